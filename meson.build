@@ -1,0 +1,95 @@
+project('kvmscope', 'c',
+  version: '0.1.0',
+  license: 'GPL-2.0-or-later',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+app_id = 'org.kvmscope.Kvmscope'
+cc = meson.get_compiler('c')
+pkglibexecdir = get_option('libexecdir') / 'kvmscope'
+pkgdatadir = get_option('datadir') / 'kvmscope'
+
+config = configuration_data()
+config.set_quoted('KVS_VERSION', meson.project_version())
+config.set_quoted('KVS_APP_ID', app_id)
+config.set_quoted('GETTEXT_PACKAGE', 'kvmscope')
+# Relative to the prefix, so that an installed tree can be moved.
+config.set_quoted('KVS_PKGLIBEXECDIR', pkglibexecdir)
+config.set_quoted('KVS_PKGDATADIR', pkgdatadir)
+config.set_quoted('KVS_LOCALEDIR', get_option('localedir'))
+configure_file(output: 'config.h', configuration: config)
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DG_LOG_DOMAIN="kvmscope"',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  cc.get_supported_arguments(
+    '-Wno-unused-parameter',
+    '-Wno-missing-field-initializers',
+    '-Wcast-align',
+    '-Wduplicated-branches',
+    '-Wduplicated-cond',
+    '-Wformat=2',
+    '-Wimplicit-fallthrough',
+    '-Wlogical-op',
+    '-Wmissing-declarations',
+    '-Wmissing-prototypes',
+    '-Wold-style-definition',
+    '-Wpointer-arith',
+    '-Wredundant-decls',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+  ),
+  language: 'c',
+)
+if get_option('fuzzers')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
+includes = include_directories('.', 'src')
+gio_dep = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
+math_dep = cc.find_library('m')
+
+# Each folder adds to these.
+library_sources = []
+library_deps = [gio_dep, math_dep]
+helper_sources = []
+helper_deps = []
+cli_sources = []
+
+subdir('arch')
+subdir('src')
+
+library = static_library('kvmscope', library_sources,
+  include_directories: includes,
+  dependencies: library_deps,
+)
+kvmscope_dep = declare_dependency(
+  link_with: library,
+  include_directories: includes,
+  dependencies: library_deps,
+)
+
+# The programs are declared here so that they stand side by side at the top of the build folder.
+helper = executable('kvmscope-helper', helper_sources,
+  dependencies: [kvmscope_dep, helper_deps],
+  export_dynamic: true,
+  install: true,
+  install_dir: pkglibexecdir,
+)
+cli = executable('kvmscope-cli', cli_sources, dependencies: kvmscope_dep, install: true)
+
+subdir('data')
+if get_option('gui')
+  subdir('ui')
+  gui = executable('kvmscope', gui_sources, dependencies: ui_dep, install: true)
+endif
+subdir('po')
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,0 +1,72 @@
+#include "base/parallel.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+typedef struct
+{
+  KvsWorkFunc func;
+  gpointer user_data;
+  KvsJob *job;
+  gsize n_items;
+  _Atomic gsize next_item;
+  _Atomic guint next_worker;
+  _Atomic gboolean failed;
+  GError *error;
+} Team;
+
+guint
+kvs_worker_count (void)
+{
+  static gsize count;
+
+  if (g_once_init_enter (&count))
+    {
+      /* Hypervisors confine their tools to a few housekeeping CPUs, which GLib 2.74 ignores. */
+      cpu_set_t allowed;
+      gsize cpus = sched_getaffinity (0, sizeof allowed, &allowed) == 0
+                       ? (gsize) CPU_COUNT (&allowed)
+                       : g_get_num_processors ();
+
+      g_once_init_leave (&count, CLAMP (cpus, 1, KVS_MAX_WORKERS));
+    }
+  return count;
+}
+
+static gpointer
+work (gpointer data)
+{
+  Team *team = data;
+  guint worker = team->next_worker++;
+  g_autoptr (GError) error = NULL;
+
+  for (gsize item = team->next_item++; item < team->n_items && !team->failed;
+       item = team->next_item++)
+    {
+      if (kvs_job_check (team->job, &error) && team->func (worker, item, team->user_data, &error))
+        continue;
+      if (!atomic_exchange (&team->failed, TRUE))
+        team->error = g_steal_pointer (&error);
+    }
+  return NULL;
+}
+
+gboolean
+kvs_parallel_for (gsize n_items, KvsWorkFunc func, gpointer user_data, KvsJob *job, GError **error)
+{
+  Team team = { .func = func, .user_data = user_data, .job = job, .n_items = n_items };
+  GThread *threads[KVS_MAX_WORKERS] = { NULL };
+  gsize n_workers = MIN (n_items, kvs_worker_count ());
+
+  /* A thread that cannot be started leaves its share to the others. */
+  for (gsize i = 1; i < n_workers; i++)
+    threads[i] = g_thread_try_new ("kvs-worker", work, &team, NULL);
+  work (&team);
+  for (gsize i = 1; i < n_workers; i++)
+    if (threads[i])
+      g_thread_join (threads[i]);
+
+  if (team.error)
+    g_propagate_error (error, team.error);
+  return !team.failed;
+}

@@ -1,0 +1,119 @@
+#include "base/text.h"
+
+#include <string.h>
+
+static gboolean
+is_unsafe (gunichar c)
+{
+  GUnicodeType type = g_unichar_type (c);
+  gboolean reorders = (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+
+  return reorders || type == G_UNICODE_CONTROL || type == G_UNICODE_LINE_SEPARATOR ||
+         type == G_UNICODE_PARAGRAPH_SEPARATOR;
+}
+
+/* Appends @text, escaping all that is unsafe but for the ASCII characters in @allowed. */
+static void
+append_escaped (GString *out, const char *text, const char *allowed)
+{
+  while (*text)
+    {
+      gunichar c;
+
+      if (g_ascii_isprint (*text) || strchr (allowed, *text))
+        {
+          g_string_append_c (out, *text++);
+          continue;
+        }
+      c = g_utf8_get_char_validated (text, -1);
+      if (!g_unichar_validate (c) || is_unsafe (c))
+        {
+          g_string_append_printf (out, "\\x%02x", (guchar) *text++);
+          continue;
+        }
+      g_string_append_unichar (out, c);
+      text = g_utf8_next_char (text);
+    }
+}
+
+static char *
+escape (const char *text, const char *allowed)
+{
+  GString *out = g_string_new (NULL);
+
+  append_escaped (out, text, allowed);
+  return g_string_free (out, FALSE);
+}
+
+char *
+kvs_text_for_display (const char *text)
+{
+  return escape (text, "");
+}
+
+char *
+kvs_message_for_display (const char *message)
+{
+  return escape (message, "\n");
+}
+
+void
+kvs_append_csv_text (GString *out, const char *text)
+{
+  gboolean quoted = strpbrk (text, ",\"\r\n") != NULL;
+  gsize start;
+
+  if (quoted)
+    g_string_append_c (out, '"');
+  if (*text && strchr ("=+-@\t\r", *text))
+    g_string_append_c (out, '\'');
+  start = out->len;
+  append_escaped (out, text, "\t\r\n");
+  if (!quoted)
+    return;
+  for (gsize i = start; i < out->len; i++)
+    if (out->str[i] == '"')
+      g_string_insert_c (out, (gssize) i++, '"');
+  g_string_append_c (out, '"');
+}
+
+void
+kvs_append_json_text (GString *out, const char *text)
+{
+  g_string_append_c (out, '"');
+  while (*text)
+    {
+      gunichar c = (guchar) *text < 0x80 ? (guchar) *text : g_utf8_get_char_validated (text, -1);
+
+      if (c >= 0x80 && !g_unichar_validate (c))
+        {
+          g_string_append_printf (out, "\\\\x%02x", (guchar) *text++);
+          continue;
+        }
+      if (c == '"' || c == '\\')
+        g_string_append_c (out, '\\');
+      if (c < 0x80 && g_ascii_isprint (c))
+        g_string_append_c (out, (char) c);
+      else if (is_unsafe (c))
+        g_string_append_printf (out, "\\u%04x", c);
+      else
+        g_string_append_unichar (out, c);
+      text = g_utf8_next_char (text);
+    }
+  g_string_append_c (out, '"');
+}
+
+guint
+kvs_text_width (const char *text)
+{
+  guint width = 0;
+
+  for (; *text; text = g_utf8_next_char (text))
+    {
+      gunichar c = g_utf8_get_char (text);
+
+      if (!g_unichar_iszerowidth (c))
+        width += g_unichar_iswide (c) ? 2 : 1;
+    }
+  return width;
+}

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <glib.h>
+
+/* Text from a trace can hold any bytes. These keep it text wherever it goes. */
+
+/* Valid UTF-8 on one line: control characters, direction overrides and stray bytes become \xNN.
+ * Safe for a terminal and a plain label; markup still needs g_markup_escape_text (). */
+char *kvs_text_for_display (const char *text);
+/* The same for a message of ours, whose line breaks stay. */
+char *kvs_message_for_display (const char *message);
+
+/* A CSV cell that a spreadsheet will not run as a formula. */
+void kvs_append_csv_text (GString *out, const char *text);
+/* A JSON string with its quotes. */
+void kvs_append_json_text (GString *out, const char *text);
+
+/* The terminal cells that valid UTF-8 takes. */
+guint kvs_text_width (const char *text);

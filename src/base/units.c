@@ -1,0 +1,96 @@
+#include "base/units.h"
+
+#include "base/limits.h"
+
+#include <glib/gi18n.h>
+#include <inttypes.h>
+
+#define NS_PER_SECOND 1000000000
+
+char *
+kvs_format_duration (guint64 duration, gboolean in_ticks)
+{
+  static const char *const units[] = { "ns", "µs", "ms", "s" };
+  static const char *const prefixes[] = { "", "k", "M", "G" };
+  double value = (double) duration;
+  guint step = 0;
+  int decimals = 0;
+
+  for (; value >= 999.5 && step < G_N_ELEMENTS (units) - 1; step++)
+    value /= 1000;
+  if (step > 0 && value < 99.95)
+    decimals = value < 9.995 ? 2 : 1;
+  if (in_ticks)
+    /* Translators: a number of clock cycles, with k, M or G behind it. */
+    return g_strdup_printf (_("%.*f%s ticks"), decimals, value, prefixes[step]);
+  return g_strdup_printf ("%.*f %s", decimals, value, units[step]);
+}
+
+char *
+kvs_format_time (gint64 time, gboolean in_ticks)
+{
+  guint64 magnitude = time < 0 ? -(guint64) time : (guint64) time;
+
+  if (in_ticks)
+    return g_strdup_printf ("%" PRId64, time);
+  return g_strdup_printf ("%s%" PRIu64 ".%09" PRIu64, time < 0 ? "-" : "",
+                          magnitude / NS_PER_SECOND, magnitude % NS_PER_SECOND);
+}
+
+/* A decimal number times @scale, a power of ten. Floating point would lose nanoseconds. */
+static gboolean
+parse_scaled (const char *text, const char *end, guint64 scale, guint64 *result)
+{
+  gboolean has_digit = FALSE;
+  guint64 value = 0;
+
+  for (; text < end && g_ascii_isdigit (*text); text++, has_digit = TRUE)
+    {
+      if (value > KVS_MAX_TIME / 10)
+        return FALSE;
+      value = value * 10 + (*text - '0');
+    }
+  if (value > KVS_MAX_TIME / scale)
+    return FALSE;
+  value *= scale;
+  if (text < end && *text == '.')
+    for (text++; text < end && g_ascii_isdigit (*text); text++, has_digit = TRUE)
+      {
+        scale /= 10;
+        value += (*text - '0') * scale;
+      }
+  *result = value;
+  return has_digit && text == end;
+}
+
+gboolean
+kvs_parse_time (const char *text, gint64 *nanoseconds)
+{
+  gboolean negative = *text == '-';
+  guint64 value;
+
+  if (!parse_scaled (text + negative, text + strlen (text), NS_PER_SECOND, &value))
+    return FALSE;
+  *nanoseconds = negative ? -(gint64) value : (gint64) value;
+  return TRUE;
+}
+
+gboolean
+kvs_parse_duration (const char *text, guint64 *duration)
+{
+  static const struct
+  {
+    const char *name;
+    guint64 scale;
+  } units[] = {
+    { "", 1 },      { "ns", 1 },    { "ticks", 1 },    { "us", 1000 },
+    { "µs", 1000 }, { "μs", 1000 }, { "ms", 1000000 }, { "s", NS_PER_SECOND },
+  };
+  const char *end = text + strspn (text, "0123456789.");
+  const char *unit = end + strspn (end, " ");
+
+  for (guint i = 0; i < G_N_ELEMENTS (units); i++)
+    if (g_str_equal (unit, units[i].name))
+      return parse_scaled (text, end, units[i].scale, duration);
+  return FALSE;
+}

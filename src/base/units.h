@@ -1,0 +1,13 @@
+#pragma once
+
+#include <glib.h>
+
+/* "174 ms", "3.52 µs" or, with @in_ticks, "12.8 M ticks": three digits, in the user's locale. */
+char *kvs_format_duration (guint64 duration, gboolean in_ticks);
+/* "17.556745123", as trace-cmd prints it, or the plain count of ticks. The same in every locale. */
+char *kvs_format_time (gint64 time, gboolean in_ticks);
+
+/* Seconds with up to nine decimals, exactly. */
+gboolean kvs_parse_time (const char *text, gint64 *nanoseconds);
+/* "250ns", "1.5 us", "3ms", "2s". A bare number is nanoseconds, or ticks. */
+gboolean kvs_parse_duration (const char *text, guint64 *duration);

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "query/query.h"
+#include "query/table-writer.h"
+
+/* One run of one command: its options, its output and its exit status. */
+typedef struct _KvsCli KvsCli;
+
+/* Options that several commands share. */
+typedef enum
+{
+  KVS_CLI_INPUT = 1 << 0,  /* FILE, -i, --reader, --tsc-khz */
+  KVS_CLI_FORMAT = 1 << 1, /* --format */
+  KVS_CLI_SORT = 1 << 2,   /* --sort, --reverse */
+  KVS_CLI_SCOPE = 1 << 3,  /* --vcpu, --tid, --pid, --cpu, --from, --to, --no-idle */
+  KVS_CLI_EXITS = 1 << 4,  /* --event, --pair, --reason, --detail, the names files and the like */
+} KvsCliOptions;
+
+typedef struct
+{
+  const char *name;
+  const char *arguments; /* for --help, in N_ () */
+  const char *summary;   /* in N_ () */
+  KvsCliOptions shared_options;
+  const GOptionEntry *options; /* its own; may be NULL */
+  guint max_files;
+  /* KVS_ERROR_USAGE ends with status 2, any other error with 1. Success is 0, or 3 if a loaded
+   * file was damaged. */
+  gboolean (*run) (KvsCli *cli, GError **error);
+} KvsCommand;
+
+extern const KvsCommand kvs_command_report, kvs_command_info, kvs_command_vcpus, kvs_command_exits,
+    kvs_command_histogram, kvs_command_preemptors, kvs_command_events, kvs_command_compare,
+    kvs_command_c2c, kvs_command_export, kvs_command_record;
+
+/* Parses the arguments after the command's name, runs it and returns the exit status. */
+int kvs_cli_run (const KvsCommand *command, int argc, char **argv);
+
+/* The arguments that are no options, NULL-terminated, without a "--". */
+const char *const *kvs_cli_get_arguments (const KvsCli *cli);
+/* Its progress shows on standard error, where that is a terminal. */
+KvsJob *kvs_cli_get_job (const KvsCli *cli);
+KvsOutputFormat kvs_cli_get_format (const KvsCli *cli);
+/* Standard output, through the pager for a table on a terminal. */
+GOutputStream *kvs_cli_get_output (KvsCli *cli);
+
+/* Loads the file at @position among the arguments, or the default one, and prints its notes. */
+KvsTrace *kvs_cli_load (KvsCli *cli, guint position, GError **error);
+/* The shared filters. It does not check that the trace has KVM events. */
+KvsQuery *kvs_cli_make_query (KvsCli *cli, KvsTrace *trace, GError **error);
+/* The two together, for the first file. */
+KvsQuery *kvs_cli_load_query (KvsCli *cli, GError **error);
+
+/* Sorts and writes @table as the options say. */
+gboolean kvs_cli_print_table (KvsCli *cli, KvsTable *table, GError **error);
+/* Writes to the output; for the prose around a table. */
+gboolean kvs_cli_print (KvsCli *cli, GError **error, const char *format, ...) G_GNUC_PRINTF (3, 4);
+/* One line on standard error. */
+void kvs_cli_note (KvsCli *cli, const char *format, ...) G_GNUC_PRINTF (2, 3);

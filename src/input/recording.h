@@ -1,0 +1,64 @@
+#pragma once
+
+#include "input/schema.h"
+
+/* A CPU, thread, process or vCPU that the input does not give. */
+#define KVS_UNKNOWN (-1)
+
+typedef struct
+{
+  gint32 pid;
+  char *name; /* may be NULL */
+} KvsTask;
+
+/* A stretch in which a CPU's events are missing: from its last record before the gap to its
+ * first after it. An open side is -KVS_MAX_TIME or KVS_MAX_TIME. */
+typedef struct
+{
+  gint64 start;
+  gint64 end;
+  gint32 cpu;
+  guint buffer;
+} KvsLoss;
+
+/* What an input says about itself. Strings are NULL where it is silent, and may hold any bytes. */
+typedef struct
+{
+  const char *format; /* "trace.dat", "perf.data" or "text" */
+  char *variant;      /* such as "v7, zstd" */
+  char *machine;      /* as uname -m */
+  char *kernel;       /* as uname -r */
+  char *clock;
+  gboolean in_ticks;        /* times count cycles, not nanoseconds */
+  guint time_resolution;    /* 1000 for text in microseconds, else 1 */
+  gboolean has_all_formats; /* so a format's presence does not show that it was recorded */
+  guint n_cpus;
+  GPtrArray *buffer_names; /* trace.dat's instances; the top buffer is "" */
+  KvsSchema *schema;
+  GHashTable *tasks;         /* thread id → KvsTask */
+  GHashTable *process_names; /* process id → the VM's or program's name */
+  KvsNotes *notes;
+
+  /* Complete after kvs_reader_scan (). */
+  guint64 n_events;
+  guint64 *event_counts; /* by format id */
+  guint64 n_lost;        /* at least: some markers have no count */
+  guint64 n_expected;    /* what the kernel handed to the recorder; 0 where unknown */
+  gint64 first_time;
+  gint64 last_time;
+  GArray *losses; /* KvsLoss, by CPU and then by time */
+} KvsRecording;
+
+KvsRecording *kvs_recording_new (const char *format);
+void kvs_recording_free (KvsRecording *recording);
+
+/* Keeps what is known where @pid is KVS_UNKNOWN or @name is NULL. */
+void kvs_recording_set_task (KvsRecording *recording, gint32 tid, gint32 pid, const char *name);
+const KvsTask *kvs_recording_get_task (const KvsRecording *recording, gint32 tid);
+void kvs_recording_set_process_name (KvsRecording *recording, gint32 pid, const char *name);
+const char *kvs_recording_get_process_name (const KvsRecording *recording, gint32 pid);
+
+/* Whether events of @format were being recorded, even if none occurred. Accepts NULL. */
+gboolean kvs_recording_has_event (const KvsRecording *recording, const KvsFormat *format);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsRecording, kvs_recording_free)

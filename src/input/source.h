@@ -1,0 +1,28 @@
+#pragma once
+
+#include "base/job.h"
+
+/* Bytes that can be read at any offset. They are never mapped: a file that shrinks would raise
+ * SIGBUS, and mapped pages count against memory. */
+typedef struct
+{
+  int fd;
+  guint64 size;
+  const char *packing;      /* "gzip", "xz" or "zstd" where the bytes were unpacked, else NULL */
+  gboolean packing_damaged; /* unpacking stopped early */
+} KvsSource;
+
+/* A pipe or a compressed file is copied to a temporary file first. "-" is standard input. */
+KvsSource *kvs_source_open (const char *path, KvsJob *job, GError **error);
+KvsSource *kvs_source_open_bytes (GBytes *bytes, KvsJob *job, GError **error);
+/* An empty file without a name, in $TMPDIR or /var/tmp. */
+KvsSource *kvs_source_new_temporary (GError **error);
+void kvs_source_free (KvsSource *source);
+
+/* The bytes read, which are fewer than @size at the end of the file or after an error. */
+gsize kvs_source_read (const KvsSource *source, guint64 offset, void *buffer, gsize size);
+gboolean kvs_source_append (KvsSource *source, const void *data, gsize size, GError **error);
+/* Fails once @unpacked has outgrown @packed_size by more than any real trace does. */
+gboolean kvs_source_check_ratio (const KvsSource *unpacked, guint64 packed_size, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsSource, kvs_source_free)

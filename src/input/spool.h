@@ -1,0 +1,16 @@
+#pragma once
+
+#include "input/reader.h"
+
+/* Records in a temporary file, for input that can only be decoded from start to end: text, and
+ * what libtracecmd delivers. */
+typedef struct _KvsSpool KvsSpool;
+
+KvsSpool *kvs_spool_new (GError **error);
+void kvs_spool_free (KvsSpool *spool);
+
+gboolean kvs_spool_append (KvsSpool *spool, guint buffer, const KvsRecord *record, GError **error);
+/* Makes a reader of what was appended. Takes @recording, also on failure. */
+KvsReader *kvs_spool_finish (KvsSpool *spool, KvsRecording *recording, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsSpool, kvs_spool_free)

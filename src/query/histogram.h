@@ -1,0 +1,21 @@
+#pragma once
+
+#include "query/query.h"
+
+/* Four bins to each doubling of the duration. */
+#define KVS_HISTOGRAM_BINS (KVS_DURATION_BITS * 4)
+
+typedef struct
+{
+  guint64 counts[KVS_HISTOGRAM_BINS];
+  guint first_bin; /* the bins in use are [first_bin, end_bin) */
+  guint end_bin;
+} KvsHistogram;
+
+/* The least duration in @bin, which may be KVS_HISTOGRAM_BINS. */
+guint64 kvs_histogram_bin_start (guint bin);
+
+gboolean kvs_query_histogram (const KvsQuery *query, KvsHistogram *histogram, KvsJob *job,
+                              GError **error);
+/* A row per bin: from_ns, to_ns, samples, samples_pct. Its rows have no data. */
+KvsTable *kvs_histogram_to_table (const KvsHistogram *histogram, gboolean in_ticks);

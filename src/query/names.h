@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/trace.h"
+
+/* The user's own names for a guest's devices and code. Immutable: adding gives a new set. NULL is
+ * the empty set. */
+typedef struct _KvsNames KvsNames;
+
+/* A file in the form of /proc/iomem or /proc/ioports; one whose ranges all end below 0x10000 holds
+ * ports. */
+KvsNames *kvs_names_with_ranges (const KvsNames *names, const char *path, GError **error);
+/* A guest's kallsyms or System.map. */
+KvsNames *kvs_names_with_symbols (const KvsNames *names, const char *path, GError **error);
+KvsNames *kvs_names_ref (KvsNames *names);
+void kvs_names_unref (KvsNames *names);
+
+/* The user's name for a detail, or else ours. May be NULL. */
+const char *kvs_names_get_label (const KvsNames *names, const KvsTerm *detail);
+/* What serves a detail. Falls back on its label and then on its name. */
+const char *kvs_names_get_device (const KvsNames *names, const KvsTerm *detail);
+/* "native_write_msr+0x4", or NULL. */
+char *kvs_names_get_symbol (const KvsNames *names, guint64 address);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsNames, kvs_names_unref)

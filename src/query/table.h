@@ -1,0 +1,89 @@
+#pragma once
+
+#include <glib.h>
+
+/* The result of a query: typed columns and rows. Every front end shows, sorts and exports these,
+ * so they cannot disagree. Once built, a table does not change and any thread may read it. */
+typedef struct _KvsTable KvsTable;
+
+typedef enum
+{
+  KVS_COLUMN_TEXT,
+  KVS_COLUMN_ID, /* an integer that names something */
+  KVS_COLUMN_COUNT,
+  KVS_COLUMN_ADDRESS, /* hexadecimal; a string in JSON */
+  KVS_COLUMN_TIME,    /* on the trace's clock */
+  KVS_COLUMN_DURATION,
+  KVS_COLUMN_PERCENT, /* these two use a cell's real */
+  KVS_COLUMN_REAL,
+} KvsColumnType;
+
+typedef enum
+{
+  KVS_COLUMN_EXPORT_ONLY = 1 << 0, /* left out of a terminal's table */
+  KVS_COLUMN_SIGNED = 1 << 1,      /* a change, which people read with its sign */
+} KvsColumnFlags;
+
+typedef struct
+{
+  const char *name;  /* in CSV and JSON. "_ns" becomes "_ticks" where the clock counts those */
+  const char *title; /* in N_ () */
+  KvsColumnType type;
+  KvsColumnFlags flags;
+} KvsColumn;
+
+typedef enum
+{
+  KVS_CELL_EMPTY,
+  KVS_CELL_SET,
+  KVS_CELL_PENDING, /* a percentile that was not asked for yet */
+} KvsCellState;
+
+typedef struct
+{
+  KvsCellState state;
+  union
+  {
+    gint64 integer;
+    double real;
+    const char *text; /* any bytes */
+  };
+} KvsCell;
+
+/* Copies @columns. Each row has @data_size bytes of its own besides its cells. */
+KvsTable *kvs_table_new (const KvsColumn *columns, guint n_columns, gboolean in_ticks,
+                         gsize data_size);
+KvsTable *kvs_table_ref (KvsTable *table);
+void kvs_table_unref (KvsTable *table);
+
+/* Building: begin a row, then put its cells from left to right. Cells left out stay empty.
+ * Returns the row's zeroed data, valid until the next row is begun. */
+gpointer kvs_table_add_row (KvsTable *table);
+void kvs_table_put_integer (KvsTable *table, gint64 value);
+void kvs_table_put_integer_if (KvsTable *table, gboolean exists, gint64 value);
+void kvs_table_put_id (KvsTable *table, gint64 id);          /* empty if negative */
+void kvs_table_put_real (KvsTable *table, double value);     /* empty if not finite */
+void kvs_table_put_text (KvsTable *table, const char *text); /* copied; empty if NULL */
+void kvs_table_put_state (KvsTable *table, KvsCellState state);
+/* A copy of @text, or NULL, that lives as long as the table. */
+const char *kvs_table_keep_text (KvsTable *table, const char *text);
+
+guint kvs_table_get_n_rows (const KvsTable *table);
+guint kvs_table_get_n_columns (const KvsTable *table);
+gboolean kvs_table_is_in_ticks (const KvsTable *table);
+const KvsColumn *kvs_table_get_column (const KvsTable *table, guint column);
+const KvsCell *kvs_table_get_cell (const KvsTable *table, guint row, guint column);
+gconstpointer kvs_table_get_row_data (const KvsTable *table, guint row);
+/* By its name, with or without the unit, or by perf's key ("sample", "time"). -1 if none. */
+int kvs_table_find_column (const KvsTable *table, const char *name);
+
+/* Amounts sort largest first; text, ids, addresses and times ascending. */
+gboolean kvs_column_sorts_descending (const KvsColumn *column);
+/* The same rows, shared, in another order. Ties go by the columns from the left, empty cells come
+ * last, and @reverse turns the order round. */
+KvsTable *kvs_table_sort (KvsTable *table, guint column, gboolean reverse);
+
+/* A cell for people: "3.52 ms", "12,298", translated and safe for a plain label. */
+char *kvs_table_format_cell (const KvsTable *table, guint row, guint column);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsTable, kvs_table_unref)
