@@ -1,0 +1,1 @@
+helper_sources += files('main.c')

@@ -1,0 +1,2 @@
+gui_sources = files('main.c')
+ui_dep = kvmscope_dep
