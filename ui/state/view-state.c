@@ -1,0 +1,296 @@
+#include "ui/state/view-state.h"
+
+#include <math.h>
+
+#define MIN_VISIBLE 20
+/* An exit that is gone to takes this part of the width. */
+#define EXIT_SHARE 0.6
+
+struct _KvsViewState
+{
+  GObject parent_instance;
+
+  KvsTrace *trace;
+  KvsRange whole;
+  KvsRange visible;
+  KvsRange selection;
+  gboolean has_selection;
+  gint64 marker;
+  gboolean has_marker;
+  GArray *lanes; /* replaced and never changed: queries share it */
+  KvsExitRef exit;
+  gboolean has_exit;
+  KvsQuery *filter;
+  KvsQuery *highlight;
+};
+
+G_DEFINE_FINAL_TYPE (KvsViewState, kvs_view_state, G_TYPE_OBJECT)
+
+static guint changed_signal;
+
+static void
+emit (KvsViewState *self, KvsChange changes)
+{
+  g_signal_emit (self, changed_signal, 0, changes);
+}
+
+static void
+kvs_view_state_finalize (GObject *object)
+{
+  KvsViewState *self = KVS_VIEW_STATE (object);
+
+  g_clear_pointer (&self->lanes, g_array_unref);
+  g_clear_pointer (&self->filter, kvs_query_free);
+  g_clear_pointer (&self->highlight, kvs_query_free);
+  g_clear_pointer (&self->trace, kvs_trace_unref);
+  G_OBJECT_CLASS (kvs_view_state_parent_class)->finalize (object);
+}
+
+static void
+kvs_view_state_class_init (KvsViewStateClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = kvs_view_state_finalize;
+  changed_signal = g_signal_new ("changed", KVS_TYPE_VIEW_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+}
+
+static void
+kvs_view_state_init (KvsViewState *self)
+{
+}
+
+KvsViewState *
+kvs_view_state_new (KvsTrace *trace, KvsRange whole)
+{
+  KvsViewState *self = g_object_new (KVS_TYPE_VIEW_STATE, NULL);
+
+  whole.to = MAX (whole.to, whole.from + MIN_VISIBLE);
+  self->trace = kvs_trace_ref (trace);
+  self->whole = self->visible = whole;
+  self->filter = kvs_query_new (trace);
+  self->filter->no_idle = TRUE;
+  return self;
+}
+
+KvsTrace *
+kvs_view_state_get_trace (KvsViewState *self)
+{
+  return self->trace;
+}
+
+KvsRange
+kvs_view_state_get_whole (KvsViewState *self)
+{
+  return self->whole;
+}
+
+KvsRange
+kvs_view_state_get_visible (KvsViewState *self)
+{
+  return self->visible;
+}
+
+void
+kvs_view_state_set_visible (KvsViewState *self, KvsRange range)
+{
+  gint64 length = CLAMP (range.to - range.from, MIN_VISIBLE, self->whole.to - self->whole.from);
+  gint64 from = CLAMP (range.from, self->whole.from, self->whole.to - length);
+
+  if (from == self->visible.from && from + length == self->visible.to)
+    return;
+  self->visible = (KvsRange){ from, from + length };
+  emit (self, KVS_CHANGE_VISIBLE | (self->has_selection ? 0 : KVS_CHANGE_RANGE));
+}
+
+void
+kvs_view_state_zoom (KvsViewState *self, double factor, double anchor)
+{
+  double before = (double) (self->visible.to - self->visible.from);
+  /* Rounded away from the length before, so that small steps still move at a few nanoseconds. */
+  double wanted = factor > 1 ? ceil (before * factor) : floor (before * factor);
+  double after = CLAMP (wanted, MIN_VISIBLE, (double) (self->whole.to - self->whole.from));
+  gint64 from = self->visible.from + llround ((before - after) * anchor);
+
+  kvs_view_state_set_visible (self, wanted > after && factor > 1
+                                        ? self->whole
+                                        : (KvsRange){ from, from + llround (after) });
+}
+
+void
+kvs_view_state_pan (KvsViewState *self, double fraction)
+{
+  double limit = (double) (self->whole.to - self->whole.from);
+  double distance = fraction * (double) (self->visible.to - self->visible.from);
+  gint64 step = llround (CLAMP (distance, -limit, limit));
+
+  kvs_view_state_set_visible (self,
+                              (KvsRange){ self->visible.from + step, self->visible.to + step });
+}
+
+void
+kvs_view_state_reveal (KvsViewState *self, gint64 time)
+{
+  gint64 length = self->visible.to - self->visible.from;
+
+  if (time < self->visible.from || time >= self->visible.to)
+    kvs_view_state_set_visible (self, (KvsRange){ time - length / 2, time - length / 2 + length });
+}
+
+gboolean
+kvs_view_state_get_selection (KvsViewState *self, KvsRange *range)
+{
+  if (range)
+    *range = self->selection;
+  return self->has_selection;
+}
+
+void
+kvs_view_state_set_selection (KvsViewState *self, const KvsRange *range)
+{
+  if (!range && !self->has_selection)
+    return;
+  self->has_selection = range != NULL;
+  if (range)
+    self->selection = *range;
+  emit (self, KVS_CHANGE_SELECTION | KVS_CHANGE_RANGE);
+}
+
+KvsRange
+kvs_view_state_get_range (KvsViewState *self)
+{
+  return self->has_selection ? self->selection : self->visible;
+}
+
+gboolean
+kvs_view_state_get_marker (KvsViewState *self, gint64 *time)
+{
+  if (time)
+    *time = self->marker;
+  return self->has_marker;
+}
+
+void
+kvs_view_state_set_marker (KvsViewState *self, const gint64 *time)
+{
+  self->has_marker = time != NULL;
+  if (time)
+    self->marker = *time;
+  emit (self, KVS_CHANGE_SELECTION);
+}
+
+GArray *
+kvs_view_state_get_lanes (KvsViewState *self)
+{
+  return self->lanes;
+}
+
+gboolean
+kvs_view_state_is_lane_selected (KvsViewState *self, guint lane)
+{
+  for (guint i = 0; self->lanes && i < self->lanes->len; i++)
+    if (g_array_index (self->lanes, gint32, i) == (gint32) lane)
+      return TRUE;
+  return FALSE;
+}
+
+void
+kvs_view_state_select_lanes (KvsViewState *self, guint first, guint count, gboolean extend)
+{
+  g_autofree guint8 *chosen = g_new0 (guint8, self->trace->n_lanes + 1);
+  gboolean all_were_chosen = extend;
+
+  if (count == 0 && !self->lanes)
+    return;
+  for (guint i = 0; extend && self->lanes && i < self->lanes->len; i++)
+    chosen[g_array_index (self->lanes, gint32, i)] = TRUE;
+  for (guint lane = first; lane < first + count; lane++)
+    all_were_chosen &= chosen[lane];
+  memset (chosen + first, !all_were_chosen, count);
+
+  g_clear_pointer (&self->lanes, g_array_unref);
+  for (guint lane = 0; lane < self->trace->n_lanes; lane++)
+    if (chosen[lane])
+      kvs_query_list_add (&self->lanes, (gint32) lane);
+  emit (self, KVS_CHANGE_LANES);
+}
+
+gboolean
+kvs_view_state_get_exit (KvsViewState *self, KvsExitRef *exit)
+{
+  if (exit)
+    *exit = self->exit;
+  return self->has_exit;
+}
+
+void
+kvs_view_state_set_exit (KvsViewState *self, const KvsExitRef *exit)
+{
+  if (!exit && !self->has_exit)
+    return;
+  self->has_exit = exit != NULL;
+  if (exit)
+    self->exit = *exit;
+  emit (self, KVS_CHANGE_EXIT);
+}
+
+void
+kvs_view_state_go_to_exit (KvsViewState *self, KvsExitRef exit)
+{
+  const KvsTrack *track = &self->trace->lanes[exit.lane].tracks[KVS_REPORT_VMEXIT];
+  gint64 start = track->starts[exit.index];
+  gint64 duration = (gint64) kvs_track_duration (track, exit.index);
+  /* An unpaired exit has no length to fit. */
+  gint64 margin = duration ? (gint64) ((double) duration * (1 / EXIT_SHARE - 1) / 2) + 1 : 50000;
+
+  kvs_view_state_set_visible (self, (KvsRange){ start - margin, start + duration + margin });
+  kvs_view_state_set_exit (self, &exit);
+}
+
+const KvsQuery *
+kvs_view_state_get_filter (KvsViewState *self)
+{
+  return self->filter;
+}
+
+void
+kvs_view_state_take_filter (KvsViewState *self, KvsQuery *filter)
+{
+  kvs_query_free (self->filter);
+  self->filter = filter;
+  emit (self, KVS_CHANGE_FILTER);
+}
+
+const KvsQuery *
+kvs_view_state_get_highlight (KvsViewState *self)
+{
+  return self->highlight;
+}
+
+void
+kvs_view_state_take_highlight (KvsViewState *self, KvsQuery *highlight)
+{
+  if (!highlight && !self->highlight)
+    return;
+  g_clear_pointer (&self->highlight, kvs_query_free);
+  self->highlight = highlight;
+  emit (self, KVS_CHANGE_HIGHLIGHT);
+}
+
+KvsQuery *
+kvs_view_state_make_query (KvsViewState *self)
+{
+  KvsQuery *query = kvs_query_copy (self->filter);
+  KvsRange range = kvs_view_state_get_range (self);
+
+  query->from = range.from;
+  query->to = range.to;
+  g_clear_pointer (&query->lanes, g_array_unref);
+  query->lanes = self->lanes ? g_array_ref (self->lanes) : NULL;
+  return query;
+}
+
+void
+kvs_view_state_repaint (KvsViewState *self)
+{
+  emit (self, KVS_CHANGE_PAINT);
+}

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "query/query.h"
+
+/* What one window shows of its trace. Widgets watch this, and never each other:
+ *
+ *   void changed (KvsViewState *state, KvsChange changes, gpointer user_data);
+ *
+ * It is for the main thread; hand a worker the query that kvs_view_state_make_query () gives. */
+#define KVS_TYPE_VIEW_STATE (kvs_view_state_get_type ())
+G_DECLARE_FINAL_TYPE (KvsViewState, kvs_view_state, KVS, VIEW_STATE, GObject)
+
+typedef enum
+{
+  KVS_CHANGE_VISIBLE = 1 << 0,
+  KVS_CHANGE_SELECTION = 1 << 1,
+  KVS_CHANGE_RANGE = 1 << 2, /* comes with either of the above if the tables' range moved */
+  KVS_CHANGE_LANES = 1 << 3,
+  KVS_CHANGE_EXIT = 1 << 4,
+  KVS_CHANGE_FILTER = 1 << 5, /* also the user's names */
+  KVS_CHANGE_HIGHLIGHT = 1 << 6,
+  KVS_CHANGE_PAINT = 1 << 7, /* an analysis's lanes look different */
+  KVS_CHANGE_ALL = (1 << 8) - 1,
+  /* All that goes into kvs_view_state_make_query (). */
+  KVS_CHANGE_QUERY = KVS_CHANGE_RANGE | KVS_CHANGE_LANES | KVS_CHANGE_FILTER,
+} KvsChange;
+
+/* [from, to) */
+typedef struct
+{
+  gint64 from;
+  gint64 to;
+} KvsRange;
+
+/* @whole is what can be shown, and is visible at first. */
+KvsViewState *kvs_view_state_new (KvsTrace *trace, KvsRange whole);
+KvsTrace *kvs_view_state_get_trace (KvsViewState *self);
+KvsRange kvs_view_state_get_whole (KvsViewState *self);
+
+KvsRange kvs_view_state_get_visible (KvsViewState *self);
+/* Keeps it inside the whole. */
+void kvs_view_state_set_visible (KvsViewState *self, KvsRange range);
+/* Multiplies the visible length by @factor, around the point at @anchor (0 to 1) of it. */
+void kvs_view_state_zoom (KvsViewState *self, double factor, double anchor);
+/* Moves by a part of the visible length. */
+void kvs_view_state_pan (KvsViewState *self, double fraction);
+/* Brings @time into view, at the same zoom. */
+void kvs_view_state_reveal (KvsViewState *self, gint64 time);
+
+/* @range may be NULL, in both. */
+gboolean kvs_view_state_get_selection (KvsViewState *self, KvsRange *range);
+void kvs_view_state_set_selection (KvsViewState *self, const KvsRange *range);
+/* What tables cover: the selection, or else the visible range. */
+KvsRange kvs_view_state_get_range (KvsViewState *self);
+
+/* A moment that the timeline marks with a line, such as an event's. @time may be NULL to clear. */
+gboolean kvs_view_state_get_marker (KvsViewState *self, gint64 *time);
+void kvs_view_state_set_marker (KvsViewState *self, const gint64 *time);
+
+/* The selected lanes, as gint32 indexes into the trace's; NULL where none is, which means all. */
+GArray *kvs_view_state_get_lanes (KvsViewState *self);
+gboolean kvs_view_state_is_lane_selected (KvsViewState *self, guint lane);
+/* Selects @count lanes from @first alone or, with @extend, toggles them. 0 of them clears. */
+void kvs_view_state_select_lanes (KvsViewState *self, guint first, guint count, gboolean extend);
+
+/* @exit may be NULL, in both. */
+gboolean kvs_view_state_get_exit (KvsViewState *self, KvsExitRef *exit);
+void kvs_view_state_set_exit (KvsViewState *self, const KvsExitRef *exit);
+/* Selects @exit and zooms to it. */
+void kvs_view_state_go_to_exit (KvsViewState *self, KvsExitRef exit);
+
+/* The one filter, with the user's names. Its range, lanes and report mean nothing. To change it,
+ * set a changed copy, which the state takes. */
+const KvsQuery *kvs_view_state_get_filter (KvsViewState *self);
+void kvs_view_state_take_filter (KvsViewState *self, KvsQuery *filter);
+/* The exits of a chosen row. May be NULL, in both. */
+const KvsQuery *kvs_view_state_get_highlight (KvsViewState *self);
+void kvs_view_state_take_highlight (KvsViewState *self, KvsQuery *highlight);
+
+/* The filter, over the tables' range and the selected lanes. */
+KvsQuery *kvs_view_state_make_query (KvsViewState *self);
+
+/* Emits KVS_CHANGE_PAINT. */
+void kvs_view_state_repaint (KvsViewState *self);

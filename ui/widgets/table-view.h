@@ -1,0 +1,63 @@
+#pragma once
+
+#include "query/table.h"
+#include "ui/timeline/palette.h"
+
+#include <gtk/gtk.h>
+
+/* Shows a KvsTable of any length, sortable by every column. It scrolls by itself, and only the rows
+ * on screen have widgets. Rows are numbered as in kvs_table_view_get_table ().
+ *
+ *   void row_chosen (KvsTableView *view, gpointer user_data);   the user chose a row, or none
+ *   void row_activated (KvsTableView *view, guint row, int column, gpointer user_data);
+ *
+ * A double click or Enter activates with column -1; one click on a link cell, with its column. */
+#define KVS_TYPE_TABLE_VIEW (kvs_table_view_get_type ())
+G_DECLARE_FINAL_TYPE (KvsTableView, kvs_table_view, KVS, TABLE_VIEW, GtkWidget)
+
+typedef struct
+{
+  KvsColor color;
+  double share; /* of the bar's width */
+} KvsBarPart;
+
+#define KVS_MAX_BAR_PARTS 8
+
+/* How a kind of table looks. Columns are named as in CSV, in lists joined by commas. Any member may
+ * be NULL. */
+typedef struct
+{
+  const char *hidden; /* exported, but not shown */
+  const char *links;  /* cells that one click activates */
+  const char *meters; /* percentages with a bar behind them */
+  const char *keys;   /* what tells rows apart, to keep the choice in a new table; else all text,
+                         id, address and time columns */
+  /* A colour to show before the row's first cell. */
+  gboolean (*get_swatch) (const KvsTable *table, guint row, const KvsPalette *palette,
+                          KvsColor *color);
+  /* A stacked bar in a column of its own, after the column @bar_after. Returns how many parts. */
+  guint (*get_bar) (const KvsTable *table, guint row, const KvsPalette *palette, KvsBarPart *parts);
+  const char *bar_after;
+  const char *bar_title; /* in N_ () */
+} KvsTableStyle;
+
+GtkWidget *kvs_table_view_new (void);
+/* @style is static. Set it before a table. */
+void kvs_table_view_set_style (KvsTableView *self, const KvsTableStyle *style);
+
+/* Keeps the user's order and chosen row. @empty_text shows where there are no rows. */
+void kvs_table_view_set_table (KvsTableView *self, KvsTable *table, const char *empty_text);
+/* Shows plain text in place of a table: why there is none. */
+void kvs_table_view_set_message (KvsTableView *self, const char *message);
+/* As shown, so in the user's order; NULL if there is none. A long table is sorted on a worker, and
+ * until then this is the one before. */
+KvsTable *kvs_table_view_get_table (KvsTableView *self);
+
+/* The user's order, as kvs_table_sort () takes it. FALSE while rows are in their table's own. */
+gboolean kvs_table_view_get_order (KvsTableView *self, guint *column, gboolean *reverse);
+/* Says which column a table comes sorted by, for the arrow in its heading. */
+void kvs_table_view_set_natural_order (KvsTableView *self, const char *column);
+
+/* -1 for none, in both. Setting it emits row-chosen. */
+int kvs_table_view_get_chosen_row (KvsTableView *self);
+void kvs_table_view_choose_row (KvsTableView *self, int row);
