@@ -1,0 +1,5 @@
+#pragma once
+
+#include "cli-run.h"
+#include "fixtures.h"
+#include "synth.h"
