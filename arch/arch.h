@@ -1,6 +1,7 @@
 #pragma once
 
 #include "input/schema.h"
+#include "input/text/grammar.h"
 
 /* An architecture classifies and names KVM's events. It never pairs them: core/pairing.c does. */
 
@@ -101,6 +102,8 @@ typedef struct
   const char *title; /* "x86", "POWER" */
   const KvsProbe *probes;
   gsize n_probes;
+  const KvsTextEvent *text_events; /* how the probes' events read as text */
+  gsize n_text_events;
   /* Fills in what it knows of a reason or a detail. @description arrives zeroed. */
   void (*describe) (const KvsNaming *naming, KvsKey key, KvsDescription *description);
   /* "Intel" or "AMD". The function, or its result, may be NULL. */
@@ -111,4 +114,4 @@ typedef struct
 extern const KvsArch *const kvs_architectures[];
 
 /* How the events of all architectures, and the scheduler's, read as text. */
-const struct _KvsTextGrammar *kvs_arch_get_text_grammar (void);
+const KvsTextGrammar *kvs_arch_get_text_grammar (void);

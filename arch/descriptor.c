@@ -1,0 +1,103 @@
+#include "arch/descriptor.h"
+
+#define MMIO_PAGE_MASK (~(guint64) 0xfff)
+
+enum
+{
+  MMIO_READ_PENDING,
+  MMIO_READ_DONE,
+  MMIO_WRITE
+};
+
+const KvsCode *
+kvs_code_find (const KvsCode *codes, guint64 value)
+{
+  for (; codes->name; codes++)
+    if (codes->value == value)
+      return codes;
+  return NULL;
+}
+
+const char *
+kvs_code_get_name (const KvsCode *codes, guint64 value)
+{
+  const KvsCode *code = kvs_code_find (codes, value);
+
+  return code ? code->name : NULL;
+}
+
+gboolean
+kvs_code_parse (const KvsCode *codes, const char *name, guint64 *value)
+{
+  for (; codes->name; codes++)
+    if (g_str_equal (codes->name, name) || g_strcmp0 (codes->alias, name) == 0)
+      {
+        *value = codes->value;
+        return TRUE;
+      }
+  return FALSE;
+}
+
+const KvsSymbolTable *
+kvs_naming_get_table (const KvsNaming *naming, const char *system, const char *event,
+                      const char *field, guint nth)
+{
+  return kvs_format_find_table (kvs_schema_find (naming->schema, system, event), field, FALSE, nth);
+}
+
+void
+kvs_describe_code (const KvsSymbolTable *table, const KvsCode *codes, guint64 value,
+                   KvsDescription *description)
+{
+  const char *name =
+      kvs_symbol_table_lookup (table, value, value > G_MAXUINT32 ? G_MAXUINT64 : G_MAXUINT32);
+  const KvsCode *code = kvs_code_find (codes, value);
+
+  description->name = g_strdup (name || !code ? name : code->name);
+  if (!code)
+    return;
+  description->label = g_strdup (code->label);
+  description->alias = g_str_equal (description->name, code->name) ? code->alias : code->name;
+}
+
+gboolean
+kvs_describe_range (const KvsDeviceRange *ranges, guint64 address, KvsDescription *description)
+{
+  for (; ranges->device; ranges++)
+    if (address >= ranges->first && address <= ranges->last)
+      {
+        description->device = ranges->device;
+        description->label = g_strdup (ranges->label ? ranges->label : ranges->device);
+        return TRUE;
+      }
+  return FALSE;
+}
+
+void
+kvs_describe_mmio_page (guint64 address, KvsDescription *description)
+{
+  description->device = kvs_intern_device ("MMIO page 0x%" PRIx64, address & MMIO_PAGE_MASK);
+}
+
+const char *
+kvs_intern_device (const char *format, ...)
+{
+  g_autofree char *name = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  name = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  return g_intern_string (name);
+}
+
+KvsRole
+kvs_classify_mmio (const guint64 *fields, KvsKey *key)
+{
+  if (fields[1] == MMIO_WRITE)
+    return KVS_ROLE_ACCESS;
+  key->kind = KVS_KEY_MMIO_READ;
+  if (fields[1] == MMIO_READ_DONE)
+    return KVS_ROLE_READ_DONE;
+  return fields[1] == MMIO_READ_PENDING ? KVS_ROLE_DETAIL : KVS_ROLE_NONE;
+}

@@ -1,0 +1,152 @@
+#include "arch/ppc.h"
+
+/* Book3S HV. H_CEDE never shows as a hypercall: it is an exit with this trap. */
+#define TRAP_RETURN_TO_HOST 0
+
+static const KvsCode traps[] = {
+  { TRAP_RETURN_TO_HOST, "RETURN_TO_HOST", "guest is idle, or was called back" },
+  { 0x100, "SYSTEM_RESET", "system reset" },
+  { 0x200, "MACHINE_CHECK", "machine check" },
+  { 0x300, "DATA_STORAGE", "data page fault" },
+  { 0x380, "DATA_SEGMENT", "data segment fault" },
+  { 0x400, "INST_STORAGE", "instruction page fault" },
+  { 0x480, "INST_SEGMENT", "instruction segment fault" },
+  { 0x500, "EXTERNAL", "host interrupt" },
+  { 0x501, "EXTERNAL_LEVEL", "host interrupt" },
+  { 0x502, "EXTERNAL_HV", "host interrupt" },
+  { 0x600, "ALIGNMENT", "unaligned access" },
+  { 0x700, "PROGRAM", "program check" },
+  { 0x800, "FP_UNAVAIL", "floating point is off" },
+  { 0x900, "DECREMENTER", "guest timer" },
+  { 0x980, "HV_DECREMENTER", "host timer" },
+  { 0xa00, "DOORBELL", "guest IPI" },
+  { 0xc00, "SYSCALL", "hypercall" },
+  { 0xd00, "TRACE", "single step" },
+  { 0xe00, "H_DATA_STORAGE", "guest page fault on the host, or MMIO" },
+  { 0xe20, "H_INST_STORAGE", "instruction fetch fault on the host" },
+  { 0xe40, "H_EMUL_ASSIST", "instruction to emulate" },
+  { 0xe60, "HMI", "hypervisor maintenance" },
+  { 0xe80, "H_DOORBELL", "host IPI" },
+  { 0xea0, "H_VIRT", "host interrupt" },
+  { 0xf00, "PERFMON", "performance monitor" },
+  { 0xf20, "ALTIVEC", "AltiVec is off" },
+  { 0xf40, "VSX", "VSX is off" },
+  { 0xf60, "FAC_UNAVAIL", "facility is off" },
+  { 0xf80, "H_FAC_UNAVAIL", "facility is off for the guest" },
+  { 0x1500, "HV_SOFTPATCH", "transactional memory assist" },
+  { 0x5555, "HV_RM_HARD", "interrupt too hard for real mode" },
+  { 0 },
+};
+
+/* By hypercall number. */
+static const KvsDeviceRange devices[] = {
+  { 0x004, 0x018, "hashed page table" },
+  { 0x01c, 0x020, "IOMMU" },
+  { 0x054, 0x058, "virtual console" },
+  { 0x064, 0x074, "XICS interrupt controller" },
+  { 0x0fc, 0x110, "virtual I/O" },
+  { 0x114, 0x120, "virtual LAN" },
+  { 0x124, 0x124, "hashed page table" },
+  { 0x138, 0x13c, "IOMMU" },
+  { 0x2fc, 0x2fc, "XICS interrupt controller" },
+  { 0x3a8, 0x3d0, "XIVE interrupt controller" },
+  { 0xf000, 0xf000, "RTAS firmware" },
+  { 0xf005, 0xf005, "Open Firmware client interface" },
+  { 0 },
+};
+
+static const KvsProbe probes[] = {
+  { "kvm_hv", "kvm_guest_exit", KVS_ROLE_EXIT, KVS_KEY_REASON, { "trap" }, "pc", "vcpu_id" },
+  { "kvm_hv",
+    "kvm_guest_enter",
+    KVS_ROLE_ENTRY,
+    KVS_KEY_NONE,
+    { "vcpu_id" },
+    .vcpu_field = "vcpu_id" },
+  { "kvm_hv",
+    "kvm_hcall_enter",
+    KVS_ROLE_BEGIN,
+    KVS_KEY_HCALL,
+    { "req" },
+    .vcpu_field = "vcpu_id" },
+  { "kvm_hv", "kvm_hcall_exit", KVS_ROLE_END, KVS_KEY_HCALL, { "ret" } },
+  KVS_PROBE_USERSPACE_EXIT,
+  { "kvm_hv", "kvmppc_run_vcpu_enter", KVS_ROLE_FROM_VMM },
+};
+
+static gboolean
+resolve_trap (const char *name, guint64 values[2])
+{
+  return kvs_code_parse (traps, name, &values[0]);
+}
+
+static gboolean
+resolve_hcall (const char *name, guint64 values[2])
+{
+  return kvs_code_parse (kvs_ppc_hcalls, name, &values[0]);
+}
+
+static gboolean
+resolve_resumption (const char *name, guint64 values[2])
+{
+  static const KvsCode codes[] = {
+    { 0, "RESUME_GUEST" },
+    { 1, "RESUME_GUEST_NV" },
+    { 2, "RESUME_HOST" },
+    { 3, "RESUME_HOST_NV" },
+    { 0 },
+  };
+
+  return kvs_code_parse (codes, name, &values[0]);
+}
+
+static const KvsTextEvent text_events[] = {
+  { "kvm_hv",
+    "kvm_guest_exit",
+    { "VCPU {vcpu_id:d}: trap={trap:n} pc={pc:x} msr={msr:x}, ceded={ceded:d}" },
+    resolve_trap },
+  { "kvm_hv",
+    "kvm_guest_enter",
+    { "VCPU {vcpu_id:d}: pc={pc:x} pexcp={pending_exceptions:x} ceded={ceded:d}" } },
+  { "kvm_hv",
+    "kvm_hcall_enter",
+    { "VCPU {vcpu_id:d}: hcall={req:n} GPR4-7={gpr4:x},{gpr5:x},{gpr6:x},{gpr7:x}" },
+    resolve_hcall },
+  { "kvm_hv",
+    "kvm_hcall_exit",
+    { "VCPU {vcpu_id:d}: ret={ret:n} hcall_rc={}" },
+    resolve_resumption },
+  { "kvm_hv", "kvmppc_run_vcpu_enter", { "VCPU {vcpu_id:d}: tgid={tgid:d}" } },
+};
+
+static void
+describe_hcall (const KvsNaming *naming, guint64 number, KvsDescription *description)
+{
+  KvsDescription range = { 0 };
+
+  kvs_describe_code (kvs_naming_get_table (naming, "kvm_hv", "kvm_hcall_enter", "req", 0),
+                     kvs_ppc_hcalls, number, description);
+  kvs_describe_range (devices, number, &range);
+  description->device = range.device ? range.device : g_intern_string (description->name);
+  if (description->label)
+    g_free (range.label);
+  else
+    description->label = range.label;
+}
+
+static void
+describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
+{
+  if (key.kind == KVS_KEY_HCALL)
+    describe_hcall (naming, key.value, description);
+  else if (key.kind == KVS_KEY_REASON)
+    {
+      kvs_describe_code (kvs_naming_get_table (naming, "kvm_hv", "kvm_guest_exit", "trap", 0),
+                         traps, key.value, description);
+      description->is_idle = key.value == TRAP_RETURN_TO_HOST;
+    }
+}
+
+const KvsArch kvs_arch_ppc = {
+  "ppc", "POWER", probes, G_N_ELEMENTS (probes), text_events, G_N_ELEMENTS (text_events), describe,
+};
