@@ -1,0 +1,241 @@
+"""Measures kvmscope beside perf and KernelShark, and prints the results as a Markdown table.
+
+The exit status is 1 if an answer is wrong, a program fails or a target is missed.
+"""
+import argparse
+import os
+import platform
+import re
+import sys
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Callable, Iterator
+
+from lab import Command, Failure, Figures, Lab, parse_figures, run, say, virtual_display
+
+FRAME_MS = 1000 / 60
+
+
+@dataclass(frozen=True)
+class Row:
+    measure: str
+    figures: str
+    value: float
+    unit: str
+    target: float | None = None
+    aim: float | None = None
+    more_is_better: bool = False
+
+    def reaches(self, bound: float) -> bool:
+        return self.value >= bound if self.more_is_better else self.value <= bound
+
+    def is_missed(self) -> bool:
+        return self.target is not None and not self.reaches(self.target)
+
+    def cells(self) -> list[str]:
+        sign = "≥" if self.more_is_better else "≤"
+        bounds = [f"{sign} {bound:.3g}" if bound else "" for bound in (self.target, self.aim)]
+        verdict = "" if self.target is None else "**missed**" if self.is_missed() else "met"
+        if self.aim and self.reaches(self.aim):
+            verdict = "aim met"
+        value = f"{self.value:.3g}" if self.value < 1000 else f"{self.value:.0f}"
+        return [self.measure, self.figures, f"{value} {self.unit}", *bounds, verdict]
+
+
+def amount(events: int) -> str:
+    return f"{events / 1e6:.3g} M"
+
+
+def seconds(first: Figures, second: Figures) -> str:
+    return f"{first['seconds']:.3f} s against {second['seconds']:.3f} s"
+
+
+def mebibytes(figures: Figures) -> str:
+    return f"{figures['bytes'] / 2**20:.0f} MiB"
+
+
+def speed_row(title: str, ours: Figures, peer: Figures,
+              target: float | None = None, aim: float | None = None) -> Row:
+    return Row(title, seconds(ours, peer), peer["seconds"] / ours["seconds"], "× as fast",
+               target, aim, more_is_better=True)
+
+
+def memory_row(ours: Figures, peer: Figures, target: float | None = None) -> Row:
+    return Row("Its memory", f"{mebibytes(ours)} against {mebibytes(peer)}",
+               ours["bytes"] / peer["bytes"], "of the peer's", target)
+
+
+def measure_report(lab: Lab) -> Iterator[Row]:
+    file = lab.recording(4, "perf")
+    perf: Command = ["perf", "kvm", "-i", file.path, "stat", "report"]
+    ours, peer = lab.race([lab.cli, "report", file.path], perf)
+    yield speed_row(f"`report` against `perf kvm stat report`, {amount(file.events)} samples",
+                    ours, peer, 4, 10)
+    yield memory_row(ours, peer, 1 / 3)
+
+
+def measure_load(lab: Lab) -> Iterator[Row]:
+    for container, target, aim in (("plain", 8, 20), ("zstd", 15, 40)):
+        file = lab.recording(7, container)
+        kshark: Command = [lab.program("tests/bench/bench-kshark"), file.path]
+        if parse_figures(run(kshark))["events"] != file.events:
+            raise Failure(f"KernelShark does not find every event of {file.path}")
+        ours, peer = lab.race([lab.cli, "vcpus", file.path], kshark)
+        yield speed_row(f"`vcpus` against KernelShark's loader, {amount(file.events)} events, "
+                        f"{container}", ours, peer, target, aim)
+        yield memory_row(ours, peer, 1 / 4)
+        window, = lab.probe("tests/bench/bench-query", [file])
+        yield speed_row("The window's load of that file, with the timeline's summaries",
+                        {"seconds": window["window_load_ms"] / 1000}, peer)
+
+
+def measure_growth(lab: Lab) -> Iterator[Row]:
+    small, large = lab.recording(10), lab.recording(100)
+    few, many = lab.race([lab.cli, "vcpus", small.path], [lab.cli, "vcpus", large.path])
+    yield Row(f"{amount(large.events)} events against {amount(small.events)}", seconds(many, few),
+              many["seconds"] / few["seconds"], "× the time", 12, 10)
+    yield Row(f"Memory at {large.events / large.exits:.0f} events per exit", mebibytes(many),
+              many["bytes"] / large.events, "bytes per event", 20, 8)
+    exits = lab.recording(100, mix="exits")
+    only, = lab.race([lab.cli, "vcpus", exits.path])
+    yield Row(f"Memory for {amount(exits.events)} exits and entries", mebibytes(only),
+              only["bytes"] / exits.exits, "bytes per exit", 80, 40)
+
+
+def measure_width(lab: Lab) -> Iterator[Row]:
+    small, large = lab.recording(10), lab.recording(10, cpus=256, vcpus=1024)
+    narrow, wide = lab.race([lab.cli, "vcpus", small.path], [lab.cli, "vcpus", large.path])
+    yield Row(f"256 CPUs and 1,024 vCPUs against 2 and 4, {amount(large.events)} events",
+              seconds(wide, narrow), wide["seconds"] / narrow["seconds"], "× the time", 2, 1)
+
+
+@cache
+def probe_window(lab: Lab) -> list[Figures]:
+    files = [lab.recording(1), lab.recording(100)]
+    with virtual_display() as environment:
+        return lab.probe("tests/ui/bench-window", files, environment)
+
+
+def measure_paint(lab: Lab) -> Iterator[Row]:
+    few, many = probe_window(lab)
+    small, large = amount(lab.recording(1).events), amount(lab.recording(100).events)
+    yield Row(f"Painting 1920x1080 at the worst zoom, {large} events against {small}",
+              f"{many['paint_ms']:.2f} ms against {few['paint_ms']:.2f} ms",
+              many["paint_ms"] / few["paint_ms"], "× the time", 1.5)
+    yield Row(f"Painting, {large} events", f"{many['paint_ms']:.2f} ms",
+              many["paint_ms"] / FRAME_MS, "frames", 1, 0.5)
+    yield Row("A frame of the real window against an empty one, under Xvfb",
+              f"{many['window_frame_ms']:.1f} ms against {many['empty_frame_ms']:.1f} ms",
+              many["window_frame_ms"] / many["empty_frame_ms"], "× the time")
+
+
+def measure_range(lab: Lab) -> Iterator[Row]:
+    file = lab.recording(100)
+    query, = lab.probe("tests/bench/bench-query", [file])
+    yield Row(f"Counts, sums and extremes of a new range, {amount(file.events)} events",
+              f"{query['range_ms']:.2f} ms", query["range_ms"] / FRAME_MS, "frames", 3, 1)
+    yield Row("Its exact percentiles, from a worker", "", query["percentiles_ms"], "ms")
+    yield Row("The window's load of that file, with the timeline's summaries",
+              f"{query['load_ms'] / 1000:.3f} s without them", query["window_load_ms"] / 1000, "s")
+
+
+def measure_stall(lab: Lab) -> Iterator[Row]:
+    stalls = {name.split("_")[1]: value for name, value in probe_window(lab)[1].items()
+              if name.startswith("stall_")}
+    yield Row(f"Longest main-loop stall, {amount(lab.recording(100).events)} events",
+              ", ".join(f"{name} {value:.0f} ms" for name, value in stalls.items()),
+              max(stalls.values()) / FRAME_MS, "frames", 3, 1)
+
+
+def measure_c2c(lab: Lab) -> Iterator[Row]:
+    file = lab.recording(2, "perf", mix="memory", cpus=8, vcpus=16)
+    perf: Command = ["perf", "c2c", "report", "--stdio", "-i", file.path]
+    ours, peer = lab.race([lab.cli, "c2c", file.path], perf)
+    yield speed_row(f"`c2c` against `perf c2c report --stdio`, {amount(file.events)} samples",
+                    ours, peer, 3)
+    yield memory_row(ours, peer)
+
+
+MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
+    "report": measure_report,
+    "load": measure_load,
+    "growth": measure_growth,
+    "width": measure_width,
+    "paint": measure_paint,
+    "range": measure_range,
+    "stall": measure_stall,
+    "c2c": measure_c2c,
+}
+
+
+def describe_machine() -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    return (f"{model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} cores, "
+            f"{memory:.0f} GiB; {platform.freedesktop_os_release()['PRETTY_NAME']}; "
+            f"{run(['perf', '--version']).strip()}; "
+            f"libkshark {run(['pkg-config', '--modversion', 'libkshark']).strip()}.")
+
+
+def print_cells(cells: list[str]) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def print_results(lab: Lab, names: list[str]) -> bool:
+    """Returns whether every target was met."""
+    machine = describe_machine()
+    lines = [["Measure", "Figures", "Result", "Target", "Aim", "Verdict"], ["---"] * 6]
+    passed = True
+    for name in names:
+        say(f"Measuring: {name}")
+        try:
+            for row in MEASURES[name](lab):
+                say("  " + " | ".join(row.cells()))
+                lines.append(row.cells())
+                passed &= not row.is_missed()
+        except (Failure, OSError) as failure:
+            say(str(failure))
+            lines.append([name, "", "", "", "", "**failed**"])
+            passed = False
+    print(f"{machine}\nMedians of {lab.rounds} rounds.")
+    if lab.scale != 1:
+        print(f"Scaled by {lab.scale:g}: the targets are meant for the full size.")
+    print()
+    for cells in lines:
+        print_cells(cells)
+    return passed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="build-aux/bench", description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--rows", default=",".join(MEASURES), metavar="LIST",
+                        help="what to measure, of: " + ", ".join(MEASURES))
+    parser.add_argument("--keep", type=Path, metavar="FOLDER",
+                        help="keep the recordings there, and use them again")
+    parser.add_argument("--scale", type=float, default=1,
+                        help="multiply every number of events by this, such as 0.1")
+    parser.add_argument("--rounds", type=int, default=5, help="timed runs of each program (5)")
+    options = parser.parse_args()
+    names = options.rows.split(",")
+    if unknown := [name for name in names if name not in MEASURES]:
+        parser.error(f"no such row: {', '.join(unknown)}")
+    if options.scale < 0.01 or options.rounds < 1:
+        parser.error("--scale must be at least 0.01, and --rounds at least 1")
+
+    # Not in /tmp, which may be memory.
+    with tempfile.TemporaryDirectory(prefix="bench-", dir=options.build) as scratch:
+        folder = (options.keep or Path(scratch)).resolve()
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            lab = Lab(options.build.resolve(), folder, options.scale, options.rounds)
+            return 0 if print_results(lab, names) else 1
+        except (Failure, OSError) as failure:
+            say(str(failure))
+            return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
