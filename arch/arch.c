@@ -29,7 +29,7 @@ resolve_task_state (const char *name, guint64 values[2])
 
 #define WAKEUP_PATTERNS                                                                            \
   {                                                                                                \
-    "comm={comm:s} pid={pid:d} prio={prio:d}{?} target_cpu={target_cpu:d}",                        \
+    "comm={comm:s} pid={pid:d} prio={prio:d}{?}{} target_cpu={target_cpu:d}",                      \
         "{comm:s}:{pid:d} [{prio:d}]{?}{}CPU:{target_cpu:d}"                                       \
   }
 
@@ -45,8 +45,8 @@ static const KvsTextEvent common_events[] = {
   { "kvm",
     "kvm_userspace_exit",
     {
-        "reason restart ({errno:d})",
-        "reason error ({errno:d})",
+        "reason restart{errno=-4}",
+        "reason error",
         "reason {} ({reason:d}){errno=0}",
     } },
   { "sched",
@@ -83,7 +83,7 @@ collect_grammar (gpointer grammar_pointer)
 const KvsTextGrammar *
 kvs_arch_get_text_grammar (void)
 {
-  static KvsTextGrammar grammar;
+  static KvsTextGrammar grammar = { .actor_field = "vcpu_id" };
   static GOnce once = G_ONCE_INIT;
 
   return g_once (&once, collect_grammar, &grammar);

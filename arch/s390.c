@@ -190,20 +190,20 @@ static const KvsProbe probes[] = {
   KVS_PROBE_USERSPACE_EXIT,
 };
 
-#define VCPU "{id:d}[{pswmask:x}-{pswaddr:x}]: "
+#define VCPU "{id:d}[{pswmask:h}-{pswaddr:h}]: "
 
 static const KvsTextEvent text_events[] = {
   { "kvm", "kvm_s390_sie_exit", { VCPU "exit sie icptcode {icptcode:d} ({icptcode:l})" } },
-  { "kvm", "kvm_s390_sie_enter", { VCPU "entering sie flags {cpuflags:x}" } },
-  { "kvm", "kvm_s390_intercept_instruction", { VCPU "intercepted instruction {instruction:x}" } },
-  { "kvm", "kvm_s390_handle_diag", { VCPU "handle diagnose call {code:x}" } },
+  { "kvm", "kvm_s390_sie_enter", { VCPU "entering sie flags {cpuflags:h}" } },
+  { "kvm", "kvm_s390_intercept_instruction", { VCPU "intercepted instruction {instruction:h}" } },
+  { "kvm", "kvm_s390_handle_diag", { VCPU "handle diagnose call {code:h}" } },
   { "kvm",
     "kvm_s390_handle_sigp",
-    { VCPU "handle sigp order {order_code:x} ({order_code:l}), cpu address {cpu_addr:x}, parameter "
-           "{parameter:x}" } },
+    { VCPU "handle sigp order {order_code:h} ({order_code:l}), cpu address {cpu_addr:h}, parameter "
+           "{parameter:h}" } },
   { "kvm",
     "kvm_s390_intercept_prog",
-    { VCPU "intercepted program interruption {code:x}{?} ({code:l})" } },
+    { VCPU "intercepted program interruption {code:h}{?} ({code:l})" } },
 };
 
 static void

@@ -158,21 +158,28 @@ static const KvsTextEvent text_events[] = {
   { "kvm",
     "kvm_msr",
     {
-        "msr_write{write=1} {ecx:x} = {data:x}{exception=0}{?} (#GP){exception=1}",
-        "msr_read{write=0} {ecx:x} = {data:x}{exception=0}{?} (#GP){exception=1}",
+        "msr_write{write=1} {ecx:h} = {data:x}{exception=0}{?} (#GP){exception=1}",
+        "msr_read{write=0} {ecx:h} = {data:x}{exception=0}{?} (#GP){exception=1}",
     } },
   { "kvm", "kvm_hypercall", { "nr {nr:x} a0 {a0:x} a1 {a1:x} a2 {a2:x} a3 {a3:x}" } },
   { "kvm",
     "kvm_cpuid",
     {
-        "func {function:x} idx {index:x} rax {rax:x} rbx {rbx:x} rcx {rcx:x} rdx {rdx:x}",
-        "func {function:x} rax {rax:x} rbx {rbx:x} rcx {rcx:x} rdx {rdx:x}",
+        "func {function:h} idx {index:h} rax {rax:h} rbx {rbx:h} rcx {rcx:h} rdx {rdx:h}",
+        "func {function:h} rax {rax:h} rbx {rbx:h} rcx {rcx:h} rdx {rdx:h}",
     } },
   { "kvm", "kvm_hv_hypercall", { "code {code:x}" } },
   { "kvm",
     "kvm_vmgexit_enter",
-    { "vcpu {vcpu_id:d}, exit_reason {exit_reason:x}, exit_info1 {info1:x}, exit_info2 "
+    { "vcpu {vcpu_id:d}, exit_reason {exit_reason:h}, exit_info1 {info1:x}, exit_info2 "
       "{info2:x}" } },
+  /* No probe reads it, but users pair it. */
+  { "kvm",
+    "kvm_page_fault",
+    {
+        "vcpu {vcpu_id:d} rip {guest_rip:x} address {fault_address:x} error_code {error_code:x}",
+        "address {fault_address:h} error_code {error_code:h}",
+    } },
   { "kvm", "kvm_fpu", { "load{load=1}", "unload{load=0}" } },
 };
 

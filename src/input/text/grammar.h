@@ -7,6 +7,7 @@
  *
  *   {field:d}  a decimal number, which may be negative
  *   {field:x}  a hexadecimal number, with or without 0x
+ *   {field:h}  the same, for a field that the kernel prints without
  *   {field:s}  a task's name
  *   {field:n}  a number, or a name that the event's resolve () turns into one
  *   {field:l}  the name of the value that the field already has
@@ -39,4 +40,6 @@ struct _KvsTextGrammar
   /* Several may have one name. The event's first line picks among them. */
   const KvsTextEvent *const *events;
   gsize n_events;
+  /* Tells threads apart where the lines have no thread id. May be NULL. */
+  const char *actor_field;
 };

@@ -1,1 +1,11 @@
-library_sources += files('text.c')
+library_sources += files(
+  'events.c',
+  'lines.c',
+  'pattern.c',
+  'prefix.c',
+  'remarks.c',
+  'scan.c',
+  'text.c',
+  'threads.c',
+  'words.c',
+)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "input/source.h"
+
+/* Splits a source into lines, undoing what editors, mailers and terminals do to them. */
+typedef struct _KvsLines KvsLines;
+
+typedef struct
+{
+  const char
+      *text; /* NUL-terminated, without quoting, indentation or trailing spaces; never empty */
+  gsize length;
+  guint64 number;
+  gboolean may_be_cut;   /* no line break follows it */
+  gboolean follows_hole; /* text may be missing before it */
+} KvsLine;
+
+typedef struct
+{
+  const char *encoding; /* NULL unless it had to be converted */
+  guint64 n_read_bytes;
+  guint64 n_nul_bytes;
+  guint64 n_long_lines; /* skipped, as beyond KVS_MAX_LINE_LENGTH */
+} KvsLinesSummary;
+
+KvsLines *kvs_lines_new (const KvsSource *source);
+void kvs_lines_free (KvsLines *lines);
+
+/* FALSE at the end, and after each block of the source, so that the caller can report progress.
+ * @line is valid until the next call. */
+gboolean kvs_lines_next (KvsLines *lines, KvsLine *line);
+/* Reads the next block. FALSE at the end. */
+gboolean kvs_lines_fill (KvsLines *lines);
+const KvsLinesSummary *kvs_lines_get_summary (const KvsLines *lines);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsLines, kvs_lines_free)

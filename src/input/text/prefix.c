@@ -1,0 +1,277 @@
+#include "input/text/prefix.h"
+
+#include "base/limits.h"
+#include "input/recording.h"
+
+#define NS_PER_SECOND 1000000000U
+#define MIN_FLAGS 3
+#define MAX_FLAGS 7
+
+/* Before the time, the parts are told apart from right to left, since a task's name can hold
+ * anything. Each take_ function shortens @text if its part is there. */
+
+static void
+trim (KvsSlice *text)
+{
+  while (text->end > text->start && text->end[-1] == ' ')
+    text->end--;
+}
+
+static gboolean
+take_char (KvsSlice *text, char c)
+{
+  if (text->end == text->start || text->end[-1] != c)
+    return FALSE;
+  text->end--;
+  return TRUE;
+}
+
+static gboolean
+take_number (KvsSlice *text, gint32 *number)
+{
+  const char *end = text->end;
+  guint64 value;
+
+  while (text->end > text->start && g_ascii_isdigit (text->end[-1]))
+    text->end--;
+  if (text->end == end)
+    return FALSE;
+  *number = kvs_scan_unsigned (text->end, &value) ? (gint32) MIN (value, G_MAXINT32) : G_MAXINT32;
+  return TRUE;
+}
+
+static KvsSlice
+take_word (KvsSlice *text)
+{
+  KvsSlice word = { text->end, text->end };
+
+  while (word.start > text->start && word.start[-1] != ' ')
+    word.start--;
+  text->end = word.start;
+  trim (text);
+  return word;
+}
+
+static gboolean
+are_flags (KvsSlice word)
+{
+  gsize length = kvs_slice_length (word);
+
+  return length >= MIN_FLAGS && length <= MAX_FLAGS && strchr (".dDbX", *word.start) &&
+         strspn (word.start, ".dDbXNnpLlBZzHhs0123456789acef") >= length;
+}
+
+/* "[003]", or "(   4090)" and "(-------)". */
+static gboolean
+take_enclosed (KvsSlice *text, char open, char close, gint32 *number)
+{
+  KvsSlice rest = *text;
+  gint32 value = KVS_UNKNOWN;
+
+  if (!take_char (&rest, close))
+    return FALSE;
+  if (take_number (&rest, &value) && take_char (&rest, '-'))
+    value = KVS_UNKNOWN;
+  while (take_char (&rest, '-') || take_char (&rest, ' '))
+    continue;
+  if (!take_char (&rest, open))
+    return FALSE;
+  trim (&rest);
+  *text = rest;
+  *number = value;
+  return TRUE;
+}
+
+/* "[003]", "[003] d..1.", "d... [003]" or "3d..1.". */
+static void
+take_cpu (KvsSlice *text, gint32 *cpu)
+{
+  KvsSlice rest = *text, word;
+  guint64 value = 0;
+
+  if (take_enclosed (text, '[', ']', cpu))
+    {
+      rest = *text;
+      if (are_flags (take_word (&rest)) && rest.end > rest.start && g_ascii_isdigit (rest.end[-1]))
+        *text = rest;
+      return;
+    }
+  word = take_word (&rest);
+  if (take_enclosed (&rest, '[', ']', cpu))
+    {
+      *text = rest;
+      return;
+    }
+  if (word.start < word.end && g_ascii_isdigit (*word.start))
+    {
+      word.start = kvs_scan_unsigned (word.start, &value);
+      if (!word.start || word.start >= word.end || !are_flags (word))
+        return;
+      *cpu = (gint32) MIN (value, G_MAXINT32);
+      *text = rest;
+    }
+  else if (are_flags (word) && memchr (word.start, '.', kvs_slice_length (word)))
+    *text = rest;
+}
+
+static gboolean
+is_word_start (KvsSlice text)
+{
+  return text.end == text.start || text.end[-1] == ' ';
+}
+
+/* ftrace's "-4101", or perf's " 4101", " 4090/4101" and " -1". */
+static void
+take_thread (KvsSlice *text, KvsPrefix *prefix)
+{
+  KvsSlice rest = *text;
+  gint32 tid, pid;
+
+  if (!take_number (&rest, &tid))
+    return;
+  if (take_char (&rest, '-'))
+    prefix->is_dying = tid == 1 && (is_word_start (rest) || rest.end[-1] == '/');
+  else if (take_char (&rest, '/'))
+    {
+      if (!take_number (&rest, &pid) || !is_word_start (rest))
+        return;
+      prefix->pid = pid;
+    }
+  else if (!is_word_start (rest))
+    return;
+  prefix->tid = prefix->is_dying ? KVS_UNKNOWN : tid;
+  trim (&rest);
+  *text = rest;
+}
+
+KvsSlice
+kvs_prefix_take_buffer (KvsSlice *text)
+{
+  KvsSlice buffer = { text->start, text->start };
+
+  while (text->start < text->end)
+    {
+      const char *space = text->start + strcspn (text->start, " ");
+
+      if (space > text->end || space - text->start < 2 || space[-1] != ':')
+        break;
+      buffer.end = space - 1;
+      text->start = MIN (kvs_skip_spaces (space), text->end);
+    }
+  return buffer;
+}
+
+/* perf-prof's "2022-01-02 10:00:00.100200". */
+static const char *
+skip_wall_clock (const char *line)
+{
+  const char *at = line;
+  guint64 part;
+
+  for (const char *separator = "-- ::. "; *separator; separator++, at++)
+    if (!(at = kvs_scan_unsigned (at, &part)) || *at != *separator)
+      return line;
+  return kvs_skip_spaces (at);
+}
+
+static void
+parse_task (const char *line, const char *end, KvsPrefix *prefix)
+{
+  KvsSlice text = { MIN (skip_wall_clock (line), end), end };
+
+  prefix->cpu = prefix->tid = prefix->pid = KVS_UNKNOWN;
+  prefix->is_dying = FALSE;
+  trim (&text);
+  take_cpu (&text, &prefix->cpu);
+  take_enclosed (&text, '(', ')', &prefix->pid);
+  take_thread (&text, prefix);
+  prefix->buffer = kvs_prefix_take_buffer (&text);
+  /* How ftrace and perf say that they do not know. */
+  if (kvs_slice_equals (text, "<...>") || (text.start < text.end && *text.start == ':'))
+    text.end = text.start;
+  prefix->comm = text;
+}
+
+/* "kvm_exit:" or "kvm:kvm_exit:". */
+static gboolean
+parse_event (const char *at, KvsPrefix *prefix)
+{
+  const char *end = at + strcspn (at, " ");
+  const char *colon = memchr (at, ':', end - at);
+
+  if (!colon || colon == at || end[-1] != ':' || !kvs_is_word_char (*at))
+    return FALSE;
+  prefix->system = (KvsSlice){ at, colon + 2 < end ? colon : at };
+  prefix->event = (KvsSlice){ colon + 2 < end ? colon + 1 : at, end - 1 };
+  prefix->text = kvs_skip_spaces (end);
+  return TRUE;
+}
+
+/* Reads the time that ends at @colon, and returns where it begins. */
+static const char *
+parse_time (const char *line, const char *colon, KvsPrefix *prefix)
+{
+  const char *start = colon, *at;
+  guint64 time;
+
+  while (start > line && (g_ascii_isdigit (start[-1]) || start[-1] == '.'))
+    start--;
+  if ((start > line && start[-1] != ' ' && start[-1] != ']') ||
+      !(at = kvs_scan_unsigned (start, &time)))
+    return NULL;
+  prefix->resolution = 0;
+  if (*at == '.')
+    {
+      if (time >= KVS_MAX_TIME / NS_PER_SECOND)
+        return NULL;
+      prefix->resolution = NS_PER_SECOND;
+      time *= NS_PER_SECOND;
+      for (at++; g_ascii_isdigit (*at) && prefix->resolution > 1; at++)
+        {
+          prefix->resolution /= 10;
+          time += (guint64) (*at - '0') * prefix->resolution;
+        }
+    }
+  prefix->time = (gint64) time;
+  return at == colon && time < KVS_MAX_TIME ? start : NULL;
+}
+
+/* trace-cmd's "(+12000)" and perf's sample period. */
+static const char *
+skip_extras (const char *at)
+{
+  guint64 number;
+  const char *end = kvs_scan_literal (kvs_scan_decimal (kvs_scan_literal (at, "(+"), &number), ")");
+
+  end = end ? end : kvs_scan_literal (kvs_scan_unsigned (at, &number), " ");
+  return end ? kvs_skip_spaces (end) : at;
+}
+
+KvsPrefixKind
+kvs_prefix_parse (const char *line, KvsPrefix *prefix)
+{
+  for (const char *colon = strchr (line, ':'); colon; colon = strchr (colon + 1, ':'))
+    {
+      const char *time = colon[1] == ' ' || !colon[1] ? parse_time (line, colon, prefix) : NULL;
+      gboolean has_event;
+
+      if (!time)
+        continue;
+      prefix->text = skip_extras (kvs_skip_spaces (colon + 1));
+      has_event = parse_event (prefix->text, prefix);
+      parse_task (line, time, prefix);
+      /* A bare number and a colon are too common in prose, and in a garbled time. */
+      if (prefix->resolution || prefix->cpu != KVS_UNKNOWN || (has_event && time == line))
+        return has_event ? KVS_PREFIX_EVENT : KVS_PREFIX_TIME_ONLY;
+    }
+  return KVS_PREFIX_NONE;
+}
+
+gboolean
+kvs_prefix_parse_timeless (const char *line, const char *event, KvsPrefix *prefix)
+{
+  prefix->time = 0;
+  prefix->resolution = 0;
+  parse_task (line, event, prefix);
+  return parse_event (event, prefix);
+}
