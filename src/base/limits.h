@@ -4,6 +4,7 @@
 #define KVS_MAX_CPUS 8192
 #define KVS_MAX_BUFFERS 256
 #define KVS_MAX_THREADS (1 << 20)
+#define KVS_MAX_LANES (1 << 16)
 #define KVS_MAX_THREAD_ID (1 << 22) /* the kernel's PID_MAX_LIMIT */
 #define KVS_MAX_KEYS (1 << 22)
 #define KVS_MAX_PAGE_SIZE (1 << 20)

@@ -1,6 +1,7 @@
 library_sources += files(
   'error.c',
   'job.c',
+  'memory.c',
   'notes.c',
   'output.c',
   'parallel.c',

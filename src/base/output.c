@@ -73,3 +73,12 @@ kvs_write_file (const char *path, KvsWriteFunc func, gpointer user_data, GError 
     g_prefix_error (error, _("Cannot write %s: "), path);
   return written;
 }
+
+gboolean
+kvs_is_same_file (const char *path, const char *other_path)
+{
+  GStatBuf one, other;
+
+  return g_stat (path, &one) == 0 && g_stat (other_path, &other) == 0 &&
+         one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}

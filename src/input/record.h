@@ -24,7 +24,7 @@ typedef struct
   guint32 size;
   guint32 type;
   gint32 cpu; /* these three may be KVS_UNKNOWN */
-  gint32 tid;
+  gint32 tid; /* below that: threads that the input tells apart but does not number */
   gint32 pid;
 } KvsRecord;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "input/bytes.h"
 #include "input/reader.h"
 
 /* Records in a temporary file, for input that can only be decoded from start to end: text, and
@@ -14,3 +15,8 @@ gboolean kvs_spool_append (KvsSpool *spool, guint buffer, const KvsRecord *recor
 KvsReader *kvs_spool_finish (KvsSpool *spool, KvsRecording *recording, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsSpool, kvs_spool_free)
+
+/* The form of records in a spool, in which the helper process sends them too. */
+void kvs_record_pack (const KvsRecord *record, GByteArray *packed);
+/* FALSE at the end, or where the next record is not valid. */
+gboolean kvs_record_unpack (KvsCursor *cursor, KvsRecord *record);

@@ -1,0 +1,135 @@
+#pragma once
+
+#include "input/perf/perf.h"
+#include "input/reader-private.h"
+#include "input/tracing-data.h"
+
+#include <linux/perf_event.h>
+
+/* The records that perf adds to the kernel's. */
+enum
+{
+  KVS_PERF_ATTR = 64,
+  KVS_PERF_TRACING_DATA = 66,
+  KVS_PERF_BUILD_ID = 67,
+  KVS_PERF_AUXTRACE_INFO = 70,
+  KVS_PERF_AUXTRACE = 71,
+  KVS_PERF_FEATURE = 80,
+  KVS_PERF_COMPRESSED = 81,
+  KVS_PERF_COMPRESSED2 = 83,
+};
+
+enum
+{
+  KVS_FEATURE_TRACING_DATA = 1,
+  KVS_FEATURE_BUILD_ID = 2,
+  KVS_FEATURE_OSRELEASE = 4,
+  KVS_FEATURE_ARCH = 6,
+  KVS_FEATURE_NRCPUS = 7,
+  KVS_FEATURE_EVENT_DESC = 12,
+  KVS_FEATURE_DIR_FORMAT = 24,
+  KVS_N_FEATURES = 256,
+};
+
+#define KVS_PERF_HEADER_SIZE 8
+
+typedef struct
+{
+  guint32 type;
+  guint16 misc;
+  guint16 size;
+} KvsPerfHeader;
+
+/* An attr, with where the values of its samples lie. Offsets are 0 for what is not sampled. */
+typedef struct
+{
+  KvsPerfAttr attr;
+  guint64 read_format;
+  guint64 branch_sample_type;
+  guint64 user_registers;
+  guint64 interrupt_registers;
+  gboolean has_trailer; /* sample_id_all */
+  guint8 ip_at, tid_at, time_at, address_at, cpu_at, period_at;
+  guint8 fixed_size;
+} KvsPerfEvent;
+
+typedef struct
+{
+  guint64 id;
+  guint event;
+} KvsPerfId;
+
+/* Records that follow one another: a file's data section, or what its compressed records hold. */
+typedef struct
+{
+  const KvsSource *source;
+  guint64 start;
+  guint64 end;
+} KvsPerfStream;
+
+typedef struct
+{
+  KvsReader base;
+  gboolean big_endian;
+  gboolean is_pipe;
+  gboolean is_cut;
+  gboolean is_unpacked; /* compressed records have streams of their own */
+  GArray *events;       /* KvsPerfEvent */
+  GArray *ids;          /* KvsPerfId, sorted */
+  guint id_at;          /* in a sample; 0 if it has none */
+  KvsExtent features[KVS_N_FEATURES];
+  KvsTracingData tracing;
+  GArray *streams;
+  GPtrArray *extra_sources;
+
+  /* Where the scan stands. */
+  guint next_stream;
+  guint64 next_offset; /* 0 at the start of a stream */
+
+  GMutex lock; /* over what the scan gathers */
+  GArray *task_changes;
+  GByteArray *build_ids;
+  guint64 n_lost_samples;
+  guint aux_type;
+} KvsPerf;
+
+/* The stream of a segment that stands for damage: its size is how much. */
+#define KVS_PERF_DAMAGE_STREAM G_MAXUINT32
+
+static inline KvsPerfHeader
+kvs_perf_load_header (const guint8 *data, gboolean big_endian)
+{
+  return (KvsPerfHeader){ kvs_load32 (data, big_endian), kvs_load16 (data + 4, big_endian),
+                          kvs_load16 (data + 6, big_endian) };
+}
+
+/* perf-reader.c. Opening takes @source; @folder may be NULL. */
+gboolean kvs_perf_has_magic (const guint8 *head);
+KvsReader *kvs_perf_open (KvsSource *source, const char *folder, KvsJob *job, GError **error);
+
+/* perf-header.c */
+gboolean kvs_perf_read_header (KvsPerf *self, KvsPerfStream *data, GError **error);
+
+/* perf-stream.c */
+
+/* Reads one record at a time, for the few passes that are not the scan. */
+typedef struct
+{
+  KvsPerfStream stream;
+  gboolean big_endian;
+  guint64 offset; /* of the current record */
+  guint64 next_offset;
+  KvsPerfHeader header;
+  guint8 data[G_MAXUINT16];
+} KvsPerfIter;
+
+KvsPerfIter *kvs_perf_iter_new (const KvsPerf *self, const KvsPerfStream *stream);
+gboolean kvs_perf_iter_next (KvsPerfIter *iter);
+KvsCursor kvs_perf_iter_get_body (const KvsPerfIter *iter);
+gboolean kvs_perf_add_stream (KvsPerf *self, const KvsPerfStream *stream, KvsJob *job,
+                              GError **error);
+gboolean kvs_perf_next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch);
+
+/* perf-records.c */
+gboolean kvs_perf_decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch,
+                          GError **error);

@@ -1,0 +1,235 @@
+/* Finds where the records of a perf.data begin and end. */
+
+#include "input/perf/perf-private.h"
+#include "input/unpack.h"
+
+#include <glib/gi18n.h>
+
+/* Types beyond these are damage; below them, later kernels and perfs have room to add more. */
+#define KERNEL_TYPES_END 40
+#define PERF_TYPES_END 112
+/* So many plausible records in a row end a damaged stretch. */
+#define RECORDS_TO_RESUME 4
+
+static inline gboolean
+is_plausible (KvsPerfHeader header)
+{
+  if (header.type < KVS_PERF_ATTR)
+    return header.type > 0 && header.type < KERNEL_TYPES_END &&
+           header.size >= KVS_PERF_HEADER_SIZE && header.size % 4 == 0;
+  return header.type < PERF_TYPES_END && header.size >= KVS_PERF_HEADER_SIZE;
+}
+
+/* Two kinds of record are followed by bytes that their size does not count. */
+static inline guint64
+get_payload_size (KvsPerfHeader header, const guint8 *record, gboolean big_endian)
+{
+  if (header.type == KVS_PERF_TRACING_DATA &&
+      header.size >= KVS_PERF_HEADER_SIZE + sizeof (guint32))
+    return kvs_load32 (record + KVS_PERF_HEADER_SIZE, big_endian);
+  if (header.type == KVS_PERF_AUXTRACE && header.size >= KVS_PERF_HEADER_SIZE + sizeof (guint64))
+    return kvs_load64 (record + KVS_PERF_HEADER_SIZE, big_endian);
+  return 0;
+}
+
+KvsPerfIter *
+kvs_perf_iter_new (const KvsPerf *self, const KvsPerfStream *stream)
+{
+  KvsPerfIter *iter = g_new0 (KvsPerfIter, 1);
+
+  iter->stream = *stream;
+  iter->big_endian = self->big_endian;
+  iter->next_offset = stream->start;
+  return iter;
+}
+
+gboolean
+kvs_perf_iter_next (KvsPerfIter *iter)
+{
+  guint64 room = iter->stream.end - iter->next_offset;
+  guint64 payload_size;
+
+  iter->offset = iter->next_offset;
+  if (kvs_source_read (iter->stream.source, iter->offset, iter->data, KVS_PERF_HEADER_SIZE) <
+      KVS_PERF_HEADER_SIZE)
+    return FALSE;
+  iter->header = kvs_perf_load_header (iter->data, iter->big_endian);
+  if (!is_plausible (iter->header) || iter->header.size > room ||
+      kvs_source_read (iter->stream.source, iter->offset, iter->data, iter->header.size) <
+          iter->header.size)
+    return FALSE;
+  payload_size = get_payload_size (iter->header, iter->data, iter->big_endian);
+  iter->next_offset += iter->header.size + MIN (payload_size, room - iter->header.size);
+  return TRUE;
+}
+
+KvsCursor
+kvs_perf_iter_get_body (const KvsPerfIter *iter)
+{
+  return (KvsCursor){ iter->data + KVS_PERF_HEADER_SIZE, iter->header.size - KVS_PERF_HEADER_SIZE,
+                      iter->big_endian };
+}
+
+static gboolean
+is_compressed (guint32 type)
+{
+  return type == KVS_PERF_COMPRESSED || type == KVS_PERF_COMPRESSED2;
+}
+
+static void
+append_stream (KvsPerf *self, KvsPerfStream stream)
+{
+  g_array_append_val (self->streams, stream);
+  self->base.data_size += stream.end - stream.start;
+}
+
+/* The compressed records are one zstd stream, which can only be unpacked from its start. */
+static gboolean
+unpack_stream (KvsPerf *self, KvsPerfIter *iter, KvsJob *job, GError **error)
+{
+  g_autoptr (KvsUnpacker) unpacker = kvs_unpacker_new ("zstd", error);
+  KvsSource *unpacked;
+
+  if (!unpacker)
+    return FALSE;
+  kvs_job_begin (job, _("Unpacking"), iter->stream.end - iter->offset);
+  do
+    {
+      KvsCursor body = kvs_perf_iter_get_body (iter);
+      guint64 size =
+          iter->header.type == KVS_PERF_COMPRESSED2 ? kvs_cursor_u64 (&body) : G_MAXUINT64;
+
+      if (!kvs_job_check (job, error) ||
+          (is_compressed (iter->header.type) &&
+           !kvs_unpacker_feed (unpacker, body.at, MIN (size, body.left), error)))
+        return FALSE;
+      kvs_job_advance (job, iter->header.size);
+    }
+  while (kvs_perf_iter_next (iter));
+
+  unpacked = kvs_unpacker_finish (unpacker, FALSE);
+  g_ptr_array_add (self->extra_sources, unpacked);
+  append_stream (self, (KvsPerfStream){ unpacked, 0, unpacked->size });
+  self->is_unpacked = TRUE;
+  if (unpacked->packing_damaged || iter->offset < iter->stream.end)
+    {
+      g_autofree char *amount = g_format_size (unpacked->size);
+
+      self->is_cut = TRUE;
+      kvs_notes_add (
+          self->base.recording->notes, KVS_NOTE_DAMAGE,
+          N_("The %s file is truncated or damaged: only the first %s could be unpacked."),
+              "perf.data", amount);
+    }
+  return TRUE;
+}
+
+gboolean
+kvs_perf_add_stream (KvsPerf *self, const KvsPerfStream *stream, KvsJob *job, GError **error)
+{
+  g_autofree KvsPerfIter *iter = kvs_perf_iter_new (self, stream);
+
+  append_stream (self, *stream);
+  while (kvs_perf_iter_next (iter) && iter->header.type != PERF_RECORD_SAMPLE)
+    if (is_compressed (iter->header.type))
+      return unpack_stream (self, iter, job, error);
+  return TRUE;
+}
+
+static gboolean
+can_resume_at (const guint8 *data, gsize size, gboolean is_end_of_stream, gboolean big_endian)
+{
+  gsize offset = 0;
+
+  for (guint i = 0; i < RECORDS_TO_RESUME; i++)
+    {
+      KvsPerfHeader header;
+
+      if (offset + KVS_PERF_HEADER_SIZE > size)
+        return is_end_of_stream && offset == size && i > 0;
+      header = kvs_perf_load_header (data + offset, big_endian);
+      if (!is_plausible (header) || (i == 0 && header.type != PERF_RECORD_SAMPLE))
+        return FALSE;
+      offset += header.size;
+    }
+  return TRUE;
+}
+
+/* How much of @data, which begins with damage, to give up. */
+static gsize
+measure_damage (const guint8 *data, gsize size, gboolean is_end_of_stream, gboolean big_endian)
+{
+  gsize limit = is_end_of_stream ? size : size / 2;
+
+  for (gsize offset = 4; offset < limit; offset += 4)
+    if (can_resume_at (data + offset, size - offset, is_end_of_stream, big_endian))
+      return offset;
+  return limit;
+}
+
+/* The size of the whole records at the start of @data. @payload_size is what follows the last. */
+static gsize
+measure_records (const guint8 *data, gsize size, gboolean big_endian, guint64 *payload_size)
+{
+  gsize offset = 0, previous = 0;
+
+  while (offset + KVS_PERF_HEADER_SIZE <= size)
+    {
+      KvsPerfHeader header = kvs_perf_load_header (data + offset, big_endian);
+
+      /* Whatever overwrote this header probably began within the record before. */
+      if (G_UNLIKELY (!is_plausible (header)))
+        return previous;
+      if (offset + header.size > size)
+        break;
+      previous = offset;
+      offset += header.size;
+      if (G_UNLIKELY (header.type >= KVS_PERF_ATTR) &&
+          (*payload_size = get_payload_size (header, data + previous, big_endian)) > 0)
+        break;
+    }
+  return offset;
+}
+
+gboolean
+kvs_perf_next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch)
+{
+  KvsPerf *self = (KvsPerf *) reader;
+  guint8 *data = kvs_scratch_reserve (&batch->scratch->bytes, KVS_SEGMENT_SIZE);
+  const KvsPerfStream *stream;
+  guint64 payload_size = 0, room;
+  gsize wanted, size;
+
+  for (;; self->next_stream++, self->next_offset = 0)
+    {
+      if (self->next_stream >= self->streams->len)
+        {
+          /* An empty stretch of damage closes a recording whose end is missing. */
+          segment->stream = KVS_PERF_DAMAGE_STREAM;
+          return self->is_cut && self->next_stream++ == self->streams->len;
+        }
+      stream = &g_array_index (self->streams, KvsPerfStream, self->next_stream);
+      self->next_offset = MAX (self->next_offset, stream->start);
+      if (self->next_offset < stream->end)
+        break;
+    }
+
+  room = stream->end - self->next_offset;
+  wanted = MIN (room, KVS_SEGMENT_SIZE);
+  size = kvs_source_read (stream->source, self->next_offset, data, wanted);
+  *segment = (KvsSegment){ .offset = self->next_offset,
+                           .stream = self->next_stream,
+                           .size = measure_records (data, size, self->big_endian, &payload_size) };
+  if (segment->size == 0 || payload_size > room - segment->size)
+    {
+      segment->stream = KVS_PERF_DAMAGE_STREAM;
+      segment->size =
+          size < wanted
+              ? MIN (room, G_MAXUINT32)
+              : MAX (segment->size, measure_damage (data, size, size == room, self->big_endian));
+      payload_size = 0;
+    }
+  batch->scratch->is_loaded = TRUE;
+  self->next_offset += segment->size + payload_size;
+  return TRUE;
+}

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "input/reader.h"
+#include "input/source.h"
+
+#include <zstd.h>
+
+/* What the reader of a format provides, and what it may use. */
+
+/* Small enough that the bytes and their records stay in a core's cache. */
+#define KVS_SEGMENT_SIZE (128 << 10)
+
+typedef struct
+{
+  guint8 *data;
+  gsize capacity;
+} KvsScratchBuffer;
+
+typedef struct _KvsBatchScratch
+{
+  KvsScratchBuffer bytes;
+  KvsScratchBuffer extra; /* the format's own: packed bytes, decoded samples */
+  ZSTD_DCtx *zstd;
+  guint record_capacity;
+  gboolean is_first_pass;
+  gboolean is_loaded; /* next_segment () left the segment in @bytes */
+  guint64 damaged_bytes;
+} KvsBatchScratch;
+
+typedef struct
+{
+  /* Finds the next segment of the scan, or is FALSE. One thread calls it at a time. */
+  gboolean (*next_segment) (KvsReader *reader, KvsSegment *segment, KvsBatch *batch);
+  /* Damage is no error: it is reported with kvs_batch_add_damage (). */
+  gboolean (*decode) (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch,
+                      GError **error);
+  /* These two may be NULL. */
+  void (*finish_scan) (KvsReader *reader);
+  GBytes *(*load_section) (KvsReader *reader, KvsSection section);
+  void (*clear) (KvsReader *reader);
+} KvsReaderClass;
+
+struct _KvsReader
+{
+  const KvsReaderClass *klass;
+  KvsRecording *recording;
+  KvsSource *source;
+  guint64 data_size;     /* of all segments together */
+  guint64 missing_bytes; /* known to be cut off */
+  guint64 tsc_khz;
+  GArray *segments;
+};
+
+/* Takes @recording and @source. */
+gpointer kvs_reader_new (gsize size, const KvsReaderClass *klass, KvsRecording *recording,
+                         KvsSource *source);
+
+/* Keeps the contents, and leaves KVS_RECORD_SLACK behind @size. */
+guint8 *kvs_scratch_reserve (KvsScratchBuffer *buffer, gsize size);
+/* Makes room for @count more records, and returns the first. The caller raises n_records. */
+KvsRecord *kvs_batch_reserve (KvsBatch *batch, gsize count);
+/* A @cpu of KVS_UNKNOWN is all of them. */
+void kvs_batch_add_loss (KvsBatch *batch, gint32 cpu, guint64 count);
+void kvs_batch_add_damage (KvsBatch *batch, gint32 cpu, guint64 n_bytes);

@@ -1,0 +1,240 @@
+/* The parallel scan that all formats share. */
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "input/census.h"
+#include "input/reader-private.h"
+
+#include <glib/gi18n.h>
+#include <inttypes.h>
+#include <stdatomic.h>
+
+typedef struct
+{
+  KvsReader *reader;
+  KvsBatchFunc func;
+  gpointer user_data;
+  KvsJob *job;
+  GMutex lock; /* over next_segment () and the reader's segments */
+  KvsCensus *censuses[KVS_MAX_WORKERS];
+  _Atomic guint64 damaged_bytes;
+  _Atomic gboolean failed;
+} Scan;
+
+gpointer
+kvs_reader_new (gsize size, const KvsReaderClass *klass, KvsRecording *recording, KvsSource *source)
+{
+  KvsReader *reader = g_malloc0 (size);
+
+  reader->klass = klass;
+  reader->recording = recording;
+  reader->source = source;
+  reader->segments = g_array_new (FALSE, FALSE, sizeof (KvsSegment));
+  return reader;
+}
+
+void
+kvs_reader_free (KvsReader *reader)
+{
+  reader->klass->clear (reader);
+  g_array_unref (reader->segments);
+  kvs_source_free (reader->source);
+  kvs_recording_free (reader->recording);
+  g_free (reader);
+}
+
+KvsRecording *
+kvs_reader_get_recording (const KvsReader *reader)
+{
+  return reader->recording;
+}
+
+const KvsSegment *
+kvs_reader_get_segments (const KvsReader *reader, guint *n_segments)
+{
+  *n_segments = reader->segments->len;
+  return (gconstpointer) reader->segments->data;
+}
+
+GBytes *
+kvs_reader_load_section (KvsReader *reader, KvsSection section)
+{
+  return reader->klass->load_section ? reader->klass->load_section (reader, section) : NULL;
+}
+
+static void
+convert_ticks (KvsBatch *batch, gint64 khz)
+{
+  const gint64 ns_per_ms = 1000000;
+
+  for (guint i = 0; i < batch->n_records; i++)
+    {
+      gint64 ticks = batch->records[i].time;
+      gint64 ms = CLAMP (ticks / khz, -KVS_MAX_TIME / ns_per_ms + 1, KVS_MAX_TIME / ns_per_ms - 1);
+
+      batch->records[i].time = ms * ns_per_ms + ticks % khz * ns_per_ms / khz;
+    }
+}
+
+static gboolean
+decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch, GError **error)
+{
+  gboolean decoded;
+
+  batch->buffer = segment->buffer;
+  batch->n_records = 0;
+  kvs_batch_reserve (batch, 0);
+  decoded = reader->klass->decode (reader, segment, batch, error);
+  batch->scratch->is_loaded = FALSE;
+  if (reader->tsc_khz)
+    convert_ticks (batch, (gint64) reader->tsc_khz);
+  return decoded;
+}
+
+gboolean
+kvs_reader_read_segment (KvsReader *reader, guint index, KvsBatch *batch, GError **error)
+{
+  const KvsSegment *segment = &g_array_index (reader->segments, KvsSegment, index);
+  guint n_in_place = 0;
+
+  batch->segment = index;
+  if (!decode (reader, segment, batch, error))
+    return FALSE;
+  for (const KvsRecord *record = batch->records; record < batch->records + batch->n_records;
+       record++)
+    {
+      if (!kvs_record_is_event (record))
+        continue;
+      if (record->time < segment->first_time || record->time > segment->last_time)
+        {
+          n_in_place = G_MAXUINT;
+          break;
+        }
+      n_in_place++;
+    }
+  return n_in_place == segment->n_events ||
+         kvs_fail (error, KVS_ERROR_UNREADABLE,
+                   _("The file has changed since it was opened. Open it again."));
+}
+
+/* Stores the segment that @batch held, if any, and claims another. */
+static gboolean
+exchange_segment (Scan *scan, KvsBatch *batch, KvsSegment *segment, gboolean holds_one)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scan->lock);
+  KvsReader *reader = scan->reader;
+
+  if (holds_one)
+    g_array_index (reader->segments, KvsSegment, batch->segment) = *segment;
+  *segment = (KvsSegment){ 0 };
+  if (scan->failed || !reader->klass->next_segment (reader, segment, batch))
+    return FALSE;
+  batch->segment = reader->segments->len;
+  g_array_append_val (reader->segments, *segment);
+  return TRUE;
+}
+
+static gboolean
+scan_segments (guint worker, gsize item, gpointer user_data, GError **error)
+{
+  Scan *scan = user_data;
+  g_autoptr (KvsBatch) batch = kvs_batch_new ();
+  KvsSegment segment;
+
+  batch->scratch->is_first_pass = TRUE;
+  for (gboolean holds_one = FALSE; exchange_segment (scan, batch, &segment, holds_one);
+       holds_one = TRUE)
+    {
+      if (!kvs_job_check (scan->job, error) || !decode (scan->reader, &segment, batch, error) ||
+          !scan->func (worker, batch, scan->user_data, error))
+        {
+          scan->failed = TRUE;
+          return FALSE;
+        }
+      kvs_census_add (scan->censuses[worker], batch, &segment);
+      kvs_job_advance (scan->job, segment.size);
+    }
+  scan->damaged_bytes += batch->scratch->damaged_bytes;
+  return TRUE;
+}
+
+static void
+find_time_range (KvsReader *reader)
+{
+  KvsRecording *recording = reader->recording;
+  gboolean is_first = TRUE;
+
+  for (guint i = 0; i < reader->segments->len; i++)
+    {
+      const KvsSegment *segment = &g_array_index (reader->segments, KvsSegment, i);
+
+      if (segment->n_events == 0)
+        continue;
+      recording->first_time =
+          is_first ? segment->first_time : MIN (recording->first_time, segment->first_time);
+      recording->last_time =
+          is_first ? segment->last_time : MAX (recording->last_time, segment->last_time);
+      is_first = FALSE;
+    }
+}
+
+static void
+note_damage (KvsReader *reader, guint64 damaged_bytes)
+{
+  KvsRecording *recording = reader->recording;
+  guint64 whole = reader->data_size + reader->missing_bytes;
+  guint64 n_formatless = 0;
+
+  if (reader->missing_bytes)
+    kvs_notes_add (
+        recording->notes, KVS_NOTE_DAMAGE,
+        N_("The file is truncated: %" PRIu64 " of its %" PRIu64 " bytes of events are missing."),
+            reader->missing_bytes, whole);
+  if (damaged_bytes)
+    kvs_notes_add (
+        recording->notes, KVS_NOTE_DAMAGE,
+        N_("The file is damaged: %" PRIu64 " of its %" PRIu64 " bytes of events could not be read. Exits that cross the damage are not timed."),
+            MIN (damaged_bytes, whole), whole);
+
+  for (guint id = 0; id < KVS_MAX_EVENT_TYPES; id++)
+    if (!kvs_schema_get (recording->schema, id))
+      n_formatless += recording->event_counts[id];
+  if (n_formatless)
+    kvs_notes_add_plural (
+        recording->notes, KVS_NOTE_DAMAGE, n_formatless,
+        "%" PRIu64 " event cannot be read, because its format is missing from the file or damaged.",
+        "%" PRIu64
+        " events cannot be read, because their formats are missing from the file or damaged.",
+        n_formatless);
+}
+
+gboolean
+kvs_reader_scan (KvsReader *reader, KvsBatchFunc func, gpointer user_data, KvsJob *job,
+                 GError **error)
+{
+  Scan scan = { .reader = reader, .func = func, .user_data = user_data, .job = job };
+  guint n_workers = kvs_worker_count ();
+  gboolean scanned;
+
+  g_mutex_init (&scan.lock);
+  for (guint i = 0; i < n_workers; i++)
+    scan.censuses[i] = kvs_census_new ();
+
+  kvs_job_begin (job, _("Reading events"), reader->data_size);
+  scanned = kvs_parallel_for (MIN (n_workers, reader->data_size / KVS_SEGMENT_SIZE + 1),
+                              scan_segments, &scan, job, error);
+  if (scanned)
+    {
+      kvs_census_finish (scan.censuses, n_workers, reader->recording);
+      find_time_range (reader);
+      if (reader->klass->finish_scan)
+        reader->klass->finish_scan (reader);
+      note_damage (reader, scan.damaged_bytes);
+    }
+
+  for (guint i = 0; i < n_workers; i++)
+    kvs_census_free (scan.censuses[i]);
+  g_mutex_clear (&scan.lock);
+  return scanned;
+}

@@ -1,0 +1,94 @@
+#include "input/recording.h"
+
+#include "input/record.h"
+
+static void
+task_free (gpointer data)
+{
+  KvsTask *task = data;
+
+  g_free (task->name);
+  g_free (task);
+}
+
+KvsRecording *
+kvs_recording_new (const char *format)
+{
+  KvsRecording *recording = g_new0 (KvsRecording, 1);
+
+  recording->format = format;
+  recording->time_resolution = 1;
+  recording->buffer_names = g_ptr_array_new_with_free_func (g_free);
+  recording->schema = kvs_schema_new ();
+  recording->tasks = g_hash_table_new_full (NULL, NULL, NULL, task_free);
+  recording->process_names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  recording->notes = kvs_notes_new ();
+  recording->event_counts = g_new0 (guint64, KVS_N_EVENT_TYPES);
+  recording->losses = g_array_new (FALSE, FALSE, sizeof (KvsLoss));
+  return recording;
+}
+
+void
+kvs_recording_free (KvsRecording *recording)
+{
+  g_free (recording->variant);
+  g_free (recording->machine);
+  g_free (recording->kernel);
+  g_free (recording->clock);
+  g_ptr_array_unref (recording->buffer_names);
+  kvs_schema_free (recording->schema);
+  g_hash_table_unref (recording->tasks);
+  g_hash_table_unref (recording->process_names);
+  g_ptr_array_unref (recording->notes);
+  g_free (recording->event_counts);
+  g_array_unref (recording->losses);
+  g_free (recording);
+}
+
+void
+kvs_recording_set_task (KvsRecording *recording, gint32 tid, gint32 pid, const char *name)
+{
+  KvsTask *task = g_hash_table_lookup (recording->tasks, GINT_TO_POINTER (tid));
+
+  if (!task)
+    {
+      task = g_new0 (KvsTask, 1);
+      task->pid = KVS_UNKNOWN;
+      g_hash_table_insert (recording->tasks, GINT_TO_POINTER (tid), task);
+    }
+  if (pid != KVS_UNKNOWN)
+    task->pid = pid;
+  if (name && g_strcmp0 (name, task->name) != 0)
+    {
+      g_free (task->name);
+      task->name = g_strdup (name);
+    }
+}
+
+const KvsTask *
+kvs_recording_get_task (const KvsRecording *recording, gint32 tid)
+{
+  return g_hash_table_lookup (recording->tasks, GINT_TO_POINTER (tid));
+}
+
+void
+kvs_recording_set_process_name (KvsRecording *recording, gint32 pid, const char *name)
+{
+  g_hash_table_insert (recording->process_names, GINT_TO_POINTER (pid), g_strdup (name));
+}
+
+const char *
+kvs_recording_get_process_name (const KvsRecording *recording, gint32 pid)
+{
+  const char *name = g_hash_table_lookup (recording->process_names, GINT_TO_POINTER (pid));
+  const KvsTask *leader = kvs_recording_get_task (recording, pid);
+
+  return name || !leader ? name : leader->name;
+}
+
+gboolean
+kvs_recording_has_event (const KvsRecording *recording, const KvsFormat *format)
+{
+  return format && format->state != KVS_FORMAT_BROKEN &&
+         (!recording->has_all_formats || recording->event_counts[format->id] > 0);
+}

@@ -1,0 +1,228 @@
+#include "input/source.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "input/unpack.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <poll.h>
+#include <sys/mman.h>
+
+#define COPY_SIZE (256 << 10)
+#define CANCEL_CHECK_MS 50
+/* Small files can pack better than any ratio. */
+#define RATIO_ALLOWANCE (64 << 20)
+
+static KvsSource *
+source_new (int fd, guint64 size)
+{
+  KvsSource *source = g_new0 (KvsSource, 1);
+
+  source->fd = fd;
+  source->size = size;
+  return source;
+}
+
+void
+kvs_source_free (KvsSource *source)
+{
+  close (source->fd);
+  g_free (source);
+}
+
+static int
+open_temporary (const char *folder)
+{
+  g_autofree char *path = g_build_filename (folder, "kvmscope-XXXXXX", NULL);
+  int fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
+
+  if (fd >= 0)
+    g_unlink (path);
+  return fd;
+}
+
+KvsSource *
+kvs_source_new_temporary (GError **error)
+{
+  /* /tmp is often memory, and traces are large. */
+  int fd = g_getenv ("TMPDIR") ? -1 : open_temporary ("/var/tmp");
+
+  if (fd < 0)
+    fd = open_temporary (g_get_tmp_dir ());
+  if (fd < 0)
+    {
+      kvs_set_error (error, KVS_ERROR_FAILED,
+                     _("Cannot make a temporary file in %s: %s. Set TMPDIR to another folder."),
+                        g_get_tmp_dir (), g_strerror (errno));
+      return NULL;
+    }
+  return source_new (fd, 0);
+}
+
+KvsSource *
+kvs_source_new_for_data (const void *data, gsize size, GError **error)
+{
+  int fd = memfd_create ("kvmscope", MFD_CLOEXEC);
+  g_autoptr (KvsSource) source = fd < 0 ? kvs_source_new_temporary (error) : source_new (fd, 0);
+
+  return source && kvs_source_append (source, data, size, error) ? g_steal_pointer (&source) : NULL;
+}
+
+gsize
+kvs_source_read (const KvsSource *source, guint64 offset, void *buffer, gsize size)
+{
+  gsize done = 0;
+
+  size = offset < source->size ? MIN (size, source->size - offset) : 0;
+  while (done < size)
+    {
+      gssize got = pread (source->fd, (char *) buffer + done, size - done, (off_t) (offset + done));
+
+      if (got == 0 || (got < 0 && errno != EINTR))
+        break;
+      done += MAX (got, 0);
+    }
+  return done;
+}
+
+gboolean
+kvs_source_append (KvsSource *source, const void *data, gsize size, GError **error)
+{
+  for (gsize done = 0; done < size;)
+    {
+      gssize written = write (source->fd, (const char *) data + done, size - done);
+
+      if (written < 0 && errno != EINTR)
+        return kvs_fail (
+            error, KVS_ERROR_FAILED,
+            _("Cannot write a temporary file: %s. Set TMPDIR to a folder with more room."),
+               g_strerror (errno));
+      done += MAX (written, 0);
+    }
+  source->size += size;
+  return TRUE;
+}
+
+gboolean
+kvs_source_check_ratio (const KvsSource *unpacked, guint64 packed_size, GError **error)
+{
+  if (unpacked->size <= RATIO_ALLOWANCE + packed_size * KVS_MAX_PACKING_RATIO)
+    return TRUE;
+  return kvs_fail (error, KVS_ERROR_LIMIT,
+                   _("It unpacks to over %d times its size, which is beyond the limit and which no trace does."),
+                      KVS_MAX_PACKING_RATIO);
+}
+
+/* Fills @buffer unless the input ends; -1 on error. */
+static gssize
+read_stream (int fd, guint8 *buffer, KvsJob *job, GError **error)
+{
+  struct pollfd readable = { .fd = fd, .events = POLLIN };
+  gssize done = 0;
+
+  while (done < COPY_SIZE)
+    {
+      gssize got;
+
+      if (!kvs_job_check (job, error))
+        return -1;
+      if (poll (&readable, 1, CANCEL_CHECK_MS) <= 0)
+        continue;
+      got = read (fd, buffer + done, COPY_SIZE - done);
+      if (got == 0)
+        break;
+      if (got < 0 && errno != EINTR && errno != EAGAIN)
+        {
+          kvs_set_error (error, KVS_ERROR_UNREADABLE, "%s.", g_strerror (errno));
+          return -1;
+        }
+      done += MAX (got, 0);
+    }
+  kvs_job_advance (job, done);
+  return done;
+}
+
+static KvsSource *
+copy_stream (const KvsSource *input, KvsJob *job, GError **error)
+{
+  g_autofree guint8 *buffer = g_malloc (COPY_SIZE);
+  g_autoptr (KvsUnpacker) unpacker = NULL;
+  g_autoptr (KvsSource) copy = NULL;
+  const char *packing;
+  gssize size;
+
+  kvs_job_begin (job, _("Unpacking"), input->size);
+  size = read_stream (input->fd, buffer, job, error);
+  if (size < 0)
+    return NULL;
+  packing = kvs_detect_packing (buffer, size);
+  if (packing)
+    unpacker = kvs_unpacker_new (packing, error);
+  else
+    copy = kvs_source_new_temporary (error);
+  if (!unpacker && !copy)
+    return NULL;
+
+  for (; size > 0; size = read_stream (input->fd, buffer, job, error))
+    if (!(unpacker ? kvs_unpacker_feed (unpacker, buffer, size, error)
+                   : kvs_source_append (copy, buffer, size, error)))
+      return NULL;
+  if (size < 0)
+    return NULL;
+  return unpacker ? kvs_unpacker_finish (unpacker, TRUE) : g_steal_pointer (&copy);
+}
+
+/* Takes @file. */
+static KvsSource *
+unpack_if_packed (KvsSource *file, KvsJob *job, GError **error)
+{
+  g_autoptr (KvsSource) source = file;
+  guint8 head[KVS_PACKING_MAGIC_SIZE];
+
+  if (!kvs_detect_packing (head, kvs_source_read (source, 0, head, sizeof head)))
+    return g_steal_pointer (&source);
+  lseek (source->fd, 0, SEEK_SET);
+  return copy_stream (source, job, error);
+}
+
+KvsSource *
+kvs_source_open (const char *path, KvsJob *job, GError **error)
+{
+  /* Without O_NONBLOCK, opening a FIFO could not be cancelled. */
+  int fd = g_str_equal (path, "-") ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                   : open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  g_autoptr (KvsSource) stream = NULL;
+  GStatBuf status;
+
+  if (fd < 0 || fstat (fd, &status) != 0)
+    {
+      kvs_set_error (error, KVS_ERROR_UNREADABLE,
+                     errno == EACCES
+                     ? _("%s. Recordings made with sudo belong to root: use chown.") : "%s.",
+                          g_strerror (errno));
+      return NULL;
+    }
+  /* The files of tracefs claim to be empty. */
+  if (S_ISREG (status.st_mode) && status.st_size > 0 && lseek (fd, 0, SEEK_CUR) == 0)
+    return unpack_if_packed (source_new (fd, status.st_size), job, error);
+
+  stream = source_new (fd, 0);
+  if (S_ISBLK (status.st_mode) || (S_ISCHR (status.st_mode) && !g_str_equal (path, "-")))
+    {
+      kvs_set_error (error, KVS_ERROR_UNREADABLE, _("It is a device, not a trace."));
+      return NULL;
+    }
+  return copy_stream (stream, job, error);
+}
+
+KvsSource *
+kvs_source_open_bytes (GBytes *bytes, KvsJob *job, GError **error)
+{
+  KvsSource *source =
+      kvs_source_new_for_data (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error);
+
+  return source ? unpack_if_packed (source, job, error) : NULL;
+}

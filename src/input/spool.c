@@ -1,0 +1,178 @@
+#include "input/spool.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "input/reader-private.h"
+
+#include <glib/gi18n.h>
+
+typedef struct
+{
+  gint64 time;
+  guint32 size;
+  guint32 type;
+  gint32 cpu;
+  gint32 tid;
+  gint32 pid;
+  guint32 data_size;
+} PackedHeader;
+
+struct _KvsSpool
+{
+  KvsSource *file;
+  GArray *segments;
+  GPtrArray *pending; /* a GByteArray per buffer */
+};
+
+typedef struct
+{
+  KvsReader base;
+  GArray *segments;
+  guint next;
+} SpoolReader;
+
+void
+kvs_record_pack (const KvsRecord *record, GByteArray *packed)
+{
+  PackedHeader header = { record->time,
+                          record->size,
+                          record->type,
+                          record->cpu,
+                          record->tid,
+                          record->pid,
+                          kvs_record_is_event (record) ? record->size : 0 };
+
+  g_byte_array_append (packed, (const guint8 *) &header, sizeof header);
+  g_byte_array_append (packed, record->data, header.data_size);
+}
+
+static gboolean
+is_in_range (gint64 value, gint64 low, gint64 end)
+{
+  return value >= low && value < end;
+}
+
+gboolean
+kvs_record_unpack (KvsCursor *cursor, KvsRecord *record)
+{
+  const guint8 *bytes = cursor->left ? kvs_cursor_take (cursor, sizeof (PackedHeader)) : NULL;
+  PackedHeader header;
+
+  if (!bytes)
+    return FALSE;
+  memcpy (&header, bytes, sizeof header);
+  *record = (KvsRecord){ header.time, kvs_cursor_take (cursor, header.data_size),
+                         header.size, header.type,
+                         header.cpu,  header.tid,
+                         header.pid };
+  return !cursor->overrun && header.type <= KVS_RECORD_THREAD_END &&
+         (!kvs_record_is_event (record) || header.size == header.data_size);
+}
+
+KvsSpool *
+kvs_spool_new (GError **error)
+{
+  KvsSource *file = kvs_source_new_temporary (error);
+  KvsSpool *spool;
+
+  if (!file)
+    return NULL;
+  spool = g_new (KvsSpool, 1);
+  spool->file = file;
+  spool->segments = g_array_new (FALSE, FALSE, sizeof (KvsSegment));
+  spool->pending = g_ptr_array_new_with_free_func ((GDestroyNotify) g_byte_array_unref);
+  return spool;
+}
+
+void
+kvs_spool_free (KvsSpool *spool)
+{
+  g_clear_pointer (&spool->file, kvs_source_free);
+  g_array_unref (spool->segments);
+  g_ptr_array_unref (spool->pending);
+  g_free (spool);
+}
+
+static gboolean
+flush (KvsSpool *spool, guint buffer, GError **error)
+{
+  GByteArray *pending = spool->pending->pdata[buffer];
+  KvsSegment segment = { .offset = spool->file->size, .size = pending->len, .buffer = buffer };
+
+  if (!kvs_source_append (spool->file, pending->data, pending->len, error))
+    return FALSE;
+  g_array_append_val (spool->segments, segment);
+  g_byte_array_set_size (pending, 0);
+  return TRUE;
+}
+
+gboolean
+kvs_spool_append (KvsSpool *spool, guint buffer, const KvsRecord *record, GError **error)
+{
+  GByteArray *pending;
+
+  if (buffer >= KVS_MAX_BUFFERS)
+    return kvs_fail (error, KVS_ERROR_LIMIT,
+                     _("It has more buffers than the limit of %d."), KVS_MAX_BUFFERS);
+  if (!is_in_range (record->cpu, KVS_UNKNOWN, KVS_MAX_CPUS))
+    return kvs_fail (error, KVS_ERROR_LIMIT,
+                     _("It has more CPUs than the limit of %d."), KVS_MAX_CPUS);
+  if (!is_in_range (record->time, -KVS_MAX_TIME, KVS_MAX_TIME))
+    return kvs_fail (error, KVS_ERROR_LIMIT, _("It has a time beyond the limit of 146 years."));
+
+  while (buffer >= spool->pending->len)
+    g_ptr_array_add (spool->pending, g_byte_array_new ());
+  pending = spool->pending->pdata[buffer];
+  kvs_record_pack (record, pending);
+  return pending->len < KVS_SEGMENT_SIZE || flush (spool, buffer, error);
+}
+
+static gboolean
+next_segment (KvsReader *base, KvsSegment *segment, KvsBatch *batch)
+{
+  SpoolReader *reader = (SpoolReader *) base;
+
+  if (reader->next == reader->segments->len)
+    return FALSE;
+  *segment = g_array_index (reader->segments, KvsSegment, reader->next++);
+  return TRUE;
+}
+
+static gboolean
+decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch, GError **error)
+{
+  guint8 *bytes = kvs_scratch_reserve (&batch->scratch->bytes, segment->size);
+  KvsCursor cursor = { bytes,
+                       kvs_source_read (reader->source, segment->offset, bytes, segment->size) };
+
+  for (KvsRecord *record = kvs_batch_reserve (batch, segment->size / sizeof (PackedHeader));
+       kvs_record_unpack (&cursor, record); record++)
+    batch->n_records++;
+  return TRUE;
+}
+
+static void
+clear (KvsReader *reader)
+{
+  g_array_unref (((SpoolReader *) reader)->segments);
+}
+
+KvsReader *
+kvs_spool_finish (KvsSpool *spool, KvsRecording *recording, GError **error)
+{
+  static const KvsReaderClass spool_class = { .next_segment = next_segment,
+                                              .decode = decode,
+                                              .clear = clear };
+  SpoolReader *reader;
+
+  for (guint buffer = 0; buffer < spool->pending->len; buffer++)
+    if (!flush (spool, buffer, error))
+      {
+        kvs_recording_free (recording);
+        return NULL;
+      }
+  reader = kvs_reader_new (sizeof *reader, &spool_class, recording, g_steal_pointer (&spool->file));
+  reader->base.data_size = reader->base.source->size;
+  reader->segments = g_array_ref (spool->segments);
+  return &reader->base;
+}

@@ -1,0 +1,343 @@
+/* Reads all of a trace.dat but its pages. */
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "input/tracedat/tracedat-private.h"
+
+#include <glib/gi18n.h>
+
+#define MIN_PAGE_SIZE 64
+#define SECTION_IS_PACKED 1
+#define MAX_OPTION_SECTIONS 4096
+#define V6_TAG_SIZE 10
+
+static gboolean
+fail_header (GError **error)
+{
+  return kvs_fail (
+      error, KVS_ERROR_UNREADABLE,
+      _("The trace.dat is truncated or damaged in its header, so no event can be read."));
+}
+
+static gboolean
+fail_latency (GError **error)
+{
+  return kvs_fail (
+      error, KVS_ERROR_UNREADABLE,
+      _("It holds a latency tracer’s text and no events. Record without the -p option."));
+}
+
+KvsWalk
+kvs_tracedat_walk (const KvsTracedat *self, guint64 offset)
+{
+  return (KvsWalk){ self->base.source, offset, self->base.recording->schema->big_endian };
+}
+
+gboolean
+kvs_tracedat_add_buffer (KvsTracedat *self, const char *name, GError **error)
+{
+  GPtrArray *names = self->base.recording->buffer_names;
+
+  if (names->len == KVS_MAX_BUFFERS)
+    return kvs_fail (error, KVS_ERROR_LIMIT,
+                     _("It has more buffers than the limit of %d."), KVS_MAX_BUFFERS);
+  g_ptr_array_add (names, g_strdup (name));
+  return TRUE;
+}
+
+gboolean
+kvs_tracedat_add_cpu (KvsTracedat *self, KvsCpuData cpu, GError **error)
+{
+  KvsReader *reader = &self->base;
+  guint64 file_size = reader->source->size;
+  guint64 room = file_size - MIN (cpu.extent.offset, file_size);
+
+  if (cpu.extent.size == 0)
+    return TRUE;
+  if (cpu.cpu < 0 || cpu.cpu >= KVS_MAX_CPUS)
+    return kvs_fail (error, KVS_ERROR_LIMIT,
+                     _("It has more CPUs than the limit of %d."), KVS_MAX_CPUS);
+  if (cpu.page_size < MIN_PAGE_SIZE || cpu.page_size > KVS_MAX_PAGE_SIZE)
+    return kvs_fail (error, KVS_ERROR_LIMIT,
+                     _("Its page size of %u bytes is damaged, or beyond the limit of %d."),
+                        cpu.page_size, KVS_MAX_PAGE_SIZE);
+  if (cpu.extent.size > room)
+    {
+      reader->missing_bytes += cpu.extent.size - room;
+      cpu.extent.size = room;
+      cpu.is_cut = TRUE;
+    }
+  reader->data_size += cpu.extent.size;
+  /* CPUs that share pages would count events twice. */
+  if (reader->data_size > file_size || cpu.extent.offset == 0 || self->cpus->len > file_size)
+    return fail_header (error);
+  g_array_append_val (self->cpus, cpu);
+  return TRUE;
+}
+
+static gboolean
+has_tag (KvsWalk *walk, const char *tag)
+{
+  KvsWalk ahead = *walk;
+  char text[V6_TAG_SIZE];
+
+  if (!kvs_walk_read (&ahead, text, sizeof text) || memcmp (text, tag, sizeof text) != 0)
+    return FALSE;
+  *walk = ahead;
+  return TRUE;
+}
+
+static gboolean
+read_v6_options (KvsTracedat *self, KvsWalk *walk, GError **error)
+{
+  for (guint16 id = kvs_walk_u16 (walk); id != KVS_OPTION_DONE; id = kvs_walk_u16 (walk))
+    {
+      g_autoptr (GBytes) bytes = kvs_walk_bytes (walk, kvs_walk_u32 (walk));
+      KvsCursor option;
+
+      if (!bytes)
+        return fail_header (error);
+      option = kvs_cursor_for_bytes (bytes, walk->big_endian);
+      if (!kvs_tracedat_read_option (self, id, &option, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+read_v6_cpus (KvsTracedat *self, KvsWalk *walk, guint buffer, GError **error)
+{
+  KvsRecording *recording = self->base.recording;
+  KvsCpuData cpu = { .buffer = buffer, .page_size = self->tracing.page_size };
+  gboolean is_first_with_data = self->cpus->len == 0;
+  g_autoptr (GBytes) clock = NULL;
+  guint64 clock_size;
+
+  for (; cpu.cpu < (gint32) recording->n_cpus; cpu.cpu++)
+    {
+      cpu.extent.offset = kvs_walk_u64 (walk);
+      cpu.extent.size = kvs_walk_u64 (walk);
+      if (walk->overrun)
+        return fail_header (error);
+      if (!kvs_tracedat_add_cpu (self, cpu, error))
+        return FALSE;
+    }
+  clock_size = self->has_clock_option && is_first_with_data ? kvs_walk_u64 (walk) : 0;
+  if (clock_size > 0 && clock_size < self->tracing.page_size)
+    clock = kvs_walk_bytes (walk, clock_size);
+  if (clock)
+    {
+      g_free (recording->clock);
+      recording->clock = kvs_clock_parse_name (g_bytes_get_data (clock, NULL));
+    }
+  return TRUE;
+}
+
+static gboolean
+read_v6 (KvsTracedat *self, KvsWalk *walk, GError **error)
+{
+  KvsRecording *recording = self->base.recording;
+
+  kvs_tracing_read_sequence (walk, &self->tracing, recording);
+  kvs_tracing_read_task_names (walk, recording);
+  recording->n_cpus = kvs_walk_u32 (walk);
+  if (walk->overrun)
+    return fail_header (error);
+  if (recording->n_cpus > KVS_MAX_CPUS)
+    return kvs_fail (error, KVS_ERROR_LIMIT,
+                     _("It has more CPUs than the limit of %d."), KVS_MAX_CPUS);
+  if (!kvs_tracedat_add_buffer (self, "", error) ||
+      (has_tag (walk, "options  ") && !read_v6_options (self, walk, error)))
+    return FALSE;
+  if (has_tag (walk, "latency  "))
+    return fail_latency (error);
+  if (!has_tag (walk, "flyrecord"))
+    return fail_header (error);
+  if (!read_v6_cpus (self, walk, 0, error))
+    return FALSE;
+
+  for (guint i = 0; i < self->v6_buffers->len; i++)
+    {
+      KvsWalk instance = kvs_tracedat_walk (self, g_array_index (self->v6_buffers, guint64, i));
+
+      if (!has_tag (&instance, "flyrecord"))
+        kvs_notes_add (recording->notes, KVS_NOTE_DAMAGE,
+                       N_("The file is truncated or damaged: all of the buffer “%s” is missing."),
+                           (const char *) recording->buffer_names->pdata[i + 1]);
+      else if (!read_v6_cpus (self, &instance, i + 1, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+kvs_tracedat_read_section_header (const KvsTracedat *self, guint64 offset, KvsSectionHeader *header)
+{
+  KvsWalk walk = kvs_tracedat_walk (self, offset);
+
+  header->id = kvs_walk_u16 (&walk);
+  header->is_packed = kvs_walk_u16 (&walk) & SECTION_IS_PACKED;
+  kvs_walk_u32 (&walk); /* its description */
+  header->content.size = kvs_walk_u64 (&walk);
+  header->content.offset = walk.offset;
+  return offset > 0 && !walk.overrun;
+}
+
+GBytes *
+kvs_tracedat_load_section (const KvsTracedat *self, guint64 offset, KvsOption id)
+{
+  g_autoptr (GBytes) packed = NULL;
+  g_autofree guint8 *data = NULL;
+  KvsSectionHeader header;
+  guint32 packed_size, size;
+  KvsWalk walk;
+
+  if (!kvs_tracedat_read_section_header (self, offset, &header) || header.id != id)
+    return NULL;
+  if (!header.is_packed)
+    return kvs_extent_load (self->base.source, header.content);
+
+  walk = kvs_tracedat_walk (self, header.content.offset);
+  packed_size = kvs_walk_u32 (&walk);
+  size = kvs_walk_u32 (&walk);
+  packed = kvs_walk_bytes (&walk, packed_size);
+  if (!packed || size > KVS_MAX_SECTION_SIZE ||
+      size / KVS_MAX_PACKING_RATIO > packed_size + KVS_MAX_LINE_LENGTH)
+    return NULL;
+  data = g_try_malloc (size + 1);
+  if (!data || !kvs_codec_unpack (self->codec, NULL, g_bytes_get_data (packed, NULL), packed_size,
+                                  data, size))
+    return NULL;
+  return g_bytes_new_take (g_steal_pointer (&data), size);
+}
+
+/* Follows the chain of option sections. @is_whole tells whether it came to its end. */
+static gboolean
+read_v7_options (KvsTracedat *self, guint64 offset, gboolean *is_whole, GError **error)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+
+  *is_whole = FALSE;
+  while (g_hash_table_add (seen, g_memdup2 (&offset, sizeof offset)) &&
+         g_hash_table_size (seen) < MAX_OPTION_SECTIONS)
+    {
+      g_autoptr (GBytes) section = kvs_tracedat_load_section (self, offset, KVS_OPTION_DONE);
+      KvsCursor cursor, option;
+      guint16 id;
+
+      if (!section)
+        break;
+      cursor = kvs_cursor_for_bytes (section, self->base.recording->schema->big_endian);
+      do
+        {
+          id = kvs_cursor_u16 (&cursor);
+          option = (KvsCursor){ .left = kvs_cursor_u32 (&cursor), .big_endian = cursor.big_endian };
+          option.at = kvs_cursor_take (&cursor, option.left);
+          if (cursor.overrun)
+            return TRUE;
+          if (!kvs_tracedat_read_option (self, id, &option, error))
+            return FALSE;
+        }
+      while (id != KVS_OPTION_DONE);
+
+      offset = kvs_cursor_u64 (&option);
+      if (offset == 0)
+        {
+          *is_whole = !option.overrun;
+          break;
+        }
+    }
+  return TRUE;
+}
+
+static gboolean
+read_v7_section (KvsTracedat *self, KvsOption id)
+{
+  g_autoptr (GBytes) bytes = kvs_tracedat_load_section (self, self->sections[id], id);
+  g_autoptr (KvsSource) source = bytes ? kvs_source_new_for_data (g_bytes_get_data (bytes, NULL),
+                                                                  g_bytes_get_size (bytes), NULL)
+                                       : NULL;
+  KvsRecording *recording = self->base.recording;
+  KvsWalk walk = { source, 0, recording->schema->big_endian };
+
+  if (!source)
+    return self->sections[id] == 0;
+  if (id == KVS_OPTION_HEADER_INFO)
+    return kvs_tracing_read_page_layout (&walk, &self->tracing);
+  if (id == KVS_OPTION_FTRACE_EVENTS)
+    return kvs_tracing_read_ftrace_formats (&walk, recording);
+  if (id == KVS_OPTION_EVENT_FORMATS)
+    return kvs_tracing_read_event_formats (&walk, recording);
+  return kvs_tracing_read_task_names (&walk, recording);
+}
+
+static gboolean
+read_codec (KvsTracedat *self, KvsWalk *walk, GError **error)
+{
+  g_autofree char *name = kvs_walk_string (walk);
+
+  g_free (kvs_walk_string (walk)); /* its version */
+  if (walk->overrun)
+    return fail_header (error);
+  if (g_str_equal (name, "zstd"))
+    self->codec = KVS_CODEC_ZSTD;
+  else if (g_str_equal (name, "zlib"))
+    self->codec = KVS_CODEC_ZLIB;
+  else if (*name && !g_str_equal (name, "none"))
+    return kvs_fail (error, KVS_ERROR_DECLINED,
+                     _("The trace.dat uses the unknown compression “%s”."), name);
+  return TRUE;
+}
+
+static gboolean
+read_v7 (KvsTracedat *self, KvsWalk *walk, GError **error)
+{
+  KvsRecording *recording = self->base.recording;
+  gboolean is_whole, has_formats, has_rest;
+
+  self->is_v7 = TRUE;
+  if (!read_codec (self, walk, error) ||
+      !read_v7_options (self, kvs_walk_u64 (walk), &is_whole, error))
+    return FALSE;
+  if (is_whole && self->sections[KVS_OPTION_BUFFER_TEXT] && self->cpus->len == 0)
+    return fail_latency (error);
+  if ((!is_whole || recording->buffer_names->len == 0) &&
+      !kvs_tracedat_salvage (self, walk->offset, error))
+    return FALSE;
+  if (!is_whole && self->cpus->len == 0)
+    return fail_header (error);
+
+  has_formats = read_v7_section (self, KVS_OPTION_EVENT_FORMATS);
+  if (!has_formats && recording->schema->formats->len == 0)
+    return fail_header (error);
+  has_rest = read_v7_section (self, KVS_OPTION_HEADER_INFO);
+  has_rest &= read_v7_section (self, KVS_OPTION_FTRACE_EVENTS);
+  has_rest &= read_v7_section (self, KVS_OPTION_CMDLINES);
+  if (!has_formats || !has_rest)
+    kvs_notes_add (
+        recording->notes, KVS_NOTE_DAMAGE,
+        N_("Part of the header is damaged: some event formats or task names are missing."));
+  return TRUE;
+}
+
+gboolean
+kvs_tracedat_read_header (KvsTracedat *self, GError **error)
+{
+  static const char *const codec_names[] = { "plain", "zstd", "zlib" };
+  KvsRecording *recording = self->base.recording;
+  KvsWalk walk = { self->base.source };
+  const char *version = self->tracing.version;
+
+  if (!kvs_tracing_read_start (&walk, &self->tracing, recording))
+    return fail_header (error);
+  if (!g_str_equal (version, "6") && !g_str_equal (version, "7"))
+    return kvs_fail (error, KVS_ERROR_DECLINED,
+                     _("The trace.dat has the unknown version “%s”."), version);
+  if (!(g_str_equal (version, "6") ? read_v6 (self, &walk, error) : read_v7 (self, &walk, error)))
+    return FALSE;
+
+  recording->variant = g_strdup_printf ("v%s, %s", version, codec_names[self->codec]);
+  recording->in_ticks = kvs_clock_counts_ticks (recording->clock) && !self->clock.multiplier;
+  recording->schema->long_size = self->tracing.commit_size;
+  return TRUE;
+}

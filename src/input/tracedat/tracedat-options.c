@@ -1,0 +1,152 @@
+#include "base/error.h"
+#include "base/limits.h"
+#include "input/tracedat/tracedat-private.h"
+#include "input/tracedat/vm-map.h"
+
+#include <glib/gi18n.h>
+
+#define NS_PER_US 1000
+
+void
+kvs_recording_set_uname (KvsRecording *recording, const char *uname)
+{
+  /* "Linux host 6.1.0 x86_64" */
+  g_auto (GStrv) words = g_strsplit (uname, " ", 16);
+  guint n_words = g_strv_length (words);
+
+  if (n_words < 4 || recording->kernel)
+    return;
+  recording->kernel = g_strdup (words[2]);
+  recording->machine = g_strdup (g_strchomp (words[n_words - 1]));
+}
+
+static guint64
+read_statistic (const char *text, const char *line_start)
+{
+  const char *line = strstr (text, line_start);
+
+  return line ? g_ascii_strtoull (line + strlen (line_start), NULL, 10) : 0;
+}
+
+static void
+read_cpu_statistics (KvsTracedat *self, const char *text)
+{
+  self->base.recording->n_expected += read_statistic (text, "\nread events: ");
+  self->n_overrun += read_statistic (text, "\noverrun: ") +
+                     read_statistic (text, "\ncommit overrun: ") +
+                     read_statistic (text, "\ndropped events: ");
+}
+
+static void
+set_clock (KvsRecording *recording, const char *text)
+{
+  char *name = kvs_clock_parse_name (text);
+
+  if (name)
+    {
+      g_free (recording->clock);
+      recording->clock = name;
+    }
+}
+
+static gboolean
+read_buffer (KvsTracedat *self, KvsCursor *option, GError **error)
+{
+  KvsRecording *recording = self->base.recording;
+  guint64 offset = kvs_cursor_u64 (option);
+  KvsSectionHeader section;
+  KvsCpuData cpu = { .buffer = recording->buffer_names->len };
+  const char *clock;
+  guint32 n_cpus;
+
+  if (!kvs_tracedat_add_buffer (self, kvs_cursor_string (option), error))
+    return FALSE;
+  if (!self->is_v7)
+    {
+      g_array_append_val (self->v6_buffers, offset);
+      return TRUE;
+    }
+
+  clock = kvs_cursor_string (option);
+  cpu.page_size = kvs_cursor_u32 (option);
+  n_cpus = kvs_cursor_u32 (option);
+  cpu.is_packed = self->codec != KVS_CODEC_NONE;
+  if (kvs_tracedat_read_section_header (self, offset, &section) && section.id == KVS_OPTION_BUFFER)
+    cpu.is_packed &= section.is_packed;
+
+  for (guint32 i = 0; i < n_cpus; i++)
+    {
+      cpu.cpu = (gint32) kvs_cursor_u32 (option);
+      cpu.extent.offset = kvs_cursor_u64 (option);
+      cpu.extent.size = kvs_cursor_u64 (option);
+      if (option->overrun)
+        break;
+      /* An empty buffer may have been left on another clock. */
+      if (cpu.extent.size > 0 && self->cpus->len == 0)
+        set_clock (recording, clock);
+      /* The size leaves out the count of chunks. */
+      if (cpu.extent.size > 0 && cpu.is_packed)
+        cpu.extent.size += sizeof (guint32);
+      if (!kvs_tracedat_add_cpu (self, cpu, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+kvs_tracedat_read_option (KvsTracedat *self, guint16 id, KvsCursor *option, GError **error)
+{
+  KvsRecording *recording = self->base.recording;
+  g_autofree char *text = g_strndup (option->left ? (const char *) option->at : "",
+                                     MIN (option->left, KVS_MAX_LINE_LENGTH));
+
+  switch (id)
+    {
+    case KVS_OPTION_DATE:
+      self->clock.offset += (guint64) g_ascii_strtoll (text, NULL, 0) * NS_PER_US;
+      break;
+    case KVS_OPTION_OFFSET:
+      self->clock.offset += (guint64) g_ascii_strtoll (text, NULL, 0);
+      break;
+    case KVS_OPTION_TIME_SHIFT:
+      kvs_clock_read_host_sync (&self->clock, option);
+      break;
+    case KVS_OPTION_TSC2NSEC:
+      kvs_clock_read_conversion (&self->clock, option);
+      break;
+    case KVS_OPTION_TRACECLOCK:
+      self->has_clock_option = TRUE;
+      if (self->cpus->len == 0 || !recording->clock)
+        set_clock (recording, text);
+      break;
+    case KVS_OPTION_CPUSTAT:
+      read_cpu_statistics (self, text);
+      break;
+    case KVS_OPTION_UNAME:
+      kvs_recording_set_uname (recording, text);
+      break;
+    case KVS_OPTION_CPUCOUNT:
+      recording->n_cpus = kvs_cursor_u32 (option);
+      if (recording->n_cpus > KVS_MAX_CPUS)
+        return kvs_fail (error, KVS_ERROR_LIMIT,
+                         _("It has more CPUs than the limit of %d."), KVS_MAX_CPUS);
+      break;
+    case KVS_OPTION_BUFFER:
+      if (!read_buffer (self, option, error))
+        return FALSE;
+      break;
+    case KVS_OPTION_HEADER_INFO ... KVS_OPTION_BUFFER_TEXT:
+      self->sections[id] = self->is_v7 ? kvs_cursor_u64 (option) : 0;
+      break;
+    case KVS_OPTION_VM_MAP:
+      kvs_vm_map_parse (recording, option->at, option->left);
+      break;
+    default:
+      break;
+    }
+  if (option->overrun && !kvs_notes_have_damage (recording->notes))
+    kvs_notes_add (
+        recording->notes, KVS_NOTE_DAMAGE,
+        N_("Option %u in the header is damaged. Times may be wrong, or events missing."), id);
+  return TRUE;
+}

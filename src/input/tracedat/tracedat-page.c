@@ -1,0 +1,182 @@
+/* Decodes the pages of the kernel's ring buffer. */
+
+#include "base/limits.h"
+#include "input/tracedat/tracedat-private.h"
+
+#define TYPE_BITS 5
+#define DELTA_BITS 27
+#define DELTA_MASK ((1U << DELTA_BITS) - 1)
+#define STAMP_BITS (DELTA_BITS + 32)
+
+/* Types 1 to 28 are the length of an event in words. */
+enum
+{
+  TYPE_LONG_EVENT = 0,
+  TYPE_PADDING = 29,
+  TYPE_TIME_EXTEND = 30,
+  TYPE_TIME_STAMP = 31
+};
+
+#define COMMIT_LENGTH_MASK ((1U << 27) - 1)
+#define COMMIT_HAS_LOST_COUNT (1U << 30)
+#define COMMIT_LOST_BEFORE (1U << 31)
+
+/* Every event begins with its type, two bytes of flags and the thread id. */
+#define COMMON_SIZE 8
+#define COMMON_TID_OFFSET 4
+#define WORD 4
+
+typedef struct
+{
+  const guint8 *at;
+  const guint8 *end;
+  guint64 time;
+  KvsRecord *out;
+  gboolean has_unknown_type;
+} Events;
+
+/* FALSE where the bytes stop being events. Inlined for each byte order. */
+static inline __attribute__ ((always_inline)) gboolean
+decode_events (Events *events, const KvsSchema *schema, gint32 cpu, gboolean big_endian)
+{
+  gpointer const *formats = schema->by_id->pdata;
+  const guint n_formats = schema->by_id->len;
+  const guint8 *at = events->at, *end = events->end;
+  guint64 time = events->time;
+  KvsRecord *out = events->out;
+
+  while (end - at >= 2 * WORD)
+    {
+      guint32 header = kvs_load32 (at, big_endian);
+      guint32 type = big_endian ? header >> DELTA_BITS : header & ((1 << TYPE_BITS) - 1);
+      guint32 delta = big_endian ? header & DELTA_MASK : header >> TYPE_BITS;
+      const guint8 *data = at + WORD;
+      gsize size = type * WORD;
+      guint32 id, tid;
+
+      if (G_UNLIKELY (type - 1 >= TYPE_PADDING - 1))
+        {
+          guint32 argument = kvs_load32 (data, big_endian);
+          guint64 long_delta = (guint64) argument << DELTA_BITS | delta;
+
+          if (type >= TYPE_TIME_EXTEND)
+            {
+              time = type == TYPE_TIME_EXTEND ? time + long_delta
+                                              : (time >> STAMP_BITS << STAMP_BITS) | long_delta;
+              at += 2 * WORD;
+              continue;
+            }
+          if (type == TYPE_PADDING && delta == 0)
+            {
+              at = end;
+              break;
+            }
+          if (argument < WORD || argument > (gsize) (end - data))
+            break;
+          if (type == TYPE_PADDING)
+            {
+              time += delta;
+              at = data + argument;
+              continue;
+            }
+          data += WORD;
+          size = (argument - 1) / WORD * WORD;
+        }
+      if (G_UNLIKELY (size < COMMON_SIZE || size > (gsize) (end - data)))
+        break;
+      id = kvs_load16 (data, big_endian);
+      tid = kvs_load32 (data + COMMON_TID_OFFSET, big_endian);
+      if (G_UNLIKELY (tid > KVS_MAX_THREAD_ID || id == 0))
+        break;
+      if (G_UNLIKELY (id >= n_formats || !formats[id]))
+        events->has_unknown_type = TRUE;
+
+      time += delta;
+      *out++ = (KvsRecord){ (gint64) time, data, size, id, cpu, (gint32) tid, KVS_UNKNOWN };
+      at = data + size;
+    }
+  events->time = time;
+  events->out = out;
+  /* A page can end in a bare padding header. */
+  return at == end || (end - at == WORD &&
+                       kvs_load32 (at, big_endian) ==
+                           (big_endian ? (guint32) TYPE_PADDING << DELTA_BITS : TYPE_PADDING));
+}
+
+static gboolean
+correct_times (const KvsClock *clock, KvsRecord *first, const KvsRecord *end)
+{
+  gboolean is_plain = kvs_clock_is_plain (clock);
+  gboolean in_range = TRUE;
+
+  for (KvsRecord *record = first; record < end; record++)
+    {
+      if (!is_plain)
+        record->time = kvs_clock_apply (clock, record->cpu, record->time);
+      in_range &= record->time > -KVS_MAX_TIME && record->time < KVS_MAX_TIME;
+    }
+  return in_range;
+}
+
+static guint64
+load_long (const guint8 *data, guint size, gboolean big_endian)
+{
+  return size == 8 ? kvs_load64 (data, big_endian) : kvs_load32 (data, big_endian);
+}
+
+/* @size is less than a page where the file ends in it. */
+static gboolean
+decode_page (const KvsTracedat *self, const KvsCpuData *cpu, const guint8 *page, gsize size,
+             KvsBatch *batch)
+{
+  const KvsSchema *schema = self->base.recording->schema;
+  const guint long_size = self->tracing.commit_size;
+  const gsize header_size = sizeof (guint64) + long_size;
+  Events events = { page + header_size };
+  guint32 commit, length;
+  gboolean is_valid;
+  KvsRecord *first;
+
+  if (size < header_size)
+    return cpu->is_cut;
+  events.time = kvs_load64 (page, schema->big_endian);
+  /* The kernel sets the flags from an int, so the upper half means nothing. */
+  commit = (guint32) load_long (page + sizeof (guint64), long_size, schema->big_endian);
+  length = commit & COMMIT_LENGTH_MASK;
+  if (length > cpu->page_size - header_size ||
+      (commit & ~(COMMIT_LENGTH_MASK | COMMIT_HAS_LOST_COUNT | COMMIT_LOST_BEFORE)) ||
+      (events.time == 0 && commit == 0))
+    return FALSE;
+  if (commit & COMMIT_LOST_BEFORE)
+    {
+      gboolean has_count =
+          (commit & COMMIT_HAS_LOST_COUNT) && header_size + length + long_size <= size;
+
+      kvs_batch_add_loss (batch, cpu->cpu,
+                          has_count ? load_long (events.at + length, long_size, schema->big_endian)
+                                    : 0);
+    }
+
+  events.end = events.at + MIN (length, size - header_size);
+  first = events.out = kvs_batch_reserve (batch, length / (WORD + COMMON_SIZE) + 1);
+  is_valid = schema->big_endian ? decode_events (&events, schema, cpu->cpu, TRUE)
+                                : decode_events (&events, schema, cpu->cpu, FALSE);
+  if (header_size + length > size)
+    is_valid = cpu->is_cut;
+  /* Overwritten bytes can fall back into step, but their deltas then run past the next page. */
+  if (events.has_unknown_type && size >= cpu->page_size + sizeof (guint64))
+    is_valid &= events.time <= kvs_load64 (page + cpu->page_size, schema->big_endian);
+  if (!is_valid || !correct_times (&self->clock, first, events.out))
+    return FALSE;
+  batch->n_records += events.out - first;
+  return TRUE;
+}
+
+void
+kvs_tracedat_decode_pages (const KvsTracedat *self, const KvsCpuData *cpu, const guint8 *pages,
+                           gsize size, KvsBatch *batch)
+{
+  for (gsize offset = 0; offset < size; offset += cpu->page_size)
+    if (!decode_page (self, cpu, pages + offset, size - offset, batch))
+      kvs_batch_add_damage (batch, cpu->cpu, MIN (cpu->page_size, size - offset));
+}

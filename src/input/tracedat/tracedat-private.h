@@ -1,0 +1,103 @@
+#pragma once
+
+#include "input/reader-private.h"
+#include "input/tracedat/tracedat-clock.h"
+#include "input/tracing-data.h"
+
+/* The layout is that of trace-cmd.dat.v6(5) and trace-cmd.dat.v7(5). Sections share their ids with
+ * the options that point at them. */
+typedef enum
+{
+  KVS_OPTION_DONE = 0,
+  KVS_OPTION_DATE = 1,
+  KVS_OPTION_CPUSTAT = 2,
+  KVS_OPTION_BUFFER = 3,
+  KVS_OPTION_TRACECLOCK = 4,
+  KVS_OPTION_UNAME = 5,
+  KVS_OPTION_OFFSET = 7,
+  KVS_OPTION_CPUCOUNT = 8,
+  KVS_OPTION_TIME_SHIFT = 12,
+  KVS_OPTION_TSC2NSEC = 14,
+  KVS_OPTION_HEADER_INFO = 16,
+  KVS_OPTION_FTRACE_EVENTS = 17,
+  KVS_OPTION_EVENT_FORMATS = 18,
+  KVS_OPTION_KALLSYMS = 19,
+  KVS_OPTION_PRINTK = 20,
+  KVS_OPTION_CMDLINES = 21,
+  KVS_OPTION_BUFFER_TEXT = 22,
+  KVS_N_OPTIONS,
+} KvsOption;
+
+typedef enum
+{
+  KVS_CODEC_NONE,
+  KVS_CODEC_ZSTD,
+  KVS_CODEC_ZLIB
+} KvsCodec;
+
+/* The pages of one CPU in one buffer. */
+typedef struct
+{
+  KvsExtent extent;
+  gint32 cpu;
+  guint buffer;
+  guint page_size;
+  gboolean is_packed;
+  gboolean is_cut; /* the file ends before they do */
+} KvsCpuData;
+
+typedef struct
+{
+  guint16 id;
+  gboolean is_packed;
+  KvsExtent content;
+} KvsSectionHeader;
+
+typedef struct
+{
+  KvsReader base;
+  KvsTracingData tracing;
+  gboolean is_v7;
+  KvsCodec codec;
+  KvsClock clock;
+  guint64 sections[KVS_N_OPTIONS]; /* v7: where each begins, or 0 */
+  GArray *v6_buffers;              /* guint64: where each instance's CPU table is */
+  gboolean has_clock_option;
+  guint64 n_overrun;
+  GArray *cpus; /* KvsCpuData */
+
+  /* Where the scan stands. */
+  guint next_cpu;
+  guint64 next_offset; /* 0 at the start of a CPU */
+  guint32 chunks_left;
+} KvsTracedat;
+
+/* tracedat-header.c */
+gboolean kvs_tracedat_read_header (KvsTracedat *self, GError **error);
+gboolean kvs_tracedat_read_section_header (const KvsTracedat *self, guint64 offset,
+                                           KvsSectionHeader *header);
+/* Unpacked. NULL if it is damaged or not the section @id. */
+GBytes *kvs_tracedat_load_section (const KvsTracedat *self, guint64 offset, KvsOption id);
+gboolean kvs_tracedat_add_buffer (KvsTracedat *self, const char *name, GError **error);
+gboolean kvs_tracedat_add_cpu (KvsTracedat *self, KvsCpuData cpu, GError **error);
+KvsWalk kvs_tracedat_walk (const KvsTracedat *self, guint64 offset);
+
+/* tracedat-options.c */
+gboolean kvs_tracedat_read_option (KvsTracedat *self, guint16 id, KvsCursor *option,
+                                   GError **error);
+void kvs_recording_set_uname (KvsRecording *recording, const char *uname);
+
+/* tracedat-salvage.c: finds what it can of a v7 file that has lost its tables. */
+gboolean kvs_tracedat_salvage (KvsTracedat *self, guint64 first_section, GError **error);
+
+/* tracedat-page.c */
+void kvs_tracedat_decode_pages (const KvsTracedat *self, const KvsCpuData *cpu, const guint8 *pages,
+                                gsize size, KvsBatch *batch);
+
+/* tracedat-reader.c. @context may be NULL. */
+gboolean kvs_codec_unpack (KvsCodec codec, ZSTD_DCtx *context, const guint8 *packed,
+                           gsize packed_size, guint8 *out, gsize size);
+
+/* libtracecmd-reader.c. @known, which may be NULL, is what the direct reader made of the header. */
+KvsReader *kvs_libtracecmd_open (const KvsSource *source, const KvsReader *known, KvsJob *job,
+                                 GError **error);

@@ -1,0 +1,131 @@
+#include "input/tracedat/vm-map.h"
+
+#include "base/limits.h"
+
+#include <glib/gi18n.h>
+
+#define SIGNATURE "kvmscope-vm-map"
+/* Only a change that would make an earlier release misread the map raises it. */
+#define VERSION "1"
+#define MAX_LINE_LENGTH 4096
+#define MAX_NAME_LENGTH 256
+
+static gboolean
+parse_id (const char *text, gint32 *id)
+{
+  guint64 number = 0;
+  gboolean valid = g_ascii_string_to_unsigned (text, 10, 1, KVS_MAX_THREAD_ID, &number, NULL);
+
+  *id = number;
+  return valid;
+}
+
+/* Kinds of lines and fields that a later release has added are passed over. */
+static gboolean
+parse_fields (KvsRecording *recording, char **fields)
+{
+  guint n_fields = g_strv_length (fields);
+  g_autofree char *name = NULL;
+  gint32 tid, pid;
+
+  if (g_strcmp0 (fields[0], "process") == 0)
+    {
+      if (n_fields < 3 || !parse_id (fields[1], &pid) ||
+          !(name = g_uri_unescape_string (fields[2], NULL)))
+        return FALSE;
+      if (*name)
+        kvs_recording_set_process_name (recording, pid, name);
+    }
+  else if (g_strcmp0 (fields[0], "thread") == 0)
+    {
+      if (n_fields < 4 || !parse_id (fields[1], &tid) || !parse_id (fields[2], &pid) ||
+          !(name = g_uri_unescape_string (fields[3], NULL)))
+        return FALSE;
+      kvs_recording_set_task (recording, tid, pid, *name ? name : NULL);
+    }
+  return TRUE;
+}
+
+/* The fields of the line at *@at, or NULL if it is cut short or cannot be one of ours. */
+static GStrv
+take_line (const char **at, const char *end)
+{
+  const char *start = *at, *newline = memchr (start, '\n', end - start);
+  g_autofree char *line = NULL;
+
+  *at = newline ? newline + 1 : end;
+  if (!newline || newline - start > MAX_LINE_LENGTH || memchr (start, '\0', newline - start))
+    return NULL;
+  line = g_strndup (start, newline - start);
+  return g_strsplit (line, "\t", -1);
+}
+
+void
+kvs_vm_map_parse (KvsRecording *recording, const guint8 *data, gsize size)
+{
+  const char *at = size ? (const char *) data : "", *end = at + size;
+  g_auto (GStrv) header = take_line (&at, end);
+  guint n_bad = 0;
+
+  /* Another program may use the same option id. */
+  if (!header || g_strcmp0 (header[0], SIGNATURE) != 0)
+    return;
+  if (g_strcmp0 (header[1], VERSION) != 0)
+    {
+      kvs_notes_add (
+          recording->notes, KVS_NOTE_WARNING,
+          N_("A later kvmscope recorded this file, and is needed to group its vCPUs by VM."));
+      return;
+    }
+  while (at < end)
+    {
+      g_auto (GStrv) fields = take_line (&at, end);
+
+      n_bad += !fields || !parse_fields (recording, fields);
+    }
+  if (n_bad)
+    kvs_notes_add_plural (
+        recording->notes, KVS_NOTE_DAMAGE, n_bad,
+        "%u line of the list of VMs is damaged, so a vCPU may lack its VM.",
+        "%u lines of the list of VMs are damaged, so some vCPUs may lack their VM.", n_bad);
+}
+
+static void
+append_name (GString *text, const char *name)
+{
+  g_autofree char *cut = g_strndup (name ? name : "", MAX_NAME_LENGTH);
+
+  g_string_append_uri_escaped (text, cut, " " G_URI_RESERVED_CHARS_ALLOWED_IN_PATH, FALSE);
+  g_string_append_c (text, '\n');
+}
+
+static int
+compare_ids (gconstpointer a, gconstpointer b)
+{
+  return GPOINTER_TO_INT (a) - GPOINTER_TO_INT (b);
+}
+
+GBytes *
+kvs_vm_map_format (const KvsRecording *recording)
+{
+  g_autoptr (GList) pids =
+      g_list_sort (g_hash_table_get_keys (recording->process_names), compare_ids);
+  g_autoptr (GList) tids = g_list_sort (g_hash_table_get_keys (recording->tasks), compare_ids);
+  GString *text = g_string_new (SIGNATURE "\t" VERSION "\n");
+
+  for (const GList *pid = pids; pid; pid = pid->next)
+    {
+      g_string_append_printf (text, "process\t%d\t", GPOINTER_TO_INT (pid->data));
+      append_name (text, kvs_recording_get_process_name (recording, GPOINTER_TO_INT (pid->data)));
+    }
+  for (const GList *tid = tids; tid; tid = tid->next)
+    {
+      const KvsTask *task = kvs_recording_get_task (recording, GPOINTER_TO_INT (tid->data));
+
+      if (task->pid <= 0)
+        continue;
+      g_string_append_printf (text, "thread\t%d\t%d\t", GPOINTER_TO_INT (tid->data), task->pid);
+      append_name (text, task->name);
+    }
+  return g_string_free_to_bytes (text);
+}
