@@ -77,6 +77,8 @@ typedef struct
   guint64 n_spans;
 } KvsReportInfo;
 
+extern const char *const kvs_report_names[KVS_N_BUILTIN_REPORTS + 1];
+
 typedef struct
 {
   char *path; /* as given, or a title for pasted text */
@@ -100,12 +102,16 @@ typedef struct
   guint n_details;
 
   gboolean has_part[KVS_N_PARTS]; /* whether the recorded events can show it */
+  gboolean has_kvm_events;
+  gboolean has_entries; /* without them nothing is timed */
   gboolean has_pids;
   gboolean has_vcpu_ids;
-  gboolean has_gaps; /* signs of missing events that no marker admits: only then doubt counts */
-  guint64 n_exits;   /* timed or not */
-  gint64 start;      /* of the lanes' activity, or else of the recording */
-  gint64 end;        /* just after it */
+  gboolean has_gaps;  /* signs of missing events that no marker admits: only then doubt counts */
+  guint64 n_exits;    /* timed or not */
+  gint64 start;       /* of the lanes' activity, or else of the recording */
+  gint64 end;         /* just after it */
+  gint64 loaded_from; /* spans that start outside [loaded_from, loaded_to) may be missing */
+  gint64 loaded_to;
 } KvsTrace;
 
 typedef struct
@@ -132,6 +138,8 @@ void kvs_trace_unref (KvsTrace *trace);
 gboolean kvs_trace_require_report (const KvsTrace *trace, guint report, GError **error);
 /* Likewise for one part of the exits' time. */
 gboolean kvs_trace_require_part (const KvsTrace *trace, KvsPart part, GError **error);
+gboolean kvs_trace_require_pids (const KvsTrace *trace, GError **error);
+gboolean kvs_trace_require_seconds (const KvsTrace *trace, GError **error);
 
 /* A time as the user writes it: seconds, or ticks where the clock counts those. */
 gboolean kvs_trace_parse_time (const KvsRecording *recording, const char *text, gint64 *time,

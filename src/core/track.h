@@ -81,6 +81,58 @@ guint32 kvs_track_search_end (const KvsTrack *track, gint64 time);
 /* The guest time that follows the spans before @index. */
 guint64 kvs_track_guest_before (const KvsTrack *track, guint32 index);
 
+/* Goes through a range of spans, taking whole blocks by their totals and the rest one by one. */
+typedef struct
+{
+  const KvsTrack *track;
+  guint32 index; /* of the next span that is not covered yet */
+  guint32 end;
+  gboolean uses_blocks;
+  const KvsTotals *next_totals;
+  const KvsTotals *totals_end;
+} KvsTotalsIter;
+
+static inline KvsTotalsIter
+kvs_track_iterate (const KvsTrack *track, guint32 first, guint32 end, gboolean uses_blocks)
+{
+  return (KvsTotalsIter){ track, first, end, uses_blocks };
+}
+
+static inline gboolean
+kvs_totals_iter_next (KvsTotalsIter *iter, KvsTotals *totals)
+{
+  const KvsTrack *track = iter->track;
+  guint32 index = iter->index;
+  guint64 duration;
+
+  if (G_UNLIKELY (index % KVS_BLOCK_SPANS == 0) && iter->next_totals == iter->totals_end &&
+      iter->uses_blocks && index + KVS_BLOCK_SPANS <= iter->end)
+    {
+      const KvsBlock *block = &track->blocks[index / KVS_BLOCK_SPANS];
+
+      iter->next_totals = track->totals + block->first_totals;
+      iter->totals_end = iter->next_totals + block->n_totals;
+      iter->index += block->n_totals ? KVS_BLOCK_SPANS : 0;
+    }
+  if (iter->next_totals != iter->totals_end)
+    {
+      *totals = *iter->next_totals++;
+      return TRUE;
+    }
+  if (index >= iter->end)
+    return FALSE;
+  duration = kvs_track_duration (track, index);
+  *totals = (KvsTotals){ track->classes[index],
+                         1,
+                         duration,
+                         duration,
+                         duration,
+                         (double) (gint64) duration * (double) (gint64) duration,
+                         index };
+  iter->index++;
+  return TRUE;
+}
+
 /* Building. These return FALSE when memory runs out. */
 
 gboolean kvs_track_reserve (KvsTrack *track, gsize capacity, gboolean with_pcs);

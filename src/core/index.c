@@ -1,0 +1,550 @@
+#include "core/index.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "input/bytes.h"
+
+#include <glib/gi18n.h>
+#include <sys/mman.h>
+
+/* A key is a thread id, or lies in one of these ranges. The last two go by CPU number + 1. */
+#define KEY_NAMELESS_THREAD (KVS_MAX_THREAD_ID + 1)
+#define KEY_THREADLESS (KEY_NAMELESS_THREAD + KVS_MAX_THREADS + 2)
+#define KEY_HOST_CPU (KEY_THREADLESS + KVS_MAX_CPUS + 1)
+#define N_KEYS (KEY_HOST_CPU + KVS_MAX_CPUS + 1)
+#define KEYS_PER_PAGE 1024
+
+/* Each of a thread's chunks is twice its last, since most threads have only a few steps. */
+#define MIN_CHUNK_WORDS 32
+#define MAX_CHUNK_WORDS (32 << 10)
+#define SLAB_WORDS (1 << 20)
+/* The time, CPU and process, the step itself, and the word that merging reads ahead. */
+#define MAX_STEP_WORDS 8
+
+/* Where one worker stands with one thread. */
+typedef struct
+{
+  guint64 *word;
+  guint64 *chunk_end;
+  gint64 time;
+  guint segment;
+  gint32 cpu;
+  gint32 pid;
+  gboolean is_past_range;
+  gsize chunk_words;
+  KvsRun run;
+  KvsThread thread;
+} Writer;
+
+typedef struct
+{
+  KvsIndex *index;
+  Writer **pages[N_KEYS / KEYS_PER_PAGE + 1];
+  GPtrArray *writers;
+  GPtrArray *slabs;
+  guint64 *slab_free;
+  gsize slab_words_left;
+  guint segment;
+  guint buffer;
+  guint32 n_runs;
+  guint64 n_malformed;
+  gboolean has_steps[KVS_MAX_BUFFERS];
+  gboolean is_out_of_memory;
+} Share;
+
+struct _KvsIndex
+{
+  const KvsRules *rules;
+  gboolean big_endian;
+  gboolean is_partial;
+  gint64 from;
+  gint64 to;
+  Share *shares[KVS_MAX_WORKERS];
+  GPtrArray *threads;
+};
+
+KvsIndex *
+kvs_index_new (const KvsRules *rules, gboolean big_endian, gint64 from, gint64 to)
+{
+  KvsIndex *index = g_new0 (KvsIndex, 1);
+
+  *index = (KvsIndex){ rules, big_endian, from > -KVS_MAX_TIME || to < KVS_MAX_TIME, from, to };
+  index->threads = g_ptr_array_new ();
+  return index;
+}
+
+static void
+writer_free (gpointer data)
+{
+  g_array_unref (((Writer *) data)->thread.runs);
+  g_free (data);
+}
+
+static void
+slab_free (gpointer slab)
+{
+  munmap (slab, SLAB_WORDS * sizeof (guint64));
+}
+
+static Share *
+share_new (KvsIndex *index)
+{
+  Share *share = g_new0 (Share, 1);
+
+  share->index = index;
+  share->writers = g_ptr_array_new_with_free_func (writer_free);
+  share->slabs = g_ptr_array_new_with_free_func (slab_free);
+  return share;
+}
+
+void
+kvs_index_free (KvsIndex *index)
+{
+  for (guint i = 0; i < KVS_MAX_WORKERS; i++)
+    {
+      Share *share = index->shares[i];
+
+      if (!share)
+        continue;
+      for (guint page = 0; page < G_N_ELEMENTS (share->pages); page++)
+        g_free (share->pages[page]);
+      g_ptr_array_unref (share->writers);
+      g_ptr_array_unref (share->slabs);
+      g_free (share);
+    }
+  g_ptr_array_unref (index->threads);
+  g_free (index);
+}
+
+static G_GNUC_NO_INLINE Writer *
+add_writer (Share *share, guint key)
+{
+  Writer ***page = &share->pages[key / KEYS_PER_PAGE];
+  Writer *writer = g_new0 (Writer, 1);
+
+  writer->segment = G_MAXUINT;
+  writer->thread = (KvsThread){
+    .tid = key < KEY_NAMELESS_THREAD ? (gint32) key : KVS_UNKNOWN,
+    .host_cpu = key >= KEY_HOST_CPU ? (gint32) (key - KEY_HOST_CPU) - 1 : KVS_UNKNOWN,
+    .runs = g_array_new (FALSE, FALSE, sizeof (KvsRun)),
+    .exit_vcpu = KVS_ABSENT,
+    .hinted_vcpu = KVS_ABSENT,
+    .comm_time = G_MININT64,
+  };
+  if (!*page)
+    *page = g_new0 (Writer *, KEYS_PER_PAGE);
+  (*page)[key % KEYS_PER_PAGE] = writer;
+  g_ptr_array_add (share->writers, writer);
+  return writer;
+}
+
+static inline Writer *
+get_writer (Share *share, guint key)
+{
+  Writer **page = share->pages[key / KEYS_PER_PAGE];
+
+  return G_LIKELY (page && page[key % KEYS_PER_PAGE]) ? page[key % KEYS_PER_PAGE]
+                                                      : add_writer (share, key);
+}
+
+/* Thread 0 is every CPU's idle task. */
+static inline gboolean
+is_thread (guint64 tid)
+{
+  return tid - 1 < KVS_MAX_THREAD_ID;
+}
+
+static void
+close_run (Writer *writer)
+{
+  if (!writer->run.words)
+    return;
+  writer->run.n_words = writer->word - writer->run.words;
+  writer->run.last_time = writer->time;
+  g_array_append_val (writer->thread.runs, writer->run);
+  writer->run.words = NULL;
+}
+
+static gboolean
+add_chunk (Share *share, Writer *writer)
+{
+  gsize n_words = CLAMP (2 * writer->chunk_words, MIN_CHUNK_WORDS, MAX_CHUNK_WORDS);
+
+  if (n_words > share->slab_words_left)
+    {
+      void *slab = mmap (NULL, SLAB_WORDS * sizeof (guint64), PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+      if (slab == MAP_FAILED)
+        return FALSE;
+      g_ptr_array_add (share->slabs, slab);
+      share->slab_free = slab;
+      share->slab_words_left = SLAB_WORDS;
+    }
+  writer->chunk_words = n_words;
+  writer->word = share->slab_free;
+  writer->chunk_end = share->slab_free += n_words;
+  share->slab_words_left -= n_words;
+  return TRUE;
+}
+
+static G_GNUC_NO_INLINE gboolean
+open_run (Share *share, Writer *writer, gint64 time)
+{
+  close_run (writer);
+  if (writer->chunk_end - writer->word < MAX_STEP_WORDS && !add_chunk (share, writer))
+    {
+      share->is_out_of_memory = TRUE;
+      return FALSE;
+    }
+  writer->run = (KvsRun){ .words = writer->word,
+                          .buffer = share->buffer,
+                          .first_time = time,
+                          .order = (guint64) share->segment << 32 | share->n_runs++ };
+  writer->segment = share->segment;
+  writer->time = time;
+  writer->cpu = writer->pid = KVS_UNKNOWN;
+  writer->is_past_range = FALSE;
+  return TRUE;
+}
+
+static inline void
+put (Writer *writer, guint64 delta, guint role, guint kind, guint64 value)
+{
+  guint64 *word = writer->word;
+
+  word[0] = delta | (guint64) role << KVS_STEP_ROLE_SHIFT | (guint64) kind << KVS_STEP_KIND_SHIFT |
+            MIN (value, KVS_STEP_WIDE) << KVS_STEP_VALUE_SHIFT;
+  word[1] = value;
+  writer->word = word + 1 + (value >= KVS_STEP_WIDE);
+}
+
+/* Before the range, pairing needs only the last exit or entry; behind it, all up to the first. */
+static G_GNUC_NO_INLINE gboolean
+is_needed (Share *share, Writer *writer, gint64 time, guint role)
+{
+  gboolean is_boundary = role == KVS_ROLE_EXIT || role == KVS_ROLE_ENTRY || role == KVS_STEP_RUN;
+  gboolean continues_run =
+      writer->segment == share->segment && time >= writer->time && writer->run.words;
+
+  if (time < share->index->from && is_boundary && continues_run)
+    {
+      writer->word = writer->run.words;
+      writer->run.words = NULL;
+      writer->segment = G_MAXUINT;
+    }
+  return time < share->index->from ? is_boundary : !(continues_run && writer->is_past_range);
+}
+
+/* The CPU and the process are those of @own, which is NULL for what another thread does to this
+ * one. */
+static inline gboolean
+add_step (Share *share, Writer *writer, gint64 time, const KvsRecord *own, guint role, guint kind,
+          guint64 value)
+{
+  guint64 delta;
+
+  if (G_UNLIKELY (share->index->is_partial) && !is_needed (share, writer, time, role))
+    return FALSE;
+  if (G_UNLIKELY (writer->segment != share->segment || time < writer->time ||
+                  writer->chunk_end - writer->word < MAX_STEP_WORDS) &&
+      !open_run (share, writer, time))
+    return FALSE;
+
+  delta = time - writer->time;
+  if (G_UNLIKELY (delta >> KVS_STEP_DELTA_BITS))
+    {
+      put (writer, 0, KVS_STEP_SET_TIME, 0, time);
+      delta = 0;
+    }
+  if (own && G_UNLIKELY (own->cpu != writer->cpu))
+    {
+      writer->cpu = own->cpu;
+      put (writer, 0, KVS_STEP_SET_CPU, 0, own->cpu + 1);
+    }
+  if (own && role < KVS_N_ARCH_ROLES && G_UNLIKELY (own->pid != writer->pid))
+    {
+      writer->pid = own->pid;
+      put (writer, 0, KVS_STEP_SET_PID, 0, (guint32) own->pid + 1U);
+    }
+  put (writer, delta, role, kind, value);
+  writer->time = time;
+  if (G_UNLIKELY (time >= share->index->to))
+    writer->is_past_range |=
+        role == KVS_ROLE_EXIT || role == KVS_ROLE_ENTRY || role == KVS_STEP_RUN;
+  return TRUE;
+}
+
+static inline guint64
+read_field (const KvsAccessor *field, const KvsRecord *record, gboolean big_endian)
+{
+  return ((kvs_load64 (record->data + field->offset, big_endian) >> field->shift) & field->mask) |
+         field->absent;
+}
+
+static inline void
+keep_comm (KvsThread *thread, const KvsRecord *record, guint offset)
+{
+  if (offset && record->time >= thread->comm_time)
+    {
+      thread->comm_time = record->time;
+      memcpy (thread->comm, record->data + offset, KVS_COMM_SIZE);
+    }
+}
+
+static void
+add_switch (Share *share, const KvsRecord *record, guint64 prev, guint64 state, guint64 next)
+{
+  const KvsRules *rules = share->index->rules;
+
+  if (is_thread (prev))
+    {
+      Writer *writer = get_writer (share, prev);
+      guint role = state & rules->sleeping_states ? KVS_STEP_SLEEP : KVS_STEP_PREEMPT;
+
+      add_step (share, writer, record->time, record,
+                state != KVS_ABSENT && (state & rules->dead_states) ? KVS_ROLE_THREAD_END : role, 0,
+                0);
+      keep_comm (&writer->thread, record, rules->prev_comm_offset);
+      writer->thread.n_host_spans += 3;
+    }
+  if (is_thread (next))
+    {
+      Writer *writer = get_writer (share, next);
+
+      add_step (share, writer, record->time, record, KVS_STEP_RESUME, 0, 0);
+      keep_comm (&writer->thread, record, rules->next_comm_offset);
+    }
+  if (record->cpu != KVS_UNKNOWN && next <= KVS_MAX_THREAD_ID)
+    {
+      Writer *writer = get_writer (share, KEY_HOST_CPU + record->cpu + 1);
+
+      writer->thread.n_host_spans +=
+          add_step (share, writer, record->time, NULL, KVS_STEP_RUN, 0, next);
+    }
+}
+
+static inline Writer *
+get_own_writer (Share *share, const KvsRecord *record)
+{
+  guint nameless = -(guint) record->tid;
+
+  if (G_LIKELY (is_thread (record->tid)))
+    return get_writer (share, record->tid);
+  return get_writer (share, nameless - 2 < KVS_MAX_THREADS ? KEY_NAMELESS_THREAD + (int) nameless
+                                                           : KEY_THREADLESS + record->cpu + 1);
+}
+
+static inline __attribute__ ((always_inline)) void
+apply_rule (Share *share, const KvsRule *rule, const KvsRecord *record, gboolean big_endian)
+{
+  guint64 fields[KVS_MAX_PROBE_FIELDS];
+  guint role = rule->role;
+  KvsThread *thread;
+  Writer *writer;
+  KvsKey key;
+
+  if (role == KVS_ROLE_ENTRY && !rule->classify)
+    {
+      writer = get_own_writer (share, record);
+      add_step (share, writer, record->time, record, role, 0,
+                read_field (&rule->vcpu, record, big_endian) + 1);
+      writer->thread.has_own_steps = TRUE;
+      return;
+    }
+
+  for (guint i = 0; i < KVS_MAX_PROBE_FIELDS; i++)
+    fields[i] = read_field (&rule->fields[i], record, big_endian);
+  key = (KvsKey){ fields[0], rule->kind };
+  if (rule->classify)
+    role = rule->classify (fields, &key);
+
+  switch (role)
+    {
+    case KVS_ROLE_NONE:
+      break;
+    case KVS_ROLE_SWITCH:
+      add_switch (share, record, fields[0], fields[1], fields[2]);
+      break;
+    case KVS_ROLE_WAKEUP:
+    case KVS_ROLE_WAKING:
+      if (is_thread (fields[0]))
+        add_step (share, get_writer (share, fields[0]), record->time, NULL, role, 0, 0);
+      break;
+    case KVS_ROLE_VCPU_HINT:
+      get_own_writer (share, record)->thread.hinted_vcpu =
+          read_field (&rule->vcpu, record, big_endian);
+      break;
+    case KVS_ROLE_EXIT:
+      writer = get_own_writer (share, record);
+      if (add_step (share, writer, record->time, record, role, key.kind, key.value))
+        {
+          *writer->word++ = read_field (&rule->pc, record, big_endian);
+          writer->run.has_exits = TRUE;
+          writer->thread.n_spans[KVS_REPORT_VMEXIT]++;
+          writer->thread.exit_vcpu = read_field (&rule->vcpu, record, big_endian);
+          writer->thread.has_own_steps = TRUE;
+        }
+      break;
+    case KVS_ROLE_ENTRY:
+      key.value = read_field (&rule->vcpu, record, big_endian) + 1;
+      G_GNUC_FALLTHROUGH;
+    default:
+      writer = get_own_writer (share, record);
+      thread = &writer->thread;
+      if (!add_step (share, writer, record->time, record, role, key.kind,
+                     key.kind || role == KVS_ROLE_ENTRY ? key.value : 0))
+        break;
+      if (role == KVS_ROLE_ACCESS || role == KVS_ROLE_READ_DONE || role == KVS_ROLE_BEGIN)
+        thread->n_spans[kvs_key_get_report (key.kind)]++;
+      thread->n_host_spans += role == KVS_ROLE_TO_VMM;
+      thread->has_own_steps |= role == KVS_ROLE_BEGIN || role == KVS_ROLE_ENTRY;
+    }
+}
+
+static inline __attribute__ ((always_inline)) void
+add_records (Share *share, const KvsBatch *batch, gboolean big_endian)
+{
+  KvsRule *const *by_type = share->index->rules->by_type;
+  const guint n_types = share->index->rules->n_types;
+
+  for (const KvsRecord *record = batch->records, *end = record + batch->n_records; record < end;
+       record++)
+    {
+      if (G_UNLIKELY (record->type >= n_types))
+        {
+          if (record->type == KVS_RECORD_THREAD_END && is_thread (record->tid))
+            add_step (share, get_writer (share, record->tid), record->time, NULL,
+                      KVS_ROLE_THREAD_END, 0, 0);
+          continue;
+        }
+      for (const KvsRule *rule = by_type[record->type]; rule; rule = rule->next)
+        if (G_LIKELY (record->size >= rule->min_size))
+          apply_rule (share, rule, record, big_endian);
+        else
+          share->n_malformed++;
+    }
+}
+
+gboolean
+kvs_index_add_batch (guint worker, const KvsBatch *batch, gpointer user_data, GError **error)
+{
+  KvsIndex *index = user_data;
+  Share *share = index->shares[worker] ? index->shares[worker] : share_new (index);
+
+  index->shares[worker] = share;
+  share->segment = batch->segment;
+  share->buffer = batch->buffer;
+  share->n_runs = 0;
+  if (index->big_endian)
+    add_records (share, batch, TRUE);
+  else
+    add_records (share, batch, FALSE);
+  share->has_steps[batch->buffer] |= share->n_runs > 0;
+
+  if (share->writers->len > KVS_MAX_THREADS)
+    return kvs_fail (error, KVS_ERROR_LIMIT,
+                     _("It has more threads than the limit of %d."), KVS_MAX_THREADS);
+  return share->is_out_of_memory ? kvs_fail_out_of_memory (error) : kvs_check_memory (error);
+}
+
+static void
+absorb (KvsThread *thread, KvsThread *other)
+{
+  g_array_append_vals (thread->runs, other->runs->data, other->runs->len);
+  g_array_unref (other->runs);
+  other->runs = g_array_ref (thread->runs);
+  for (guint report = 0; report < KVS_MAX_REPORTS; report++)
+    thread->n_spans[report] += other->n_spans[report];
+  thread->n_host_spans += other->n_host_spans;
+  thread->has_own_steps |= other->has_own_steps;
+  thread->exit_vcpu = MIN (thread->exit_vcpu, other->exit_vcpu);
+  thread->hinted_vcpu = MIN (thread->hinted_vcpu, other->hinted_vcpu);
+  if (other->comm_time > thread->comm_time)
+    {
+      thread->comm_time = other->comm_time;
+      memcpy (thread->comm, other->comm, sizeof thread->comm);
+    }
+}
+
+GPtrArray *
+kvs_index_finish (KvsIndex *index)
+{
+  for (guint page = 0; page <= N_KEYS / KEYS_PER_PAGE; page++)
+    {
+      KvsThread *threads[KEYS_PER_PAGE];
+      gboolean is_used = FALSE;
+
+      for (guint i = 0; i < KVS_MAX_WORKERS; i++)
+        {
+          Writer **writers = index->shares[i] ? index->shares[i]->pages[page] : NULL;
+
+          if (writers && !is_used)
+            memset (threads, 0, sizeof threads);
+          is_used |= writers != NULL;
+          for (guint slot = 0; writers && slot < KEYS_PER_PAGE; slot++)
+            {
+              if (!writers[slot])
+                continue;
+              close_run (writers[slot]);
+              if (threads[slot])
+                absorb (threads[slot], &writers[slot]->thread);
+              else
+                g_ptr_array_add (index->threads, threads[slot] = &writers[slot]->thread);
+            }
+        }
+    }
+  return index->threads;
+}
+
+static int
+compare_addresses (gconstpointer a, gconstpointer b)
+{
+  guintptr left = (guintptr) ((const KvsRun *) a)->words,
+           right = (guintptr) ((const KvsRun *) b)->words;
+
+  return (left > right) - (left < right);
+}
+
+void
+kvs_thread_release_steps (KvsThread *thread)
+{
+  const gsize page_size = sysconf (_SC_PAGESIZE);
+  const KvsRun *runs;
+
+  g_array_sort (thread->runs, compare_addresses);
+  runs = (gconstpointer) thread->runs->data;
+  for (guint first = 0, last = 0; first < thread->runs->len; first = ++last)
+    {
+      gsize lead = -(guintptr) runs[first].words % page_size, size;
+
+      while (last + 1 < thread->runs->len &&
+             runs[last].words + runs[last].n_words == runs[last + 1].words)
+        last++;
+      size = (runs[last].words + runs[last].n_words - runs[first].words) * sizeof (guint64);
+      if (size >= lead + 4 * page_size)
+        madvise ((char *) runs[first].words + lead, (size - lead - 1) / page_size * page_size,
+                 MADV_DONTNEED);
+    }
+  g_array_set_size (thread->runs, 0);
+}
+
+guint64
+kvs_index_get_n_malformed (const KvsIndex *index)
+{
+  guint64 count = 0;
+
+  for (guint i = 0; i < KVS_MAX_WORKERS; i++)
+    count += index->shares[i] ? index->shares[i]->n_malformed : 0;
+  return count;
+}
+
+gboolean
+kvs_index_buffer_has_steps (const KvsIndex *index, guint buffer)
+{
+  for (guint i = 0; i < KVS_MAX_WORKERS; i++)
+    if (index->shares[i] && index->shares[i]->has_steps[buffer])
+      return TRUE;
+  return FALSE;
+}

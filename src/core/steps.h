@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/rules.h"
+
+/* A step is what one event means for one thread. Between reading and pairing, steps are packed
+ * into 64-bit words: one each, one more for a large value, and one more for an exit's address. */
+
+/* A sched_switch is a step of both its threads, and of its CPU. */
+enum
+{
+  KVS_STEP_PREEMPT = KVS_N_ROLES,
+  KVS_STEP_SLEEP,
+  KVS_STEP_RESUME,
+  KVS_STEP_RUN, /* the value is the thread that the CPU runs next */
+  /* These hold for the steps that follow, and merging takes them out. */
+  KVS_STEP_SET_TIME,
+  KVS_STEP_SET_CPU,
+  KVS_STEP_SET_PID,
+  KVS_N_STEP_ROLES,
+};
+
+#define KVS_STEP_DELTA_BITS 28
+#define KVS_STEP_ROLE_SHIFT KVS_STEP_DELTA_BITS
+#define KVS_STEP_ROLE_BITS 5
+#define KVS_STEP_KIND_SHIFT (KVS_STEP_ROLE_SHIFT + KVS_STEP_ROLE_BITS)
+#define KVS_STEP_KIND_BITS 6
+#define KVS_STEP_VALUE_SHIFT (KVS_STEP_KIND_SHIFT + KVS_STEP_KIND_BITS)
+/* In place of a value: it is in the next word. */
+#define KVS_STEP_WIDE (G_MAXUINT64 >> KVS_STEP_VALUE_SHIFT)
+
+G_STATIC_ASSERT (KVS_N_STEP_ROLES <= 1 << KVS_STEP_ROLE_BITS &&
+                 KVS_N_KEY_KINDS <= 1 << KVS_STEP_KIND_BITS);
+
+typedef struct
+{
+  gint64 time;
+  guint64 value; /* of the key; for an entry, the vCPU id + 1 */
+  guint64 pc;
+  gint32 pid;
+  gint16 cpu;
+  guint8 role;
+  guint8 kind;
+} KvsStep;
+
+/* Steps of one thread in time order, from one segment. */
+typedef struct
+{
+  guint64 *words;
+  guint32 n_words;
+  guint16 buffer;
+  guint16 has_exits;
+  gint64 first_time;
+  gint64 last_time;
+  guint64 order; /* in the file; it decides between equal times */
+} KvsRun;
+
+/* Yields the steps of a thread's runs in time order. */
+typedef struct _KvsMerge KvsMerge;
+
+/* Sorts @runs, which must outlive the merge. */
+KvsMerge *kvs_merge_new (GArray *runs);
+void kvs_merge_free (KvsMerge *merge);
+/* Returns the number of steps, 0 at the end. */
+guint kvs_merge_read (KvsMerge *merge, KvsStep *steps, guint max_steps);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsMerge, kvs_merge_free)
