@@ -14,7 +14,25 @@ typedef enum
   KVS_CLI_SORT = 1 << 2,   /* --sort, --reverse */
   KVS_CLI_SCOPE = 1 << 3,  /* --vcpu, --tid, --pid, --cpu, --from, --to, --no-idle */
   KVS_CLI_EXITS = 1 << 4,  /* --event, --pair, --reason, --detail, the names files and the like */
+  /* These two add no option. */
+  KVS_CLI_LOADS_ALL = 1 << 5,   /* the command looks beyond --from and --to */
+  KVS_CLI_LISTS_NOTES = 1 << 6, /* the trace's notes are part of its result */
+  KVS_CLI_QUERY = KVS_CLI_INPUT | KVS_CLI_FORMAT | KVS_CLI_SORT | KVS_CLI_SCOPE | KVS_CLI_EXITS,
 } KvsCliOptions;
+
+#define KVS_CLI_BY_ENTRY(text)                                                                     \
+  {                                                                                                \
+    "by", 0, 0, G_OPTION_ARG_STRING, text,                                                         \
+        N_("Group by reason, detail, device, pc, vcpu, vm or cpu"), N_("KEY,…")                 \
+  }
+
+enum
+{
+  KVS_STATUS_DONE,
+  KVS_STATUS_FAILED,
+  KVS_STATUS_USAGE,
+  KVS_STATUS_DAMAGED
+};
 
 typedef struct
 {
@@ -51,6 +69,9 @@ KvsQuery *kvs_cli_make_query (KvsCli *cli, KvsTrace *trace, GError **error);
 /* The two together, for the first file. */
 KvsQuery *kvs_cli_load_query (KvsCli *cli, GError **error);
 
+/* Whether --sort or --reverse was given, and a table in that order. */
+gboolean kvs_cli_has_order (const KvsCli *cli);
+KvsTable *kvs_cli_sort_table (const KvsCli *cli, KvsTable *table, GError **error);
 /* Sorts and writes @table as the options say. */
 gboolean kvs_cli_print_table (KvsCli *cli, KvsTable *table, GError **error);
 /* Writes to the output; for the prose around a table. */

@@ -1,0 +1,18 @@
+library_sources += files(
+  'compare.c',
+  'exits.c',
+  'groups.c',
+  'histogram.c',
+  'matcher.c',
+  'names.c',
+  'percentiles.c',
+  'perfetto.c',
+  'pixels.c',
+  'preemptors.c',
+  'query.c',
+  'report.c',
+  'shading.c',
+  'table-writer.c',
+  'table.c',
+  'vcpus.c',
+)

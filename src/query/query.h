@@ -34,13 +34,14 @@ typedef struct
   guint64 max_duration; /* inclusive */
 } KvsQuery;
 
-/* All exits. */
+/* All exits that were loaded. */
 KvsQuery *kvs_query_new (KvsTrace *trace);
 KvsQuery *kvs_query_copy (const KvsQuery *query);
 void kvs_query_free (KvsQuery *query);
 
 /* Adds @value to one of the lists, which it makes if need be. */
 void kvs_query_list_add (GArray **list, gint32 value);
+gboolean kvs_query_list_allows (const GArray *list, gint32 value);
 gboolean kvs_query_has_lane (const KvsQuery *query, guint lane);
 
 /* Fails where the trace lacks the report, or the ids that the query filters on. */
@@ -66,6 +67,9 @@ typedef struct
   gboolean has_longest;
   KvsExitRef longest; /* or the exit that holds the longest span */
 } KvsLink;
+
+#define KVS_LINK_INIT                                                                              \
+  ((KvsLink){ .pc = KVS_ABSENT, .lane = KVS_UNKNOWN, .pid = KVS_UNKNOWN, .cpu = KVS_UNKNOWN })
 
 /* Restricts @query to the spans of one row. */
 void kvs_query_narrow (KvsQuery *query, const KvsLink *link);

@@ -22,6 +22,7 @@ typedef enum
 {
   KVS_COLUMN_EXPORT_ONLY = 1 << 0, /* left out of a terminal's table */
   KVS_COLUMN_SIGNED = 1 << 1,      /* a change, which people read with its sign */
+  KVS_COLUMN_AS_PERF = 1 << 2,     /* in a terminal, microseconds with two decimals */
 } KvsColumnFlags;
 
 typedef struct
@@ -82,6 +83,12 @@ gboolean kvs_column_sorts_descending (const KvsColumn *column);
 /* The same rows, shared, in another order. Ties go by the columns from the left, empty cells come
  * last, and @reverse turns the order round. */
 KvsTable *kvs_table_sort (KvsTable *table, guint column, gboolean reverse);
+
+KvsTable *kvs_table_reverse (KvsTable *table);
+/* The same rows with the columns named, in that order, and @flags added to each. */
+KvsTable *kvs_table_select (KvsTable *table, const char *const *names, KvsColumnFlags flags);
+/* Adds the rows of @other, which has the same columns. Their data is copied as it is. */
+void kvs_table_append (KvsTable *table, const KvsTable *other);
 
 /* A cell for people: "3.52 ms", "12,298", translated and safe for a plain label. */
 char *kvs_table_format_cell (const KvsTable *table, guint row, guint column);

@@ -1,0 +1,267 @@
+#include "config.h"
+
+#include "cli/cli.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
+
+#include <gio/gunixoutputstream.h>
+#include <glib/gi18n.h>
+#include <signal.h>
+#include <stdio.h>
+
+struct _KvsCli
+{
+  const KvsCommand *command;
+  KvsOptions options;
+  GPtrArray *arguments;
+  KvsJob *job;
+  KvsProgressLine *progress;
+  GSubprocess *pager;
+  GOutputStream *output;
+  gboolean has_damage;
+};
+
+const char *const *
+kvs_cli_get_arguments (const KvsCli *cli)
+{
+  return (const char *const *) cli->arguments->pdata;
+}
+
+KvsJob *
+kvs_cli_get_job (const KvsCli *cli)
+{
+  return cli->job;
+}
+
+KvsOutputFormat
+kvs_cli_get_format (const KvsCli *cli)
+{
+  return cli->options.format;
+}
+
+gboolean
+kvs_cli_has_order (const KvsCli *cli)
+{
+  return cli->options.text.sort || cli->options.text.reverse;
+}
+
+GOutputStream *
+kvs_cli_get_output (KvsCli *cli)
+{
+  if (cli->output)
+    return cli->output;
+  g_clear_pointer (&cli->progress, kvs_progress_line_stop);
+  if (cli->options.format == KVS_OUTPUT_TABLE && (cli->command->shared_options & KVS_CLI_FORMAT) &&
+      !cli->options.text.no_pager)
+    cli->pager = kvs_pager_start ();
+  /* Ctrl+C is the pager's now, and it must not be left behind on the terminal. */
+  if (cli->pager)
+    signal (SIGINT, SIG_IGN);
+  cli->output = cli->pager ? g_object_ref (g_subprocess_get_stdin_pipe (cli->pager))
+                           : g_unix_output_stream_new (STDOUT_FILENO, FALSE);
+  return cli->output;
+}
+
+void
+kvs_cli_note (KvsCli *cli, const char *format, ...)
+{
+  g_autofree char *message = NULL;
+  g_autofree char *safe = NULL;
+  gboolean had_progress = cli->progress != NULL;
+  va_list args;
+
+  va_start (args, format);
+  message = g_strdup_vprintf (format, args);
+  va_end (args);
+  safe = kvs_message_for_display (message);
+  g_clear_pointer (&cli->progress, kvs_progress_line_stop);
+  fprintf (stderr, "kvmscope-cli: %s\n", safe);
+  if (had_progress)
+    cli->progress = kvs_progress_line_start (cli->job);
+}
+
+gboolean
+kvs_cli_print (KvsCli *cli, GError **error, const char *format, ...)
+{
+  gboolean is_written;
+  va_list args;
+
+  va_start (args, format);
+  is_written = g_output_stream_vprintf (kvs_cli_get_output (cli), NULL, NULL, error, format, args);
+  va_end (args);
+  return is_written;
+}
+
+static const char *
+find_default_file (GError **error)
+{
+  static const char *const paths[] = { "trace.dat", "perf.data.guest", "perf.data" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (paths); i++)
+    if (g_file_test (paths[i], G_FILE_TEST_EXISTS))
+      return paths[i];
+  kvs_set_error (error, KVS_ERROR_UNREADABLE,
+                 _("There is no trace.dat, perf.data.guest or perf.data here. Name a file, or make one with “kvmscope-cli record”."));
+  return NULL;
+}
+
+KvsTrace *
+kvs_cli_load (KvsCli *cli, guint position, GError **error)
+{
+  const char *path = position + 1 < cli->arguments->len ? cli->arguments->pdata[position]
+                                                        : find_default_file (error);
+  KvsLoadOptions options = cli->options.load;
+  const KvsNotes *notes;
+  KvsTrace *trace;
+
+  if (cli->command->shared_options & KVS_CLI_LOADS_ALL)
+    options.from = options.to = NULL;
+  trace = path ? kvs_trace_load (path, &options, cli->job, error) : NULL;
+  if (!trace)
+    return NULL;
+  kvs_job_begin (cli->job, _("Calculating"), 0);
+
+  notes = trace->recording->notes;
+  cli->has_damage |= kvs_notes_have_damage (notes);
+  for (guint i = 0; i < notes->len; i++)
+    {
+      const KvsNote *note = notes->pdata[i];
+
+      if (note->level == KVS_NOTE_DAMAGE || !(cli->command->shared_options & KVS_CLI_LISTS_NOTES))
+        kvs_cli_note (cli, "%s: %s", path, note->display_text);
+    }
+  return trace;
+}
+
+KvsQuery *
+kvs_cli_make_query (KvsCli *cli, KvsTrace *trace, GError **error)
+{
+  return kvs_options_make_query (&cli->options, trace, error);
+}
+
+KvsQuery *
+kvs_cli_load_query (KvsCli *cli, GError **error)
+{
+  g_autoptr (KvsTrace) trace = kvs_cli_load (cli, 0, error);
+
+  return trace ? kvs_cli_make_query (cli, trace, error) : NULL;
+}
+
+KvsTable *
+kvs_cli_sort_table (const KvsCli *cli, KvsTable *table, GError **error)
+{
+  const KvsOptionText *text = &cli->options.text;
+  g_autoptr (GString) names = g_string_new (NULL);
+  int column;
+
+  if (!text->sort)
+    return text->reverse ? kvs_table_reverse (table) : kvs_table_ref (table);
+  column = kvs_table_find_column (table, text->sort);
+  if (column >= 0)
+    return kvs_table_sort (table, column, text->reverse);
+
+  for (guint i = 0; i < kvs_table_get_n_columns (table); i++)
+    g_string_append_printf (names, "%s%s", i ? ", " : "", kvs_table_get_column (table, i)->name);
+  kvs_set_error (error, KVS_ERROR_USAGE,
+                 _("There is no column “%s” to sort by. The columns are: %s"), text->sort,
+                    names->str);
+  return NULL;
+}
+
+gboolean
+kvs_cli_print_table (KvsCli *cli, KvsTable *table, GError **error)
+{
+  g_autoptr (KvsTable) sorted = kvs_cli_sort_table (cli, table, error);
+
+  return sorted &&
+         kvs_table_write (sorted, cli->options.format, kvs_cli_get_output (cli), NULL, error);
+}
+
+static gboolean
+parse_arguments (KvsCli *cli, int argc, char **argv, GError **error)
+{
+  const KvsCommand *command = cli->command;
+  g_autoptr (GOptionContext) context = g_option_context_new (command->arguments);
+  g_autofree char *program = g_strconcat ("kvmscope-cli ", command->name, NULL);
+  g_autoptr (GPtrArray) words = g_ptr_array_new ();
+  char **rest;
+  int n_rest = argc + 1;
+
+  g_set_prgname (program);
+  g_option_context_set_translation_domain (context, GETTEXT_PACKAGE);
+  g_option_context_set_summary (context, command->summary);
+  if (command->options)
+    g_option_context_add_main_entries (context, command->options, GETTEXT_PACKAGE);
+  kvs_options_add_entries (&cli->options, command->shared_options, context);
+
+  g_ptr_array_add (words, program);
+  for (int i = 0; i < argc; i++)
+    g_ptr_array_add (words, argv[i]);
+  g_ptr_array_add (words, NULL);
+  rest = (char **) words->pdata;
+  if (!g_option_context_parse (context, &n_rest, &rest, error))
+    return FALSE;
+
+  if (cli->options.text.input)
+    g_ptr_array_add (cli->arguments, cli->options.text.input);
+  for (int i = 1; i < n_rest; i++)
+    if (i > 1 || !g_str_equal (rest[i], "--"))
+      g_ptr_array_add (cli->arguments, rest[i]);
+  if ((command->shared_options & KVS_CLI_INPUT) && cli->arguments->len > command->max_files)
+    return kvs_fail (error, KVS_ERROR_USAGE,
+                     _("“%s” is one file too many."),
+                        (const char *) cli->arguments->pdata[command->max_files]);
+  g_ptr_array_add (cli->arguments, NULL);
+  return kvs_options_check (&cli->options, error);
+}
+
+static int
+report_failure (KvsCli *cli, const GError *error)
+{
+  /* The reader of our output has seen enough. */
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
+    return KVS_STATUS_DONE;
+  kvs_cli_note (cli, "%s", error->message);
+  if (error->domain != G_OPTION_ERROR && !g_error_matches (error, KVS_ERROR, KVS_ERROR_USAGE))
+    return KVS_STATUS_FAILED;
+  fprintf (stderr, _("Try “kvmscope-cli %s --help”.\n"), cli->command->name);
+  return KVS_STATUS_USAGE;
+}
+
+int
+kvs_cli_run (const KvsCommand *command, int argc, char **argv)
+{
+  KvsCli cli = { command, .arguments = g_ptr_array_new (), .job = kvs_job_new (NULL) };
+  g_autoptr (GError) error = NULL;
+  int status;
+
+  /* Both then show as failed writes. A command without input runs other programs, which would
+   * inherit this. */
+  if (command->shared_options & KVS_CLI_INPUT)
+    {
+      signal (SIGPIPE, SIG_IGN);
+      signal (SIGXFSZ, SIG_IGN);
+    }
+  if (parse_arguments (&cli, argc, argv, &error))
+    {
+      cli.progress = kvs_progress_line_start (cli.job);
+      command->run (&cli, &error);
+      g_clear_pointer (&cli.progress, kvs_progress_line_stop);
+    }
+  if (cli.pager)
+    {
+      g_output_stream_close (cli.output, NULL, NULL);
+      g_subprocess_wait (cli.pager, NULL, NULL);
+    }
+  status = error ? report_failure (&cli, error) : KVS_STATUS_DONE;
+
+  g_clear_object (&cli.pager);
+  g_clear_object (&cli.output);
+  kvs_options_clear (&cli.options);
+  g_ptr_array_unref (cli.arguments);
+  kvs_job_unref (cli.job);
+  return status == KVS_STATUS_DONE && cli.has_damage ? KVS_STATUS_DAMAGED : status;
+}

@@ -1,0 +1,195 @@
+#include "base/text.h"
+#include "cli/cli.h"
+
+#include <glib/gi18n.h>
+#include <inttypes.h>
+
+static const KvsColumn columns[] = {
+  { "format", N_("Format"), KVS_COLUMN_TEXT },
+    { "variant", N_("Variant"), KVS_COLUMN_TEXT },
+      { "arch", N_("Architecture"), KVS_COLUMN_TEXT },
+        { "vendor", N_("Vendor"), KVS_COLUMN_TEXT },
+          { "kernel", N_("Kernel"), KVS_COLUMN_TEXT },
+            { "clock", N_("Clock"), KVS_COLUMN_TEXT },
+              { "cpus", N_("Host CPUs"), KVS_COLUMN_COUNT },
+                { "start_ns", N_("First event"), KVS_COLUMN_TIME },
+                  { "end_ns", N_("Last event"), KVS_COLUMN_TIME },
+                    { "events", N_("Events"), KVS_COLUMN_COUNT },
+                      { "lost_events", N_("Lost events"), KVS_COLUMN_COUNT },
+                        { "vms", N_("VMs"), KVS_COLUMN_COUNT },
+                          { "vcpus", N_("vCPUs"), KVS_COLUMN_COUNT },
+                            { "exits", N_("Exits"), KVS_COLUMN_COUNT },
+                              { "reports", N_("Reports"), KVS_COLUMN_TEXT },
+                                { "notes", N_("Notes"), KVS_COLUMN_TEXT },
+                              };
+
+#define NOTES_COLUMN (G_N_ELEMENTS (columns) - 1)
+
+static char *
+list_reports (const KvsTrace *trace)
+{
+  GString *names = g_string_new (NULL);
+
+  for (guint i = 0; i < trace->n_reports; i++)
+    if (trace->reports[i].n_spans > 0)
+      g_string_append_printf (names, "%s%s", names->len ? " " : "", trace->reports[i].name);
+  return g_string_free (names, names->len == 0);
+}
+
+static char *
+join_notes (const KvsNotes *notes)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < notes->len; i++)
+    g_string_append_printf (text, "%s%s", i ? " " : "", ((const KvsNote *) notes->pdata[i])->text);
+  return g_string_free (text, text->len == 0);
+}
+
+static KvsTable *
+make_facts (const KvsTrace *trace)
+{
+  const KvsRecording *recording = trace->recording;
+  KvsTable *table = kvs_table_new (columns, G_N_ELEMENTS (columns), recording->in_ticks, 0);
+  g_autofree char *reports = list_reports (trace);
+  g_autofree char *notes = join_notes (recording->notes);
+  guint n_vms = 0;
+
+  for (guint i = 0; i < trace->n_lanes; i++)
+    n_vms += trace->lanes[i].pid != KVS_UNKNOWN &&
+             (i == 0 || trace->lanes[i].pid != trace->lanes[i - 1].pid);
+
+  kvs_table_add_row (table);
+  kvs_table_put_text (table, recording->format);
+  kvs_table_put_text (table, recording->variant);
+  kvs_table_put_text (table, trace->arch ? trace->arch->name : NULL);
+  kvs_table_put_text (table, trace->vendor);
+  kvs_table_put_text (table, recording->kernel);
+  kvs_table_put_text (table, recording->clock);
+  kvs_table_put_integer_if (table, recording->n_cpus > 0, recording->n_cpus);
+  kvs_table_put_integer_if (table, recording->n_events > 0, recording->first_time);
+  kvs_table_put_integer_if (table, recording->n_events > 0, recording->last_time);
+  kvs_table_put_integer (table, (gint64) recording->n_events);
+  kvs_table_put_integer (table, (gint64) MIN (recording->n_lost, G_MAXINT64));
+  kvs_table_put_integer_if (table, trace->has_pids, n_vms);
+  kvs_table_put_integer (table, trace->n_lanes);
+  kvs_table_put_integer (table, (gint64) trace->n_exits);
+  kvs_table_put_text (table, reports);
+  kvs_table_put_text (table, notes);
+  return table;
+}
+
+static KvsTable *
+count_events (const KvsRecording *recording)
+{
+  static const KvsColumn count_columns[] = { { "event", N_("Event"), KVS_COLUMN_TEXT },
+                                               { "count", N_("Count"), KVS_COLUMN_COUNT } };
+  g_autoptr (KvsTable) table =
+      kvs_table_new (count_columns, G_N_ELEMENTS (count_columns), FALSE, 0);
+
+  for (guint type = 0; type < KVS_N_EVENT_TYPES; type++)
+    {
+      const KvsFormat *format = kvs_schema_get (recording->schema, type);
+
+      if (recording->event_counts[type] == 0 || (!format && type != KVS_RECORD_SAMPLE))
+        continue;
+      kvs_table_add_row (table);
+      kvs_table_put_text (table, format ? format->name : "sample");
+      kvs_table_put_integer (table, (gint64) recording->event_counts[type]);
+    }
+  return kvs_table_sort (table, 1, FALSE);
+}
+
+static gboolean
+print_json (KvsCli *cli, const KvsTable *facts, const KvsTable *counts, const KvsNotes *notes,
+            GError **error)
+{
+  g_autoptr (GString) out = g_string_new ("{\n");
+
+  for (guint i = 0; i < NOTES_COLUMN; i++)
+    {
+      const KvsCell *cell = kvs_table_get_cell (facts, 0, i);
+
+      g_string_append_printf (out, "  \"%s\": ", kvs_table_get_column (facts, i)->name);
+      if (cell->state != KVS_CELL_SET)
+        g_string_append (out, "null");
+      else if (columns[i].type == KVS_COLUMN_TEXT)
+        kvs_append_json_text (out, cell->text);
+      else
+        g_string_append_printf (out, "%" PRId64, cell->integer);
+      g_string_append (out, ",\n");
+    }
+  g_string_append (out, "  \"event_counts\": {");
+  for (guint row = 0; row < kvs_table_get_n_rows (counts); row++)
+    {
+      kvs_append_json_text (g_string_append (out, row ? ", " : ""),
+                            kvs_table_get_cell (counts, row, 0)->text);
+      g_string_append_printf (out, ": %" PRId64, kvs_table_get_cell (counts, row, 1)->integer);
+    }
+  g_string_append (out, "},\n  \"notes\": [");
+  for (guint i = 0; i < notes->len; i++)
+    kvs_append_json_text (g_string_append (out, i ? ", " : ""),
+                          ((const KvsNote *) notes->pdata[i])->text);
+  return kvs_cli_print (cli, error, "%s]\n}\n", out->str);
+}
+
+static gboolean
+print_for_people (KvsCli *cli, const KvsTable *facts, const KvsTable *counts, const KvsNotes *notes,
+                  GError **error)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+  guint width = 0;
+
+  for (guint i = 0; i < NOTES_COLUMN; i++)
+    width = MAX (width, kvs_text_width (_(columns[i].title)));
+  for (guint i = 0; i < NOTES_COLUMN; i++)
+    {
+      const KvsCell *cell = kvs_table_get_cell (facts, 0, i);
+      g_autofree char *value = columns[i].type == KVS_COLUMN_COUNT
+                                   ? g_strdup_printf ("%" PRId64, cell->integer)
+                                   : kvs_table_format_cell (facts, 0, i);
+
+      if (cell->state == KVS_CELL_SET)
+        g_string_append_printf (
+            out, "%s%*s  %s\n",
+            _(columns[i].title), (int) (width - kvs_text_width (_(columns[i].title))), "", value);
+    }
+  for (guint i = 0; i < notes->len; i++)
+    g_string_append_printf (out, "%s%s\n", i ? "" : "\n",
+                            ((const KvsNote *) notes->pdata[i])->display_text);
+  if (kvs_table_get_n_rows (counts) == 0)
+    return kvs_cli_print (cli, error, "%s", out->str);
+  return kvs_cli_print (cli, error, "%s\n", out->str) &&
+         kvs_table_write (counts, KVS_OUTPUT_TABLE, kvs_cli_get_output (cli), NULL, error);
+}
+
+static gboolean
+run (KvsCli *cli, GError **error)
+{
+  g_autoptr (KvsTrace) trace = kvs_cli_load (cli, 0, error);
+  g_autoptr (KvsTable) facts = NULL;
+  g_autoptr (KvsTable) counts = NULL;
+  KvsNotes *notes;
+
+  if (!trace)
+    return FALSE;
+  notes = trace->recording->notes;
+  if (!trace->has_kvm_events)
+    kvs_notes_add (notes, KVS_NOTE_INFO,
+                   N_("It holds no KVM events. “trace-cmd record %s” captures them."),
+                       KVS_RECORD_EVENTS);
+  facts = make_facts (trace);
+  counts = count_events (trace->recording);
+  if (kvs_cli_get_format (cli) == KVS_OUTPUT_CSV)
+    return kvs_cli_print_table (cli, facts, error);
+  return (kvs_cli_get_format (cli) == KVS_OUTPUT_JSON ? print_json : print_for_people) (
+      cli, facts, counts, notes, error);
+}
+
+const KvsCommand kvs_command_info = {
+  .name = "info",
+  .arguments = N_("[FILE]"), .summary = N_("What the trace holds, and what is wrong with it"),
+                                             .shared_options = KVS_CLI_INPUT | KVS_CLI_FORMAT |
+                                                               KVS_CLI_LISTS_NOTES,
+                                             .max_files = 1, .run = run,
+  };

@@ -1,0 +1,145 @@
+/* The commands that ask one question about the exits and print its table. */
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "cli/cli.h"
+#include "query/exits.h"
+#include "query/histogram.h"
+#include "query/preemptors.h"
+#include "query/vcpus.h"
+
+#include <glib/gi18n.h>
+
+static char *slowest;
+
+/* Says why some parts are empty. */
+static void
+note_missing_parts (KvsCli *cli, const KvsTrace *trace)
+{
+  static const KvsPart parts[] = { KVS_PART_KVM, KVS_PART_VMM, KVS_PART_PREEMPTED,
+                                   KVS_PART_WAKEUP };
+  g_autoptr (GError) lack = NULL;
+
+  for (guint i = 0; i < G_N_ELEMENTS (parts) && trace->has_entries && !lack; i++)
+    if (!kvs_trace_require_part (trace, parts[i], &lack))
+      kvs_cli_note (cli, "%s", lack->message);
+}
+
+static gboolean
+run_vcpus (KvsCli *cli, GError **error)
+{
+  g_autoptr (KvsQuery) query = kvs_cli_load_query (cli, error);
+  g_autoptr (KvsTable) table = query ? kvs_query_vcpus (query, kvs_cli_get_job (cli), error) : NULL;
+
+  if (table)
+    note_missing_parts (cli, query->trace);
+  return table && kvs_cli_print_table (cli, table, error);
+}
+
+static gboolean
+run_preemptors (KvsCli *cli, GError **error)
+{
+  g_autoptr (KvsQuery) query = kvs_cli_load_query (cli, error);
+  g_autoptr (KvsTable) table =
+      query ? kvs_query_preemptors (query, kvs_cli_get_job (cli), error) : NULL;
+
+  return table && kvs_cli_print_table (cli, table, error);
+}
+
+static gboolean
+run_histogram (KvsCli *cli, GError **error)
+{
+  g_autoptr (KvsQuery) query = kvs_cli_load_query (cli, error);
+  g_autoptr (KvsTable) table = NULL;
+  KvsHistogram histogram;
+
+  if (!query || !kvs_query_histogram (query, &histogram, kvs_cli_get_job (cli), error))
+    return FALSE;
+  table = kvs_histogram_to_table (&histogram, query->trace->recording->in_ticks);
+  return kvs_cli_print_table (cli, table, error);
+}
+
+static gboolean
+write_piece (const KvsTable *piece, gpointer writer, GError **error)
+{
+  return kvs_table_writer_add (writer, piece, error);
+}
+
+static gboolean
+keep_piece (const KvsTable *piece, gpointer user_data, GError **error)
+{
+  KvsTable **all = user_data;
+
+  if (!*all)
+    *all = kvs_table_new (kvs_table_get_column (piece, 0), kvs_table_get_n_columns (piece),
+                          kvs_table_is_in_ticks (piece), 0);
+  kvs_table_append (*all, piece);
+  return kvs_table_get_n_rows (*all) <= KVS_MAX_KEYS ||
+         kvs_fail (error, KVS_ERROR_LIMIT,
+                   _("Only %d exits can be sorted. Choose fewer with --slowest, --from and --to, or another filter."),
+                      KVS_MAX_KEYS);
+}
+
+static gboolean
+run_exits (KvsCli *cli, GError **error)
+{
+  g_autoptr (KvsTableWriter) writer = NULL;
+  g_autoptr (KvsQuery) query = NULL;
+  g_autoptr (KvsTable) table = NULL;
+  KvsJob *job = kvs_cli_get_job (cli);
+  guint64 count = 0;
+
+  if (slowest && !g_ascii_string_to_unsigned (slowest, 10, 1, KVS_MAX_KEYS, &count, NULL))
+    return kvs_fail (error, KVS_ERROR_USAGE,
+                     _("--slowest takes a number from 1 to %d."), KVS_MAX_KEYS);
+  query = kvs_cli_load_query (cli, error);
+  if (!query || !kvs_query_check (query, error))
+    return FALSE;
+  note_missing_parts (cli, query->trace);
+
+  if (slowest)
+    {
+      table = kvs_query_slowest (query, count, job, error);
+      return table && kvs_cli_print_table (cli, table, error);
+    }
+  if (kvs_cli_has_order (cli))
+    return kvs_query_exits (query, keep_piece, &table, job, error) &&
+           kvs_cli_print_table (cli, table, error);
+  writer = kvs_table_writer_new (kvs_cli_get_format (cli), kvs_cli_get_output (cli), NULL);
+  return kvs_query_exits (query, write_piece, writer, job, error) &&
+         kvs_table_writer_finish (writer, error);
+}
+
+const KvsCommand kvs_command_vcpus = {
+  .name = "vcpus",
+  .arguments = N_("[FILE]"), .summary = N_("Where each vCPU’s time went"),
+                                             .shared_options = KVS_CLI_QUERY, .max_files = 1,
+                                             .run = run_vcpus,
+  };
+
+const KvsCommand kvs_command_preemptors = {
+  .name = "preemptors",
+  .arguments = N_("[FILE]"), .summary = N_("Who ran while a vCPU waited for its CPU"),
+                                             .shared_options = KVS_CLI_QUERY | KVS_CLI_LOADS_ALL,
+                                             .max_files = 1, .run = run_preemptors,
+  };
+
+const KvsCommand kvs_command_histogram = {
+  .name = "histogram",
+  .arguments = N_("[FILE]"), .summary = N_("How the durations are spread, on a log scale"),
+                                             .shared_options = KVS_CLI_QUERY, .max_files = 1,
+                                             .run = run_histogram,
+  };
+
+const KvsCommand kvs_command_exits = {
+  .name = "exits",
+  .arguments = N_("[FILE]"),
+                   .summary = N_("One row per exit"), .shared_options = KVS_CLI_QUERY,
+                                  .options =
+                                      (const GOptionEntry[]){
+                                          { "slowest", 0, 0, G_OPTION_ARG_STRING, &slowest,
+                                            N_("Only the longest, longest first"), N_("N") },
+                                            G_OPTION_ENTRY_NULL },
+                                          .max_files = 1,
+                                          .run = run_exits,
+                                  };

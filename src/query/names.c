@@ -1,0 +1,261 @@
+#include "query/names.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "input/tracing-data.h"
+
+#include <glib/gi18n.h>
+#include <inttypes.h>
+
+#define LAST_PORT 0xffff
+/* No function is this long: an address so far behind a symbol belongs to something else. */
+#define MAX_SYMBOL_SIZE (1 << 20)
+
+typedef struct
+{
+  guint64 first;
+  guint64 last;
+  char *name; /* a GRefString */
+  gboolean is_port;
+} Entry;
+
+struct _KvsNames
+{
+  GArray *ranges;
+  GArray *symbols; /* by address */
+};
+
+typedef enum
+{
+  LINE_BAD,
+  LINE_IGNORED,
+  LINE_ENTRY
+} LineKind;
+typedef LineKind (*LineParser) (char *line, Entry *entry);
+
+static void
+entry_clear (gpointer data)
+{
+  g_ref_string_release (((Entry *) data)->name);
+}
+
+static GArray *
+copy_entries (const GArray *entries)
+{
+  GArray *copy = g_array_new (FALSE, FALSE, sizeof (Entry));
+
+  g_array_set_clear_func (copy, entry_clear);
+  if (entries)
+    g_array_append_vals (copy, entries->data, entries->len);
+  for (guint i = 0; i < copy->len; i++)
+    g_ref_string_acquire (g_array_index (copy, Entry, i).name);
+  return copy;
+}
+
+static KvsNames *
+names_copy (const KvsNames *names)
+{
+  KvsNames *copy = g_atomic_rc_box_new (KvsNames);
+
+  *copy = (KvsNames){ copy_entries (names ? names->ranges : NULL),
+                      copy_entries (names ? names->symbols : NULL) };
+  return copy;
+}
+
+static void
+names_clear (gpointer data)
+{
+  KvsNames *names = data;
+
+  g_array_unref (names->ranges);
+  g_array_unref (names->symbols);
+}
+
+KvsNames *
+kvs_names_ref (KvsNames *names)
+{
+  return names ? g_atomic_rc_box_acquire (names) : NULL;
+}
+
+void
+kvs_names_unref (KvsNames *names)
+{
+  if (names)
+    g_atomic_rc_box_release_full (names, names_clear);
+}
+
+static gboolean
+take_hex (char **text, guint64 *value)
+{
+  if (!g_ascii_isxdigit (**text))
+    return FALSE;
+  *value = g_ascii_strtoull (*text, text, 16);
+  *text += strspn (*text, " \t");
+  return TRUE;
+}
+
+/* "0cf8-0cff : PCI conf1" */
+static LineKind
+parse_range (char *line, Entry *entry)
+{
+  if (!take_hex (&line, &entry->first) || *line++ != '-' || !take_hex (&line, &entry->last) ||
+      *line++ != ':' || entry->last < entry->first)
+    return LINE_BAD;
+  entry->name = g_strchug (line);
+  return *entry->name ? LINE_ENTRY : LINE_IGNORED;
+}
+
+/* "ffffffff81000000 T _text", perhaps with a module behind it. */
+static LineKind
+parse_symbol (char *line, Entry *entry)
+{
+  if (line[0] && strchr ("Uwv", line[0]) && line[1] == ' ')
+    return LINE_IGNORED;
+  if (!take_hex (&line, &entry->first) || !line[0] || !g_ascii_isspace (line[1]))
+    return LINE_BAD;
+  entry->last = entry->first;
+  entry->name = g_strchug (line + 1);
+  entry->name[strcspn (entry->name, " \t")] = '\0';
+  return strchr ("TtWw", line[0]) ? LINE_ENTRY : LINE_IGNORED;
+}
+
+/* Adds the lines of @path to @entries, and gives their highest address. @example shows a good line.
+ */
+static gboolean
+read_entries (const char *path, LineParser parse, const char *example, GArray *entries,
+              guint64 *highest, GError **error)
+{
+  g_autoptr (KvsSource) source = kvs_source_open (path, NULL, error);
+  g_autoptr (GBytes) bytes =
+      source ? kvs_extent_load (source, (KvsExtent){ 0, source->size }) : NULL;
+  g_autofree char *text = bytes ? g_strdup (g_bytes_get_data (bytes, NULL)) : NULL;
+  char *rest = text && g_str_has_prefix (text, "\xef\xbb\xbf") ? text + 3 : text;
+  guint n_before = entries->len, number = 0;
+
+  if (!source)
+    return FALSE;
+  if (!bytes)
+    return kvs_fail (error, KVS_ERROR_LIMIT, _("It is too large for a list of names."));
+  for (char *line; (line = strsep (&rest, "\n"));)
+    {
+      Entry entry = { 0 };
+      LineKind kind =
+          *g_strstrip (line) == '\0' || *line == '#' ? LINE_IGNORED : parse (line, &entry);
+
+      number++;
+      if (kind == LINE_BAD)
+        return kvs_fail (error, KVS_ERROR_UNREADABLE,
+                         _("Line %u is not of the form “%s”."), number, example);
+      if (kind == LINE_IGNORED)
+        continue;
+      entry.name = g_ref_string_new (entry.name);
+      g_array_append_val (entries, entry);
+      *highest = MAX (*highest, entry.last);
+    }
+  if (entries->len == n_before)
+    return kvs_fail (error, KVS_ERROR_UNREADABLE, _("It has no line of the form “%s”."), example);
+  return *highest > 0 ||
+         kvs_fail (error, KVS_ERROR_UNREADABLE,
+                   _("All its addresses are 0. In the guest, copy the file as root."));
+}
+
+KvsNames *
+kvs_names_with_ranges (const KvsNames *names, const char *path, GError **error)
+{
+  g_autoptr (KvsNames) copy = names_copy (names);
+  guint first = copy->ranges->len;
+  guint64 highest = 0;
+
+  if (!read_entries (path, parse_range, "fec00000-fec003ff : IOAPIC 0", copy->ranges, &highest,
+                     error))
+    {
+      g_prefix_error (error, "%s: ", path);
+      return NULL;
+    }
+  for (guint i = first; i < copy->ranges->len; i++)
+    g_array_index (copy->ranges, Entry, i).is_port = highest <= LAST_PORT;
+  return g_steal_pointer (&copy);
+}
+
+static int
+compare_entries (gconstpointer a, gconstpointer b)
+{
+  const Entry *left = a, *right = b;
+
+  return (left->first > right->first) - (left->first < right->first);
+}
+
+KvsNames *
+kvs_names_with_symbols (const KvsNames *names, const char *path, GError **error)
+{
+  g_autoptr (KvsNames) copy = names_copy (names);
+  guint64 highest = 0;
+
+  g_array_set_size (copy->symbols, 0);
+  if (!read_entries (path, parse_symbol, "ffffffff81000000 T _text", copy->symbols, &highest,
+                     error))
+    {
+      g_prefix_error (error, "%s: ", path);
+      return NULL;
+    }
+  g_array_sort (copy->symbols, compare_entries);
+  return g_steal_pointer (&copy);
+}
+
+/* Ranges nest, and the innermost says most. */
+static const char *
+find_range (const KvsNames *names, KvsKey key)
+{
+  gboolean is_port = key.kind == KVS_KEY_PORT_IN || key.kind == KVS_KEY_PORT_OUT;
+  const Entry *best = NULL;
+
+  if (!names || !(is_port || key.kind == KVS_KEY_MMIO_READ || key.kind == KVS_KEY_MMIO_WRITE))
+    return NULL;
+  for (guint i = 0; i < names->ranges->len; i++)
+    {
+      const Entry *range = &g_array_index (names->ranges, Entry, i);
+
+      if (range->is_port == is_port && key.value >= range->first && key.value <= range->last &&
+          (!best || range->last - range->first <= best->last - best->first))
+        best = range;
+    }
+  /* A bus is a window onto devices, and none itself. */
+  return best && !g_str_has_prefix (best->name, "PCI Bus ") ? best->name : NULL;
+}
+
+const char *
+kvs_names_get_label (const KvsNames *names, const KvsTerm *detail)
+{
+  const char *name = find_range (names, detail->key);
+
+  return name ? name : detail->description.label;
+}
+
+const char *
+kvs_names_get_device (const KvsNames *names, const KvsTerm *detail)
+{
+  const KvsDescription *description = &detail->description;
+  const char *name = find_range (names, detail->key);
+
+  if (name || description->device)
+    return name ? name : description->device;
+  return description->label ? description->label : description->name;
+}
+
+char *
+kvs_names_get_symbol (const KvsNames *names, guint64 address)
+{
+  const Entry *symbol =
+      names && names->symbols->len ? &g_array_index (names->symbols, Entry, 0) : NULL;
+
+  if (!symbol)
+    return NULL;
+  for (guint count = names->symbols->len; count > 1; count -= count / 2)
+    if (symbol[count / 2].first <= address)
+      symbol += count / 2;
+  if (address < symbol->first || address - symbol->first >= MAX_SYMBOL_SIZE)
+    return NULL;
+  return address == symbol->first
+             ? g_strdup (symbol->name)
+             : g_strdup_printf ("%s+0x%" PRIx64, symbol->name, address - symbol->first);
+}

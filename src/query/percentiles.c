@@ -1,0 +1,187 @@
+/* Exact percentiles without sorting: one pass counts a group's durations into fine bins, which
+ * shows the bins that hold the wanted ranks, and a second gathers only those. */
+
+#include "base/memory.h"
+#include "query/groups.h"
+
+#define SUB_BITS 5
+#define N_BINS ((KVS_DURATION_BITS - SUB_BITS + 1) << SUB_BITS)
+/* A smaller group is gathered whole. */
+#define MIN_BINNED_COUNT (2 * N_BINS)
+
+static const guint permilles[KVS_N_PERCENTILES] = { 500, 900, 990, 999 };
+
+typedef struct
+{
+  guint64 *values;
+  gsize length;
+} Pile;
+
+typedef struct _KvsSelector
+{
+  /* First the count of each bin, then the number of its pile + 1, or 0. NULL: all goes on pile 0.
+   */
+  guint64 *bins;
+  Pile piles[KVS_N_PERCENTILES];
+  struct
+  {
+    guint pile;
+    gsize rank;
+  } wanted[KVS_N_PERCENTILES];
+} KvsSelector;
+
+static inline guint
+get_bin (guint64 duration)
+{
+  guint shift = 63 - __builtin_clzll (duration | 1 << SUB_BITS) - SUB_BITS;
+
+  return (shift << SUB_BITS) + (duration >> shift);
+}
+
+static inline __attribute__ ((always_inline)) gboolean
+visit_spans (KvsGroups *groups, gboolean gathers, KvsJob *job, GError **error)
+{
+  const KvsMatcher *matcher = &groups->matcher;
+  const KvsTrace *trace = matcher->trace;
+
+  for (guint i = 0; i < trace->n_lanes; i++)
+    {
+      const KvsLane *lane = &trace->lanes[i];
+      const KvsTrack track = lane->tracks[matcher->query->report];
+      KvsIndexRange range = kvs_groups_enter_lane (groups, i);
+
+      for (guint32 index = range.first; index < range.end; index++)
+        {
+          guint64 duration = kvs_track_duration (&track, index);
+          guint32 class_id = track.classes[index];
+          KvsSelector *selector;
+          guint64 pile = 1;
+
+          if (G_UNLIKELY (index % (1 << 18) == 0) && !kvs_job_check (job, error))
+            return FALSE;
+          if (!kvs_matcher_accepts_span (matcher, lane, &track, index) ||
+              G_UNLIKELY (duration == 0 && trace->classes[class_id].state != KVS_STATE_TIMED))
+            continue;
+          selector = kvs_groups_find (groups, class_id, index)->selector;
+          if (selector->bins)
+            pile =
+                gathers ? selector->bins[get_bin (duration)] : selector->bins[get_bin (duration)]++;
+          if (gathers && pile)
+            selector->piles[pile - 1].values[selector->piles[pile - 1].length++] = duration;
+        }
+    }
+  return TRUE;
+}
+
+static gboolean
+plan_piles (KvsSelector *selector, guint64 count)
+{
+  guint bins[KVS_N_PERCENTILES] = { 0 };
+  guint64 before = 0;
+  guint bin = 0;
+
+  for (guint i = 0; i < KVS_N_PERCENTILES; i++)
+    {
+      /* Nearest rank, counted from 0. */
+      guint64 rank = (count * permilles[i] + 999) / 1000 - 1;
+
+      while (selector->bins && before + selector->bins[bin] <= rank)
+        before += selector->bins[bin++];
+      bins[i] = bin;
+      selector->wanted[i].rank = rank - before;
+      selector->wanted[i].pile = i > 0 && bin == bins[i - 1] ? selector->wanted[i - 1].pile : i;
+      if (selector->wanted[i].pile == i &&
+          !(selector->piles[i].values =
+                g_try_new (guint64, selector->bins ? selector->bins[bin] : count)))
+        return FALSE;
+    }
+  if (selector->bins)
+    {
+      memset (selector->bins, 0, N_BINS * sizeof *selector->bins);
+      for (guint i = 0; i < KVS_N_PERCENTILES; i++)
+        selector->bins[bins[i]] = selector->wanted[i].pile + 1;
+    }
+  return TRUE;
+}
+
+/* Quickselect. The pivots are random, so no trace can make it slow. */
+static guint64
+select_rank (const Pile *pile, gsize rank, guint64 *random)
+{
+  guint64 *values = pile->values;
+  gssize low = 0, high = (gssize) pile->length - 1;
+
+  while (low < high)
+    {
+      guint64 pivot = values[low + (*random >> 24) % (high - low + 1)];
+      gssize left = low, right = high;
+
+      *random = *random * G_GUINT64_CONSTANT (6364136223846793005) + 1;
+      while (left <= right)
+        {
+          while (values[left] < pivot)
+            left++;
+          while (values[right] > pivot)
+            right--;
+          if (left <= right)
+            {
+              guint64 value = values[left];
+
+              values[left++] = values[right];
+              values[right--] = value;
+            }
+        }
+      if ((gssize) rank <= right)
+        high = right;
+      else if ((gssize) rank >= left)
+        low = left;
+      else
+        break;
+    }
+  return values[rank];
+}
+
+static gboolean
+select_all (KvsGroups *groups, KvsSelector *selectors, KvsJob *job, GError **error)
+{
+  KvsGroup **all = (KvsGroup **) groups->groups->pdata;
+  guint n_groups = groups->groups->len;
+  guint64 random = g_get_monotonic_time ();
+  gboolean has_bins = FALSE;
+
+  for (guint i = 0; i < n_groups; i++)
+    {
+      all[i]->selector = &selectors[i];
+      if (all[i]->count >= MIN_BINNED_COUNT)
+        selectors[i].bins = g_new0 (guint64, N_BINS);
+      has_bins |= selectors[i].bins != NULL;
+    }
+  if (has_bins && !visit_spans (groups, FALSE, job, error))
+    return FALSE;
+  for (guint i = 0; i < n_groups; i++)
+    if (all[i]->count > 0 && !plan_piles (&selectors[i], all[i]->count))
+      return kvs_fail_out_of_memory (error);
+  if (!visit_spans (groups, TRUE, job, error))
+    return FALSE;
+
+  for (guint i = 0; i < n_groups; i++)
+    for (guint p = 0; all[i]->count > 0 && p < KVS_N_PERCENTILES; p++)
+      all[i]->percentiles[p] = select_rank (&selectors[i].piles[selectors[i].wanted[p].pile],
+                                            selectors[i].wanted[p].rank, &random);
+  return TRUE;
+}
+
+gboolean
+kvs_groups_find_percentiles (KvsGroups *groups, KvsJob *job, GError **error)
+{
+  g_autofree KvsSelector *selectors = g_new0 (KvsSelector, groups->groups->len + 1);
+  gboolean is_done = select_all (groups, selectors, job, error);
+
+  for (guint i = 0; i < groups->groups->len; i++)
+    {
+      g_free (selectors[i].bins);
+      for (guint p = 0; p < KVS_N_PERCENTILES; p++)
+        g_free (selectors[i].piles[p].values);
+    }
+  return is_done;
+}
