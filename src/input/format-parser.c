@@ -21,14 +21,15 @@ kvs_format_take_layout (KvsFormat *format, GVariant *layout)
   guint64 value;
 
   g_variant_get (layout, KVS_LAYOUT_TYPE, &fields, &tables);
-  while (g_variant_iter_loop (fields, "(^&ayuubb)", &name, &offset, &size, &is_signed, &is_number))
+  while (g_variant_iter_next (fields, "(^&ayuubb)", &name, &offset, &size, &is_signed, &is_number))
     kvs_format_add_field (format, name, offset, size, is_signed, is_number);
-  while (g_variant_iter_loop (tables, "(^&ayba(tay))", &name, &is_flags, &symbols))
+  while (g_variant_iter_next (tables, "(^&ayba(tay))", &name, &is_flags, &symbols))
     {
       KvsSymbolTable *table = kvs_format_add_table (format, name, is_flags);
 
-      while (g_variant_iter_loop (symbols, "(t^&ay)", &value, &name))
+      while (g_variant_iter_next (symbols, "(t^&ay)", &value, &name))
         kvs_symbol_table_add (table, value, name);
+      g_variant_iter_free (symbols);
     }
   format->state = KVS_FORMAT_PARSED;
 }
