@@ -1,0 +1,18 @@
+#pragma once
+
+#include "c2c/facts.h"
+#include "query/table.h"
+
+/* A table's column which, if it has @facts, counts those. */
+typedef struct
+{
+  KvsColumn column;
+  KvsFacts facts;
+} KvsFactColumn;
+
+KvsTable *kvs_fact_table_new (const KvsFactColumn *columns, guint n_columns, gsize data_size);
+/* Puts the cells of the counting columns from the one named @first on. Another kind must follow. */
+void kvs_fact_table_put_counts (KvsTable *table, const KvsFactColumn *columns, const char *first,
+                                const KvsFactCounts *counts);
+/* Empty where @whole is 0. */
+void kvs_table_put_share (KvsTable *table, guint64 part, guint64 whole);
