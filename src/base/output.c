@@ -70,7 +70,7 @@ kvs_write_file (const char *path, KvsWriteFunc func, gpointer user_data, GError 
     written =
         write_and_rename (target ? target : path, exists ? &old : NULL, func, user_data, error);
   if (!written)
-    g_prefix_error (error, _("Cannot write %s: "), path);
+    g_prefix_error (error, _ ("Cannot write %s: "), path);
   return written;
 }
 

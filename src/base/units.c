@@ -22,7 +22,7 @@ kvs_format_duration (guint64 duration, gboolean in_ticks)
     decimals = value < 9.995 ? 2 : 1;
   if (in_ticks)
     /* Translators: a number of clock cycles, with k, M or G behind it. */
-    return g_strdup_printf (_("%.*f%s ticks"), decimals, value, prefixes[step]);
+    return g_strdup_printf (_ ("%.*f%s ticks"), decimals, value, prefixes[step]);
   return g_strdup_printf ("%.*f %s", decimals, value, units[step]);
 }
 

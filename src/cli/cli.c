@@ -104,7 +104,8 @@ find_default_file (GError **error)
     if (g_file_test (paths[i], G_FILE_TEST_EXISTS))
       return paths[i];
   kvs_set_error (error, KVS_ERROR_UNREADABLE,
-                 _("There is no trace.dat, perf.data.guest or perf.data here. Name a file, or make one with “kvmscope-cli record”."));
+                 _ ("There is no trace.dat, perf.data.guest or perf.data here. Name a file, or "
+                    "make one with “kvmscope-cli record”."));
   return NULL;
 }
 
@@ -122,7 +123,7 @@ kvs_cli_load (KvsCli *cli, guint position, GError **error)
   trace = path ? kvs_trace_load (path, &options, cli->job, error) : NULL;
   if (!trace)
     return NULL;
-  kvs_job_begin (cli->job, _("Calculating"), 0);
+  kvs_job_begin (cli->job, _ ("Calculating"), 0);
 
   notes = trace->recording->notes;
   cli->has_damage |= kvs_notes_have_damage (notes);
@@ -166,8 +167,8 @@ kvs_cli_sort_table (const KvsCli *cli, KvsTable *table, GError **error)
   for (guint i = 0; i < kvs_table_get_n_columns (table); i++)
     g_string_append_printf (names, "%s%s", i ? ", " : "", kvs_table_get_column (table, i)->name);
   kvs_set_error (error, KVS_ERROR_USAGE,
-                 _("There is no column “%s” to sort by. The columns are: %s"), text->sort,
-                    names->str);
+                 _ ("There is no column “%s” to sort by. The columns are: %s"), text->sort,
+                 names->str);
   return NULL;
 }
 
@@ -211,9 +212,8 @@ parse_arguments (KvsCli *cli, int argc, char **argv, GError **error)
     if (i > 1 || !g_str_equal (rest[i], "--"))
       g_ptr_array_add (cli->arguments, rest[i]);
   if ((command->shared_options & KVS_CLI_INPUT) && cli->arguments->len > command->max_files)
-    return kvs_fail (error, KVS_ERROR_USAGE,
-                     _("“%s” is one file too many."),
-                        (const char *) cli->arguments->pdata[command->max_files]);
+    return kvs_fail (error, KVS_ERROR_USAGE, _ ("“%s” is one file too many."),
+                     (const char *) cli->arguments->pdata[command->max_files]);
   g_ptr_array_add (cli->arguments, NULL);
   return kvs_options_check (&cli->options, error);
 }
@@ -227,7 +227,7 @@ report_failure (KvsCli *cli, const GError *error)
   kvs_cli_note (cli, "%s", error->message);
   if (error->domain != G_OPTION_ERROR && !g_error_matches (error, KVS_ERROR, KVS_ERROR_USAGE))
     return KVS_STATUS_FAILED;
-  fprintf (stderr, _("Try “kvmscope-cli %s --help”.\n"), cli->command->name);
+  fprintf (stderr, _ ("Try “kvmscope-cli %s --help”.\n"), cli->command->name);
   return KVS_STATUS_USAGE;
 }
 

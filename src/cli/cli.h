@@ -23,7 +23,7 @@ typedef enum
 #define KVS_CLI_BY_ENTRY(text)                                                                     \
   {                                                                                                \
     "by", 0, 0, G_OPTION_ARG_STRING, text,                                                         \
-        N_("Group by reason, detail, device, pc, vcpu, vm or cpu"), N_("KEY,…")                 \
+        N_ ("Group by reason, detail, device, pc, vcpu, vm or cpu"), N_ ("KEY,…")                  \
   }
 
 enum

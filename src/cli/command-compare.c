@@ -16,12 +16,12 @@ apply_range (KvsQuery *query, const char *text, GError **error)
 
   if (g_strv_length (times) != 2)
     return kvs_fail (error, KVS_ERROR_USAGE,
-                     _("“%s” is no range. Write FROM:TO in seconds, such as 12.5:14."), text);
+                     _ ("“%s” is no range. Write FROM:TO in seconds, such as 12.5:14."), text);
   if ((*times[0] && !kvs_trace_parse_time (recording, times[0], &query->from, error)) ||
       (*times[1] && !kvs_trace_parse_time (recording, times[1], &query->to, error)))
     return FALSE;
   return query->from <= query->to ||
-         kvs_fail (error, KVS_ERROR_USAGE, _("The range “%s” ends before it begins."), text);
+         kvs_fail (error, KVS_ERROR_USAGE, _ ("The range “%s” ends before it begins."), text);
 }
 
 /* Without a file of its own, the side is on @other's trace. */
@@ -49,7 +49,7 @@ run (KvsCli *cli, GError **error)
   if (!has_two_files && !(ranges[0] && ranges[1]))
     return kvs_fail (
         error, KVS_ERROR_USAGE,
-        _("Name two files, or two ranges of one with --before FROM:TO and --after FROM:TO."));
+        _ ("Name two files, or two ranges of one with --before FROM:TO and --after FROM:TO."));
   if (keys && !kvs_grouping_parse (&grouping, keys, error))
     return FALSE;
   before = make_side (cli, 0, NULL, error);
@@ -58,19 +58,20 @@ run (KvsCli *cli, GError **error)
   if (!table || !kvs_cli_print_table (cli, table, error))
     return FALSE;
   return kvs_cli_get_format (cli) != KVS_OUTPUT_TABLE ||
-         kvs_cli_print (cli, error, "\n%s\n", _("Rates are per second of vCPU time."));
+         kvs_cli_print (cli, error, "\n%s\n", _ ("Rates are per second of vCPU time."));
 }
 
 const KvsCommand kvs_command_compare = {
   .name = "compare",
-  .arguments = N_("FILE [FILE]"),
-                   .summary = N_("Two traces, or two ranges of one, side by side"),
-                                  .shared_options = KVS_CLI_QUERY | KVS_CLI_LOADS_ALL,
-                                  .options = (const GOptionEntry[]){
-                                      { "before", 0, 0, G_OPTION_ARG_STRING, &ranges[0],
-                                        N_("The first range, in seconds"), N_("FROM:TO") },
-                                        { "after", 0, 0, G_OPTION_ARG_STRING, &ranges[1],
-                                          N_("The second range"), N_("FROM:TO") },
-                                          KVS_CLI_BY_ENTRY (&keys), G_OPTION_ENTRY_NULL },
-                                        .max_files = 2, .run = run,
-                                      };
+  .arguments = N_ ("FILE [FILE]"),
+  .summary = N_ ("Two traces, or two ranges of one, side by side"),
+  .shared_options = KVS_CLI_QUERY | KVS_CLI_LOADS_ALL,
+  .options = (const GOptionEntry[]){ { "before", 0, 0, G_OPTION_ARG_STRING, &ranges[0],
+                                       N_ ("The first range, in seconds"), N_ ("FROM:TO") },
+                                     { "after", 0, 0, G_OPTION_ARG_STRING, &ranges[1],
+                                       N_ ("The second range"), N_ ("FROM:TO") },
+                                     KVS_CLI_BY_ENTRY (&keys),
+                                     G_OPTION_ENTRY_NULL },
+  .max_files = 2,
+  .run = run,
+};

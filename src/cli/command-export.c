@@ -29,29 +29,26 @@ run (KvsCli *cli, GError **error)
 
   if (!output_path)
     return kvs_fail (error, KVS_ERROR_USAGE,
-                     _("Name the file to write with -o, or use “-o -” for standard output."));
+                     _ ("Name the file to write with -o, or use “-o -” for standard output."));
   export.query = query = kvs_cli_load_query (cli, error);
   if (!query || !kvs_query_check (query, error) || !kvs_trace_require_seconds (query->trace, error))
     return FALSE;
   if (g_str_equal (output_path, "-"))
     return write_events (kvs_cli_get_output (cli), &export, error);
   if (kvs_is_same_file (output_path, query->trace->path))
-    return kvs_fail (error, KVS_ERROR_USAGE,
-                     _("%s is the trace itself. Choose another name."), output_path);
+    return kvs_fail (error, KVS_ERROR_USAGE, _ ("%s is the trace itself. Choose another name."),
+                     output_path);
   return kvs_write_file (output_path, write_events, &export, error);
 }
 
 const KvsCommand kvs_command_export = {
   .name = "export",
-  .arguments = N_("[FILE] -o OUT"),
-                   .summary =
-                       N_("The intervals as Trace Event JSON, for Perfetto"),
-                           .shared_options = KVS_CLI_INPUT | KVS_CLI_SCOPE | KVS_CLI_EXITS,
-                           .options =
-                               (const GOptionEntry[]){
-                                   { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
-                                     N_("The file to write; - is standard output"), N_("OUT") },
+  .arguments = N_ ("[FILE] -o OUT"),
+  .summary = N_ ("The intervals as Trace Event JSON, for Perfetto"),
+  .shared_options = KVS_CLI_INPUT | KVS_CLI_SCOPE | KVS_CLI_EXITS,
+  .options = (const GOptionEntry[]){ { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
+                                       N_ ("The file to write; - is standard output"), N_ ("OUT") },
                                      G_OPTION_ENTRY_NULL },
-                                   .max_files = 1,
-                                   .run = run,
-                           };
+  .max_files = 1,
+  .run = run,
+};

@@ -5,23 +5,23 @@
 #include <inttypes.h>
 
 static const KvsColumn columns[] = {
-  { "format", N_("Format"), KVS_COLUMN_TEXT },
-    { "variant", N_("Variant"), KVS_COLUMN_TEXT },
-      { "arch", N_("Architecture"), KVS_COLUMN_TEXT },
-        { "vendor", N_("Vendor"), KVS_COLUMN_TEXT },
-          { "kernel", N_("Kernel"), KVS_COLUMN_TEXT },
-            { "clock", N_("Clock"), KVS_COLUMN_TEXT },
-              { "cpus", N_("Host CPUs"), KVS_COLUMN_COUNT },
-                { "start_ns", N_("First event"), KVS_COLUMN_TIME },
-                  { "end_ns", N_("Last event"), KVS_COLUMN_TIME },
-                    { "events", N_("Events"), KVS_COLUMN_COUNT },
-                      { "lost_events", N_("Lost events"), KVS_COLUMN_COUNT },
-                        { "vms", N_("VMs"), KVS_COLUMN_COUNT },
-                          { "vcpus", N_("vCPUs"), KVS_COLUMN_COUNT },
-                            { "exits", N_("Exits"), KVS_COLUMN_COUNT },
-                              { "reports", N_("Reports"), KVS_COLUMN_TEXT },
-                                { "notes", N_("Notes"), KVS_COLUMN_TEXT },
-                              };
+  { "format", N_ ("Format"), KVS_COLUMN_TEXT },
+  { "variant", N_ ("Variant"), KVS_COLUMN_TEXT },
+  { "arch", N_ ("Architecture"), KVS_COLUMN_TEXT },
+  { "vendor", N_ ("Vendor"), KVS_COLUMN_TEXT },
+  { "kernel", N_ ("Kernel"), KVS_COLUMN_TEXT },
+  { "clock", N_ ("Clock"), KVS_COLUMN_TEXT },
+  { "cpus", N_ ("Host CPUs"), KVS_COLUMN_COUNT },
+  { "start_ns", N_ ("First event"), KVS_COLUMN_TIME },
+  { "end_ns", N_ ("Last event"), KVS_COLUMN_TIME },
+  { "events", N_ ("Events"), KVS_COLUMN_COUNT },
+  { "lost_events", N_ ("Lost events"), KVS_COLUMN_COUNT },
+  { "vms", N_ ("VMs"), KVS_COLUMN_COUNT },
+  { "vcpus", N_ ("vCPUs"), KVS_COLUMN_COUNT },
+  { "exits", N_ ("Exits"), KVS_COLUMN_COUNT },
+  { "reports", N_ ("Reports"), KVS_COLUMN_TEXT },
+  { "notes", N_ ("Notes"), KVS_COLUMN_TEXT },
+};
 
 #define NOTES_COLUMN (G_N_ELEMENTS (columns) - 1)
 
@@ -82,8 +82,8 @@ make_facts (const KvsTrace *trace)
 static KvsTable *
 count_events (const KvsRecording *recording)
 {
-  static const KvsColumn count_columns[] = { { "event", N_("Event"), KVS_COLUMN_TEXT },
-                                               { "count", N_("Count"), KVS_COLUMN_COUNT } };
+  static const KvsColumn count_columns[] = { { "event", N_ ("Event"), KVS_COLUMN_TEXT },
+                                             { "count", N_ ("Count"), KVS_COLUMN_COUNT } };
   g_autoptr (KvsTable) table =
       kvs_table_new (count_columns, G_N_ELEMENTS (count_columns), FALSE, 0);
 
@@ -141,7 +141,7 @@ print_for_people (KvsCli *cli, const KvsTable *facts, const KvsTable *counts, co
   guint width = 0;
 
   for (guint i = 0; i < NOTES_COLUMN; i++)
-    width = MAX (width, kvs_text_width (_(columns[i].title)));
+    width = MAX (width, kvs_text_width (_ (columns[i].title)));
   for (guint i = 0; i < NOTES_COLUMN; i++)
     {
       const KvsCell *cell = kvs_table_get_cell (facts, 0, i);
@@ -150,9 +150,8 @@ print_for_people (KvsCli *cli, const KvsTable *facts, const KvsTable *counts, co
                                    : kvs_table_format_cell (facts, 0, i);
 
       if (cell->state == KVS_CELL_SET)
-        g_string_append_printf (
-            out, "%s%*s  %s\n",
-            _(columns[i].title), (int) (width - kvs_text_width (_(columns[i].title))), "", value);
+        g_string_append_printf (out, "%s%*s  %s\n", _ (columns[i].title),
+                                (int) (width - kvs_text_width (_ (columns[i].title))), "", value);
     }
   for (guint i = 0; i < notes->len; i++)
     g_string_append_printf (out, "%s%s\n", i ? "" : "\n",
@@ -176,8 +175,8 @@ run (KvsCli *cli, GError **error)
   notes = trace->recording->notes;
   if (!trace->has_kvm_events)
     kvs_notes_add (notes, KVS_NOTE_INFO,
-                   N_("It holds no KVM events. “trace-cmd record %s” captures them."),
-                       KVS_RECORD_EVENTS);
+                   N_ ("It holds no KVM events. “trace-cmd record %s” captures them."),
+                   KVS_RECORD_EVENTS);
   facts = make_facts (trace);
   counts = count_events (trace->recording);
   if (kvs_cli_get_format (cli) == KVS_OUTPUT_CSV)
@@ -188,8 +187,9 @@ run (KvsCli *cli, GError **error)
 
 const KvsCommand kvs_command_info = {
   .name = "info",
-  .arguments = N_("[FILE]"), .summary = N_("What the trace holds, and what is wrong with it"),
-                                             .shared_options = KVS_CLI_INPUT | KVS_CLI_FORMAT |
-                                                               KVS_CLI_LISTS_NOTES,
-                                             .max_files = 1, .run = run,
-  };
+  .arguments = N_ ("[FILE]"),
+  .summary = N_ ("What the trace holds, and what is wrong with it"),
+  .shared_options = KVS_CLI_INPUT | KVS_CLI_FORMAT | KVS_CLI_LISTS_NOTES,
+  .max_files = 1,
+  .run = run,
+};

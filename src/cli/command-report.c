@@ -21,11 +21,10 @@ print_totals (KvsCli *cli, const KvsTable *total, GError **error)
 
   if (kvs_table_is_in_ticks (total))
     return kvs_cli_print (cli, error,
-                          _("\nTotal samples: %" PRId64 ", total time: %" PRId64 " ticks\n"),
-                             samples, time);
-  return kvs_cli_print (cli, error,
-                        _("\nTotal samples: %" PRId64 ", total time: %.2fus\n"), samples,
-                           (double) time / 1e3);
+                          _ ("\nTotal samples: %" PRId64 ", total time: %" PRId64 " ticks\n"),
+                          samples, time);
+  return kvs_cli_print (cli, error, _ ("\nTotal samples: %" PRId64 ", total time: %.2fus\n"),
+                        samples, (double) time / 1e3);
 }
 
 static gboolean
@@ -70,10 +69,10 @@ run (KvsCli *cli, GError **error)
 
 const KvsCommand kvs_command_report = {
   .name = "report",
-  .arguments = N_("[FILE]"), .summary =
-                                  N_("Statistics of exits, MMIO, ports, MSRs or hypercalls"),
-                                      .shared_options = KVS_CLI_QUERY,
-                                      .options = (const GOptionEntry[]){ KVS_CLI_BY_ENTRY (&keys),
-                                                                         G_OPTION_ENTRY_NULL },
-                                      .max_files = 1, .run = run,
-  };
+  .arguments = N_ ("[FILE]"),
+  .summary = N_ ("Statistics of exits, MMIO, ports, MSRs or hypercalls"),
+  .shared_options = KVS_CLI_QUERY,
+  .options = (const GOptionEntry[]){ KVS_CLI_BY_ENTRY (&keys), G_OPTION_ENTRY_NULL },
+  .max_files = 1,
+  .run = run,
+};

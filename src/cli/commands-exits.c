@@ -76,8 +76,9 @@ keep_piece (const KvsTable *piece, gpointer user_data, GError **error)
   kvs_table_append (*all, piece);
   return kvs_table_get_n_rows (*all) <= KVS_MAX_KEYS ||
          kvs_fail (error, KVS_ERROR_LIMIT,
-                   _("Only %d exits can be sorted. Choose fewer with --slowest, --from and --to, or another filter."),
-                      KVS_MAX_KEYS);
+                   _ ("Only %d exits can be sorted. Choose fewer with --slowest, --from and --to, "
+                      "or another filter."),
+                   KVS_MAX_KEYS);
 }
 
 static gboolean
@@ -90,8 +91,8 @@ run_exits (KvsCli *cli, GError **error)
   guint64 count = 0;
 
   if (slowest && !g_ascii_string_to_unsigned (slowest, 10, 1, KVS_MAX_KEYS, &count, NULL))
-    return kvs_fail (error, KVS_ERROR_USAGE,
-                     _("--slowest takes a number from 1 to %d."), KVS_MAX_KEYS);
+    return kvs_fail (error, KVS_ERROR_USAGE, _ ("--slowest takes a number from 1 to %d."),
+                     KVS_MAX_KEYS);
   query = kvs_cli_load_query (cli, error);
   if (!query || !kvs_query_check (query, error))
     return FALSE;
@@ -112,34 +113,39 @@ run_exits (KvsCli *cli, GError **error)
 
 const KvsCommand kvs_command_vcpus = {
   .name = "vcpus",
-  .arguments = N_("[FILE]"), .summary = N_("Where each vCPU’s time went"),
-                                             .shared_options = KVS_CLI_QUERY, .max_files = 1,
-                                             .run = run_vcpus,
-  };
+  .arguments = N_ ("[FILE]"),
+  .summary = N_ ("Where each vCPU’s time went"),
+  .shared_options = KVS_CLI_QUERY,
+  .max_files = 1,
+  .run = run_vcpus,
+};
 
 const KvsCommand kvs_command_preemptors = {
   .name = "preemptors",
-  .arguments = N_("[FILE]"), .summary = N_("Who ran while a vCPU waited for its CPU"),
-                                             .shared_options = KVS_CLI_QUERY | KVS_CLI_LOADS_ALL,
-                                             .max_files = 1, .run = run_preemptors,
-  };
+  .arguments = N_ ("[FILE]"),
+  .summary = N_ ("Who ran while a vCPU waited for its CPU"),
+  .shared_options = KVS_CLI_QUERY | KVS_CLI_LOADS_ALL,
+  .max_files = 1,
+  .run = run_preemptors,
+};
 
 const KvsCommand kvs_command_histogram = {
   .name = "histogram",
-  .arguments = N_("[FILE]"), .summary = N_("How the durations are spread, on a log scale"),
-                                             .shared_options = KVS_CLI_QUERY, .max_files = 1,
-                                             .run = run_histogram,
-  };
+  .arguments = N_ ("[FILE]"),
+  .summary = N_ ("How the durations are spread, on a log scale"),
+  .shared_options = KVS_CLI_QUERY,
+  .max_files = 1,
+  .run = run_histogram,
+};
 
 const KvsCommand kvs_command_exits = {
   .name = "exits",
-  .arguments = N_("[FILE]"),
-                   .summary = N_("One row per exit"), .shared_options = KVS_CLI_QUERY,
-                                  .options =
-                                      (const GOptionEntry[]){
-                                          { "slowest", 0, 0, G_OPTION_ARG_STRING, &slowest,
-                                            N_("Only the longest, longest first"), N_("N") },
-                                            G_OPTION_ENTRY_NULL },
-                                          .max_files = 1,
-                                          .run = run_exits,
-                                  };
+  .arguments = N_ ("[FILE]"),
+  .summary = N_ ("One row per exit"),
+  .shared_options = KVS_CLI_QUERY,
+  .options = (const GOptionEntry[]){ { "slowest", 0, 0, G_OPTION_ARG_STRING, &slowest,
+                                       N_ ("Only the longest, longest first"), N_ ("N") },
+                                     G_OPTION_ENTRY_NULL },
+  .max_files = 1,
+  .run = run_exits,
+};

@@ -18,14 +18,15 @@ static const KvsCommand *const commands[] = {
 static void
 print_usage (FILE *stream)
 {
-  fprintf (stream, "%s\n\n%s\n\n%s\n",
-           _("Usage: kvmscope-cli COMMAND [FILE] [OPTION…]"),
-              _("Shows where the time of KVM’s vCPUs went, from a trace.dat, a perf.data or their text."),
-                 _("Commands:"));
+  fprintf (
+      stream, "%s\n\n%s\n\n%s\n", _ ("Usage: kvmscope-cli COMMAND [FILE] [OPTION…]"),
+      _ ("Shows where the time of KVM’s vCPUs went, from a trace.dat, a perf.data or their text."),
+      _ ("Commands:"));
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
-    fprintf (stream, "  %-12s%s\n", commands[i]->name, _(commands[i]->summary));
+    fprintf (stream, "  %-12s%s\n", commands[i]->name, _ (commands[i]->summary));
   fprintf (stream, "\n%s\n",
-           _("“kvmscope-cli COMMAND --help” lists a command’s options, and --version gives the version."));
+           _ ("“kvmscope-cli COMMAND --help” lists a command’s options, and --version gives the "
+              "version."));
 }
 
 static guint
@@ -72,9 +73,9 @@ refuse_command (const char *word)
     }
   fputs ("kvmscope-cli: ", stderr);
   if (nearest)
-    fprintf (stderr, _("“%s” is no command. Did you mean “%s”?\n"), shown, nearest);
+    fprintf (stderr, _ ("“%s” is no command. Did you mean “%s”?\n"), shown, nearest);
   else
-    fprintf (stderr, _("“%s” is no command. “kvmscope-cli --help” lists them.\n"), shown);
+    fprintf (stderr, _ ("“%s” is no command. “kvmscope-cli --help” lists them.\n"), shown);
   return KVS_STATUS_USAGE;
 }
 

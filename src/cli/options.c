@@ -24,85 +24,61 @@ kvs_options_add_entries (KvsOptions *options, KvsCliOptions which, GOptionContex
   } entries[] = {
     { KVS_CLI_EXITS,
       { "event", 0, 0, one, &text->event,
-        N_("The report: vmexit (default), mmio, ioport, msr or hcall"), N_("NAME") } },
-      { KVS_CLI_EXITS,
-        { "pair", 0, 0, many, &text->pairs,
-          N_("Time two events of your own choice"), N_("BEGIN:END[:FIELD]") } },
-        { KVS_CLI_SCOPE,
-          { "vcpu", 0, 0, many, &text->vcpus,
-            N_("Only these vCPUs, such as 0,2-5"), N_("LIST") } },
-          { KVS_CLI_SCOPE,
-            { "tid", 0, 0, many, &text->tids, N_("Only these threads"), N_("LIST") } },
-            { KVS_CLI_SCOPE,
-              { "pid", 'p', 0, many, &text->pids, N_("Only these processes"), N_("LIST") } },
-              { KVS_CLI_SCOPE,
-                { "cpu", 0, 0, many, &text->cpus, N_("Only these host CPUs"), N_("LIST") } },
-                { KVS_CLI_SCOPE,
-                  { "from", 0, 0, one, &text->from,
-                    N_("Only what starts at or after this time"), N_("SECONDS") } },
-                  { KVS_CLI_SCOPE,
-                    { "to", 0, 0, one, &text->to,
-                      N_("Only what starts before this time"), N_("SECONDS") } },
-                    { KVS_CLI_SCOPE,
-                      { "no-idle", 0, 0, flag, &text->no_idle,
-                        N_("Leave out the exits of an idle guest"), NULL } },
-                      { KVS_CLI_EXITS,
-                        { "reason", 0, 0, one, &text->reason,
-                          N_("Only this exit reason"), N_("NAME") } },
-                        { KVS_CLI_EXITS,
-                          { "detail", 0, 0, one, &text->detail,
-                            N_("Only this port, address, MSR or hypercall"), N_("NAME") } },
-                          { KVS_CLI_EXITS,
-                            { "device", 0, 0, one, &text->device,
-                              N_("Only this device"), N_("NAME") } },
-                            { KVS_CLI_EXITS,
-                              { "pc", 0, 0, one, &text->pc,
-                                N_("Only this guest address"), N_("ADDRESS") } },
-                              { KVS_CLI_EXITS,
-                                { "min-duration", 0, 0, one, &text->min_duration,
-                                  N_("Only what lasts at least so long, such as 50us"),
-                                      N_("TIME") } },
-                                { KVS_CLI_EXITS,
-                                  { "max-duration", 0, 0, one, &text->max_duration,
-                                    N_("Only what lasts at most so long"), N_("TIME") } },
-                                  { KVS_CLI_EXITS,
-                                    { "names", 0, 0, many, &text->range_files,
-                                      N_("Name devices from a guest’s /proc/iomem or /proc/ioports"),
-                                          N_("FILE") } },
-                                    { KVS_CLI_EXITS,
-                                      { "guest-symbols", 0, 0, one, &text->symbol_file,
-                                        N_("Name guest addresses from its kallsyms or System.map"),
-                                            N_("FILE") } },
-                                      { KVS_CLI_SORT,
-                                        { "sort", 'k', 0, one, &text->sort,
-                                          N_("Sort by this column"), N_("COLUMN") } },
-                                        { KVS_CLI_SORT,
-                                          { "key", 0, 0, one, &text->sort,
-                                            N_("The same as --sort"), N_("COLUMN") } },
-                                          { KVS_CLI_SORT,
-                                            { "reverse", 0, 0, flag, &text->reverse,
-                                              N_("Turn the order round"), NULL } },
-                                            { KVS_CLI_FORMAT,
-                                              { "format", 0, 0, one, &text->format,
-                                                N_("table (default), csv or json"),
-                                                    N_("FORMAT") } },
-                                              { KVS_CLI_FORMAT,
-                                                { "no-pager", 0, 0, flag, &text->no_pager,
-                                                  N_("Do not page a table on a terminal"),
-                                                      NULL } },
-                                                { KVS_CLI_INPUT,
-                                                  { "input", 'i', 0, one, &text->input,
-                                                    N_("The trace; - is standard input"),
-                                                        N_("FILE") } },
-                                                  { KVS_CLI_INPUT,
-                                                    { "tsc-khz", 0, 0, one, &text->tsc_khz,
-                                                      N_("The frequency of a clock that counts cycles"),
-                                                          N_("KHZ") } },
-                                                    { KVS_CLI_INPUT,
-                                                      { "reader", 0, 0, one, &text->reader,
-                                                        N_("How to read a trace.dat: direct (default) or libtracecmd"),
-                                                            N_("NAME") } },
-                                                    };
+        N_ ("The report: vmexit (default), mmio, ioport, msr or hcall"), N_ ("NAME") } },
+    { KVS_CLI_EXITS,
+      { "pair", 0, 0, many, &text->pairs, N_ ("Time two events of your own choice"),
+        N_ ("BEGIN:END[:FIELD]") } },
+    { KVS_CLI_SCOPE,
+      { "vcpu", 0, 0, many, &text->vcpus, N_ ("Only these vCPUs, such as 0,2-5"), N_ ("LIST") } },
+    { KVS_CLI_SCOPE, { "tid", 0, 0, many, &text->tids, N_ ("Only these threads"), N_ ("LIST") } },
+    { KVS_CLI_SCOPE,
+      { "pid", 'p', 0, many, &text->pids, N_ ("Only these processes"), N_ ("LIST") } },
+    { KVS_CLI_SCOPE, { "cpu", 0, 0, many, &text->cpus, N_ ("Only these host CPUs"), N_ ("LIST") } },
+    { KVS_CLI_SCOPE,
+      { "from", 0, 0, one, &text->from, N_ ("Only what starts at or after this time"),
+        N_ ("SECONDS") } },
+    { KVS_CLI_SCOPE,
+      { "to", 0, 0, one, &text->to, N_ ("Only what starts before this time"), N_ ("SECONDS") } },
+    { KVS_CLI_SCOPE,
+      { "no-idle", 0, 0, flag, &text->no_idle, N_ ("Leave out the exits of an idle guest"),
+        NULL } },
+    { KVS_CLI_EXITS,
+      { "reason", 0, 0, one, &text->reason, N_ ("Only this exit reason"), N_ ("NAME") } },
+    { KVS_CLI_EXITS,
+      { "detail", 0, 0, one, &text->detail, N_ ("Only this port, address, MSR or hypercall"),
+        N_ ("NAME") } },
+    { KVS_CLI_EXITS, { "device", 0, 0, one, &text->device, N_ ("Only this device"), N_ ("NAME") } },
+    { KVS_CLI_EXITS,
+      { "pc", 0, 0, one, &text->pc, N_ ("Only this guest address"), N_ ("ADDRESS") } },
+    { KVS_CLI_EXITS,
+      { "min-duration", 0, 0, one, &text->min_duration,
+        N_ ("Only what lasts at least so long, such as 50us"), N_ ("TIME") } },
+    { KVS_CLI_EXITS,
+      { "max-duration", 0, 0, one, &text->max_duration, N_ ("Only what lasts at most so long"),
+        N_ ("TIME") } },
+    { KVS_CLI_EXITS,
+      { "names", 0, 0, many, &text->range_files,
+        N_ ("Name devices from a guest’s /proc/iomem or /proc/ioports"), N_ ("FILE") } },
+    { KVS_CLI_EXITS,
+      { "guest-symbols", 0, 0, one, &text->symbol_file,
+        N_ ("Name guest addresses from its kallsyms or System.map"), N_ ("FILE") } },
+    { KVS_CLI_SORT,
+      { "sort", 'k', 0, one, &text->sort, N_ ("Sort by this column"), N_ ("COLUMN") } },
+    { KVS_CLI_SORT, { "key", 0, 0, one, &text->sort, N_ ("The same as --sort"), N_ ("COLUMN") } },
+    { KVS_CLI_SORT, { "reverse", 0, 0, flag, &text->reverse, N_ ("Turn the order round"), NULL } },
+    { KVS_CLI_FORMAT,
+      { "format", 0, 0, one, &text->format, N_ ("table (default), csv or json"), N_ ("FORMAT") } },
+    { KVS_CLI_FORMAT,
+      { "no-pager", 0, 0, flag, &text->no_pager, N_ ("Do not page a table on a terminal"), NULL } },
+    { KVS_CLI_INPUT,
+      { "input", 'i', 0, one, &text->input, N_ ("The trace; - is standard input"), N_ ("FILE") } },
+    { KVS_CLI_INPUT,
+      { "tsc-khz", 0, 0, one, &text->tsc_khz, N_ ("The frequency of a clock that counts cycles"),
+        N_ ("KHZ") } },
+    { KVS_CLI_INPUT,
+      { "reader", 0, 0, one, &text->reader,
+        N_ ("How to read a trace.dat: direct (default) or libtracecmd"), N_ ("NAME") } },
+  };
 
   for (guint i = 0; i < G_N_ELEMENTS (entries); i++)
     if (entries[i].group & which)
@@ -115,8 +91,8 @@ static gboolean
 fail_value (GError **error, const char *option, const char *value, const char *wanted)
 {
   /* Translators: the last is such as "a list such as 0,2-5". */
-  return kvs_fail (error, KVS_ERROR_USAGE,
-                   _("%s cannot be “%s”. Expected: %s"), option, value, wanted);
+  return kvs_fail (error, KVS_ERROR_USAGE, _ ("%s cannot be “%s”. Expected: %s"), option, value,
+                   wanted);
 }
 
 static gboolean
@@ -144,7 +120,7 @@ parse_ids (const char *option, GStrv values, GArray **list, GError **error)
 
       for (guint i = 0; i == 0 || items[i]; i++)
         if (!items[i] || !parse_id_range (items[i], list))
-          return fail_value (error, option, *values, _("numbers, such as 0,2-5"));
+          return fail_value (error, option, *values, _ ("numbers, such as 0,2-5"));
     }
   return TRUE;
 }
@@ -169,7 +145,7 @@ static gboolean
 parse_duration (const char *option, const char *value, guint64 *duration, GError **error)
 {
   return !value || kvs_parse_duration (value, duration) ||
-         fail_value (error, option, value, _("a duration, such as 250ns, 50us or 1.5ms"));
+         fail_value (error, option, value, _ ("a duration, such as 250ns, 50us or 1.5ms"));
 }
 
 static gboolean
@@ -186,10 +162,10 @@ check_range (const KvsOptionText *text, GError **error)
         are_seconds = FALSE;
         if (!g_ascii_string_to_signed (values[i], 10, G_MININT64, G_MAXINT64, &times[i], NULL))
           return fail_value (error, options[i], values[i],
-                             _("seconds on the trace’s clock, such as 17.556745"));
+                             _ ("seconds on the trace’s clock, such as 17.556745"));
       }
   return !are_seconds || times[0] <= times[1] ||
-         kvs_fail (error, KVS_ERROR_USAGE, _("--from is later than --to."));
+         kvs_fail (error, KVS_ERROR_USAGE, _ ("--from is later than --to."));
 }
 
 static gboolean
@@ -207,7 +183,7 @@ check_filter (KvsOptions *options, GError **error)
                         .pc = KVS_ABSENT,
                         .max_duration = G_MAXUINT64 };
   if (pc && !g_ascii_string_to_unsigned (pc, 16, 0, G_MAXUINT64, &filter->pc, NULL))
-    return fail_value (error, "--pc", text->pc, _("a hexadecimal address"));
+    return fail_value (error, "--pc", text->pc, _ ("a hexadecimal address"));
   if (!(text->event && text->pairs &&
         g_strv_contains ((const char *const *) text->pairs, text->event)) &&
       !parse_choice ("--event", text->event, kvs_report_names, &filter->report, error))
@@ -250,7 +226,7 @@ kvs_options_check (KvsOptions *options, GError **error)
   if (text->tsc_khz &&
       !g_ascii_string_to_unsigned (text->tsc_khz, 10, 1, MAX_KHZ, &options->load.tsc_khz, NULL))
     return fail_value (error, "--tsc-khz", text->tsc_khz,
-                       _("a whole number of kHz, such as 2400000"));
+                       _ ("a whole number of kHz, such as 2400000"));
 
   for (GStrv path = text->range_files; path && *path; path++)
     if (!replace_names (filter, kvs_names_with_ranges (filter->names, *path, error)))

@@ -47,7 +47,7 @@ note_losses (const KvsLoader *loader, gboolean is_damaged)
         recording->n_lost);
   else if (recording->losses->len > 0 && !is_damaged)
     kvs_notes_add (recording->notes, KVS_NOTE_WARNING,
-                   N_("Events were lost while recording. A larger buffer prevents that."));
+                   N_ ("Events were lost while recording. A larger buffer prevents that."));
   if (n_dropped > 0)
     kvs_notes_add_plural (
         recording->notes, KVS_NOTE_WARNING, n_dropped,
@@ -71,14 +71,15 @@ note_gaps (const KvsLoader *loader, gboolean is_damaged)
   if (is_short && !is_damaged)
     kvs_notes_add (
         recording->notes, KVS_NOTE_WARNING,
-        N_("The kernel counted %" PRIu64 " events, but the file holds only %" PRIu64 "."),
-            recording->n_expected, recording->n_events);
+        N_ ("The kernel counted %" PRIu64 " events, but the file holds only %" PRIu64 "."),
+        recording->n_expected, recording->n_events);
   if (n_broken > 0)
     kvs_notes_add_plural (recording->notes, KVS_NOTE_WARNING, n_broken,
                           "Exits and entries fail to alternate in %" PRIu64 " place.",
                           "Exits and entries fail to alternate in %" PRIu64 " places.", n_broken);
   kvs_notes_add (recording->notes, KVS_NOTE_WARNING,
-                 N_("Events seem to be missing in gaps that no loss marker shows, so the longest exits may be false."));
+                 N_ ("Events seem to be missing in gaps that no loss marker shows, so the longest "
+                     "exits may be false."));
   n_doubtful = mark_doubtful (loader);
   if (n_doubtful > 0)
     kvs_notes_add_plural (
@@ -95,7 +96,8 @@ note_clock (const KvsTrace *trace)
 
   if (recording->in_ticks && recording->time_resolution > 0)
     kvs_notes_add (recording->notes, KVS_NOTE_INFO,
-                   N_("The clock counts ticks of an unknown frequency, so times are in ticks. --tsc-khz converts them."));
+                   N_ ("The clock counts ticks of an unknown frequency, so times are in ticks. "
+                       "--tsc-khz converts them."));
   if (recording->time_resolution <= 1)
     return;
   for (guint i = 0; i < trace->n_lanes; i++)
@@ -112,8 +114,10 @@ note_clock (const KvsTrace *trace)
     }
   if (n_short * 100 > n_timed)
     kvs_notes_add (recording->notes, KVS_NOTE_WARNING,
-                   N_("Times in microseconds are too coarse for %" PRIu64 " of the %" PRIu64 " exits: counts are right, but short durations are not. Open the recording itself, or print it with “trace-cmd report -t” or “perf script --ns”."),
-                       n_short, n_timed);
+                   N_ ("Times in microseconds are too coarse for %" PRIu64 " of the %" PRIu64
+                       " exits: counts are right, but short durations are not. Open the recording "
+                       "itself, or print it with “trace-cmd report -t” or “perf script --ns”."),
+                   n_short, n_timed);
 }
 
 static void
@@ -134,13 +138,13 @@ note_formats (const KvsLoader *loader)
         is_needed |= g_str_equal (format->name, arch->probes[j].event);
       if (format->state == KVS_FORMAT_BROKEN)
         kvs_notes_add (recording->notes, KVS_NOTE_DAMAGE,
-                       N_("The format of %s is damaged, so its events are left out."),
-                           format->name);
+                       N_ ("The format of %s is damaged, so its events are left out."),
+                       format->name);
       else if (is_needed && format->source)
         kvs_notes_add (
             recording->notes, KVS_NOTE_DAMAGE,
-            N_("The format of %s lacks a field that kvmscope needs, so its events are left out."),
-                format->name);
+            N_ ("The format of %s lacks a field that kvmscope needs, so its events are left out."),
+            format->name);
     }
   if (n_malformed > 0)
     kvs_notes_add_plural (recording->notes, KVS_NOTE_DAMAGE, n_malformed,
@@ -158,12 +162,13 @@ note_lanes (const KvsLoader *loader)
 
   if (trace->n_exits > 0 && !trace->has_entries && trace->recording->time_resolution > 0)
     kvs_notes_add (notes, KVS_NOTE_WARNING,
-                   N_("The trace has exits but no entries, so exits are counted and not timed. Record with “trace-cmd record %s”."),
-                       KVS_RECORD_EVENTS);
+                   N_ ("The trace has exits but no entries, so exits are counted and not timed. "
+                       "Record with “trace-cmd record %s”."),
+                   KVS_RECORD_EVENTS);
   if (loader->n_doubled_threads > 0)
     kvs_notes_add (
         notes, KVS_NOTE_INFO,
-        N_("Several buffers recorded the same exits. For each vCPU, the fullest buffer is used."));
+        N_ ("Several buffers recorded the same exits. For each vCPU, the fullest buffer is used."));
   if (n_too_long > 0)
     kvs_notes_add_plural (
         notes, KVS_NOTE_WARNING, n_too_long,

@@ -1,5 +1,6 @@
 #include "core/index.h"
 
+#include "base/compiler.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -17,8 +18,8 @@
 
 /* Each of a thread's chunks is twice its last, since most threads have only a few steps. */
 #define MIN_CHUNK_WORDS 32
-#define MAX_CHUNK_WORDS (32 << 10)
-#define SLAB_WORDS (1 << 20)
+#define MAX_CHUNK_WORDS (16 << 10)
+#define SLAB_WORDS (4 << 20)
 /* The time, CPU and process, the step itself, and the word that merging reads ahead. */
 #define MAX_STEP_WORDS 8
 
@@ -178,6 +179,9 @@ add_chunk (Share *share, Writer *writer)
 
       if (slab == MAP_FAILED)
         return FALSE;
+      /* A small trace should not pay for clearing pages that it never fills. */
+      gsize skipped = share->slabs->len ? 0 : MAX_CHUNK_WORDS;
+      kvs_prefer_huge_pages ((guint64 *) slab + skipped, (SLAB_WORDS - skipped) * sizeof (guint64));
       g_ptr_array_add (share->slabs, slab);
       share->slab_free = slab;
       share->slab_words_left = SLAB_WORDS;
@@ -209,7 +213,7 @@ open_run (Share *share, Writer *writer, gint64 time)
   return TRUE;
 }
 
-static inline void
+KVS_HOT_INLINE void
 put (Writer *writer, guint64 delta, guint role, guint kind, guint64 value)
 {
   guint64 *word = writer->word;
@@ -239,7 +243,7 @@ is_needed (Share *share, Writer *writer, gint64 time, guint role)
 
 /* The CPU and the process are those of @own, which is NULL for what another thread does to this
  * one. */
-static inline gboolean
+KVS_HOT_INLINE gboolean
 add_step (Share *share, Writer *writer, gint64 time, const KvsRecord *own, guint role, guint kind,
           guint64 value)
 {
@@ -336,7 +340,7 @@ get_own_writer (Share *share, const KvsRecord *record)
                                                            : KEY_THREADLESS + record->cpu + 1);
 }
 
-static inline __attribute__ ((always_inline)) void
+KVS_HOT_INLINE void
 apply_rule (Share *share, const KvsRule *rule, const KvsRecord *record, gboolean big_endian)
 {
   guint64 fields[KVS_MAX_PROBE_FIELDS];
@@ -354,8 +358,9 @@ apply_rule (Share *share, const KvsRule *rule, const KvsRecord *record, gboolean
       return;
     }
 
-  for (guint i = 0; i < KVS_MAX_PROBE_FIELDS; i++)
-    fields[i] = read_field (&rule->fields[i], record, big_endian);
+  fields[0] = read_field (&rule->fields[0], record, big_endian);
+  fields[1] = read_field (&rule->fields[1], record, big_endian);
+  fields[2] = read_field (&rule->fields[2], record, big_endian);
   key = (KvsKey){ fields[0], rule->kind };
   if (rule->classify)
     role = rule->classify (fields, &key);
@@ -403,7 +408,7 @@ apply_rule (Share *share, const KvsRule *rule, const KvsRecord *record, gboolean
     }
 }
 
-static inline __attribute__ ((always_inline)) void
+KVS_HOT_INLINE void
 add_records (Share *share, const KvsBatch *batch, gboolean big_endian)
 {
   KvsRule *const *by_type = share->index->rules->by_type;
@@ -444,8 +449,8 @@ kvs_index_add_batch (guint worker, const KvsBatch *batch, gpointer user_data, GE
   share->has_steps[batch->buffer] |= share->n_runs > 0;
 
   if (share->writers->len > KVS_MAX_THREADS)
-    return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _("It has more threads than the limit of %d."), KVS_MAX_THREADS);
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more threads than the limit of %d."),
+                     KVS_MAX_THREADS);
   return share->is_out_of_memory ? kvs_fail_out_of_memory (error) : kvs_check_memory (error);
 }
 

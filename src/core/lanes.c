@@ -274,7 +274,7 @@ kvs_loader_build_lanes (KvsLoader *loader, KvsJob *job, GError **error)
   for (guint i = 0; i < KVS_MAX_WORKERS; i++)
     build.results[i].lanes = g_array_new (FALSE, FALSE, sizeof (KvsPairedLane));
 
-  kvs_job_begin (job, _("Pairing exits"), n_words);
+  kvs_job_begin (job, _ ("Pairing exits"), n_words);
   is_built = kvs_parallel_for (threads->len, build_thread, &build, job, error);
   gather_results (&build);
   return is_built;

@@ -1,5 +1,6 @@
 #include "core/pairing.h"
 
+#include "base/compiler.h"
 #include "base/error.h"
 #include "base/memory.h"
 
@@ -59,7 +60,7 @@ typedef struct
   guint32 reports_until_entry;
 } Pairer;
 
-static inline void
+KVS_HOT_INLINE void
 append (Pairer *self, KvsTrack *track, gint64 start, guint64 duration, gint32 cpu, guint32 class_id)
 {
   if (G_UNLIKELY (!kvs_track_append (track, start, duration, cpu, class_id)))
@@ -104,7 +105,7 @@ is_lost (const Pairer *self, const Begin *begin, const KvsStep *end)
           kvs_losses_touch_cpu (losses, end->cpu, begin->start, end->time));
 }
 
-static inline void
+KVS_HOT_INLINE void
 add_row (Pairer *self, const Begin *begin, guint64 duration, guint64 pc, KvsState state)
 {
   KvsTrack *exits = &get_lane (self)->tracks[KVS_REPORT_VMEXIT];
@@ -116,7 +117,7 @@ add_row (Pairer *self, const Begin *begin, guint64 duration, guint64 pc, KvsStat
     exits->pcs[exits->length - 1] = pc;
 }
 
-static inline void
+KVS_HOT_INLINE void
 flag_last_row (Pairer *self, KvsSpanFlags flags)
 {
   KvsTrack *exits = &get_lane (self)->tracks[KVS_REPORT_VMEXIT];
@@ -127,7 +128,7 @@ flag_last_row (Pairer *self, KvsSpanFlags flags)
 
 /* Spans of the other reports */
 
-static inline void
+KVS_HOT_INLINE void
 begin_span (Pairer *self, guint report, const KvsStep *step, KvsKey key, gboolean until_entry)
 {
   self->begins[report] =
@@ -264,7 +265,7 @@ notice_gap (Pairer *self, const KvsStep *step)
     self->result->n_broken += self->setup->alternates;
 }
 
-static inline void
+KVS_HOT_INLINE void
 step_exit (Pairer *self, const KvsStep *step)
 {
   if (G_LIKELY (self->place == PLACE_GUEST))
@@ -288,7 +289,7 @@ step_exit (Pairer *self, const KvsStep *step)
   begin_span (self, KVS_REPORT_MMIO, step, no_key, FALSE);
 }
 
-static inline void
+KVS_HOT_INLINE void
 close_exit (Pairer *self, const KvsStep *step)
 {
   const Begin *exit = &self->boundary;
@@ -346,7 +347,7 @@ change_vcpu (Pairer *self, gint32 vcpu)
   add_lane (self, vcpu);
 }
 
-static inline void
+KVS_HOT_INLINE void
 step_entry (Pairer *self, const KvsStep *step)
 {
   Begin entry = { step->time, no_key, no_key, step->cpu };
@@ -460,11 +461,12 @@ check_progress (const Pairer *self, KvsJob *job, GError **error)
     return kvs_fail_out_of_memory (error);
   if (g_atomic_int_get (&self->classes->table->is_full))
     return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _("It has more distinct reasons and addresses than the limit of %d. Load a part with --from and --to."),
-                        KVS_MAX_KEYS);
+                     _ ("It has more distinct reasons and addresses than the limit of %d. Load a "
+                        "part with --from and --to."),
+                     KVS_MAX_KEYS);
   if (self->result->lanes->len > KVS_MAX_LANES)
-    return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _("It has more vCPU threads than the limit of %d."), KVS_MAX_LANES);
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more vCPU threads than the limit of %d."),
+                     KVS_MAX_LANES);
   return kvs_job_check (job, error) && kvs_check_memory (error);
 }
 

@@ -123,12 +123,13 @@ fail_without_kvm (const KvsTrace *trace, GError **error)
       const KvsNote *note = trace->recording->notes->pdata[i];
 
       if (note->level == KVS_NOTE_DAMAGE)
-        return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
-                         _("%s: No KVM event could be read. %s"), trace->path, note->display_text);
+        return kvs_fail (error, KVS_ERROR_MISSING_EVENTS, _ ("%s: No KVM event could be read. %s"),
+                         trace->path, note->display_text);
     }
   return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
-                   _("%s: It holds no KVM events. While a VM is running, capture them with:\n  trace-cmd record %s"),
-                      trace->path, get_record_events (trace));
+                   _ ("%s: It holds no KVM events. While a VM is running, capture them with:\n  "
+                      "trace-cmd record %s"),
+                   trace->path, get_record_events (trace));
 }
 
 gboolean
@@ -143,12 +144,13 @@ kvs_trace_require_report (const KvsTrace *trace, guint report, GError **error)
   if (!info->is_known)
     return kvs_fail (
         error, KVS_ERROR_MISSING_EVENTS,
-        _("%s: KVM on %s has no events for the report “%s”. Try --event vmexit --by detail."),
-           trace->path, trace->arch->title, info->name);
+        _ ("%s: KVM on %s has no events for the report “%s”. Try --event vmexit --by detail."),
+        trace->path, trace->arch->title, info->name);
   if (info->missing)
     return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
-                     _("%s: It lacks events that the report “%s” needs. Record with these as well:\n  trace-cmd record %s"),
-                        trace->path, info->name, info->missing);
+                     _ ("%s: It lacks events that the report “%s” needs. Record with these as "
+                        "well:\n  trace-cmd record %s"),
+                     trace->path, info->name, info->missing);
   return TRUE;
 }
 
@@ -164,9 +166,9 @@ kvs_trace_require_part (const KvsTrace *trace, KvsPart part, GError **error)
   return kvs_trace_require_report (trace, KVS_REPORT_VMEXIT, error) &&
          kvs_fail (
              error, KVS_ERROR_MISSING_EVENTS,
-             _("%s: It lacks the events that show this (%s). Record with:\n  trace-cmd record %s"),
-                trace->path, trace->has_entries ? events[part] : "kvm_entry",
-                get_record_events (trace));
+             _ ("%s: It lacks the events that show this (%s). Record with:\n  trace-cmd record %s"),
+             trace->path, trace->has_entries ? events[part] : "kvm_entry",
+             get_record_events (trace));
 }
 
 gboolean
@@ -175,14 +177,16 @@ kvs_trace_require_pids (const KvsTrace *trace, GError **error)
   return trace->has_pids || trace->n_lanes == 0 ||
          kvs_fail (
              error, KVS_ERROR_MISSING_EVENTS,
-             _("%s: It has no process ids, so VMs cannot be told apart. Choose threads with --tid (“kvmscope-cli vcpus” lists them), or record with “kvmscope-cli record”."),
-                trace->path);
+             _ ("%s: It has no process ids, so VMs cannot be told apart. Choose threads with --tid "
+                "(“kvmscope-cli vcpus” lists them), or record with “kvmscope-cli record”."),
+             trace->path);
 }
 
 gboolean
 kvs_trace_require_seconds (const KvsTrace *trace, GError **error)
 {
   return !trace->recording->in_ticks || kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
-                                                  _("%s: Its clock counts ticks, and this needs seconds. Give the frequency with --tsc-khz."),
-                                                     trace->path);
+                                                  _ ("%s: Its clock counts ticks, and this needs "
+                                                     "seconds. Give the frequency with --tsc-khz."),
+                                                  trace->path);
 }

@@ -191,8 +191,8 @@ find_pair_event (const KvsSchema *schema, const char *name, GError **error)
         g_ptr_array_add (names, other->name);
     }
   list = join_names (names);
-  kvs_set_error (error, KVS_ERROR_MISSING_EVENTS,
-                 _("It has no event “%s”. Its events are: %s"), name, list);
+  kvs_set_error (error, KVS_ERROR_MISSING_EVENTS, _ ("It has no event “%s”. Its events are: %s"),
+                 name, list);
   return NULL;
 }
 
@@ -220,8 +220,8 @@ find_pair_field (KvsPair *pair, const char *name, GError **error)
       }
   list = join_names (names);
   return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
-                   _("Neither %s nor %s has a numeric field “%s”. They have: %s"),
-                      pair->begin->name, pair->end->name, name, list);
+                   _ ("Neither %s nor %s has a numeric field “%s”. They have: %s"),
+                   pair->begin->name, pair->end->name, name, list);
 }
 
 /* An end goes before the event's other rules and a begin after them, so that a pair may share
@@ -253,10 +253,11 @@ add_pair (KvsRules *rules, const KvsSchema *schema, const char *text, GError **e
 
   if (n_parts < 2 || n_parts > 3 || g_strv_contains ((const char *const *) parts, ""))
     return kvs_fail (error, KVS_ERROR_USAGE,
-                     _("“%s” is no pair. Write BEGIN:END or BEGIN:END:FIELD, such as kvm_page_fault:kvm_entry:error_code."),
-                        text);
+                     _ ("“%s” is no pair. Write BEGIN:END or BEGIN:END:FIELD, such as "
+                        "kvm_page_fault:kvm_entry:error_code."),
+                     text);
   if (rules->n_pairs == KVS_MAX_PAIRS)
-    return kvs_fail (error, KVS_ERROR_USAGE, _("There can be at most %d pairs."), KVS_MAX_PAIRS);
+    return kvs_fail (error, KVS_ERROR_USAGE, _ ("There can be at most %d pairs."), KVS_MAX_PAIRS);
   pair->begin = find_pair_event (schema, parts[0], error);
   pair->end = pair->begin ? find_pair_event (schema, parts[1], error) : NULL;
   if (!pair->end || (parts[2] && !find_pair_field (pair, parts[2], error)))

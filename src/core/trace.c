@@ -56,11 +56,11 @@ kvs_trace_parse_time (const KvsRecording *recording, const char *text, gint64 *t
   if (recording->in_ticks)
     return g_ascii_string_to_signed (text, 10, -KVS_MAX_TIME, KVS_MAX_TIME, time, NULL) ||
            kvs_fail (error, KVS_ERROR_USAGE,
-                     _("“%s” is no time. This clock counts ticks, so give a whole number."), text);
+                     _ ("“%s” is no time. This clock counts ticks, so give a whole number."), text);
   return kvs_parse_time (text, time) ||
          kvs_fail (error, KVS_ERROR_USAGE,
-                   _("“%s” is no time. Give seconds on the trace’s clock, such as 17.556745."),
-                      text);
+                   _ ("“%s” is no time. Give seconds on the trace’s clock, such as 17.556745."),
+                   text);
 }
 
 static void
@@ -151,7 +151,7 @@ load (const char *path, GBytes *bytes, const KvsLoadOptions *given, KvsJob *job,
                         : kvs_reader_open (path, &open_options, job, error);
   if (trace->reader && analyze (trace, options, job, error))
     return g_steal_pointer (&trace);
-  g_prefix_error (error, "%s: ", g_str_equal (path, "-") ? _("standard input") : path);
+  g_prefix_error (error, "%s: ", g_str_equal (path, "-") ? _ ("standard input") : path);
   return NULL;
 }
 

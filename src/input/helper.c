@@ -36,13 +36,13 @@ kvs_helper_start (const char *const *arguments, int file_fd, GError **error)
   if (!program)
     {
       kvs_set_error (error, KVS_ERROR_FAILED,
-                     _("The program kvmscope-helper is missing. Install kvmscope again."));
+                     _ ("The program kvmscope-helper is missing. Install kvmscope again."));
       return NULL;
     }
   if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
     {
-      kvs_set_error (error, KVS_ERROR_FAILED,
-                     _("Cannot start kvmscope-helper: %s"), g_strerror (errno));
+      kvs_set_error (error, KVS_ERROR_FAILED, _ ("Cannot start kvmscope-helper: %s"),
+                     g_strerror (errno));
       return NULL;
     }
   g_ptr_array_add (argv, program);

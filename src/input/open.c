@@ -20,8 +20,8 @@ open_by_content (KvsSource *file, const char *folder, const KvsOpenOptions *opti
     {
       kvs_set_error (error, KVS_ERROR_UNREADABLE,
                      source->packing_damaged
-                     ? _("The compressed file is damaged, and nothing could be unpacked.")
-                     : _("The file is empty."));
+                         ? _ ("The compressed file is damaged, and nothing could be unpacked.")
+                         : _ ("The file is empty."));
       return NULL;
     }
   if (memcmp (head, KVS_TRACING_MAGIC, MIN (sizeof head, source->size)) == 0)
@@ -30,7 +30,7 @@ open_by_content (KvsSource *file, const char *folder, const KvsOpenOptions *opti
     {
       kvs_set_error (
           error, KVS_ERROR_UNREADABLE,
-          _("It is no trace.dat, and libtracecmd reads nothing else. Leave out --reader."));
+          _ ("It is no trace.dat, and libtracecmd reads nothing else. Leave out --reader."));
       return NULL;
     }
   if (kvs_perf_has_magic (head))
@@ -51,7 +51,7 @@ open_source (KvsSource *source, const char *folder, const KvsOpenOptions *option
   if (!reader)
     {
       if (packing_damaged && size > 0)
-        g_prefix_error (error, "%s ", _("The compressed file is truncated or damaged."));
+        g_prefix_error (error, "%s ", _ ("The compressed file is truncated or damaged."));
       return NULL;
     }
   recording = reader->recording;
@@ -61,8 +61,8 @@ open_source (KvsSource *source, const char *folder, const KvsOpenOptions *option
 
       kvs_notes_add (
           recording->notes, KVS_NOTE_DAMAGE,
-          N_("The %s file is truncated or damaged: only the first %s could be unpacked."), packing,
-              amount);
+          N_ ("The %s file is truncated or damaged: only the first %s could be unpacked."), packing,
+          amount);
     }
   if (options->tsc_khz && recording->in_ticks)
     {
@@ -71,7 +71,7 @@ open_source (KvsSource *source, const char *folder, const KvsOpenOptions *option
     }
   else if (options->tsc_khz)
     kvs_notes_add (recording->notes, KVS_NOTE_INFO,
-                   N_("--tsc-khz is ignored: the times in this file are nanoseconds already."));
+                   N_ ("--tsc-khz is ignored: the times in this file are nanoseconds already."));
   if (recording->buffer_names->len == 0)
     g_ptr_array_add (recording->buffer_names, g_strdup (""));
   return reader;
@@ -88,7 +88,7 @@ kvs_reader_open (const char *path, const KvsOpenOptions *options, KvsJob *job, G
   if (is_folder && !g_file_test (header_path, G_FILE_TEST_IS_REGULAR))
     {
       kvs_set_error (error, KVS_ERROR_UNREADABLE,
-                     _("It is a directory, and not one that “perf record --threads” wrote."));
+                     _ ("It is a directory, and not one that “perf record --threads” wrote."));
       return NULL;
     }
   source = kvs_source_open (is_folder ? header_path : path, job, error);

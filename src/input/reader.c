@@ -115,7 +115,7 @@ kvs_reader_read_segment (KvsReader *reader, guint index, KvsBatch *batch, GError
     }
   return n_in_place == segment->n_events ||
          kvs_fail (error, KVS_ERROR_UNREADABLE,
-                   _("The file has changed since it was opened. Open it again."));
+                   _ ("The file has changed since it was opened. Open it again."));
 }
 
 /* Stores the segment that @batch held, if any, and claims another. */
@@ -189,13 +189,14 @@ note_damage (KvsReader *reader, guint64 damaged_bytes)
   if (reader->missing_bytes)
     kvs_notes_add (
         recording->notes, KVS_NOTE_DAMAGE,
-        N_("The file is truncated: %" PRIu64 " of its %" PRIu64 " bytes of events are missing."),
-            reader->missing_bytes, whole);
+        N_ ("The file is truncated: %" PRIu64 " of its %" PRIu64 " bytes of events are missing."),
+        reader->missing_bytes, whole);
   if (damaged_bytes)
     kvs_notes_add (
         recording->notes, KVS_NOTE_DAMAGE,
-        N_("The file is damaged: %" PRIu64 " of its %" PRIu64 " bytes of events could not be read. Exits that cross the damage are not timed."),
-            MIN (damaged_bytes, whole), whole);
+        N_ ("The file is damaged: %" PRIu64 " of its %" PRIu64
+            " bytes of events could not be read. Exits that cross the damage are not timed."),
+        MIN (damaged_bytes, whole), whole);
 
   for (guint id = 0; id < KVS_MAX_EVENT_TYPES; id++)
     if (!kvs_schema_get (recording->schema, id))
@@ -221,7 +222,7 @@ kvs_reader_scan (KvsReader *reader, KvsBatchFunc func, gpointer user_data, KvsJo
   for (guint i = 0; i < n_workers; i++)
     scan.censuses[i] = kvs_census_new ();
 
-  kvs_job_begin (job, _("Reading events"), reader->data_size);
+  kvs_job_begin (job, _ ("Reading events"), reader->data_size);
   scanned = kvs_parallel_for (MIN (n_workers, reader->data_size / KVS_SEGMENT_SIZE + 1),
                               scan_segments, &scan, job, error);
   if (scanned)

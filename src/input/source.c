@@ -55,8 +55,8 @@ kvs_source_new_temporary (GError **error)
   if (fd < 0)
     {
       kvs_set_error (error, KVS_ERROR_FAILED,
-                     _("Cannot make a temporary file in %s: %s. Set TMPDIR to another folder."),
-                        g_get_tmp_dir (), g_strerror (errno));
+                     _ ("Cannot make a temporary file in %s: %s. Set TMPDIR to another folder."),
+                     g_get_tmp_dir (), g_strerror (errno));
       return NULL;
     }
   return source_new (fd, 0);
@@ -98,8 +98,8 @@ kvs_source_append (KvsSource *source, const void *data, gsize size, GError **err
       if (written < 0 && errno != EINTR)
         return kvs_fail (
             error, KVS_ERROR_FAILED,
-            _("Cannot write a temporary file: %s. Set TMPDIR to a folder with more room."),
-               g_strerror (errno));
+            _ ("Cannot write a temporary file: %s. Set TMPDIR to a folder with more room."),
+            g_strerror (errno));
       done += MAX (written, 0);
     }
   source->size += size;
@@ -112,8 +112,9 @@ kvs_source_check_ratio (const KvsSource *unpacked, guint64 packed_size, GError *
   if (unpacked->size <= RATIO_ALLOWANCE + packed_size * KVS_MAX_PACKING_RATIO)
     return TRUE;
   return kvs_fail (error, KVS_ERROR_LIMIT,
-                   _("It unpacks to over %d times its size, which is beyond the limit and which no trace does."),
-                      KVS_MAX_PACKING_RATIO);
+                   _ ("It unpacks to over %d times its size, which is beyond the limit and which "
+                      "no trace does."),
+                   KVS_MAX_PACKING_RATIO);
 }
 
 /* Fills @buffer unless the input ends; -1 on error. */
@@ -154,7 +155,7 @@ copy_stream (const KvsSource *input, KvsJob *job, GError **error)
   const char *packing;
   gssize size;
 
-  kvs_job_begin (job, _("Unpacking"), input->size);
+  kvs_job_begin (job, _ ("Unpacking"), input->size);
   size = read_stream (input->fd, buffer, job, error);
   if (size < 0)
     return NULL;
@@ -199,10 +200,10 @@ kvs_source_open (const char *path, KvsJob *job, GError **error)
 
   if (fd < 0 || fstat (fd, &status) != 0)
     {
-      kvs_set_error (error, KVS_ERROR_UNREADABLE,
-                     errno == EACCES
-                     ? _("%s. Recordings made with sudo belong to root: use chown.") : "%s.",
-                          g_strerror (errno));
+      kvs_set_error (
+          error, KVS_ERROR_UNREADABLE,
+          errno == EACCES ? _ ("%s. Recordings made with sudo belong to root: use chown.") : "%s.",
+          g_strerror (errno));
       return NULL;
     }
   /* The files of tracefs claim to be empty. */
@@ -212,7 +213,7 @@ kvs_source_open (const char *path, KvsJob *job, GError **error)
   stream = source_new (fd, 0);
   if (S_ISBLK (status.st_mode) || (S_ISCHR (status.st_mode) && !g_str_equal (path, "-")))
     {
-      kvs_set_error (error, KVS_ERROR_UNREADABLE, _("It is a device, not a trace."));
+      kvs_set_error (error, KVS_ERROR_UNREADABLE, _ ("It is a device, not a trace."));
       return NULL;
     }
   return copy_stream (stream, job, error);

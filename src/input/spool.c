@@ -112,13 +112,13 @@ kvs_spool_append (KvsSpool *spool, guint buffer, const KvsRecord *record, GError
   GByteArray *pending;
 
   if (buffer >= KVS_MAX_BUFFERS)
-    return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _("It has more buffers than the limit of %d."), KVS_MAX_BUFFERS);
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more buffers than the limit of %d."),
+                     KVS_MAX_BUFFERS);
   if (!is_in_range (record->cpu, KVS_UNKNOWN, KVS_MAX_CPUS))
-    return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _("It has more CPUs than the limit of %d."), KVS_MAX_CPUS);
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more CPUs than the limit of %d."),
+                     KVS_MAX_CPUS);
   if (!is_in_range (record->time, -KVS_MAX_TIME, KVS_MAX_TIME))
-    return kvs_fail (error, KVS_ERROR_LIMIT, _("It has a time beyond the limit of 146 years."));
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has a time beyond the limit of 146 years."));
 
   while (buffer >= spool->pending->len)
     g_ptr_array_add (spool->pending, g_byte_array_new ());

@@ -175,7 +175,7 @@ kvs_unpacker_feed (KvsUnpacker *unpacker, const guint8 *data, gsize size, GError
           continue;
         }
       if (!unpacker->in_frame && !unpacker->codec->start_frame (unpacker))
-        return kvs_fail (error, KVS_ERROR_LIMIT, _("There is not enough memory to unpack it."));
+        return kvs_fail (error, KVS_ERROR_LIMIT, _ ("There is not enough memory to unpack it."));
       result = unpacker->codec->step (unpacker, &step);
       unpacker->in_frame = result == STEP_MORE;
       target->packing_damaged = result == STEP_DAMAGED;

@@ -6,20 +6,20 @@
 #define NS_PER_SECOND 1e9
 
 static const KvsColumn columns[] = {
-  { "name", N_("Name"), KVS_COLUMN_TEXT },
-    { "before_samples", N_("Samples before"), KVS_COLUMN_COUNT, KVS_COLUMN_EXPORT_ONLY },
-      { "after_samples", N_("Samples after"), KVS_COLUMN_COUNT, KVS_COLUMN_EXPORT_ONLY },
-        { "before_rate", N_("Rate before"), KVS_COLUMN_REAL },
-          { "after_rate", N_("Rate after"), KVS_COLUMN_REAL },
-            { "rate_change_pct", N_("Change"), KVS_COLUMN_PERCENT, KVS_COLUMN_SIGNED },
-              { "before_mean_ns", N_("Mean before"), KVS_COLUMN_DURATION },
-                { "after_mean_ns", N_("Mean after"), KVS_COLUMN_DURATION },
-                  { "mean_change_pct", N_("Change"), KVS_COLUMN_PERCENT, KVS_COLUMN_SIGNED },
-                    { "before_p99_ns", N_("p99 before"), KVS_COLUMN_DURATION },
-                      { "after_p99_ns", N_("p99 after"), KVS_COLUMN_DURATION },
-                        { "p99_change_pct", N_("Change"), KVS_COLUMN_PERCENT, KVS_COLUMN_SIGNED },
-                          { "label", N_("Meaning"), KVS_COLUMN_TEXT },
-                        };
+  { "name", N_ ("Name"), KVS_COLUMN_TEXT },
+  { "before_samples", N_ ("Samples before"), KVS_COLUMN_COUNT, KVS_COLUMN_EXPORT_ONLY },
+  { "after_samples", N_ ("Samples after"), KVS_COLUMN_COUNT, KVS_COLUMN_EXPORT_ONLY },
+  { "before_rate", N_ ("Rate before"), KVS_COLUMN_REAL },
+  { "after_rate", N_ ("Rate after"), KVS_COLUMN_REAL },
+  { "rate_change_pct", N_ ("Change"), KVS_COLUMN_PERCENT, KVS_COLUMN_SIGNED },
+  { "before_mean_ns", N_ ("Mean before"), KVS_COLUMN_DURATION },
+  { "after_mean_ns", N_ ("Mean after"), KVS_COLUMN_DURATION },
+  { "mean_change_pct", N_ ("Change"), KVS_COLUMN_PERCENT, KVS_COLUMN_SIGNED },
+  { "before_p99_ns", N_ ("p99 before"), KVS_COLUMN_DURATION },
+  { "after_p99_ns", N_ ("p99 after"), KVS_COLUMN_DURATION },
+  { "p99_change_pct", N_ ("Change"), KVS_COLUMN_PERCENT, KVS_COLUMN_SIGNED },
+  { "label", N_ ("Meaning"), KVS_COLUMN_TEXT },
+};
 
 #define NO_ROW G_MAXUINT
 

@@ -6,19 +6,20 @@
 #define ROWS_PER_PIECE 4096
 
 static const KvsColumn columns[] = {
-  { "start_ns", N_("Start"), KVS_COLUMN_TIME },
-    { "duration_ns", N_("Duration"), KVS_COLUMN_DURATION },
-      { "pid", N_("PID"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY },
-        { "tid", N_("TID"), KVS_COLUMN_ID },
-          { "vcpu", N_("vCPU"), KVS_COLUMN_ID },
-            { "cpu", N_("Host CPU"), KVS_COLUMN_ID },
-              { "name", N_("Reason"), KVS_COLUMN_TEXT },
-                { "detail", N_("Detail"), KVS_COLUMN_TEXT },
-                  { "guest_pc", N_("Guest address"), KVS_COLUMN_ADDRESS }, KVS_PART_COLUMNS,
-                    { "label", N_("Meaning"), KVS_COLUMN_TEXT },
-                      { "symbol", N_("Symbol"), KVS_COLUMN_TEXT },
-                        { "doubtful", N_("Doubtful"), KVS_COLUMN_COUNT },
-                      };
+  { "start_ns", N_ ("Start"), KVS_COLUMN_TIME },
+  { "duration_ns", N_ ("Duration"), KVS_COLUMN_DURATION },
+  { "pid", N_ ("PID"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY },
+  { "tid", N_ ("TID"), KVS_COLUMN_ID },
+  { "vcpu", N_ ("vCPU"), KVS_COLUMN_ID },
+  { "cpu", N_ ("Host CPU"), KVS_COLUMN_ID },
+  { "name", N_ ("Reason"), KVS_COLUMN_TEXT },
+  { "detail", N_ ("Detail"), KVS_COLUMN_TEXT },
+  { "guest_pc", N_ ("Guest address"), KVS_COLUMN_ADDRESS },
+  KVS_PART_COLUMNS,
+  { "label", N_ ("Meaning"), KVS_COLUMN_TEXT },
+  { "symbol", N_ ("Symbol"), KVS_COLUMN_TEXT },
+  { "doubtful", N_ ("Doubtful"), KVS_COLUMN_COUNT },
+};
 
 void
 kvs_trace_get_exit (const KvsTrace *trace, KvsExitRef ref, KvsExit *exit)

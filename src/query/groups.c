@@ -172,8 +172,9 @@ kvs_groups_add_up (KvsGroups *groups, KvsJob *job, GError **error)
           add_range (groups, first, end);
           if (groups->groups->len > KVS_MAX_KEYS)
             return kvs_fail (error, KVS_ERROR_LIMIT,
-                             _("The table would have more rows than the limit of %d. Choose a shorter range or fewer keys."),
-                                KVS_MAX_KEYS);
+                             _ ("The table would have more rows than the limit of %d. Choose a "
+                                "shorter range or fewer keys."),
+                             KVS_MAX_KEYS);
           if (!kvs_job_check (job, error))
             return FALSE;
         }

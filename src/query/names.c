@@ -116,7 +116,7 @@ parse_symbol (char *line, Entry *entry)
   entry->last = entry->first;
   entry->name = g_strchug (line + 1);
   entry->name[strcspn (entry->name, " \t")] = '\0';
-  return strchr ("TtWw", line[0]) ? LINE_ENTRY : LINE_IGNORED;
+  return strchr ("TtWwDdBbRrVv", line[0]) ? LINE_ENTRY : LINE_IGNORED;
 }
 
 /* Adds the lines of @path to @entries, and gives their highest address. @example shows a good line.
@@ -135,7 +135,7 @@ read_entries (const char *path, LineParser parse, const char *example, GArray *e
   if (!source)
     return FALSE;
   if (!bytes)
-    return kvs_fail (error, KVS_ERROR_LIMIT, _("It is too large for a list of names."));
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It is too large for a list of names."));
   for (char *line; (line = strsep (&rest, "\n"));)
     {
       Entry entry = { 0 };
@@ -144,8 +144,8 @@ read_entries (const char *path, LineParser parse, const char *example, GArray *e
 
       number++;
       if (kind == LINE_BAD)
-        return kvs_fail (error, KVS_ERROR_UNREADABLE,
-                         _("Line %u is not of the form “%s”."), number, example);
+        return kvs_fail (error, KVS_ERROR_UNREADABLE, _ ("Line %u is not of the form “%s”."),
+                         number, example);
       if (kind == LINE_IGNORED)
         continue;
       entry.name = g_ref_string_new (entry.name);
@@ -153,10 +153,9 @@ read_entries (const char *path, LineParser parse, const char *example, GArray *e
       *highest = MAX (*highest, entry.last);
     }
   if (entries->len == n_before)
-    return kvs_fail (error, KVS_ERROR_UNREADABLE, _("It has no line of the form “%s”."), example);
-  return *highest > 0 ||
-         kvs_fail (error, KVS_ERROR_UNREADABLE,
-                   _("All its addresses are 0. In the guest, copy the file as root."));
+    return kvs_fail (error, KVS_ERROR_UNREADABLE, _ ("It has no line of the form “%s”."), example);
+  return *highest > 0 || kvs_fail (error, KVS_ERROR_UNREADABLE,
+                                   _ ("All its addresses are 0. Copy the file as root."));
 }
 
 KvsNames *

@@ -8,12 +8,12 @@
 /* The five parts of exit time, as the tables of vCPUs and of exits both show them. */
 
 #define KVS_PART_COLUMNS                                                                           \
-  { "kvm_ns", N_("In KVM"), KVS_COLUMN_DURATION },                                                \
-    { "vmm_ns", N_("In the VMM"), KVS_COLUMN_DURATION },                                          \
-      { "preempted_ns", N_("Preempted"), KVS_COLUMN_DURATION },                                   \
-        { "asleep_ns", N_("Asleep"), KVS_COLUMN_DURATION },                                       \
+  { "kvm_ns", N_ ("In KVM"), KVS_COLUMN_DURATION },                                                \
+      { "vmm_ns", N_ ("In the VMM"), KVS_COLUMN_DURATION },                                        \
+      { "preempted_ns", N_ ("Preempted"), KVS_COLUMN_DURATION },                                   \
+      { "asleep_ns", N_ ("Asleep"), KVS_COLUMN_DURATION },                                         \
   {                                                                                                \
-    "wakeup_ns", N_("Waking up"), KVS_COLUMN_DURATION                                             \
+    "wakeup_ns", N_ ("Waking up"), KVS_COLUMN_DURATION                                             \
   }
 
 static inline void

@@ -1,6 +1,7 @@
 /* Exact percentiles without sorting: one pass counts a group's durations into fine bins, which
  * shows the bins that hold the wanted ranks, and a second gathers only those. */
 
+#include "base/compiler.h"
 #include "base/memory.h"
 #include "query/groups.h"
 
@@ -38,7 +39,7 @@ get_bin (guint64 duration)
   return (shift << SUB_BITS) + (duration >> shift);
 }
 
-static inline __attribute__ ((always_inline)) gboolean
+KVS_HOT_INLINE gboolean
 visit_spans (KvsGroups *groups, gboolean gathers, KvsJob *job, GError **error)
 {
   const KvsMatcher *matcher = &groups->matcher;

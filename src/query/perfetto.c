@@ -183,7 +183,7 @@ kvs_query_write_trace_events (const KvsQuery *query, GOutputStream *stream, KvsJ
   if (!kvs_query_check (query, error) || !kvs_trace_require_seconds (trace, error))
     return FALSE;
   kvs_matcher_init (&matcher, query);
-  kvs_job_begin (job, _("Exporting"), trace->n_exits);
+  kvs_job_begin (job, _ ("Exporting"), trace->n_exits);
   for (guint lane = 0; lane < trace->n_lanes; lane++)
     if (kvs_query_has_lane (query, lane) && !write_lane (&export, lane, error))
       return FALSE;

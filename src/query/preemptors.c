@@ -6,16 +6,16 @@
 #include <math.h>
 
 static const KvsColumn columns[] = {
-  { "comm", N_("Task"), KVS_COLUMN_TEXT },
-    { "tid", N_("TID"), KVS_COLUMN_ID },
-      { "pid", N_("PID"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY },
-        { "samples", N_("Times"), KVS_COLUMN_COUNT },
-          { "total_ns", N_("Preempted"), KVS_COLUMN_DURATION },
-            /* xgettext:no-c-format */
-            { "time_pct", N_("Time%"), KVS_COLUMN_PERCENT },
-              { "max_ns", N_("Longest"), KVS_COLUMN_DURATION },
-                { "wakeup_ns", N_("Delayed waking"), KVS_COLUMN_DURATION },
-              };
+  { "comm", N_ ("Task"), KVS_COLUMN_TEXT },
+  { "tid", N_ ("TID"), KVS_COLUMN_ID },
+  { "pid", N_ ("PID"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY },
+  { "samples", N_ ("Times"), KVS_COLUMN_COUNT },
+  { "total_ns", N_ ("Preempted"), KVS_COLUMN_DURATION },
+  /* xgettext:no-c-format */
+  { "time_pct", N_ ("Time%"), KVS_COLUMN_PERCENT },
+  { "max_ns", N_ ("Longest"), KVS_COLUMN_DURATION },
+  { "wakeup_ns", N_ ("Delayed waking"), KVS_COLUMN_DURATION },
+};
 
 typedef struct
 {

@@ -95,8 +95,8 @@ kvs_query_check (const KvsQuery *query, GError **error)
   if (query->vcpus && !trace->has_vcpu_ids && trace->n_lanes > 0)
     return kvs_fail (
         error, KVS_ERROR_MISSING_EVENTS,
-        _("%s: It has no vCPU ids. Choose threads with --tid (“kvmscope-cli vcpus” lists them)."),
-           trace->path);
+        _ ("%s: It has no vCPU ids. Choose threads with --tid (“kvmscope-cli vcpus” lists them)."),
+        trace->path);
   return TRUE;
 }
 

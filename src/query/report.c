@@ -12,28 +12,30 @@ static const struct
   const char *name;
   const char *title;
 } keys[KVS_N_BY] = {
-  { "reason", N_("Reason") }, { "detail", N_("Detail") }, { "device", N_("Device") }, { "pc", N_("Guest address") }, { "vcpu", N_("vCPU") }, { "vm", N_("VM") }, { "cpu", N_("Host CPU") },
+  { "reason", N_ ("Reason") },    { "detail", N_ ("Detail") }, { "device", N_ ("Device") },
+  { "pc", N_ ("Guest address") }, { "vcpu", N_ ("vCPU") },     { "vm", N_ ("VM") },
+  { "cpu", N_ ("Host CPU") },
 };
 
 static const KvsColumn statistics_columns[] = {
-  { "name", N_("Name"), KVS_COLUMN_TEXT },
-    { "label", N_("Meaning"), KVS_COLUMN_TEXT },
-      { "samples", N_("Samples"), KVS_COLUMN_COUNT },
-        { "unpaired", N_("Unpaired"), KVS_COLUMN_COUNT },
-          /* xgettext:no-c-format */
-          { "samples_pct", N_("Samples%"), KVS_COLUMN_PERCENT },
-            /* xgettext:no-c-format */
-            { "time_pct", N_("Time%"), KVS_COLUMN_PERCENT },
-              { "total_ns", N_("Total"), KVS_COLUMN_DURATION },
-                { "min_ns", N_("Min"), KVS_COLUMN_DURATION },
-                  { "max_ns", N_("Max"), KVS_COLUMN_DURATION },
-                    { "mean_ns", N_("Mean"), KVS_COLUMN_DURATION },
-                      { "sem_pct", N_("+-"), KVS_COLUMN_PERCENT },
-                        { "p50_ns", N_("p50"), KVS_COLUMN_DURATION },
-                          { "p90_ns", N_("p90"), KVS_COLUMN_DURATION },
-                            { "p99_ns", N_("p99"), KVS_COLUMN_DURATION },
-                              { "p999_ns", N_("p99.9"), KVS_COLUMN_DURATION },
-                            };
+  { "name", N_ ("Name"), KVS_COLUMN_TEXT },
+  { "label", N_ ("Meaning"), KVS_COLUMN_TEXT },
+  { "samples", N_ ("Samples"), KVS_COLUMN_COUNT },
+  { "unpaired", N_ ("Unpaired"), KVS_COLUMN_COUNT },
+  /* xgettext:no-c-format */
+  { "samples_pct", N_ ("Samples%"), KVS_COLUMN_PERCENT },
+  /* xgettext:no-c-format */
+  { "time_pct", N_ ("Time%"), KVS_COLUMN_PERCENT },
+  { "total_ns", N_ ("Total"), KVS_COLUMN_DURATION },
+  { "min_ns", N_ ("Min"), KVS_COLUMN_DURATION },
+  { "max_ns", N_ ("Max"), KVS_COLUMN_DURATION },
+  { "mean_ns", N_ ("Mean"), KVS_COLUMN_DURATION },
+  { "sem_pct", N_ ("+-"), KVS_COLUMN_PERCENT },
+  { "p50_ns", N_ ("p50"), KVS_COLUMN_DURATION },
+  { "p90_ns", N_ ("p90"), KVS_COLUMN_DURATION },
+  { "p99_ns", N_ ("p99"), KVS_COLUMN_DURATION },
+  { "p999_ns", N_ ("p99.9"), KVS_COLUMN_DURATION },
+};
 
 #define SAMPLES_COLUMN 2
 
@@ -43,18 +45,17 @@ static const struct
   guint by;
   KvsColumn column;
 } key_columns[] = {
-  { 1 << KVS_BY_REASON, { "reason", N_("Reason"), KVS_COLUMN_TEXT, KVS_COLUMN_EXPORT_ONLY } },
-    { 1 << KVS_BY_DETAIL, { "detail", N_("Detail"), KVS_COLUMN_TEXT, KVS_COLUMN_EXPORT_ONLY } },
-      { 1 << KVS_BY_DEVICE, { "device", N_("Device"), KVS_COLUMN_TEXT, KVS_COLUMN_EXPORT_ONLY } },
-        { 1 << KVS_BY_PC,
-          { "guest_pc", N_("Guest address"), KVS_COLUMN_ADDRESS, KVS_COLUMN_EXPORT_ONLY } },
-          { 1 << KVS_BY_VCPU | 1 << KVS_BY_VM,
-            { "pid", N_("PID"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY } },
-            { 1 << KVS_BY_VCPU, { "tid", N_("TID"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY } },
-              { 1 << KVS_BY_VCPU, { "vcpu", N_("vCPU"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY } },
-                { 1 << KVS_BY_CPU,
-                  { "cpu", N_("Host CPU"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY } },
-              };
+  { 1 << KVS_BY_REASON, { "reason", N_ ("Reason"), KVS_COLUMN_TEXT, KVS_COLUMN_EXPORT_ONLY } },
+  { 1 << KVS_BY_DETAIL, { "detail", N_ ("Detail"), KVS_COLUMN_TEXT, KVS_COLUMN_EXPORT_ONLY } },
+  { 1 << KVS_BY_DEVICE, { "device", N_ ("Device"), KVS_COLUMN_TEXT, KVS_COLUMN_EXPORT_ONLY } },
+  { 1 << KVS_BY_PC,
+    { "guest_pc", N_ ("Guest address"), KVS_COLUMN_ADDRESS, KVS_COLUMN_EXPORT_ONLY } },
+  { 1 << KVS_BY_VCPU | 1 << KVS_BY_VM,
+    { "pid", N_ ("PID"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY } },
+  { 1 << KVS_BY_VCPU, { "tid", N_ ("TID"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY } },
+  { 1 << KVS_BY_VCPU, { "vcpu", N_ ("vCPU"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY } },
+  { 1 << KVS_BY_CPU, { "cpu", N_ ("Host CPU"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY } },
+};
 
 typedef struct
 {
@@ -81,9 +82,8 @@ kvs_grouping_parse (KvsGrouping *grouping, const char *text, GError **error)
       while (by < KVS_N_BY && !g_str_equal (g_strstrip (names[i]), keys[by].name))
         by++;
       if (by == KVS_N_BY)
-        return kvs_fail (error, KVS_ERROR_USAGE,
-                         _("“%s” is no key to group by. The keys are: %s"), names[i],
-                            "reason, detail, device, pc, vcpu, vm, cpu");
+        return kvs_fail (error, KVS_ERROR_USAGE, _ ("“%s” is no key to group by. The keys are: %s"),
+                         names[i], "reason, detail, device, pc, vcpu, vm, cpu");
       if (!(seen & 1U << by))
         grouping->keys[grouping->n_keys++] = by;
       seen |= 1U << by;

@@ -220,7 +220,7 @@ kvs_shading_new (const KvsQuery *filter, const KvsQuery *highlight, KvsJob *job,
   kvs_matcher_init (&build.filter, whole_filter);
   if (whole_highlight)
     kvs_matcher_init (&build.highlight, whole_highlight);
-  kvs_job_begin (job, _("Preparing the timeline"), n_spans);
+  kvs_job_begin (job, _ ("Preparing the timeline"), n_spans);
   is_built = kvs_parallel_for (shading->n_rows, build_row, &build, job, error);
   kvs_matcher_clear (&build.filter);
   kvs_matcher_clear (&build.highlight);

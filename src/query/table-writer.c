@@ -164,7 +164,7 @@ is_shown (const KvsTable *table, guint column)
 static char *
 get_terminal_text (const KvsTable *table, guint row, guint column, gboolean is_header)
 {
-  return is_header ? g_strdup (_(kvs_table_get_column (table, column)->title))
+  return is_header ? g_strdup (_ (kvs_table_get_column (table, column)->title))
                    : format_for_terminal (table, row, column);
 }
 

@@ -5,18 +5,19 @@
 #include "query/parts.h"
 
 static const KvsColumn columns[] = {
-  { "pid", N_("PID"), KVS_COLUMN_ID },
-    { "tid", N_("TID"), KVS_COLUMN_ID },
-      { "vcpu", N_("vCPU"), KVS_COLUMN_ID },
-        { "comm", N_("Thread"), KVS_COLUMN_TEXT },
-          { "samples", N_("Samples"), KVS_COLUMN_COUNT },
-            { "guest_ns", N_("Guest"), KVS_COLUMN_DURATION },
-              { "idle_ns", N_("Idle"), KVS_COLUMN_DURATION },
-                { "exit_ns", N_("Exits"), KVS_COLUMN_DURATION }, KVS_PART_COLUMNS,
-                  { "top_reason", N_("Costliest reason"), KVS_COLUMN_TEXT },
-                    { "unpaired", N_("Unpaired"), KVS_COLUMN_COUNT },
-                      { "vm", N_("VM"), KVS_COLUMN_TEXT },
-                    };
+  { "pid", N_ ("PID"), KVS_COLUMN_ID },
+  { "tid", N_ ("TID"), KVS_COLUMN_ID },
+  { "vcpu", N_ ("vCPU"), KVS_COLUMN_ID },
+  { "comm", N_ ("Thread"), KVS_COLUMN_TEXT },
+  { "samples", N_ ("Samples"), KVS_COLUMN_COUNT },
+  { "guest_ns", N_ ("Guest"), KVS_COLUMN_DURATION },
+  { "idle_ns", N_ ("Idle"), KVS_COLUMN_DURATION },
+  { "exit_ns", N_ ("Exits"), KVS_COLUMN_DURATION },
+  KVS_PART_COLUMNS,
+  { "top_reason", N_ ("Costliest reason"), KVS_COLUMN_TEXT },
+  { "unpaired", N_ ("Unpaired"), KVS_COLUMN_COUNT },
+  { "vm", N_ ("VM"), KVS_COLUMN_TEXT },
+};
 
 typedef struct
 {

@@ -19,7 +19,7 @@ fail_header (GError **error)
 {
   return kvs_fail (
       error, KVS_ERROR_UNREADABLE,
-      _("The perf.data is truncated or damaged in its header, so no event can be read."));
+      _ ("The perf.data is truncated or damaged in its header, so no event can be read."));
 }
 
 static KvsWalk
@@ -169,7 +169,7 @@ find_end_of_data (KvsPerf *self, KvsPerfStream *data)
   self->is_cut = TRUE;
   kvs_notes_add (
       self->base.recording->notes, KVS_NOTE_DAMAGE,
-      N_("perf was killed before it finished this file. The end of the recording is missing."));
+      N_ ("perf was killed before it finished this file. The end of the recording is missing."));
 }
 
 static gboolean
@@ -202,7 +202,8 @@ read_file_header (KvsPerf *self, KvsWalk *walk, KvsPerfStream *data, GError **er
   data->end = records.offset + records.size;
   if (!read_feature_table (self, data->end))
     kvs_notes_add (self->base.recording->notes, KVS_NOTE_DAMAGE,
-                   N_("The file is truncated or damaged behind its events: some facts about the host are missing."));
+                   N_ ("The file is truncated or damaged behind its events: some facts about the "
+                       "host are missing."));
   return TRUE;
 }
 
@@ -310,17 +311,20 @@ read_formats (KvsPerf *self, GError **error)
       if (attr->type == PERF_TYPE_TRACEPOINT && format && (attr->sample_type & needed) != needed)
         return kvs_fail (
             error, KVS_ERROR_UNREADABLE,
-            _("Its %s samples lack their time or their fields. Record with “perf record -R -T”."),
-               format->name);
+            _ ("Its %s samples lack their time or their fields. Record with “perf record -R -T”."),
+            format->name);
     }
   if (!has_tracepoints || has_others || recording->schema->formats->len > 0)
     return TRUE;
   if (self->is_cut)
     return kvs_fail (
         error, KVS_ERROR_UNREADABLE,
-        _("The perf.data is truncated, or perf was killed before it finished. perf writes the event formats last, and without them no event can be read. Record again and stop perf with Ctrl+C, or record with “-o -”, which writes them first."));
+        _ ("The perf.data is truncated, or perf was killed before it finished. perf writes the "
+           "event formats last, and without them no event can be read. Record again and stop perf "
+           "with Ctrl+C, or record with “-o -”, which writes them first."));
   return kvs_fail (error, KVS_ERROR_UNREADABLE,
-                   _("The perf.data is truncated or damaged where its event formats should be, so no event can be read."));
+                   _ ("The perf.data is truncated or damaged where its event formats should be, so "
+                      "no event can be read."));
 }
 
 static int
@@ -342,7 +346,7 @@ kvs_perf_read_header (KvsPerf *self, KvsPerfStream *data, GError **error)
   if (memcmp (magic, "PERFFILE", sizeof magic) == 0)
     return kvs_fail (
         error, KVS_ERROR_UNREADABLE,
-        _("This perf.data was written before Linux 3.4. Turn it into text with “perf script”."));
+        _ ("This perf.data was written before Linux 3.4. Turn it into text with “perf script”."));
   walk.big_endian = self->big_endian = magic[0] == '2';
   if (!(kvs_walk_u64 (&walk) == PIPE_HEADER_SIZE ? read_pipe_header (self, data, error)
                                                  : read_file_header (self, &walk, data, error)))
@@ -356,8 +360,8 @@ kvs_perf_read_header (KvsPerf *self, KvsPerfStream *data, GError **error)
   cpus = walk_at (self, self->features[KVS_FEATURE_NRCPUS].offset);
   recording->n_cpus = cpus.offset ? kvs_walk_u32 (&cpus) : 0;
   if (recording->n_cpus > KVS_MAX_CPUS)
-    return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _("It has more CPUs than the limit of %d."), KVS_MAX_CPUS);
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more CPUs than the limit of %d."),
+                     KVS_MAX_CPUS);
   read_event_names (self);
   return read_formats (self, error);
 }

@@ -32,6 +32,7 @@ enum
 };
 
 #define KVS_PERF_HEADER_SIZE 8
+#define KVS_PERF_PREFETCH_DISTANCE 768
 
 typedef struct
 {

@@ -103,7 +103,8 @@ add_thread_files (KvsPerf *self, const char *folder, KvsJob *job, GError **error
                           "%u of the folder’s data files is missing.",
                           "%u of the folder’s data files are missing.", n_missing);
   return n_found > 0 || kvs_fail (error, KVS_ERROR_UNREADABLE,
-                                  _("It is only the header of a “perf record --threads” folder. Open the whole folder."));
+                                  _ ("It is only the header of a “perf record --threads” folder. "
+                                     "Open the whole folder."));
 }
 
 KvsReader *

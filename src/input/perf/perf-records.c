@@ -1,5 +1,6 @@
 /* Decodes the records of a perf.data, as perf_event_open(2) lays them out. */
 
+#include "base/compiler.h"
 #include "base/limits.h"
 #include "input/perf/perf-private.h"
 
@@ -19,6 +20,7 @@ typedef struct
   KvsBatch *batch;
   KvsSample *next_sample;
   gboolean big_endian;
+  guint id_at; /* 0 where all samples are taken for the first event's */
   struct
   {
     guint64 id;
@@ -46,18 +48,22 @@ search_event (const KvsPerf *self, guint64 id)
   return ids->id == id ? get_event (self, ids->event) : NULL;
 }
 
-static inline const KvsPerfEvent *
-find_event (Decoder *decoder, const guint8 *record, guint size)
+static inline guint64
+load_sampled (const guint8 *record, guint offset, gboolean big_endian)
+{
+  return offset ? kvs_load64 (record + offset, big_endian) : 0;
+}
+
+KVS_HOT_INLINE const KvsPerfEvent *
+find_event (Decoder *decoder, const guint8 *record, guint size, gboolean big_endian)
 {
   const KvsPerf *self = decoder->perf;
   guint64 id;
   guint slot;
 
-  if (self->events->len == 1 || self->id_at == 0)
-    return get_event (self, 0);
-  if (self->id_at + WORD > size)
-    return NULL;
-  id = kvs_load64 (record + self->id_at, decoder->big_endian);
+  if (G_UNLIKELY (decoder->id_at + WORD > size))
+    return decoder->id_at ? NULL : get_event (self, 0);
+  id = load_sampled (record, decoder->id_at, big_endian);
   /* One CPU's ids lie a CPU count apart, which is often a power of two. */
   slot = (id * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15)) >> 56;
   if (G_UNLIKELY (decoder->ids[slot].id != id || !decoder->ids[slot].event))
@@ -130,70 +136,92 @@ read_sample_tail (const KvsPerfEvent *event, KvsCursor *cursor, KvsSample *sampl
     sample->physical_address = kvs_cursor_u64 (cursor);
 }
 
-static inline guint64
-load_sampled (const guint8 *record, guint offset, gboolean big_endian)
-{
-  return offset ? kvs_load64 (record + offset, big_endian) : 0;
-}
-
 static inline gboolean
 is_task_id (gint32 id)
 {
   return id >= KVS_UNKNOWN && id <= KVS_MAX_THREAD_ID;
 }
 
-/* FALSE if it is damaged. */
-static inline gboolean
-decode_sample (Decoder *decoder, KvsPerfHeader header, const guint8 *record, KvsRecord *out)
+static G_GNUC_NO_INLINE KvsCursor
+skip_to_raw_data (const KvsPerfEvent *event, KvsCursor rest)
 {
-  const KvsPerfEvent *event = find_event (decoder, record, header.size);
-  const gboolean big_endian = decoder->big_endian;
-  KvsCursor rest;
-
-  if (G_UNLIKELY (!event || header.size < event->fixed_size))
-    return FALSE;
-  rest = (KvsCursor){ record + event->fixed_size, header.size - event->fixed_size, big_endian };
-  out->time = (gint64) load_sampled (record, event->time_at, big_endian);
-  out->pid = event->tid_at ? (gint32) kvs_load32 (record + event->tid_at, big_endian) : KVS_UNKNOWN;
-  out->tid = event->tid_at
-                 ? (gint32) kvs_load32 (record + event->tid_at + sizeof (guint32), big_endian)
-                 : KVS_UNKNOWN;
-  out->cpu = event->cpu_at ? (gint32) kvs_load32 (record + event->cpu_at, big_endian) : KVS_UNKNOWN;
-  if (G_UNLIKELY ((guint64) out->time >= KVS_MAX_TIME || out->cpu < KVS_UNKNOWN ||
-                  out->cpu >= KVS_MAX_CPUS || !is_task_id (out->pid) || !is_task_id (out->tid)))
-    return FALSE;
-
-  if (G_UNLIKELY (event->attr.sample_type & PERF_SAMPLE_READ))
+  if (event->attr.sample_type & PERF_SAMPLE_READ)
     skip_counter_values (&rest, event->read_format);
-  if (G_UNLIKELY (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN))
+  if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
     skip_array (&rest, kvs_cursor_u64 (&rest), WORD);
-  out->size = event->attr.sample_type & PERF_SAMPLE_RAW ? kvs_cursor_u32 (&rest) : 0;
-  out->data = kvs_cursor_take (&rest, out->size);
+  return rest;
+}
 
-  if (event->attr.type == PERF_TYPE_TRACEPOINT)
-    {
-      if (G_UNLIKELY (!out->data || out->size < COMMON_SIZE))
-        return FALSE;
-      out->type = kvs_load16 (out->data, big_endian);
-      if (G_UNLIKELY (!event->tid_at))
-        out->tid = (gint32) kvs_load32 (out->data + COMMON_TID_OFFSET, big_endian);
-      /* Samples without ids were all taken for the first event's. */
-      return (out->type == event->attr.config || decoder->perf->id_at == 0) &&
-             is_task_id (out->tid);
-    }
+static G_GNUC_NO_INLINE gboolean
+decode_counter_sample (Decoder *decoder, const KvsPerfEvent *event, const guint8 *record,
+                       KvsCursor rest, KvsRecord *out)
+{
+  const gboolean big_endian = decoder->big_endian;
+  KvsSample *sample = decoder->next_sample++;
 
-  *decoder->next_sample = (KvsSample){
+  *sample = (KvsSample){
     .ip = load_sampled (record, event->ip_at, big_endian),
     .address = load_sampled (record, event->address_at, big_endian),
     .period = load_sampled (record, event->period_at, big_endian),
     .attr = event - get_event (decoder->perf, 0),
-    .cpu_mode = header.misc & PERF_RECORD_MISC_CPUMODE_MASK,
+    .cpu_mode = kvs_perf_load_header (record, big_endian).misc & PERF_RECORD_MISC_CPUMODE_MASK,
   };
-  read_sample_tail (event, &rest, decoder->next_sample);
+  if (event->attr.sample_type & PERF_SAMPLE_RAW)
+    kvs_cursor_take (&rest, kvs_cursor_u32 (&rest));
+  read_sample_tail (event, &rest, sample);
   out->type = KVS_RECORD_SAMPLE;
-  out->size = sizeof (KvsSample);
-  out->data = (const guint8 *) decoder->next_sample++;
+  out->size = sizeof *sample;
+  out->data = (const guint8 *) sample;
   return !rest.overrun;
+}
+
+/* FALSE if it is damaged. */
+KVS_HOT_INLINE gboolean
+decode_sample (Decoder *decoder, const guint8 *record, guint size, gboolean big_endian,
+               KvsRecord *out)
+{
+  const KvsPerfEvent *event = find_event (decoder, record, size, big_endian);
+  gint32 pid = KVS_UNKNOWN, tid = KVS_UNKNOWN, cpu = KVS_UNKNOWN;
+  guint32 raw_size, type;
+  const guint8 *raw;
+  KvsCursor rest;
+  guint64 time;
+
+  if (G_UNLIKELY (!event || size < event->fixed_size))
+    return FALSE;
+  time = load_sampled (record, event->time_at, big_endian);
+  if (G_LIKELY (event->tid_at))
+    {
+      pid = (gint32) kvs_load32 (record + event->tid_at, big_endian);
+      tid = (gint32) kvs_load32 (record + event->tid_at + sizeof pid, big_endian);
+    }
+  if (G_LIKELY (event->cpu_at))
+    cpu = (gint32) kvs_load32 (record + event->cpu_at, big_endian);
+  if (G_UNLIKELY (time >= KVS_MAX_TIME || cpu < KVS_UNKNOWN || cpu >= KVS_MAX_CPUS ||
+                  !is_task_id (pid) || !is_task_id (tid)))
+    return FALSE;
+
+  rest = (KvsCursor){ record + event->fixed_size, size - event->fixed_size, big_endian };
+  if (G_UNLIKELY (event->attr.sample_type & (PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN)))
+    rest = skip_to_raw_data (event, rest);
+  if (G_UNLIKELY (event->attr.type != PERF_TYPE_TRACEPOINT))
+    {
+      *out = (KvsRecord){ .time = (gint64) time, .cpu = cpu, .tid = tid, .pid = pid };
+      return decode_counter_sample (decoder, event, record, rest, out);
+    }
+
+  if (G_UNLIKELY (rest.left < sizeof raw_size + COMMON_SIZE))
+    return FALSE;
+  raw_size = kvs_load32 (rest.at, big_endian);
+  raw = rest.at + sizeof raw_size;
+  type = kvs_load16 (raw, big_endian);
+  if (G_UNLIKELY (!event->tid_at))
+    tid = (gint32) kvs_load32 (raw + COMMON_TID_OFFSET, big_endian);
+  if (G_UNLIKELY (raw_size < COMMON_SIZE || raw_size > rest.left - sizeof raw_size ||
+                  (type != event->attr.config && decoder->id_at) || !is_task_id (tid)))
+    return FALSE;
+  *out = (KvsRecord){ (gint64) time, raw, raw_size, type, cpu, tid, pid };
+  return TRUE;
 }
 
 typedef struct
@@ -308,7 +336,7 @@ decode_task_change (Decoder *decoder, KvsPerfHeader header, KvsCursor body, guin
     }
 }
 
-static void
+static G_GNUC_NO_INLINE void
 decode_other (Decoder *decoder, KvsPerfHeader header, const guint8 *record, guint64 offset)
 {
   KvsPerf *self = decoder->perf;
@@ -354,11 +382,48 @@ decode_other (Decoder *decoder, KvsPerfHeader header, const guint8 *record, guin
     }
 }
 
+KVS_HOT_INLINE void
+decode_records (Decoder *decoder, const guint8 *data, gsize size, guint64 file_offset,
+                gboolean big_endian)
+{
+  KvsBatch *batch = decoder->batch;
+  KvsRecord *out = batch->records;
+
+  for (gsize offset = 0; offset + KVS_PERF_HEADER_SIZE <= size;)
+    {
+      const guint8 *record = data + offset;
+      KvsPerfHeader header = kvs_perf_load_header (record, big_endian);
+
+      /* Only in a file that has changed since the scan. */
+      if (G_UNLIKELY (header.size < KVS_PERF_HEADER_SIZE || header.size > size - offset))
+        break;
+      __builtin_prefetch (record + KVS_PERF_PREFETCH_DISTANCE);
+      __builtin_prefetch (record + KVS_PERF_PREFETCH_DISTANCE + 64);
+      offset += header.size;
+      if (G_LIKELY (header.type == PERF_RECORD_SAMPLE &&
+                    decode_sample (decoder, record, header.size, big_endian, out)))
+        {
+          out++;
+          continue;
+        }
+      batch->n_records = out - batch->records;
+      if (header.type == PERF_RECORD_SAMPLE)
+        kvs_batch_add_damage (batch, KVS_UNKNOWN, header.size);
+      else
+        decode_other (decoder, header, record, file_offset + (record - data));
+      out = batch->records + batch->n_records;
+    }
+  batch->n_records = out - batch->records;
+}
+
 gboolean
 kvs_perf_decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch, GError **error)
 {
   KvsPerf *self = (KvsPerf *) reader;
-  Decoder decoder = { .perf = self, .batch = batch, .big_endian = self->big_endian };
+  Decoder decoder = { .perf = self,
+                      .batch = batch,
+                      .big_endian = self->big_endian,
+                      .id_at = self->events->len > 1 ? self->id_at : 0 };
   gsize size = segment->size, most_records = size / KVS_PERF_HEADER_SIZE;
   guint8 *data;
 
@@ -375,21 +440,9 @@ kvs_perf_decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch, 
       (gpointer) kvs_scratch_reserve (&batch->scratch->extra, most_records * sizeof (KvsSample));
   kvs_batch_reserve (batch, most_records);
 
-  for (gsize offset = 0; offset + KVS_PERF_HEADER_SIZE <= size;)
-    {
-      KvsPerfHeader header = kvs_perf_load_header (data + offset, self->big_endian);
-
-      /* Only in a file that has changed since the scan. */
-      if (G_UNLIKELY (header.size < KVS_PERF_HEADER_SIZE || header.size > size - offset))
-        break;
-      if (G_UNLIKELY (header.type != PERF_RECORD_SAMPLE))
-        decode_other (&decoder, header, data + offset, segment->offset + offset);
-      else if (G_LIKELY (decode_sample (&decoder, header, data + offset,
-                                        &batch->records[batch->n_records])))
-        batch->n_records++;
-      else
-        kvs_batch_add_damage (batch, KVS_UNKNOWN, header.size);
-      offset += header.size;
-    }
+  if (self->big_endian)
+    decode_records (&decoder, data, size, segment->offset, TRUE);
+  else
+    decode_records (&decoder, data, size, segment->offset, FALSE);
   return TRUE;
 }

@@ -92,7 +92,7 @@ unpack_stream (KvsPerf *self, KvsPerfIter *iter, KvsJob *job, GError **error)
 
   if (!unpacker)
     return FALSE;
-  kvs_job_begin (job, _("Unpacking"), iter->stream.end - iter->offset);
+  kvs_job_begin (job, _ ("Unpacking"), iter->stream.end - iter->offset);
   do
     {
       KvsCursor body = kvs_perf_iter_get_body (iter);
@@ -118,8 +118,8 @@ unpack_stream (KvsPerf *self, KvsPerfIter *iter, KvsJob *job, GError **error)
       self->is_cut = TRUE;
       kvs_notes_add (
           self->base.recording->notes, KVS_NOTE_DAMAGE,
-          N_("The %s file is truncated or damaged: only the first %s could be unpacked."),
-              "perf.data", amount);
+          N_ ("The %s file is truncated or damaged: only the first %s could be unpacked."),
+          "perf.data", amount);
     }
   return TRUE;
 }
@@ -177,6 +177,9 @@ measure_records (const guint8 *data, gsize size, gboolean big_endian, guint64 *p
     {
       KvsPerfHeader header = kvs_perf_load_header (data + offset, big_endian);
 
+      /* Each header tells where the next is, so without this every one is a cache miss. */
+      __builtin_prefetch (data + offset + KVS_PERF_PREFETCH_DISTANCE);
+      __builtin_prefetch (data + offset + KVS_PERF_PREFETCH_DISTANCE + 64);
       /* Whatever overwrote this header probably began within the record before. */
       if (G_UNLIKELY (!is_plausible (header)))
         return previous;

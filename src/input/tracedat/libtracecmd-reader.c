@@ -135,7 +135,8 @@ add_known_facts (KvsRecording *recording, const KvsReader *known)
     kvs_recording_set_process_name (recording, GPOINTER_TO_INT (id), value);
   if (known->missing_bytes > 0 || kvs_notes_have_damage (known->recording->notes))
     kvs_notes_add (recording->notes, KVS_NOTE_DAMAGE,
-                   N_("The file is truncated or damaged. Without --reader, kvmscope says how much is missing."));
+                   N_ ("The file is truncated or damaged. Without --reader, kvmscope says how much "
+                       "is missing."));
 }
 
 KvsReader *
@@ -149,7 +150,7 @@ kvs_libtracecmd_open (const KvsSource *source, const KvsReader *known, KvsJob *j
 
   if (!helper)
     return NULL;
-  kvs_job_begin (job, _("Reading with libtracecmd"), known ? known->recording->n_expected : 0);
+  kvs_job_begin (job, _ ("Reading with libtracecmd"), known ? known->recording->n_expected : 0);
   while (!import.has_ended)
     {
       g_autoptr (GVariant) message =
@@ -167,7 +168,7 @@ kvs_libtracecmd_open (const KvsSource *source, const KvsReader *known, KvsJob *j
   if (!import.has_ended && import.n_records == 0)
     {
       kvs_set_error (error, KVS_ERROR_UNREADABLE,
-                     _("libtracecmd cannot read it: it is damaged, or newer than the library."));
+                     _ ("libtracecmd cannot read it: it is damaged, or newer than the library."));
       return NULL;
     }
 
@@ -177,7 +178,7 @@ kvs_libtracecmd_open (const KvsSource *source, const KvsReader *known, KvsJob *j
   if (!import.has_ended || import.n_invalid > 0)
     kvs_notes_add (
         recording->notes, KVS_NOTE_DAMAGE,
-        N_("The file is damaged: libtracecmd could read only %" PRIu64 " of its events."),
-            import.n_records);
+        N_ ("The file is damaged: libtracecmd could read only %" PRIu64 " of its events."),
+        import.n_records);
   return kvs_spool_finish (spool, g_steal_pointer (&recording), error);
 }

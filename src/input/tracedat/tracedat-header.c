@@ -16,7 +16,7 @@ fail_header (GError **error)
 {
   return kvs_fail (
       error, KVS_ERROR_UNREADABLE,
-      _("The trace.dat is truncated or damaged in its header, so no event can be read."));
+      _ ("The trace.dat is truncated or damaged in its header, so no event can be read."));
 }
 
 static gboolean
@@ -24,7 +24,7 @@ fail_latency (GError **error)
 {
   return kvs_fail (
       error, KVS_ERROR_UNREADABLE,
-      _("It holds a latency tracer’s text and no events. Record without the -p option."));
+      _ ("It holds a latency tracer’s text and no events. Record without the -p option."));
 }
 
 KvsWalk
@@ -39,8 +39,8 @@ kvs_tracedat_add_buffer (KvsTracedat *self, const char *name, GError **error)
   GPtrArray *names = self->base.recording->buffer_names;
 
   if (names->len == KVS_MAX_BUFFERS)
-    return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _("It has more buffers than the limit of %d."), KVS_MAX_BUFFERS);
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more buffers than the limit of %d."),
+                     KVS_MAX_BUFFERS);
   g_ptr_array_add (names, g_strdup (name));
   return TRUE;
 }
@@ -55,12 +55,12 @@ kvs_tracedat_add_cpu (KvsTracedat *self, KvsCpuData cpu, GError **error)
   if (cpu.extent.size == 0)
     return TRUE;
   if (cpu.cpu < 0 || cpu.cpu >= KVS_MAX_CPUS)
-    return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _("It has more CPUs than the limit of %d."), KVS_MAX_CPUS);
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more CPUs than the limit of %d."),
+                     KVS_MAX_CPUS);
   if (cpu.page_size < MIN_PAGE_SIZE || cpu.page_size > KVS_MAX_PAGE_SIZE)
     return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _("Its page size of %u bytes is damaged, or beyond the limit of %d."),
-                        cpu.page_size, KVS_MAX_PAGE_SIZE);
+                     _ ("Its page size of %u bytes is damaged, or beyond the limit of %d."),
+                     cpu.page_size, KVS_MAX_PAGE_SIZE);
   if (cpu.extent.size > room)
     {
       reader->missing_bytes += cpu.extent.size - room;
@@ -144,8 +144,8 @@ read_v6 (KvsTracedat *self, KvsWalk *walk, GError **error)
   if (walk->overrun)
     return fail_header (error);
   if (recording->n_cpus > KVS_MAX_CPUS)
-    return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _("It has more CPUs than the limit of %d."), KVS_MAX_CPUS);
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more CPUs than the limit of %d."),
+                     KVS_MAX_CPUS);
   if (!kvs_tracedat_add_buffer (self, "", error) ||
       (has_tag (walk, "options  ") && !read_v6_options (self, walk, error)))
     return FALSE;
@@ -162,8 +162,8 @@ read_v6 (KvsTracedat *self, KvsWalk *walk, GError **error)
 
       if (!has_tag (&instance, "flyrecord"))
         kvs_notes_add (recording->notes, KVS_NOTE_DAMAGE,
-                       N_("The file is truncated or damaged: all of the buffer “%s” is missing."),
-                           (const char *) recording->buffer_names->pdata[i + 1]);
+                       N_ ("The file is truncated or damaged: all of the buffer “%s” is missing."),
+                       (const char *) recording->buffer_names->pdata[i + 1]);
       else if (!read_v6_cpus (self, &instance, i + 1, error))
         return FALSE;
     }
@@ -285,7 +285,7 @@ read_codec (KvsTracedat *self, KvsWalk *walk, GError **error)
     self->codec = KVS_CODEC_ZLIB;
   else if (*name && !g_str_equal (name, "none"))
     return kvs_fail (error, KVS_ERROR_DECLINED,
-                     _("The trace.dat uses the unknown compression “%s”."), name);
+                     _ ("The trace.dat uses the unknown compression “%s”."), name);
   return TRUE;
 }
 
@@ -316,7 +316,7 @@ read_v7 (KvsTracedat *self, KvsWalk *walk, GError **error)
   if (!has_formats || !has_rest)
     kvs_notes_add (
         recording->notes, KVS_NOTE_DAMAGE,
-        N_("Part of the header is damaged: some event formats or task names are missing."));
+        N_ ("Part of the header is damaged: some event formats or task names are missing."));
   return TRUE;
 }
 
@@ -331,8 +331,8 @@ kvs_tracedat_read_header (KvsTracedat *self, GError **error)
   if (!kvs_tracing_read_start (&walk, &self->tracing, recording))
     return fail_header (error);
   if (!g_str_equal (version, "6") && !g_str_equal (version, "7"))
-    return kvs_fail (error, KVS_ERROR_DECLINED,
-                     _("The trace.dat has the unknown version “%s”."), version);
+    return kvs_fail (error, KVS_ERROR_DECLINED, _ ("The trace.dat has the unknown version “%s”."),
+                     version);
   if (!(g_str_equal (version, "6") ? read_v6 (self, &walk, error) : read_v7 (self, &walk, error)))
     return FALSE;
 

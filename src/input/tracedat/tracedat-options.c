@@ -128,8 +128,8 @@ kvs_tracedat_read_option (KvsTracedat *self, guint16 id, KvsCursor *option, GErr
     case KVS_OPTION_CPUCOUNT:
       recording->n_cpus = kvs_cursor_u32 (option);
       if (recording->n_cpus > KVS_MAX_CPUS)
-        return kvs_fail (error, KVS_ERROR_LIMIT,
-                         _("It has more CPUs than the limit of %d."), KVS_MAX_CPUS);
+        return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more CPUs than the limit of %d."),
+                         KVS_MAX_CPUS);
       break;
     case KVS_OPTION_BUFFER:
       if (!read_buffer (self, option, error))
@@ -147,6 +147,6 @@ kvs_tracedat_read_option (KvsTracedat *self, guint16 id, KvsCursor *option, GErr
   if (option->overrun && !kvs_notes_have_damage (recording->notes))
     kvs_notes_add (
         recording->notes, KVS_NOTE_DAMAGE,
-        N_("Option %u in the header is damaged. Times may be wrong, or events missing."), id);
+        N_ ("Option %u in the header is damaged. Times may be wrong, or events missing."), id);
   return TRUE;
 }

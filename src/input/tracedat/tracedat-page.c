@@ -1,5 +1,6 @@
 /* Decodes the pages of the kernel's ring buffer. */
 
+#include "base/compiler.h"
 #include "base/limits.h"
 #include "input/tracedat/tracedat-private.h"
 
@@ -36,7 +37,7 @@ typedef struct
 } Events;
 
 /* FALSE where the bytes stop being events. Inlined for each byte order. */
-static inline __attribute__ ((always_inline)) gboolean
+KVS_HOT_INLINE gboolean
 decode_events (Events *events, const KvsSchema *schema, gint32 cpu, gboolean big_endian)
 {
   gpointer const *formats = schema->by_id->pdata;

@@ -113,11 +113,12 @@ kvs_tracedat_salvage (KvsTracedat *self, guint64 first_section, GError **error)
   if (self->cpus->len > n_known_cpus)
     kvs_notes_add (
         notes, KVS_NOTE_DAMAGE,
-        N_("The file is truncated or damaged, and its table of CPUs is missing. %" PRIu64 " bytes of events were found without it; their CPU numbers may be wrong."),
-            self->base.data_size);
+        N_ ("The file is truncated or damaged, and its table of CPUs is missing. %" PRIu64
+            " bytes of events were found without it; their CPU numbers may be wrong."),
+        self->base.data_size);
   else if (n_known_cpus > 0)
     kvs_notes_add (
         notes, KVS_NOTE_DAMAGE,
-        N_("The file is truncated or damaged in its last options. A buffer may be missing."));
+        N_ ("The file is truncated or damaged in its last options. A buffer may be missing."));
   return TRUE;
 }
