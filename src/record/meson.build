@@ -1,0 +1,11 @@
+library_sources += files(
+  'add-option.c',
+  'destination.c',
+  'host.c',
+  'record-kvm.c',
+  'record-memory.c',
+  'session.c',
+  'vm-name.c',
+  'vm-watch.c',
+)
+cli_sources += files('command.c')

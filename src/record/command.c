@@ -1,0 +1,113 @@
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/units.h"
+#include "cli/cli.h"
+#include "record/record.h"
+
+#include <glib/gi18n.h>
+
+#define MIN_BUFFER_KIB 8
+#define MAX_BUFFER_KIB (16 << 20)
+
+static char *output, *duration, *buffer_size;
+static char **pid_lists, **extra_events;
+static gboolean memory;
+
+static const GOptionEntry entries[] = {
+  { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+    N_ ("Write FILE (default: trace.dat, or perf.data with --memory)"), N_ ("FILE") },
+  { "pid", 'p', 0, G_OPTION_ARG_STRING_ARRAY, &pid_lists,
+    N_ ("Record only these processes, and stop when they have ended"), "PID,…" },
+  { "duration", 'd', 0, G_OPTION_ARG_STRING, &duration, N_ ("Stop after so many seconds"),
+    N_ ("SECONDS") },
+  { "buffer-size", 'b', 0, G_OPTION_ARG_STRING, &buffer_size,
+    N_ ("Give each CPU a buffer of this size (default: by the free memory)"), "KIB" },
+  { "add-event", 'e', 0, G_OPTION_ARG_STRING_ARRAY, &extra_events,
+    N_ ("Record this tracepoint too, for use with --pair"), N_ ("SYSTEM:EVENT") },
+  { "memory", 0, 0, G_OPTION_ARG_NONE, &memory,
+    N_ ("Sample memory accesses with perf, to find contended cache lines") },
+  G_OPTION_ENTRY_NULL,
+};
+
+static gboolean
+parse_pids (GArray *pids, GError **error)
+{
+  for (char **list = pid_lists; list && *list; list++)
+    {
+      g_auto (GStrv) items = g_strsplit (**list ? *list : ",", ",", -1);
+
+      for (char **item = items; *item; item++)
+        {
+          guint64 number;
+
+          if (!g_ascii_string_to_unsigned (*item, 10, 1, KVS_MAX_THREAD_ID, &number, NULL))
+            return kvs_fail (error, KVS_ERROR_USAGE, _ ("--pid takes process ids, not “%s”"),
+                             *list);
+          g_array_append_vals (pids, &(gint32){ number }, 1);
+        }
+    }
+  return TRUE;
+}
+
+/* A bare number is seconds here. */
+static gboolean
+parse_duration (guint64 *nanoseconds, GError **error)
+{
+  gint64 time;
+
+  if (kvs_parse_time (duration, &time))
+    *nanoseconds = MAX (time, 0);
+  else if (!kvs_parse_duration (duration, nanoseconds))
+    *nanoseconds = 0;
+  return *nanoseconds > 0 ||
+         kvs_fail (error, KVS_ERROR_USAGE,
+                   _ ("--duration takes seconds above zero, such as 10 or 0.5, not “%s”"),
+                   duration);
+}
+
+static void
+tell (const char *message, gpointer user_data)
+{
+  kvs_cli_note (user_data, "%s", message);
+}
+
+static gboolean
+run (KvsCli *cli, GError **error)
+{
+  const char *const *command = kvs_cli_get_arguments (cli);
+  g_autoptr (GArray) pids = g_array_new (FALSE, FALSE, sizeof (gint32));
+  guint64 buffer_kib = 0;
+  KvsRecordOptions options = {
+    .output = output ? output : (memory ? "perf.data" : "trace.dat"),
+    .command = *command ? command : NULL,
+    .extra_events = (const char *const *) extra_events,
+    .tell = tell,
+    .user_data = cli,
+  };
+
+  if (!parse_pids (pids, error) || (duration && !parse_duration (&options.duration, error)))
+    return FALSE;
+  if (buffer_size && !g_ascii_string_to_unsigned (buffer_size, 10, MIN_BUFFER_KIB, MAX_BUFFER_KIB,
+                                                  &buffer_kib, NULL))
+    return kvs_fail (error, KVS_ERROR_USAGE,
+                     _ ("--buffer-size takes a number of KiB from %d to %d, not “%s”"),
+                     MIN_BUFFER_KIB, MAX_BUFFER_KIB, buffer_size);
+  if (memory && extra_events)
+    return kvs_fail (error, KVS_ERROR_USAGE, _ ("--add-event cannot be combined with --memory"));
+  options.pids = &g_array_index (pids, gint32, 0);
+  options.n_pids = pids->len;
+  options.buffer_kib = buffer_kib;
+
+  if (memory)
+    return kvs_record_memory (&kvs_this_host, &options, error);
+  return kvs_record_kvm (&kvs_this_host, &options, kvs_cli_get_job (cli), error);
+}
+
+const KvsCommand kvs_command_record = {
+  .name = "record",
+  .arguments = N_ ("[-- COMMAND…]"),
+  .summary = N_ ("Record a trace on this host"),
+  .options = entries,
+  .max_files = G_MAXUINT,
+  .run = run,
+};

@@ -1,0 +1,86 @@
+#include "record/destination.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+KvsDestination *
+kvs_destination_new (const char *output, GError **error)
+{
+  g_autofree char *target = realpath (output, NULL);
+  g_autofree char *parent = g_path_get_dirname (target ? target : output);
+  g_autofree char *folder = g_build_filename (parent, "kvmscope-recording-XXXXXX", NULL);
+  gboolean is_special =
+      g_file_test (output, G_FILE_TEST_EXISTS) && !g_file_test (output, G_FILE_TEST_IS_REGULAR);
+  KvsDestination *destination;
+
+  if (is_special || !*output || g_str_equal (output, "-"))
+    {
+      kvs_set_error (error, KVS_ERROR_USAGE,
+                     _ ("A recording needs a regular file, and “%s” is none"), output);
+      return NULL;
+    }
+  if (!g_mkdtemp (folder))
+    {
+      kvs_set_error (error, KVS_ERROR_FAILED, _ ("Cannot write %s: %s"), output,
+                     g_strerror (errno));
+      return NULL;
+    }
+  destination = g_new0 (KvsDestination, 1);
+  destination->output = g_strdup (target ? target : output);
+  destination->draft = g_build_filename (folder, "recording", NULL);
+  destination->folder = g_steal_pointer (&folder);
+  return destination;
+}
+
+void
+kvs_destination_free (KvsDestination *destination)
+{
+  g_autoptr (GDir) folder = g_dir_open (destination->folder, 0, NULL);
+  const char *name;
+
+  while (folder && !destination->keeps_draft && (name = g_dir_read_name (folder)))
+    {
+      g_autofree char *path = g_build_filename (destination->folder, name, NULL);
+
+      g_unlink (path);
+    }
+  g_rmdir (destination->folder);
+  g_free (destination->output);
+  g_free (destination->folder);
+  g_free (destination->draft);
+  g_free (destination);
+}
+
+/* perf's file is for its owner's eyes only, and nobody should run the window as root. */
+static void
+give_to_sudo_user (const char *path)
+{
+  const char *user = g_getenv ("SUDO_UID"), *group = g_getenv ("SUDO_GID");
+
+  if (user && group && geteuid () == 0 &&
+      lchown (path, strtoul (user, NULL, 10), strtoul (group, NULL, 10)) != 0)
+    g_debug ("%s stays root's", path);
+}
+
+gboolean
+kvs_destination_commit (KvsDestination *destination, GError **error)
+{
+  g_autofree char *old = g_strconcat (destination->output, ".old", NULL);
+  const char *obstacle = NULL;
+
+  give_to_sudo_user (destination->draft);
+  if (g_rename (destination->output, old) != 0 && errno != ENOENT)
+    obstacle = old;
+  else if (g_rename (destination->draft, destination->output) != 0)
+    obstacle = destination->output;
+  if (!obstacle)
+    return TRUE;
+  destination->keeps_draft = TRUE;
+  return kvs_fail (error, KVS_ERROR_FAILED, _ ("Cannot write %s: %s. The recording is in %s."),
+                   obstacle, g_strerror (errno), destination->draft);
+}

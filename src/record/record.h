@@ -1,0 +1,31 @@
+#pragma once
+
+#include "base/job.h"
+#include "record/host.h"
+
+typedef struct
+{
+  const char *output;
+  const gint32 *pids; /* the processes to record; with none, all */
+  guint n_pids;
+  guint64 duration;                /* nanoseconds; 0 for no limit */
+  const char *const *command;      /* runs once the recording has begun, and ends it; may be NULL */
+  guint buffer_kib;                /* per CPU; 0 to choose */
+  const char *const *extra_events; /* SYSTEM:EVENT; may be NULL */
+  /* Gets translated sentences on how it goes. */
+  void (*tell) (const char *message, gpointer user_data);
+  gpointer user_data;
+} KvsRecordOptions;
+
+/* Both run until the duration is over, the command or all the processes have ended, or SIGINT,
+ * SIGTERM or SIGHUP arrives. A file at the output is renamed to *.old once the new one is complete.
+ */
+
+/* Has trace-cmd record KVM's and the scheduler's events, and adds the VM map. */
+gboolean kvs_record_kvm (const KvsHost *host, const KvsRecordOptions *options, KvsJob *job,
+                         GError **error);
+/* Has perf sample loads and stores. */
+gboolean kvs_record_memory (const KvsHost *host, const KvsRecordOptions *options, GError **error);
+
+void kvs_record_tell (const KvsRecordOptions *options, const char *format, ...)
+    G_GNUC_PRINTF (2, 3);
