@@ -14,17 +14,28 @@ get_integer (const KvsTable *table, const char *column)
              : 0;
 }
 
+static char *
+format_time (const KvsTable *total, const char *column)
+{
+  gint64 time = get_integer (total, column);
+
+  return kvs_table_is_in_ticks (total) ? g_strdup_printf (_ ("%" PRId64 " ticks"), time)
+                                       : g_strdup_printf ("%.2fus", (double) time / 1e3);
+}
+
 static gboolean
 print_totals (KvsCli *cli, const KvsTable *total, GError **error)
 {
-  gint64 samples = get_integer (total, "samples"), time = get_integer (total, "total_ns");
+  gint64 samples = get_integer (total, "samples");
+  g_autofree char *median = format_time (total, "p50");
+  g_autofree char *tail = format_time (total, "p99");
+  g_autofree char *time = format_time (total, "total");
 
-  if (kvs_table_is_in_ticks (total))
-    return kvs_cli_print (cli, error,
-                          _ ("\nTotal samples: %" PRId64 ", total time: %" PRId64 " ticks\n"),
-                          samples, time);
-  return kvs_cli_print (cli, error, _ ("\nTotal samples: %" PRId64 ", total time: %.2fus\n"),
-                        samples, (double) time / 1e3);
+  return kvs_cli_print (cli, error, "\n") &&
+         (samples == 0 ||
+          kvs_cli_print (cli, error, _ ("p50 of all: %s, p99 of all: %s\n"), median, tail)) &&
+         kvs_cli_print (cli, error, _ ("Total samples: %" PRId64 ", total time: %s\n"), samples,
+                        time);
 }
 
 static gboolean
@@ -32,7 +43,7 @@ print_for_people (KvsCli *cli, const KvsQuery *query, KvsTable *table, GError **
 {
   g_autoptr (KvsTable) sorted = kvs_cli_sort_table (cli, table, error);
   g_autoptr (KvsTable) total =
-      sorted ? kvs_query_total (query, KVS_PERCENTILES_PENDING, NULL, error) : NULL;
+      sorted ? kvs_query_total (query, KVS_PERCENTILES_EXACT, kvs_cli_get_job (cli), error) : NULL;
   g_autoptr (KvsTable) shown = NULL;
 
   if (!total)

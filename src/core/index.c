@@ -126,7 +126,9 @@ add_writer (Share *share, guint key)
 
   writer->segment = G_MAXUINT;
   writer->thread = (KvsThread){
-    .tid = key < KEY_NAMELESS_THREAD ? (gint32) key : KVS_UNKNOWN,
+    .tid = key < KEY_NAMELESS_THREAD ? (gint32) key
+           : key < KEY_THREADLESS    ? KEY_NAMELESS_THREAD - (gint32) key
+                                     : KVS_UNKNOWN,
     .host_cpu = key >= KEY_HOST_CPU ? (gint32) (key - KEY_HOST_CPU) - 1 : KVS_UNKNOWN,
     .runs = g_array_new (FALSE, FALSE, sizeof (KvsRun)),
     .exit_vcpu = KVS_ABSENT,

@@ -9,7 +9,7 @@ typedef struct _KvsIndex KvsIndex;
 
 typedef struct
 {
-  gint32 tid;                     /* KVS_UNKNOWN where the input names none */
+  gint32 tid;                     /* as in a KvsRecord */
   gint32 host_cpu;                /* for the KVS_STEP_RUN steps of a CPU; otherwise KVS_UNKNOWN */
   GArray *runs;                   /* KvsRun */
   gsize n_spans[KVS_MAX_REPORTS]; /* at most */

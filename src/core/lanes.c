@@ -80,7 +80,7 @@ parse_vcpu_name (const char *comm)
 static gboolean
 finish_lane (const Build *build, const KvsThread *thread, KvsLane *lane)
 {
-  const KvsTask *task = kvs_recording_get_task (build->loader->trace->recording, lane->tid);
+  const KvsTask *task = kvs_recording_get_task (build->loader->trace->recording, thread->tid);
   const guint64 vcpus[] = { thread->exit_vcpu, parse_vcpu_name (task ? task->name : NULL),
                             thread->hinted_vcpu };
   gboolean has_room = kvs_track_summarize (&lane->host);

@@ -72,7 +72,7 @@ add_lane (Pairer *self, gint32 vcpu)
 {
   const KvsThread *thread = self->thread;
   GArray *lanes = self->result->lanes;
-  KvsPairedLane paired = { { self->pid, thread->tid, vcpu,
+  KvsPairedLane paired = { { self->pid, MAX (thread->tid, KVS_UNKNOWN), vcpu,
                              .tracks = g_new0 (KvsTrack, self->setup->n_reports) },
                            g_array_new (FALSE, FALSE, sizeof (guint32)) };
   gboolean is_first = self->n_lanes_made++ == 0;

@@ -1,0 +1,12 @@
+test('cli-questions',
+  executable('test-questions', 'test-questions.c', dependencies: support_dep),
+  kwargs: test_defaults,
+  suite: 'cli',
+)
+foreach name : ['contract']
+  test('cli-' + name, find_program('python3'),
+    args: files('test_@0@.py'.format(name)),
+    kwargs: test_defaults,
+    suite: 'cli',
+  )
+endforeach

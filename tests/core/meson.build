@@ -1,0 +1,7 @@
+foreach name : ['base', 'queries', 'shading']
+  test('core-' + name,
+    executable('test-' + name, 'test-@0@.c'.format(name), 'model.c', dependencies: [support_dep, kvmscope_dep]),
+    kwargs: test_defaults,
+    suite: 'core',
+  )
+endforeach
