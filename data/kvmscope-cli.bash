@@ -1,0 +1,74 @@
+# Bash completion for kvmscope-cli and kvmscope. Commands and options come from --help.
+
+_kvmscope_help ()
+{
+  LC_ALL=C "$@" --help 2> /dev/null
+}
+
+_kvmscope_offer ()
+{
+  mapfile -t COMPREPLY < <(compgen -W "$*" -- "$cur")
+}
+
+# Completes the last item of a list with commas.
+_kvmscope_offer_list ()
+{
+  local item=${cur##*,}
+  mapfile -t COMPREPLY < <(compgen -P "${cur%"$item"}" -W "$*" -- "$item")
+}
+
+# _kvmscope_complete_value HELP: fails unless the word before the cursor is an option with a value.
+_kvmscope_complete_value ()
+{
+  local pattern=$'\n +(-[[:alpha:]], )?(--[a-z0-9-]+)=([^ \n]+)' help=$1
+
+  while [[ $help =~ $pattern ]]; do
+    help=${help#*"${BASH_REMATCH[0]}"}
+    [[ $prev == "${BASH_REMATCH[2]}" || "$prev, " == "${BASH_REMATCH[1]}" ]] || continue
+    case ${BASH_REMATCH[2]}=${BASH_REMATCH[3]} in
+      --format=*) _kvmscope_offer table csv json ;;
+      --event=*) _kvmscope_offer vmexit mmio ioport msr hcall ;;
+      --reader=*) _kvmscope_offer direct libtracecmd ;;
+      --metric=*) _kvmscope_offer total local remote peer ;;
+      --by=*) _kvmscope_offer_list reason detail device pc vcpu vm cpu ;;
+      *=FILE* | *=OUT*) _filedir ;;
+      *=FOLDER | *=DIR*) _filedir -d ;;
+    esac
+    return 0
+  done
+  return 1
+}
+
+_kvmscope ()
+{
+  # shellcheck disable=SC2034 # split is _init_completion's
+  local cur prev words cword split help i
+  _init_completion -s || return
+
+  if [[ ${1##*/} == kvmscope ]]; then
+    help=$(_kvmscope_help "$1")
+  elif ((cword == 1)); then
+    _kvmscope_offer "$(_kvmscope_help "$1" | sed -n 's/^  \([a-z][a-z0-9]*\)  .*/\1/p')" --help --version
+    return
+  else
+    help=$(_kvmscope_help "$1" "${words[1]}")
+  fi
+
+  if [[ ${words[1]} == record ]]; then
+    for ((i = 2; i < COMP_CWORD; i++)); do
+      if [[ ${COMP_WORDS[i]} == -- ]]; then
+        _command_offset $((i + 1))
+        return
+      fi
+    done
+  fi
+
+  _kvmscope_complete_value "$help" && return
+  if [[ $cur == -* || ${words[1]} == record ]]; then
+    _kvmscope_offer "$(sed -n 's/^  \(-., \)\{0,1\} *\(--[a-z0-9-]*\).*/\2/p' <<< "$help")"
+  else
+    _filedir
+  fi
+}
+
+complete -F _kvmscope kvmscope-cli kvmscope
