@@ -10,10 +10,10 @@
 #include "record/vm-watch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #define MAX_REMOVAL_ATTEMPTS 20
@@ -87,10 +87,10 @@ static gboolean
 append_setting (const char *instance, const char *name, const char *value)
 {
   g_autofree char *path = g_build_filename (instance, name, NULL);
-  FILE *file = fopen (path, "ae");
-  gboolean written = file && fputs (value, file) >= 0;
+  int fd = open (path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0640);
+  gboolean written = fd >= 0 && write (fd, value, strlen (value)) > 0;
 
-  return file && fclose (file) == 0 && written;
+  return fd >= 0 && close (fd) == 0 && written;
 }
 
 /* trace-cmd's own -P does nothing beside --no-filter, but it takes an instance as it finds it. */
