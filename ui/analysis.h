@@ -24,6 +24,8 @@ typedef struct
   /* Optional, and with no GTK. FALSE for no lanes. The timeline then spans the whole recording. */
   gboolean (*get_lanes) (gpointer data, KvsLaneGroup *group);
   KvsTab *(*create_tab) (gpointer data, KvsViewState *state);
+  /* Optional. Goes below the details of the selected exit. */
+  GtkWidget *(*create_details) (gpointer data, KvsViewState *state);
 } KvsAnalysis;
 
 #include "ui/analyses.h"

@@ -13,12 +13,57 @@ ui_deps = [
 ]
 
 ui_sources = files(
+  'application.c',
+  'sidebar/exit-pane.c',
+  'sidebar/histogram-chart.c',
+  'sidebar/histogram-pane.c',
+  'state/describe.c',
+  'state/document.c',
   'state/view-state.c',
   'state/worker.c',
+  'tabs/compare-tab.c',
+  'tabs/preemptors-tab.c',
+  'tabs/query-tab.c',
+  'tabs/report-tab.c',
+  'tabs/slowest-tab.c',
   'tabs/tab.c',
+  'tabs/vcpus-tab.c',
+  'timeline/image.c',
+  'timeline/lane-painter.c',
+  'timeline/lanes-input.c',
+  'timeline/lanes.c',
+  'timeline/overview.c',
   'timeline/palette.c',
+  'timeline/raster.c',
+  'timeline/rows.c',
+  'timeline/ruler.c',
+  'timeline/scene.c',
+  'timeline/texts.c',
+  'timeline/tooltip.c',
+  'widgets/files.c',
+  'widgets/scroll-area.c',
+  'widgets/split.c',
   'widgets/style.c',
+  'widgets/table-grid.c',
+  'widgets/table-layout.c',
+  'widgets/table-row.c',
+  'widgets/table-view.c',
+  'window/filter-bar.c',
+  'window/scope-bar.c',
+  'window/settings.c',
+  'window/trace-view-actions.c',
+  'window/trace-view.c',
+  'window/window-actions.c',
+  'window/window-notes.c',
+  'window/window-recent.c',
+  'window/window.c',
 )
+ui_sources += gnome.compile_resources('resources', 'resources.xml', c_name: 'kvs')
+
+schema = files(app_id + '.gschema.xml')
+compiled_schema = gnome.compile_schemas(build_by_default: true, depend_files: schema)
+install_data(schema, install_dir: get_option('datadir') / 'glib-2.0' / 'schemas')
+gnome.post_install(glib_compile_schemas: true)
 
 # Each analysis adds its sources and its name: see analysis.h.
 ui_analyses = []

@@ -15,6 +15,7 @@ struct _KvsViewState
   KvsRange visible;
   KvsRange selection;
   gboolean has_selection;
+  gboolean is_visiting; /* the selection is ours, and not the user's */
   gint64 marker;
   gboolean has_marker;
   GArray *lanes; /* replaced and never changed: queries share it */
@@ -99,6 +100,8 @@ kvs_view_state_set_visible (KvsViewState *self, KvsRange range)
   if (from == self->visible.from && from + length == self->visible.to)
     return;
   self->visible = (KvsRange){ from, from + length };
+  if (self->is_visiting)
+    kvs_view_state_set_selection (self, NULL);
   emit (self, KVS_CHANGE_VISIBLE | (self->has_selection ? 0 : KVS_CHANGE_RANGE));
 }
 
@@ -150,6 +153,7 @@ kvs_view_state_set_selection (KvsViewState *self, const KvsRange *range)
   if (!range && !self->has_selection)
     return;
   self->has_selection = range != NULL;
+  self->is_visiting = FALSE;
   if (range)
     self->selection = *range;
   emit (self, KVS_CHANGE_SELECTION | KVS_CHANGE_RANGE);
@@ -246,6 +250,25 @@ kvs_view_state_go_to_exit (KvsViewState *self, KvsExitRef exit)
   kvs_view_state_set_exit (self, &exit);
 }
 
+void
+kvs_view_state_visit_exit (KvsViewState *self, KvsExitRef exit)
+{
+  gboolean is_ours = self->is_visiting || !self->has_selection;
+
+  self->selection = kvs_view_state_get_range (self);
+  self->has_selection = TRUE;
+  self->is_visiting = FALSE;
+  kvs_view_state_go_to_exit (self, exit);
+  self->is_visiting = is_ours;
+  emit (self, KVS_CHANGE_SELECTION);
+}
+
+gboolean
+kvs_view_state_is_visiting (KvsViewState *self)
+{
+  return self->is_visiting;
+}
+
 const KvsQuery *
 kvs_view_state_get_filter (KvsViewState *self)
 {
@@ -258,6 +281,16 @@ kvs_view_state_take_filter (KvsViewState *self, KvsQuery *filter)
   kvs_query_free (self->filter);
   self->filter = filter;
   emit (self, KVS_CHANGE_FILTER);
+}
+
+void
+kvs_view_state_set_names (KvsViewState *self, KvsNames *names)
+{
+  KvsQuery *filter = kvs_query_copy (self->filter);
+
+  g_clear_pointer (&filter->names, kvs_names_unref);
+  filter->names = kvs_names_ref (names);
+  kvs_view_state_take_filter (self, filter);
 }
 
 const KvsQuery *
@@ -286,6 +319,46 @@ kvs_view_state_make_query (KvsViewState *self)
   query->to = range.to;
   g_clear_pointer (&query->lanes, g_array_unref);
   query->lanes = self->lanes ? g_array_ref (self->lanes) : NULL;
+  return query;
+}
+
+static void
+override_text (char **text, const char *other)
+{
+  if (other)
+    {
+      g_free (*text);
+      *text = g_strdup (other);
+    }
+}
+
+static void
+override_list (GArray **list, GArray *other)
+{
+  if (other)
+    {
+      g_clear_pointer (list, g_array_unref);
+      *list = g_array_ref (other);
+    }
+}
+
+KvsQuery *
+kvs_view_state_make_highlight_query (KvsViewState *self)
+{
+  KvsQuery *query = kvs_view_state_make_query (self);
+  const KvsQuery *highlight = self->highlight;
+
+  if (!highlight)
+    return query;
+  query->report = highlight->report;
+  override_text (&query->reason, highlight->reason);
+  override_text (&query->detail, highlight->detail);
+  override_text (&query->device, highlight->device);
+  override_list (&query->lanes, highlight->lanes);
+  override_list (&query->pids, highlight->pids);
+  override_list (&query->cpus, highlight->cpus);
+  if (highlight->pc != KVS_ABSENT)
+    query->pc = highlight->pc;
   return query;
 }
 

@@ -68,17 +68,26 @@ gboolean kvs_view_state_get_exit (KvsViewState *self, KvsExitRef *exit);
 void kvs_view_state_set_exit (KvsViewState *self, const KvsExitRef *exit);
 /* Selects @exit and zooms to it. */
 void kvs_view_state_go_to_exit (KvsViewState *self, KvsExitRef exit);
+/* The same from a table, whose rows should stay: without a selection, the range that was visible
+ * becomes one, until the user next zooms or pans. */
+void kvs_view_state_visit_exit (KvsViewState *self, KvsExitRef exit);
+gboolean kvs_view_state_is_visiting (KvsViewState *self);
 
 /* The one filter, with the user's names. Its range, lanes and report mean nothing. To change it,
  * set a changed copy, which the state takes. */
 const KvsQuery *kvs_view_state_get_filter (KvsViewState *self);
 void kvs_view_state_take_filter (KvsViewState *self, KvsQuery *filter);
-/* The exits of a chosen row. May be NULL, in both. */
+/* Replaces the filter's names with @names, which may be NULL. */
+void kvs_view_state_set_names (KvsViewState *self, KvsNames *names);
+/* The exits of a chosen row: only its report and what kvs_query_narrow () sets count. May be NULL,
+ * in both. */
 const KvsQuery *kvs_view_state_get_highlight (KvsViewState *self);
 void kvs_view_state_take_highlight (KvsViewState *self, KvsQuery *highlight);
 
 /* The filter, over the tables' range and the selected lanes. */
 KvsQuery *kvs_view_state_make_query (KvsViewState *self);
+/* The same, narrowed to the highlight if there is one. */
+KvsQuery *kvs_view_state_make_highlight_query (KvsViewState *self);
 
 /* Emits KVS_CHANGE_PAINT. */
 void kvs_view_state_repaint (KvsViewState *self);

@@ -1,5 +1,10 @@
 #include "ui/widgets/style.h"
 
+#include "base/text.h"
+#include "ui/state/describe.h"
+
+#define SWATCH_SIZE 10
+
 const KvsPalette *
 kvs_get_current_palette (void)
 {
@@ -33,5 +38,97 @@ kvs_set_accessible_label (gpointer widget, const char *label)
 void
 kvs_show_toast (GtkWidget *widget, const char *text)
 {
-  gtk_widget_activate_action (widget, "win.toast", "s", text);
+  g_autofree char *safe = kvs_text_for_display (text);
+
+  gtk_widget_activate_action (widget, "win.toast", "s", safe);
+}
+
+void
+kvs_snapshot_bar (GtkSnapshot *snapshot, const GdkRectangle *area, const KvsBarPart *parts,
+                  guint n_parts)
+{
+  double sum = 0;
+  int left = 0;
+
+  for (guint i = 0; i < n_parts; i++)
+    {
+      GdkRGBA color = kvs_color_to_rgba (parts[i].color, 1);
+      int right;
+
+      sum += parts[i].share;
+      right = (int) (MIN (sum, 1) * area->width + 0.5);
+      if (right > left)
+        gtk_snapshot_append_color (snapshot, &color,
+                                   &GRAPHENE_RECT_INIT ((float) (area->x + left), (float) area->y,
+                                                        (float) (right - left),
+                                                        (float) area->height));
+      left = right;
+    }
+}
+
+gpointer
+kvs_add_controller (gpointer widget, gpointer controller)
+{
+  gtk_widget_add_controller (widget, controller);
+  return controller;
+}
+
+GdkTexture *
+kvs_texture_from_surface (cairo_surface_t *surface)
+{
+  gsize stride = (gsize) cairo_image_surface_get_stride (surface);
+  int height = cairo_image_surface_get_height (surface);
+  g_autoptr (GBytes) bytes =
+      g_bytes_new_with_free_func (cairo_image_surface_get_data (surface), stride * (gsize) height,
+                                  (GDestroyNotify) cairo_surface_destroy, surface);
+
+  cairo_surface_flush (surface);
+  return gdk_memory_texture_new (cairo_image_surface_get_width (surface), height,
+                                 GDK_MEMORY_DEFAULT, bytes, stride);
+}
+
+/* @index is a shade, or a part after all the shades. */
+static void
+draw_swatch (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer index)
+{
+  const KvsPalette *palette = kvs_get_current_palette ();
+  guint shade = GPOINTER_TO_UINT (index);
+
+  kvs_set_source_color (
+      cr, shade < KVS_N_SHADES ? palette->shades[shade] : palette->parts[shade - KVS_N_SHADES], 1);
+  cairo_paint (cr);
+}
+
+GtkWidget *
+kvs_shade_swatch_new (KvsShade shade)
+{
+  GtkWidget *swatch = g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", SWATCH_SIZE,
+                                    "content-height", SWATCH_SIZE, "valign", GTK_ALIGN_CENTER,
+                                    "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+
+  gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (swatch), draw_swatch, GUINT_TO_POINTER (shade),
+                                  NULL);
+  kvs_redraw_on_style_change (swatch);
+  return swatch;
+}
+
+GtkWidget *
+kvs_part_key_new (KvsPart part)
+{
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
+
+  gtk_widget_add_css_class (box, "part-key");
+  gtk_box_append (GTK_BOX (box), kvs_shade_swatch_new (KVS_N_SHADES + part));
+  gtk_box_append (GTK_BOX (box), gtk_label_new (kvs_get_part_title (part)));
+  return box;
+}
+
+GtkWidget *
+kvs_icon_button_new (const char *icon, const char *title)
+{
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "icon-name", icon, "tooltip-text", title,
+                                    "has-frame", FALSE, "valign", GTK_ALIGN_CENTER, NULL);
+
+  kvs_set_accessible_label (button, title);
+  return button;
 }

@@ -1,9 +1,7 @@
 #pragma once
 
 #include "query/table.h"
-#include "ui/timeline/palette.h"
-
-#include <gtk/gtk.h>
+#include "ui/widgets/style.h"
 
 /* Shows a KvsTable of any length, sortable by every column. It scrolls by itself, and only the rows
  * on screen have widgets. Rows are numbered as in kvs_table_view_get_table ().
@@ -11,27 +9,22 @@
  *   void row_chosen (KvsTableView *view, gpointer user_data);   the user chose a row, or none
  *   void row_activated (KvsTableView *view, guint row, int column, gpointer user_data);
  *
- * A double click or Enter activates with column -1; one click on a link cell, with its column. */
+ * A double click or Enter activates with column -1. One click on a link cell activates with its
+ * column, and so does Shift+Enter for the first of them. */
 #define KVS_TYPE_TABLE_VIEW (kvs_table_view_get_type ())
 G_DECLARE_FINAL_TYPE (KvsTableView, kvs_table_view, KVS, TABLE_VIEW, GtkWidget)
-
-typedef struct
-{
-  KvsColor color;
-  double share; /* of the bar's width */
-} KvsBarPart;
-
-#define KVS_MAX_BAR_PARTS 8
 
 /* How a kind of table looks. Columns are named as in CSV, in lists joined by commas. Any member may
  * be NULL. */
 typedef struct
 {
-  const char *hidden; /* exported, but not shown */
-  const char *links;  /* cells that one click activates */
-  const char *meters; /* percentages with a bar behind them */
-  const char *keys;   /* what tells rows apart, to keep the choice in a new table; else all text,
-                         id, address and time columns */
+  const char *hidden;   /* exported but not shown, like those with KVS_COLUMN_EXPORT_ONLY */
+  const char *first;    /* shown before the others, in this order */
+  const char *optional; /* hidden while they hold nothing but zeros */
+  const char *links;    /* cells that one click activates */
+  const char *meters;   /* percentages with a bar behind them */
+  const char *keys;     /* what tells rows apart, to keep the choice in a new table; else all text,
+                           id, address and time columns */
   /* A colour to show before the row's first cell. */
   gboolean (*get_swatch) (const KvsTable *table, guint row, const KvsPalette *palette,
                           KvsColor *color);
@@ -44,6 +37,9 @@ typedef struct
 GtkWidget *kvs_table_view_new (void);
 /* @style is static. Set it before a table. */
 void kvs_table_view_set_style (KvsTableView *self, const KvsTableStyle *style);
+
+/* Colours rows by the reason in their KvsLink, where the style has no swatch of its own. */
+void kvs_table_view_show_reasons (KvsTableView *self, const KvsTrace *trace);
 
 /* Keeps the user's order and chosen row. @empty_text shows where there are no rows. */
 void kvs_table_view_set_table (KvsTableView *self, KvsTable *table, const char *empty_text);

@@ -1,0 +1,170 @@
+#include "query/report.h"
+#include "ui/sidebar/histogram-chart.h"
+#include "ui/sidebar/sidebar.h"
+#include "ui/state/describe.h"
+#include "ui/state/worker.h"
+#include "ui/widgets/files.h"
+#include "ui/widgets/style.h"
+
+#include <glib/gi18n.h>
+
+#define KVS_TYPE_HISTOGRAM_PANE (kvs_histogram_pane_get_type ())
+G_DECLARE_FINAL_TYPE (KvsHistogramPane, kvs_histogram_pane, KVS, HISTOGRAM_PANE, KvsTab)
+
+struct _KvsHistogramPane
+{
+  KvsTab parent_instance;
+
+  GtkLabel *subject;
+  AdwBin *chart;
+  GtkLabel *percentiles;
+  KvsWorker *worker;
+  KvsTable *table;
+};
+
+G_DEFINE_FINAL_TYPE (KvsHistogramPane, kvs_histogram_pane, KVS_TYPE_TAB)
+
+typedef struct
+{
+  KvsHistogram histogram;
+  char percentiles[160];
+} Distribution;
+
+static gpointer
+find_distribution (gpointer input, KvsJob *job, GError **error)
+{
+  const KvsQuery *query = input;
+  g_autofree Distribution *found = g_new0 (Distribution, 1);
+  g_autoptr (KvsTable) total = NULL;
+  g_autofree char *median = NULL, *tail = NULL, *most = NULL;
+
+  if (!kvs_query_histogram (query, &found->histogram, job, error))
+    return NULL;
+  total = kvs_query_total (query, KVS_PERCENTILES_EXACT, job, error);
+  if (!total)
+    return NULL;
+  if (kvs_table_get_n_rows (total) == 0 || kvs_read_amount (total, 0, "samples") == 0)
+    return g_steal_pointer (&found);
+  median = kvs_describe_duration (query->trace, kvs_read_amount (total, 0, "p50_ns"));
+  tail = kvs_describe_duration (query->trace, kvs_read_amount (total, 0, "p99_ns"));
+  most = kvs_describe_duration (query->trace, kvs_read_amount (total, 0, "max_ns"));
+  g_snprintf (found->percentiles, sizeof found->percentiles, _ ("p50 %s · p99 %s · max %s"), median,
+              tail, most);
+  return g_steal_pointer (&found);
+}
+
+static KvsShade
+find_shade (const KvsQuery *query)
+{
+  for (guint i = 1; query->reason && i < query->trace->n_reasons; i++)
+    if (g_str_equal (query->reason, query->trace->reasons[i].description.name))
+      return kvs_reason_get_shade (&query->trace->reasons[i]);
+  return KVS_SHADE_NONE;
+}
+
+static void
+show_distribution (gpointer owner, gpointer input, gpointer result, const GError *error)
+{
+  static const Distribution nothing;
+  KvsHistogramPane *self = owner;
+  const KvsQuery *query = input;
+  const Distribution *found = result ? result : &nothing;
+  const KvsQuery *highlight = kvs_view_state_get_highlight (kvs_tab_get_state (owner));
+  g_autofree char *subject = highlight ? kvs_describe_highlight (highlight) : NULL;
+
+  gtk_label_set_text (self->subject, subject          ? subject
+                                     : query->no_idle ? _ ("without idle exits")
+                                                      : _ ("with idle exits"));
+  gtk_label_set_text (self->percentiles,
+                      *found->percentiles ? found->percentiles : _ ("No timed exits match"));
+  kvs_histogram_chart_set (KVS_HISTOGRAM_CHART (adw_bin_get_child (self->chart)), &found->histogram,
+                           find_shade (query));
+  g_clear_pointer (&self->table, kvs_table_unref);
+  self->table = kvs_histogram_to_table (&found->histogram, query->trace->recording->in_ticks);
+}
+
+static void
+kvs_histogram_pane_update (KvsTab *tab, KvsChange changes)
+{
+  static const KvsWork work = { find_distribution, show_distribution,
+                                (GDestroyNotify) kvs_query_free, g_free };
+  KvsQuery *query;
+
+  if (!(changes & (KVS_CHANGE_QUERY | KVS_CHANGE_HIGHLIGHT)))
+    return;
+  /* The chart shows which durations are chosen among all of them. */
+  query = kvs_view_state_make_highlight_query (kvs_tab_get_state (tab));
+  query->min_duration = 0;
+  query->max_duration = G_MAXUINT64;
+  kvs_worker_start (KVS_HISTOGRAM_PANE (tab)->worker, &work, query);
+}
+
+static gboolean
+kvs_histogram_pane_get_export (KvsTab *tab, KvsExport *export)
+{
+  return kvs_export_init_for_table (export, KVS_HISTOGRAM_PANE (tab)->table);
+}
+
+static void
+on_export (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  kvs_export_tab (KVS_TAB (widget));
+}
+
+static void
+on_copy (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  kvs_copy_tab (KVS_TAB (widget));
+}
+
+static void
+list_exits (GtkWidget *chart)
+{
+  gtk_widget_activate_action (chart, "view.show-tab", "s", "slowest");
+}
+
+static void
+kvs_histogram_pane_dispose (GObject *object)
+{
+  KvsHistogramPane *self = KVS_HISTOGRAM_PANE (object);
+
+  g_clear_pointer (&self->worker, kvs_worker_free);
+  g_clear_pointer (&self->table, kvs_table_unref);
+  G_OBJECT_CLASS (kvs_histogram_pane_parent_class)->dispose (object);
+}
+
+static void
+kvs_histogram_pane_class_init (KvsHistogramPaneClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = kvs_histogram_pane_dispose;
+  KVS_TAB_CLASS (klass)->update = kvs_histogram_pane_update;
+  KVS_TAB_CLASS (klass)->get_export = kvs_histogram_pane_get_export;
+  gtk_widget_class_install_action (widget_class, "histogram.export", NULL, on_export);
+  gtk_widget_class_install_action (widget_class, "histogram.copy", NULL, on_copy);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               KVS_RESOURCES "sidebar/histogram-pane.ui");
+  gtk_widget_class_bind_template_child (widget_class, KvsHistogramPane, subject);
+  gtk_widget_class_bind_template_child (widget_class, KvsHistogramPane, chart);
+  gtk_widget_class_bind_template_child (widget_class, KvsHistogramPane, percentiles);
+}
+
+static void
+kvs_histogram_pane_init (KvsHistogramPane *self)
+{
+  self->worker = kvs_worker_new (self);
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+KvsTab *
+kvs_histogram_pane_new (KvsViewState *state)
+{
+  KvsHistogramPane *self =
+      g_object_new (KVS_TYPE_HISTOGRAM_PANE, "state", state, "name", "histogram", NULL);
+  KvsHistogramChart *chart = kvs_histogram_chart_new (state);
+
+  g_signal_connect (chart, "durations-chosen", G_CALLBACK (list_exits), NULL);
+  adw_bin_set_child (self->chart, GTK_WIDGET (chart));
+  return KVS_TAB (self);
+}

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "query/exits.h"
+#include "ui/state/view-state.h"
+
+/* The window's words for things in a trace: plain, translated, newly allocated, and safe for a
+ * label. */
+
+/* Appends " · " and @phrase, which it takes and makes safe. NULL adds nothing. */
+void kvs_add_phrase (GString *text, char *phrase);
+
+char *kvs_describe_duration (const KvsTrace *trace, guint64 duration);
+char *kvs_describe_time (const KvsTrace *trace, gint64 time);
+/* "17.556745000 – 17.730823000 (174 ms)" */
+char *kvs_describe_period (const KvsTrace *trace, KvsRange range);
+/* "53%", or "0.4%" for a small @share of 1. */
+char *kvs_describe_share (double share);
+char *kvs_describe_vcpu_count (guint count);
+
+/* "vCPU 0" */
+char *kvs_describe_lane (const KvsTrace *trace, guint lane);
+/* "CPU 0/KVM · thread 213" */
+char *kvs_describe_thread (const KvsTrace *trace, guint lane);
+/* "qemu · process 200" */
+char *kvs_describe_vm (const KvsTrace *trace, gint32 pid);
+/* "kworker/1:1", or the id where it has no name. */
+char *kvs_describe_task (const KvsTrace *trace, gint32 tid);
+
+/* "0x3f8:POUT (serial port COM1)" */
+char *kvs_describe_term (const char *name, const char *label);
+/* "io · 0xcfc:POUT · 174 ms" */
+char *kvs_describe_exit (const KvsTrace *trace, const KvsExit *exit);
+/* What the conditions of a highlight come to: "io · vCPU 0". */
+char *kvs_describe_highlight (const KvsQuery *highlight);
+
+/* What to record for the parts of exits that the trace cannot show, or NULL. */
+char *kvs_describe_missing_parts (const KvsTrace *trace);
+
+/* An integer cell by the name of its column; 0 where it is empty. */
+guint64 kvs_read_amount (const KvsTable *table, guint row, const char *column);
+
+/* These two are static. */
+const char *kvs_get_part_title (KvsPart part);
+const char *kvs_get_report_title (const KvsTrace *trace, guint report);

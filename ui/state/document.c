@@ -1,0 +1,230 @@
+#include "ui/state/document.h"
+
+#include "base/text.h"
+#include "query/exits.h"
+#include "ui/state/describe.h"
+
+#include <glib/gi18n.h>
+
+#define ANALYSIS_ADDRESS(name) &kvs_analysis_##name,
+const KvsAnalysis *const kvs_analyses[] = { KVS_FOR_EACH_ANALYSIS (ANALYSIS_ADDRESS) NULL };
+
+KvsRequest *
+kvs_request_for_other (const KvsRequest *request, const char *path)
+{
+  KvsRequest *other = g_new0 (KvsRequest, 1);
+
+  other->path = g_strdup (path);
+  other->use_libtracecmd = request->use_libtracecmd;
+  other->tsc_khz = request->tsc_khz;
+  other->names = kvs_names_ref (request->names);
+  return other;
+}
+
+KvsRequest *
+kvs_request_copy (const KvsRequest *request)
+{
+  KvsRequest *copy = kvs_request_for_other (request, request->path);
+
+  copy->bytes = request->bytes ? g_bytes_ref (request->bytes) : NULL;
+  copy->pairs = g_strdupv (request->pairs);
+  copy->from = g_strdup (request->from);
+  copy->to = g_strdup (request->to);
+  return copy;
+}
+
+void
+kvs_request_free (KvsRequest *request)
+{
+  g_free (request->path);
+  g_clear_pointer (&request->bytes, g_bytes_unref);
+  g_strfreev (request->pairs);
+  g_free (request->from);
+  g_free (request->to);
+  g_clear_pointer (&request->names, kvs_names_unref);
+  g_free (request);
+}
+
+char *
+kvs_request_get_title (const KvsRequest *request)
+{
+  g_autofree char *name = g_path_get_basename (request->path);
+
+  return kvs_text_for_display (g_str_equal (request->path, "-") ? _ ("Standard Input") : name);
+}
+
+gboolean
+kvs_request_is_for_file (const KvsRequest *request)
+{
+  return !request->bytes && !g_str_equal (request->path, "-") &&
+         g_file_test (request->path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR);
+}
+
+KvsTrace *
+kvs_request_load_trace (const KvsRequest *request, KvsJob *job, GError **error)
+{
+  KvsLoadOptions options = {
+    .use_libtracecmd = request->use_libtracecmd,
+    .tsc_khz = request->tsc_khz,
+    .pairs = (const char *const *) request->pairs,
+    .from = request->from,
+    .to = request->to,
+  };
+
+  if (request->bytes)
+    return kvs_trace_load_bytes (request->bytes, request->path, &options, job, error);
+  return kvs_trace_load (request->path, &options, job, error);
+}
+
+/* Returns whether one of them is reason enough to show the trace. */
+static gboolean
+run_analyses (KvsDocument *document, KvsJob *job)
+{
+  gboolean stands_alone = FALSE;
+
+  for (const KvsAnalysis *const *each = kvs_analyses; *each; each++)
+    {
+      g_autoptr (GError) error = NULL;
+      KvsFinding finding = { *each, (*each)->prepare (document->trace, job, &error) };
+      KvsLaneGroup group = { 0 };
+
+      if (error)
+        kvs_notes_add (document->notes, KVS_NOTE_WARNING, "%s", error->message);
+      if (!finding.data)
+        continue;
+      g_array_append_val (document->findings, finding);
+      stands_alone |= (*each)->stands_alone;
+      if ((*each)->get_lanes && (*each)->get_lanes (finding.data, &group))
+        g_array_append_val (document->lane_groups, group);
+    }
+  return stands_alone;
+}
+
+static KvsRange
+find_whole (const KvsDocument *document)
+{
+  const KvsTrace *trace = document->trace;
+  KvsRange whole = { trace->start, trace->end };
+
+  if (document->lane_groups->len > 0)
+    {
+      whole.from = MIN (whole.from, trace->recording->first_time);
+      whole.to = MAX (whole.to, trace->recording->last_time + 1);
+    }
+  whole.from = MAX (whole.from, trace->loaded_from);
+  whole.to = MAX (MIN (whole.to, trace->loaded_to), whole.from + 1);
+  return whole;
+}
+
+static gboolean
+summarize_exits (KvsDocument *document, KvsJob *job, GError **error)
+{
+  g_autoptr (KvsQuery) query = kvs_query_new (document->trace);
+  g_autoptr (KvsTable) slowest = NULL;
+
+  kvs_job_begin (job, _ ("Preparing the timeline"), 0);
+  document->shading = kvs_shading_new (query, NULL, job, error);
+  if (!document->shading)
+    return FALSE;
+  kvs_trace_count_exits (document->trace, document->whole.from, document->whole.to,
+                         KVS_OVERVIEW_BINS, document->activity);
+
+  query->no_idle = TRUE;
+  slowest = kvs_query_slowest (query, 1, job, NULL);
+  if (slowest && kvs_table_get_n_rows (slowest) > 0)
+    document->longest_exit = kvs_read_amount (slowest, 0, "duration_ns");
+  return kvs_job_check (job, error);
+}
+
+static void
+count_other_activity (KvsDocument *document)
+{
+  for (guint i = 0; i < document->lane_groups->len; i++)
+    {
+      const KvsLaneGroup *group = &g_array_index (document->lane_groups, KvsLaneGroup, i);
+
+      if (group->count)
+        group->count (group->data, document->whole, KVS_OVERVIEW_BINS, document->activity);
+    }
+}
+
+static void
+clear_finding (gpointer data)
+{
+  const KvsFinding *finding = data;
+
+  if (finding->analysis->free_data)
+    finding->analysis->free_data (finding->data);
+}
+
+KvsDocument *
+kvs_document_load (const KvsRequest *request, KvsJob *job, GError **error)
+{
+  g_autoptr (KvsDocument) document = g_atomic_rc_box_new0 (KvsDocument);
+  gboolean stands_alone;
+
+  document->title = kvs_request_get_title (request);
+  document->names = kvs_names_ref (request->names);
+  document->findings = g_array_new (FALSE, FALSE, sizeof (KvsFinding));
+  g_array_set_clear_func (document->findings, clear_finding);
+  document->lane_groups = g_array_new (FALSE, FALSE, sizeof (KvsLaneGroup));
+  document->notes = kvs_notes_new ();
+  document->trace = kvs_request_load_trace (request, job, error);
+  if (!document->trace)
+    return NULL;
+
+  stands_alone = run_analyses (document, job);
+  document->whole = find_whole (document);
+  if (!kvs_job_check (job, error))
+    return NULL;
+  if (document->trace->n_lanes > 0)
+    return summarize_exits (document, job, error) ? g_steal_pointer (&document) : NULL;
+  if (!stands_alone && !kvs_trace_require_report (document->trace, KVS_REPORT_VMEXIT, error))
+    return NULL;
+  count_other_activity (document);
+  return g_steal_pointer (&document);
+}
+
+KvsDocument *
+kvs_document_ref (KvsDocument *document)
+{
+  return g_atomic_rc_box_acquire (document);
+}
+
+static void
+document_clear (gpointer data)
+{
+  KvsDocument *document = data;
+
+  g_array_unref (document->lane_groups);
+  g_array_unref (document->findings);
+  g_ptr_array_unref (document->notes);
+  g_clear_pointer (&document->shading, kvs_shading_unref);
+  g_clear_pointer (&document->names, kvs_names_unref);
+  g_clear_pointer (&document->trace, kvs_trace_unref);
+  g_free (document->title);
+}
+
+void
+kvs_document_unref (KvsDocument *document)
+{
+  g_atomic_rc_box_release_full (document, document_clear);
+}
+
+char *
+kvs_document_summarize (const KvsDocument *document)
+{
+  const KvsTrace *trace = document->trace;
+  GString *text = g_string_new (NULL);
+
+  if (trace->arch)
+    g_string_append_printf (text, "%s%s%s", trace->arch->title, trace->vendor ? " " : "",
+                            trace->vendor ? trace->vendor : "");
+  if (trace->recording->kernel)
+    kvs_add_phrase (text, g_strconcat ("Linux ", trace->recording->kernel, NULL));
+  if (trace->n_lanes > 0)
+    kvs_add_phrase (text, kvs_describe_vcpu_count (trace->n_lanes));
+  kvs_add_phrase (
+      text, kvs_describe_duration (trace, (guint64) (document->whole.to - document->whole.from)));
+  return g_string_free (text, FALSE);
+}

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "ui/analysis.h"
+
+/* What to open, and how. It owns its members. */
+typedef struct
+{
+  char *path;    /* or the title of @bytes */
+  GBytes *bytes; /* pasted text; NULL for a file */
+  gboolean use_libtracecmd;
+  guint64 tsc_khz;
+  GStrv pairs;
+  char *from;
+  char *to;
+  KvsNames *names;
+} KvsRequest;
+
+KvsRequest *kvs_request_copy (const KvsRequest *request);
+/* Another file, read by the same reader and with the same names. */
+KvsRequest *kvs_request_for_other (const KvsRequest *request, const char *path);
+void kvs_request_free (KvsRequest *request);
+/* The file's name, fit for a label. */
+char *kvs_request_get_title (const KvsRequest *request);
+/* FALSE for pasted text and for pipes. */
+gboolean kvs_request_is_for_file (const KvsRequest *request);
+KvsTrace *kvs_request_load_trace (const KvsRequest *request, KvsJob *job, GError **error);
+
+typedef struct
+{
+  const KvsAnalysis *analysis;
+  gpointer data;
+} KvsFinding;
+
+#define KVS_OVERVIEW_BINS 2048
+
+/* A trace with all that its first frame needs. It never changes. */
+typedef struct
+{
+  KvsTrace *trace;
+  KvsNames *names;
+  char *title;
+  KvsRange whole;
+  KvsShading *shading;  /* unfiltered; NULL without vCPU lanes */
+  guint64 longest_exit; /* that is not idle */
+  guint64 activity[KVS_OVERVIEW_BINS];
+  GArray *findings;    /* KvsFinding: the analyses that apply */
+  GArray *lane_groups; /* KvsLaneGroup */
+  KvsNotes *notes;     /* of analyses that failed; the recording has its own */
+} KvsDocument;
+
+/* NULL-terminated. */
+extern const KvsAnalysis *const kvs_analyses[];
+
+/* For a worker. Fails, saying what to record, where there is nothing to show. */
+KvsDocument *kvs_document_load (const KvsRequest *request, KvsJob *job, GError **error);
+KvsDocument *kvs_document_ref (KvsDocument *document);
+void kvs_document_unref (KvsDocument *document);
+
+/* "x86 AMD · Linux 6.1 · 2 vCPUs · 18.4 s" */
+char *kvs_document_summarize (const KvsDocument *document);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsRequest, kvs_request_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsDocument, kvs_document_unref)

@@ -1,0 +1,85 @@
+#include "query/preemptors.h"
+#include "ui/tabs/query-tab.h"
+#include "ui/tabs/tabs.h"
+
+#include <glib/gi18n.h>
+
+#define KVS_TYPE_PREEMPTORS_TAB (kvs_preemptors_tab_get_type ())
+G_DECLARE_FINAL_TYPE (KvsPreemptorsTab, kvs_preemptors_tab, KVS, PREEMPTORS_TAB, KvsQueryTab)
+
+struct _KvsPreemptorsTab
+{
+  KvsQueryTab parent_instance;
+
+  GtkCheckButton *for_exit;
+};
+
+G_DEFINE_FINAL_TYPE (KvsPreemptorsTab, kvs_preemptors_tab, KVS_TYPE_QUERY_TAB)
+
+KvsQuery *
+kvs_query_for_exit (KvsTrace *trace, KvsExitRef exit)
+{
+  KvsQuery *query = kvs_query_new (trace);
+
+  query->from = trace->lanes[exit.lane].tracks[KVS_REPORT_VMEXIT].starts[exit.index];
+  query->to = query->from + 1;
+  kvs_query_list_add (&query->lanes, (gint32) exit.lane);
+  return query;
+}
+
+static KvsTable *
+ask (const KvsQuestion *question, KvsJob *job, GError **error)
+{
+  return kvs_query_preemptors (question->query, job, error);
+}
+
+static char *
+summarize (const KvsQuestion *question, const KvsTable *table, KvsJob *job)
+{
+  return g_strdup (_ ("Who ran while a vCPU waited for its CPU"));
+}
+
+static const char *
+make_question (KvsQueryTab *tab, KvsQuestion *question)
+{
+  KvsPreemptorsTab *self = KVS_PREEMPTORS_TAB (tab);
+  KvsViewState *state = kvs_tab_get_state (KVS_TAB (tab));
+  KvsExitRef exit;
+  gboolean has_exit = kvs_view_state_get_exit (state, &exit);
+
+  gtk_widget_set_visible (GTK_WIDGET (self->for_exit), has_exit);
+  question->ask = ask;
+  question->summarize = summarize;
+  if (has_exit && gtk_check_button_get_active (self->for_exit))
+    question->query = kvs_query_for_exit (kvs_view_state_get_trace (state), exit);
+  else
+    question->query = kvs_view_state_make_highlight_query (state);
+  return NULL;
+}
+
+static void
+kvs_preemptors_tab_class_init (KvsPreemptorsTabClass *klass)
+{
+  KVS_QUERY_TAB_CLASS (klass)->depends_on |= KVS_CHANGE_HIGHLIGHT | KVS_CHANGE_EXIT;
+  KVS_QUERY_TAB_CLASS (klass)->make_question = make_question;
+}
+
+static void
+kvs_preemptors_tab_init (KvsPreemptorsTab *self)
+{
+  static const KvsTableStyle style = { .meters = "time_pct" };
+
+  self->for_exit = kvs_query_tab_add_tool (
+      self, gtk_check_button_new_with_mnemonic (_ ("Only during the _selected exit")));
+  gtk_check_button_set_active (self->for_exit, TRUE);
+  g_signal_connect_swapped (self->for_exit, "toggled", G_CALLBACK (kvs_query_tab_refresh), self);
+  kvs_table_view_set_style (kvs_query_tab_get_view (self), &style);
+  kvs_table_view_set_natural_order (kvs_query_tab_get_view (self), "total_ns");
+}
+
+KvsTab *
+kvs_preemptors_tab_new (KvsViewState *state)
+{
+  return g_object_new (KVS_TYPE_PREEMPTORS_TAB, "state", state, "name", "preemptors", "title",
+                       _ ("Preemptors"), NULL);
+}

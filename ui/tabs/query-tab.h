@@ -1,0 +1,46 @@
+#pragma once
+
+#include "query/report.h"
+#include "ui/tabs/tab.h"
+#include "ui/widgets/table-view.h"
+
+/* All that a table depends on, for a worker. Exporting asks the same question again. */
+typedef struct _KvsQuestion KvsQuestion;
+
+struct _KvsQuestion
+{
+  KvsTable *(*ask) (const KvsQuestion *question, KvsJob *job, GError **error);
+  /* Optional: a line about the answer. */
+  char *(*summarize) (const KvsQuestion *question, const KvsTable *table, KvsJob *job);
+  KvsQuery *query;  /* owned, as is the next */
+  KvsQuery *before; /* of a comparison */
+  KvsGrouping grouping;
+  guint count;
+  KvsPercentiles percentiles; /* if pending, it is asked a second time */
+};
+
+/* A tab that shows the answer to one question as a table, below a toolbar. */
+#define KVS_TYPE_QUERY_TAB (kvs_query_tab_get_type ())
+G_DECLARE_DERIVABLE_TYPE (KvsQueryTab, kvs_query_tab, KVS, QUERY_TAB, KvsTab)
+
+struct _KvsQueryTabClass
+{
+  KvsTabClass parent_class;
+
+  KvsChange depends_on;
+  gboolean highlights; /* choosing a row highlights its exits */
+  /* Fills in a zeroed @question, or returns why there is none. */
+  const char *(*make_question) (KvsQueryTab *self, KvsQuestion *question);
+  /* Optional. An activated link goes to the row's longest exit without it. */
+  void (*row_activated) (KvsQueryTab *self, const KvsLink *link);
+};
+
+KvsTableView *kvs_query_tab_get_view (gpointer self);
+/* The link of the chosen row, or NULL. */
+const KvsLink *kvs_query_tab_get_chosen (gpointer self);
+/* Adds @widget to the toolbar, and returns it. */
+gpointer kvs_query_tab_add_tool (gpointer self, gpointer widget);
+/* Adds "Group by" with a GtkDropDown whose items are KvsBy. Changing it asks again. */
+GtkDropDown *kvs_query_tab_add_grouping (gpointer self, KvsBy by);
+/* Asks again, after a change of the tab's own. */
+void kvs_query_tab_refresh (gpointer self);

@@ -1,0 +1,293 @@
+#include "base/text.h"
+#include "ui/state/describe.h"
+#include "ui/tabs/query-tab.h"
+#include "ui/tabs/tabs.h"
+
+#include <glib/gi18n.h>
+#include <inttypes.h>
+
+/* Exact percentiles of fewer spans come too quickly to be worth a table without them. */
+#define FEW_SPANS 200000
+
+#define KVS_TYPE_REPORT_TAB (kvs_report_tab_get_type ())
+G_DECLARE_FINAL_TYPE (KvsReportTab, kvs_report_tab, KVS, REPORT_TAB, KvsQueryTab)
+
+/* Where drilling down came from. */
+typedef struct
+{
+  KvsQuery *filter;
+  KvsBy by;
+  gboolean chose_lane;
+} Level;
+
+struct _KvsReportTab
+{
+  KvsQueryTab parent_instance;
+
+  guint report;
+  GtkDropDown *grouping;
+  GtkWidget *back_button;
+  GtkWidget *drill_button;
+  GArray *levels;
+};
+
+G_DEFINE_FINAL_TYPE (KvsReportTab, kvs_report_tab, KVS_TYPE_QUERY_TAB)
+
+static KvsTable *
+ask (const KvsQuestion *question, KvsJob *job, GError **error)
+{
+  return kvs_query_report (question->query, &question->grouping, question->percentiles, job, error);
+}
+
+typedef struct
+{
+  guint64 samples;
+  guint64 unpaired;
+  guint64 time;
+} Totals;
+
+static Totals
+find_totals (const KvsQuery *query, KvsJob *job)
+{
+  g_autoptr (KvsTable) table = kvs_query_total (query, KVS_PERCENTILES_PENDING, job, NULL);
+
+  if (!table || kvs_table_get_n_rows (table) == 0)
+    return (Totals){ 0 };
+  return (Totals){ kvs_read_amount (table, 0, "samples"), kvs_read_amount (table, 0, "unpaired"),
+                   kvs_read_amount (table, 0, "total_ns") };
+}
+
+static char *
+summarize (const KvsQuestion *question, const KvsTable *table, KvsJob *job)
+{
+  g_autoptr (KvsQuery) with_idle = kvs_query_copy (question->query);
+  Totals shown = find_totals (question->query, job), all;
+  guint64 n_idle;
+  GString *text = g_string_new (NULL);
+
+  kvs_add_phrase (text, g_strdup_printf (
+                            ngettext ("%'" PRIu64 " sample", "%'" PRIu64 " samples", shown.samples),
+                            shown.samples));
+  if (shown.samples > 0)
+    kvs_add_phrase (text, kvs_describe_duration (with_idle->trace, shown.time));
+  if (shown.unpaired > 0)
+    kvs_add_phrase (text, g_strdup_printf (ngettext ("%'" PRIu64 " not timed",
+                                                     "%'" PRIu64 " not timed", shown.unpaired),
+                                           shown.unpaired));
+  if (!with_idle->no_idle || with_idle->report != KVS_REPORT_VMEXIT)
+    return g_string_free (text, FALSE);
+
+  with_idle->no_idle = FALSE;
+  all = find_totals (with_idle, job);
+  n_idle = all.samples + all.unpaired - shown.samples - shown.unpaired;
+  if (n_idle > 0)
+    {
+      g_autofree char *time = all.time > shown.time
+                                  ? kvs_describe_duration (with_idle->trace, all.time - shown.time)
+                                  : g_strdup (_ ("not timed"));
+
+      kvs_add_phrase (text,
+                      g_strdup_printf (ngettext ("%'" PRIu64 " idle exit (%s) left out",
+                                                 "%'" PRIu64 " idle exits (%s) left out", n_idle),
+                                       n_idle, time));
+    }
+  return g_string_free (text, FALSE);
+}
+
+static gboolean
+has_few_spans (const KvsQuery *query)
+{
+  guint64 count = 0;
+
+  for (guint lane = 0; lane < query->trace->n_lanes && count < FEW_SPANS; lane++)
+    {
+      const KvsTrack *track = &query->trace->lanes[lane].tracks[query->report];
+
+      count += kvs_track_search (track, query->to) - kvs_track_search (track, query->from);
+    }
+  return count < FEW_SPANS;
+}
+
+static const char *
+make_question (KvsQueryTab *tab, KvsQuestion *question)
+{
+  KvsReportTab *self = KVS_REPORT_TAB (tab);
+
+  question->ask = ask;
+  question->summarize = summarize;
+  question->query = kvs_view_state_make_query (kvs_tab_get_state (KVS_TAB (tab)));
+  question->query->report = self->report;
+  question->grouping = (KvsGrouping){ { gtk_drop_down_get_selected (self->grouping) }, 1 };
+  question->percentiles =
+      has_few_spans (question->query) ? KVS_PERCENTILES_EXACT : KVS_PERCENTILES_PENDING;
+  return NULL;
+}
+
+/* Drilling down */
+
+static gboolean
+reason_has_details (const KvsTrace *trace, guint32 reason)
+{
+  for (guint i = 0; i < trace->n_classes; i++)
+    if (trace->classes[i].reason == reason && trace->classes[i].detail)
+      return TRUE;
+  return FALSE;
+}
+
+static KvsBy
+get_finer_grouping (const KvsReportTab *self, const KvsTrace *trace, KvsBy by, const KvsLink *link)
+{
+  switch (by)
+    {
+    case KVS_BY_REASON:
+      return reason_has_details (trace, link->reason_id) ? KVS_BY_DETAIL : KVS_BY_PC;
+    case KVS_BY_DEVICE:
+      return KVS_BY_DETAIL;
+    case KVS_BY_DETAIL:
+      return KVS_BY_PC;
+    case KVS_BY_VM:
+      return KVS_BY_VCPU;
+    default:
+      return self->report == KVS_REPORT_VMEXIT ? KVS_BY_REASON : KVS_BY_DETAIL;
+    }
+}
+
+static void
+drill_down (KvsQueryTab *tab, const KvsLink *link)
+{
+  KvsReportTab *self = KVS_REPORT_TAB (tab);
+  KvsViewState *state = kvs_tab_get_state (KVS_TAB (tab));
+  KvsBy by = gtk_drop_down_get_selected (self->grouping);
+  KvsQuery *filter;
+  Level level;
+
+  /* Below an address there are only its exits, which the chosen row has highlighted. */
+  if (by == KVS_BY_PC)
+    {
+      gtk_widget_activate_action (GTK_WIDGET (self), "view.show-tab", "s", "slowest");
+      return;
+    }
+  level = (Level){ kvs_query_copy (kvs_view_state_get_filter (state)), by, by == KVS_BY_VCPU };
+  g_array_append_val (self->levels, level);
+  gtk_widget_show (self->back_button);
+
+  filter = kvs_query_copy (level.filter);
+  if (level.chose_lane)
+    kvs_view_state_select_lanes (state, (guint) link->lane, 1, FALSE);
+  else
+    kvs_query_narrow (filter, link);
+  by = get_finer_grouping (self, filter->trace, by, link);
+  kvs_view_state_take_filter (state, filter);
+  gtk_drop_down_set_selected (self->grouping, by);
+}
+
+static void
+go_back (KvsReportTab *self)
+{
+  KvsViewState *state = kvs_tab_get_state (KVS_TAB (self));
+  const KvsQuery *present = kvs_view_state_get_filter (state);
+  Level level = g_array_index (self->levels, Level, self->levels->len - 1);
+  KvsQuery *filter = kvs_query_copy (level.filter);
+
+  /* These are no part of the way down. */
+  filter->no_idle = present->no_idle;
+  g_clear_pointer (&filter->names, kvs_names_unref);
+  filter->names = kvs_names_ref (present->names);
+  kvs_view_state_take_filter (state, filter);
+  if (level.chose_lane)
+    kvs_view_state_select_lanes (state, 0, 0, FALSE);
+  gtk_drop_down_set_selected (self->grouping, level.by);
+  g_array_set_size (self->levels, self->levels->len - 1);
+  gtk_widget_grab_focus (GTK_WIDGET (kvs_query_tab_get_view (self)));
+  gtk_widget_set_visible (self->back_button, self->levels->len > 0);
+}
+
+static void
+on_drill_clicked (KvsReportTab *self)
+{
+  const KvsLink *link = kvs_query_tab_get_chosen (self);
+
+  gtk_widget_grab_focus (GTK_WIDGET (kvs_query_tab_get_view (self)));
+  if (link)
+    drill_down (KVS_QUERY_TAB (self), link);
+}
+
+static void
+on_row_chosen (KvsReportTab *self)
+{
+  gtk_widget_set_sensitive (self->drill_button, kvs_query_tab_get_chosen (self) != NULL);
+}
+
+static void
+on_grouping_changed (KvsReportTab *self)
+{
+  kvs_table_view_choose_row (kvs_query_tab_get_view (self), -1);
+}
+
+static void
+clear_level (gpointer level)
+{
+  kvs_query_free (((Level *) level)->filter);
+}
+
+static void
+kvs_report_tab_finalize (GObject *object)
+{
+  g_array_unref (KVS_REPORT_TAB (object)->levels);
+  G_OBJECT_CLASS (kvs_report_tab_parent_class)->finalize (object);
+}
+
+static void
+kvs_report_tab_class_init (KvsReportTabClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = kvs_report_tab_finalize;
+  KVS_QUERY_TAB_CLASS (klass)->highlights = TRUE;
+  KVS_QUERY_TAB_CLASS (klass)->make_question = make_question;
+  KVS_QUERY_TAB_CLASS (klass)->row_activated = drill_down;
+}
+
+static void
+kvs_report_tab_init (KvsReportTab *self)
+{
+  self->levels = g_array_new (FALSE, FALSE, sizeof (Level));
+  g_array_set_clear_func (self->levels, clear_level);
+}
+
+KvsTab *
+kvs_report_tab_new (KvsViewState *state, guint report)
+{
+  static const KvsTableStyle style = {
+    .first =
+        "name,label,samples,unpaired,samples_pct,time_pct,total_ns,max_ns,mean_ns,p50_ns,p99_ns",
+    .optional = "label,unpaired",
+    .links = "max_ns",
+    .meters = "time_pct"
+  };
+  const KvsTrace *trace = kvs_view_state_get_trace (state);
+  g_autofree char *title = kvs_text_for_display (kvs_get_report_title (trace, report));
+  KvsReportTab *self = g_object_new (KVS_TYPE_REPORT_TAB, "state", state, "name",
+                                     trace->reports[report].name, "title", title, NULL);
+  KvsTableView *view = kvs_query_tab_get_view (self);
+
+  self->report = report;
+  kvs_table_view_set_style (view, &style);
+  kvs_table_view_set_natural_order (view, "samples");
+  if (report == KVS_REPORT_VMEXIT)
+    kvs_table_view_show_reasons (view, trace);
+  g_signal_connect_swapped (view, "row-chosen", G_CALLBACK (on_row_chosen), self);
+
+  self->back_button = kvs_query_tab_add_tool (
+      self, kvs_icon_button_new ("go-previous-symbolic", _ ("Back Up One Level")));
+  gtk_widget_hide (self->back_button);
+  g_signal_connect_swapped (self->back_button, "clicked", G_CALLBACK (go_back), self);
+  self->grouping = kvs_query_tab_add_grouping (self, report == KVS_REPORT_VMEXIT ? KVS_BY_REASON
+                                                                                 : KVS_BY_DETAIL);
+  g_signal_connect_swapped (self->grouping, "notify::selected", G_CALLBACK (on_grouping_changed),
+                            self);
+  self->drill_button =
+      kvs_query_tab_add_tool (self, gtk_button_new_with_mnemonic (_ ("_Drill Down")));
+  gtk_widget_set_tooltip_text (self->drill_button, _ ("Split the chosen row further"));
+  gtk_widget_set_sensitive (self->drill_button, FALSE);
+  g_signal_connect_swapped (self->drill_button, "clicked", G_CALLBACK (on_drill_clicked), self);
+  return KVS_TAB (self);
+}

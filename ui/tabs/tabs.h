@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ui/state/document.h"
+
+/* The tabs about exits. */
+
+KvsTab *kvs_report_tab_new (KvsViewState *state, guint report);
+KvsTab *kvs_vcpus_tab_new (KvsViewState *state);
+KvsTab *kvs_slowest_tab_new (KvsViewState *state);
+KvsTab *kvs_preemptors_tab_new (KvsViewState *state);
+/* Other files are read as @request says. */
+KvsTab *kvs_compare_tab_new (KvsViewState *state, const KvsRequest *request);
+
+/* Who preempted one exit. */
+KvsQuery *kvs_query_for_exit (KvsTrace *trace, KvsExitRef exit);

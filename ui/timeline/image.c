@@ -1,0 +1,158 @@
+#include "ui/timeline/image.h"
+
+#include "base/error.h"
+#include "base/output.h"
+
+#include <cairo-svg.h>
+#include <glib/gi18n.h>
+
+#define WIDTH 1600
+#define TITLE_HEIGHT 32
+#define ROOM_FOR_LANES 360
+#define MAX_HEIGHT 32767 /* cairo's, for an image */
+
+struct _KvsImage
+{
+  char *path;
+  KvsScene scene;
+  KvsRows *rows;
+  KvsShading *shading;
+  GOutputStream *stream;
+  GError *error;
+};
+
+KvsImage *
+kvs_image_new_for_scene (const KvsScene *scene, KvsShading *shading, const char *path)
+{
+  KvsImage *image = g_new0 (KvsImage, 1);
+
+  image->path = g_strdup (path);
+  image->scene = *scene;
+  image->scene.rows = image->rows = kvs_rows_copy (scene->rows);
+  image->scene.shading = image->shading = shading ? kvs_shading_ref (shading) : NULL;
+  if (scene->selected_lanes)
+    g_array_ref (scene->selected_lanes);
+  return image;
+}
+
+KvsImage *
+kvs_image_new (KvsDocument *document, const char *path)
+{
+  g_autoptr (KvsRows) rows = kvs_rows_new (document);
+  KvsScene scene = { .rows = rows,
+                     .palette = kvs_palette_get (FALSE, FALSE),
+                     .visible = document->whole };
+
+  return kvs_image_new_for_scene (&scene, document->shading, path);
+}
+
+void
+kvs_image_free (KvsImage *image)
+{
+  g_clear_pointer (&image->scene.selected_lanes, g_array_unref);
+  g_clear_pointer (&image->shading, kvs_shading_unref);
+  kvs_rows_free (image->rows);
+  g_free (image->path);
+  g_free (image);
+}
+
+static gboolean
+has_extension (const char *path, const char *extension)
+{
+  const char *dot = strrchr (path, '.');
+
+  return dot && g_ascii_strcasecmp (dot, extension) == 0;
+}
+
+gboolean
+kvs_image_check_path (const char *path, GError **error)
+{
+  return has_extension (path, ".png") || has_extension (path, ".svg") ||
+         kvs_fail (error, KVS_ERROR_USAGE, _ ("%s: the name of an image must end in .png or .svg"),
+                   path);
+}
+
+static void
+paint (KvsImage *image, cairo_surface_t *surface)
+{
+  const KvsScene *scene = &image->scene;
+  const KvsDocument *document = scene->rows->document;
+  g_autofree char *summary = kvs_document_summarize (document);
+  cairo_t *cr = cairo_create (surface);
+  int x = kvs_scene_px (scene, 12);
+
+  kvs_fill_area (cr, (cairo_rectangle_int_t){ 0, 0, scene->width, TITLE_HEIGHT },
+                 scene->palette->heading, 1);
+  kvs_set_source_color (cr, scene->palette->text, 1);
+  x += x + kvs_texts_draw (scene->texts, cr, KVS_FONT_BOLD, document->title, x, TITLE_HEIGHT / 2,
+                           scene->width / 2);
+  kvs_texts_draw (scene->texts, cr, KVS_FONT_SMALL, summary, x, TITLE_HEIGHT / 2, scene->width - x);
+  cairo_translate (cr, 0, TITLE_HEIGHT);
+  kvs_scene_paint (scene, cr);
+  kvs_scene_paint_overlays (scene, kvs_fill_area, cr);
+  cairo_destroy (cr);
+}
+
+static cairo_status_t
+write_bytes (void *data, const unsigned char *bytes, unsigned int size)
+{
+  KvsImage *image = data;
+
+  if (image->error ||
+      !g_output_stream_write_all (image->stream, bytes, size, NULL, NULL, &image->error))
+    return CAIRO_STATUS_WRITE_ERROR;
+  return CAIRO_STATUS_SUCCESS;
+}
+
+static gboolean
+write_image (GOutputStream *stream, gpointer data, GError **error)
+{
+  KvsImage *image = data;
+  int height = TITLE_HEIGHT + image->scene.height;
+  gboolean is_svg = has_extension (image->path, ".svg");
+  cairo_surface_t *surface;
+  cairo_status_t status;
+
+  image->stream = stream;
+  if (!is_svg && height > MAX_HEIGHT)
+    return kvs_fail (
+        error, KVS_ERROR_LIMIT,
+        _ ("there are too many lanes for a PNG image; use SVG, or collapse some in the window"));
+  surface = is_svg ? cairo_svg_surface_create_for_stream (write_bytes, image, WIDTH, height)
+                   : cairo_image_surface_create (CAIRO_FORMAT_RGB24, WIDTH, height);
+  if (is_svg)
+    cairo_svg_surface_set_document_unit (surface, CAIRO_SVG_UNIT_PX);
+  paint (image, surface);
+  if (is_svg)
+    cairo_surface_finish (surface);
+  status = is_svg ? cairo_surface_status (surface)
+                  : cairo_surface_write_to_png_stream (surface, write_bytes, image);
+  cairo_surface_destroy (surface);
+
+  if (image->error)
+    {
+      g_propagate_error (error, g_steal_pointer (&image->error));
+      return FALSE;
+    }
+  return status == CAIRO_STATUS_SUCCESS ||
+         kvs_fail (error, KVS_ERROR_FAILED, "%s", cairo_status_to_string (status));
+}
+
+gboolean
+kvs_image_save (KvsImage *image, GError **error)
+{
+  g_autoptr (KvsTexts) texts = kvs_texts_new ("Cantarell,Sans", KVS_USUAL_TEXT_SIZE);
+  KvsScene *scene = &image->scene;
+
+  scene->texts = texts;
+  scene->width = WIDTH;
+  scene->scroll = 0;
+  /* Smaller lanes, where only those fit a PNG. */
+  scene->unit = image->rows->document->trace->n_lanes > 700 ? 0.6 : 1;
+  kvs_rows_lay_out (image->rows, scene->unit, ROOM_FOR_LANES);
+  scene->unit = 1;
+  scene->height = 0;
+  scene->height = kvs_scene_get_top (scene) + image->rows->height - kvs_scene_get_bottom (scene);
+  return kvs_image_check_path (image->path, error) &&
+         kvs_write_file (image->path, write_image, image, error);
+}

@@ -1,0 +1,485 @@
+#include "ui/timeline/lane-painter.h"
+
+#include "ui/state/describe.h"
+#include "ui/timeline/raster.h"
+
+#include <glib/gi18n.h>
+
+/* In logical pixels. */
+#define MIN_BOX_DISTANCE 8
+#define MIN_LABELLED_WIDTH 28
+#define HATCH_DISTANCE 7
+/* A peak is as high as its band for the trace's longest exit, and flat for one so much shorter. */
+#define PEAK_RANGE 1000.0f
+
+struct _KvsLanePainter
+{
+  const KvsScene *scene;
+  const KvsTrace *trace;
+  cairo_t *cr;
+  int width;
+  gboolean shows_migrations;
+  KvsRaster raster;
+  KvsPixel *pixels;
+  GArray *boxes;
+
+  /* Of the lane being painted. */
+  const KvsTrack *track;
+  KvsLaneBands bands;
+  KvsColor shades[KVS_N_SHADES];
+};
+
+KvsLanePainter *
+kvs_lane_painter_new (const KvsScene *scene, cairo_t *cr)
+{
+  KvsLanePainter *painter = g_new0 (KvsLanePainter, 1);
+
+  painter->scene = scene;
+  painter->trace = scene->rows->document->trace;
+  painter->cr = cr;
+  painter->width = scene->width - kvs_scene_get_left (scene);
+  painter->shows_migrations = kvs_rows_show_host_cpus (scene->rows);
+  painter->pixels = g_new (KvsPixel, (gsize) painter->width);
+  painter->boxes = g_array_new (FALSE, FALSE, sizeof (KvsBox));
+  return painter;
+}
+
+void
+kvs_lane_painter_free (KvsLanePainter *painter)
+{
+  kvs_raster_clear (&painter->raster);
+  g_array_unref (painter->boxes);
+  g_free (painter->pixels);
+  g_free (painter);
+}
+
+KvsLaneBands
+kvs_get_lane_bands (const KvsScene *scene, int height)
+{
+  const gboolean *has_part = scene->rows->document->trace->has_part;
+  int margin = kvs_scene_px (scene, 3);
+  int host = has_part[KVS_PART_VMM] || has_part[KVS_PART_PREEMPTED]
+                 ? MAX (height / 10, kvs_scene_px (scene, 5))
+                 : 0;
+
+  return (KvsLaneBands){ margin, margin + height / 5, height - margin - host, height - margin };
+}
+
+/* Columns */
+
+static int
+to_column (const KvsLanePainter *painter, gint64 time)
+{
+  int x = kvs_scene_time_to_column (painter->scene, time);
+
+  return CLAMP (x, 0, painter->width);
+}
+
+static gint64
+to_time (const KvsLanePainter *painter, int column)
+{
+  return kvs_scene_x_to_time (painter->scene, painter->scene->width - painter->width + column);
+}
+
+/* Gives whole columns to boxes. A cost gets a column however short it is. */
+static void
+convert_boxes (KvsLanePainter *painter)
+{
+  memset (painter->pixels, 0, sizeof (KvsPixel) * (gsize) painter->width);
+  for (int pass = 0; pass < 2; pass++)
+    for (guint i = 0; i < painter->boxes->len; i++)
+      {
+        const KvsBox *box = &g_array_index (painter->boxes, KvsBox, i);
+        gboolean is_cost = box->shade <= KVS_SHADE_OTHER;
+        int from = MIN (to_column (painter, box->start), painter->width - 1);
+        int to = MAX (to_column (painter, box->end), from + 1);
+
+        if (is_cost != pass)
+          continue;
+        if (box->start >= painter->scene->visible.from)
+          painter->pixels[from].marks |= box->marks;
+        if (box->shade == KVS_SHADE_NONE || (box->marks & KVS_MARK_UNPAIRED))
+          continue;
+        for (KvsPixel *pixel = painter->pixels + from; pixel < painter->pixels + to; pixel++)
+          {
+            memset (pixel->shares, 0, sizeof pixel->shares);
+            pixel->shares[box->shade] = 1;
+          }
+      }
+}
+
+static void
+add_share (KvsLaneShares *shares, KvsShade shade, double amount)
+{
+  shares->guest += shade == KVS_SHADE_GUEST ? amount : 0;
+  shares->exits += shade <= KVS_SHADE_OTHER ? amount : 0;
+  shares->known += shade < KVS_SHADE_LOST ? amount : 0;
+}
+
+/* Fills the pixels, from boxes where there are few. */
+static KvsLaneShares
+read_row (KvsLanePainter *painter, guint row)
+{
+  const KvsScene *scene = painter->scene;
+  guint max_boxes = (guint) (painter->width / kvs_scene_px (scene, MIN_BOX_DISTANCE));
+  KvsLaneShares shares = { 0 };
+  float sums[KVS_N_SHADES] = { 0 };
+
+  g_array_set_size (painter->boxes, 0);
+  if (kvs_shading_get_boxes (scene->shading, row, scene->visible.from, scene->visible.to, max_boxes,
+                             painter->boxes))
+    {
+      convert_boxes (painter);
+      for (guint i = 0; i < painter->boxes->len; i++)
+        {
+          const KvsBox *box = &g_array_index (painter->boxes, KvsBox, i);
+
+          add_share (
+              &shares, box->shade,
+              (double) (MIN (box->end, scene->visible.to) - MAX (box->start, scene->visible.from)));
+        }
+      return shares;
+    }
+
+  kvs_shading_get_pixels (scene->shading, row, scene->visible.from, scene->visible.to,
+                          (guint) painter->width, painter->pixels);
+  for (int x = 0; x < painter->width; x++)
+    for (KvsShade shade = 0; shade < KVS_N_SHADES; shade++)
+      sums[shade] += painter->pixels[x].shares[shade];
+  for (KvsShade shade = 0; shade < KVS_N_SHADES; shade++)
+    add_share (&shares, shade, sums[shade]);
+  return shares;
+}
+
+/* Costs stand on the bottom, and the quiet shades above them. Returns the top. */
+static int
+stack_column (KvsLanePainter *painter, int x)
+{
+  static const KvsShade quiet[] = { KVS_SHADE_GUEST, KVS_SHADE_IDLE, KVS_SHADE_LOST };
+  const float *shares = painter->pixels[x].shares;
+  int height = painter->bands.host - painter->bands.body;
+  int bottom = painter->bands.host;
+  float sum = 0;
+
+  for (guint i = 0; i < KVS_N_SHADES; i++)
+    {
+      KvsShade shade = i <= KVS_SHADE_MUTED ? i : quiet[i - KVS_SHADE_MUTED - 1];
+      int top;
+
+      sum += shares[shade];
+      top = painter->bands.host - MIN (height, (int) (sum * (float) height + 0.5f));
+      if (top < bottom)
+        kvs_raster_add_run (&painter->raster, x, top, bottom, painter->shades[shade]);
+      bottom = MIN (top, bottom);
+    }
+  return bottom;
+}
+
+static KvsShade
+get_exit_shade (const KvsLanePainter *painter, guint32 index)
+{
+  return kvs_reason_get_shade (
+      &painter->trace->reasons[painter->trace->classes[painter->track->classes[index]].reason]);
+}
+
+/* An exit that was not timed has no share of the time. It is a tick in the free part of its column,
+ * or else above it. */
+static void
+add_unpaired (KvsLanePainter *painter, int x, int free_bottom)
+{
+  const KvsLaneBands *bands = &painter->bands;
+  int quarter = (bands->host - bands->body) / 4;
+  guint32 index =
+      MIN (kvs_track_search (painter->track, to_time (painter, x)), painter->track->length - 1);
+  KvsShade shade = get_exit_shade (painter, index);
+
+  if (free_bottom >= bands->host - quarter)
+    kvs_raster_add_run (&painter->raster, x, bands->body + quarter, bands->host - quarter,
+                        painter->shades[shade == KVS_SHADE_IDLE ? KVS_SHADE_MUTED : shade]);
+  else
+    painter->pixels[x].marks |= KVS_MARK_DOUBTFUL;
+}
+
+static void
+add_vcpu_column (KvsLanePainter *painter, int x)
+{
+  const KvsPixel *pixel = &painter->pixels[x];
+  const KvsLaneBands *bands = &painter->bands;
+  int top = stack_column (painter, x);
+  int base = bands->body - 1;
+
+  if (pixel->marks & KVS_MARK_UNPAIRED)
+    add_unpaired (painter, x, top);
+  if (pixel->longest > 0)
+    {
+      float relative =
+          pixel->longest / (float) MAX (painter->scene->rows->document->longest_exit, 1);
+      float rise = relative * PEAK_RANGE > 1 ? logf (relative * PEAK_RANGE) / logf (PEAK_RANGE) : 0;
+      int height = (int) (MIN (rise * rise, 1) * (float) (base - bands->peaks) + 0.5f);
+
+      kvs_raster_add_run (&painter->raster, x, base - height, base,
+                          painter->shades[pixel->longest_shade]);
+    }
+  if (pixel->marks & KVS_MARK_HIGHLIGHTED)
+    kvs_raster_add_run (&painter->raster, x, bands->end + 1, painter->raster.height,
+                        painter->scene->palette->accent);
+}
+
+/* Marks */
+
+/* A pointer at the top of the lane for columns with @mark, as far apart as it is wide. */
+static void
+paint_marks (const KvsLanePainter *painter, KvsMarks mark, KvsColor color)
+{
+  int size = kvs_scene_px (painter->scene, 4);
+
+  for (int x = 0; x < painter->width; x++)
+    if (painter->pixels[x].marks & mark)
+      {
+        cairo_move_to (painter->cr, x + 0.5 - size, 0);
+        cairo_line_to (painter->cr, x + 0.5 + size, 0);
+        cairo_line_to (painter->cr, x + 0.5, size * 1.5);
+        cairo_close_path (painter->cr);
+        x += 2 * size;
+      }
+  kvs_set_source_color (painter->cr, color, 1);
+  cairo_fill (painter->cr);
+}
+
+static void
+paint_hatching (const KvsLanePainter *painter, int from, int to, KvsColor color)
+{
+  int top = painter->bands.body, height = painter->bands.host - top;
+  int distance = kvs_scene_px (painter->scene, HATCH_DISTANCE);
+
+  cairo_save (painter->cr);
+  cairo_rectangle (painter->cr, from, top, to - from, height);
+  cairo_clip (painter->cr);
+  for (int x = (from - height) / distance * distance; x < to; x += distance)
+    {
+      cairo_move_to (painter->cr, x, top + height);
+      cairo_line_to (painter->cr, x + height, top);
+    }
+  kvs_set_source_color (painter->cr, color, 0.3);
+  cairo_set_antialias (painter->cr, CAIRO_ANTIALIAS_NONE);
+  cairo_set_line_width (painter->cr, painter->scene->unit);
+  cairo_stroke (painter->cr);
+  cairo_restore (painter->cr);
+}
+
+/* Writes @text on a box, if it fits. */
+static gboolean
+paint_label (const KvsLanePainter *painter, int from, int to, KvsColor background, const char *text)
+{
+  const KvsScene *scene = painter->scene;
+  int margin = kvs_scene_px (scene, 5);
+  /* Far too long a text is not worth laying out. */
+  int least = (int) g_utf8_strlen (text, -1) * kvs_scene_px (scene, 4);
+
+  if (least > to - from ||
+      kvs_texts_measure (scene->texts, KVS_FONT_SMALL, text) + 2 * margin > to - from)
+    return FALSE;
+  kvs_set_source_color (painter->cr, kvs_color_for_text_on (background), 0.9);
+  kvs_texts_draw (scene->texts, painter->cr, KVS_FONT_SMALL, text, from + margin,
+                  (painter->bands.body + painter->bands.host) / 2, -1);
+  return TRUE;
+}
+
+static void
+paint_losses (const KvsLanePainter *painter)
+{
+  for (int from = 0, to = 0; from < painter->width; from = ++to)
+    {
+      while (to < painter->width && painter->pixels[to].shares[KVS_SHADE_LOST] > 0.9f)
+        to++;
+      if (to - from < kvs_scene_px (painter->scene, HATCH_DISTANCE))
+        continue;
+      paint_hatching (painter, from, to, painter->scene->palette->dim_text);
+      paint_label (painter, from, to, painter->shades[KVS_SHADE_LOST], _ ("events lost"));
+    }
+}
+
+/* Wide spans */
+
+typedef struct
+{
+  guint32 index;
+  int from;
+  int to;
+} WideSpan;
+
+/* The next span from column span->to on that is @width wide. It looks only once in each @width, so
+ * it finds a long exit among any number of short ones. */
+static gboolean
+find_wide_span (const KvsLanePainter *painter, int width, WideSpan *span)
+{
+  const KvsTrack *track = painter->track;
+
+  for (int x = span->to + width / 2; x < painter->width; x += width)
+    {
+      const float *shares = painter->pixels[x].shares;
+      guint32 index;
+      int from, to;
+      float most = 0;
+
+      /* A mixed column is inside no wide span, which saves the search. */
+      for (KvsShade shade = 0; shade < KVS_N_SHADES; shade++)
+        most = MAX (most, shares[shade]);
+      if (most < 0.999f)
+        continue;
+      index = kvs_track_search_end (track, to_time (painter, x) + 1);
+      if (index == track->length)
+        break;
+      from = to_column (painter, track->starts[index]);
+      to = to_column (painter, kvs_track_end (track, index));
+      if (from <= x && to - from >= width && to > span->to)
+        {
+          *span = (WideSpan){ index, from, to };
+          return TRUE;
+        }
+    }
+  return FALSE;
+}
+
+static KvsColor
+get_span_color (const KvsLanePainter *painter, const WideSpan *span)
+{
+  const float *shares = painter->pixels[(span->from + span->to) / 2].shares;
+  KvsShade most = 0;
+
+  for (KvsShade shade = 1; shade < KVS_N_SHADES; shade++)
+    most = shares[shade] > shares[most] ? shade : most;
+  return painter->shades[most];
+}
+
+/* Parts a box from a neighbour of the same colour. */
+static void
+paint_box_edges (KvsLanePainter *painter)
+{
+  for (WideSpan span = { 0 };
+       find_wide_span (painter, kvs_scene_px (painter->scene, MIN_BOX_DISTANCE), &span);)
+    if (span.to < painter->width)
+      cairo_rectangle (painter->cr, span.to - 1, painter->bands.body, 1,
+                       painter->bands.host - painter->bands.body);
+  kvs_set_source_color (painter->cr, painter->scene->palette->background, 1);
+  cairo_fill (painter->cr);
+}
+
+/* Under each exit that is some pixels wide, the state of its thread in the middle of each column.
+ */
+static void
+add_host_states (KvsLanePainter *painter, const KvsTrack *host)
+{
+  int top = painter->bands.host + 1;
+
+  for (WideSpan span = { 0 };
+       find_wide_span (painter, kvs_scene_px (painter->scene, MIN_BOX_DISTANCE), &span);)
+    {
+      if (get_span_color (painter, &span) == painter->shades[KVS_SHADE_MUTED] ||
+          get_exit_shade (painter, span.index) == KVS_SHADE_IDLE)
+        continue;
+      for (int x = span.from; x < span.to;)
+        {
+          gint64 time = MAX ((to_time (painter, x) + to_time (painter, x + 1)) / 2,
+                             painter->track->starts[span.index]);
+          guint32 index = kvs_track_search_end (host, time + 1);
+          gboolean is_inside = index < host->length && host->starts[index] <= time;
+          KvsPart part =
+              is_inside ? kvs_state_get_part (painter->trace->classes[host->classes[index]].state)
+                        : KVS_PART_KVM;
+          int end = index == host->length
+                        ? span.to
+                        : to_column (painter,
+                                     is_inside ? kvs_track_end (host, index) : host->starts[index]);
+
+          for (end = CLAMP (end, x + 1, span.to); x < end; x++)
+            kvs_raster_add_run (&painter->raster, x, top, painter->bands.end,
+                                painter->scene->palette->parts[part]);
+        }
+    }
+}
+
+static void
+label_exits (const KvsLanePainter *painter)
+{
+  for (WideSpan span = { 0 };
+       find_wide_span (painter, kvs_scene_px (painter->scene, MIN_LABELLED_WIDTH), &span);)
+    {
+      const KvsClass *class = &painter->trace->classes[painter->track->classes[span.index]];
+      KvsExit exit = {
+        .duration = kvs_track_duration (painter->track, span.index),
+        .reason = &painter->trace->reasons[class->reason],
+        .detail = class->detail ? &painter->trace->details[class->detail] : NULL,
+        .is_timed = TRUE,
+        .is_doubtful = painter->trace->has_gaps &&
+                       (kvs_track_flags (painter->track, span.index) & KVS_SPAN_DOUBTFUL),
+      };
+      g_autofree char *full = kvs_describe_exit (painter->trace, &exit);
+      g_autofree char *name = kvs_describe_term (exit.reason->description.name, NULL);
+      KvsColor color = get_span_color (painter, &span);
+
+      if (exit.is_doubtful)
+        paint_hatching (painter, span.from, span.to, kvs_color_for_text_on (color));
+      if (!paint_label (painter, span.from, span.to, color, full))
+        paint_label (painter, span.from, span.to, color, name);
+    }
+}
+
+static KvsLaneShares
+begin_lane (KvsLanePainter *painter, guint row, const KvsTrack *track, KvsLaneBands bands,
+            int height)
+{
+  painter->track = track;
+  painter->bands = bands;
+  memcpy (painter->shades, painter->scene->palette->shades, sizeof painter->shades);
+  kvs_raster_begin (&painter->raster, painter->width, height, painter->scene->palette->background);
+  return read_row (painter, row);
+}
+
+KvsLaneShares
+kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, guint lane, int height)
+{
+  const KvsLane *thread = &painter->trace->lanes[lane];
+  KvsLaneShares shares = begin_lane (painter, lane, &thread->tracks[KVS_REPORT_VMEXIT],
+                                     kvs_get_lane_bands (painter->scene, height), height);
+
+  for (int x = 0; x < painter->width; x++)
+    add_vcpu_column (painter, x);
+  if (painter->bands.host < painter->bands.end)
+    add_host_states (painter, &thread->host);
+  kvs_raster_finish (&painter->raster, painter->cr);
+
+  paint_box_edges (painter);
+  paint_losses (painter);
+  label_exits (painter);
+  if (painter->shows_migrations)
+    paint_marks (painter, KVS_MARK_MIGRATION, painter->scene->palette->text);
+  paint_marks (painter, KVS_MARK_DOUBTFUL, painter->scene->palette->warning);
+  return shares;
+}
+
+void
+kvs_lane_painter_paint_host_cpu (KvsLanePainter *painter, guint cpu, int height)
+{
+  const KvsPalette *palette = painter->scene->palette;
+  int margin = kvs_scene_px (painter->scene, 3);
+
+  begin_lane (painter, painter->trace->n_lanes + cpu, &painter->trace->cpus[cpu].track,
+              (KvsLaneBands){ margin, margin, height - margin, height - margin }, height);
+  /* Here another task is what takes the CPU from a vCPU. */
+  painter->shades[KVS_SHADE_OTHER] = palette->parts[KVS_PART_PREEMPTED];
+  for (int x = 0; x < painter->width; x++)
+    stack_column (painter, x);
+  kvs_raster_finish (&painter->raster, painter->cr);
+
+  paint_box_edges (painter);
+  paint_losses (painter);
+  for (WideSpan span = { 0 };
+       find_wide_span (painter, kvs_scene_px (painter->scene, MIN_LABELLED_WIDTH), &span);)
+    {
+      gint32 tid = (gint32) painter->track->classes[span.index];
+      g_autofree char *name = tid ? kvs_describe_task (painter->trace, tid) : g_strdup (_ ("idle"));
+
+      paint_label (painter, span.from, span.to, get_span_color (painter, &span), name);
+    }
+}

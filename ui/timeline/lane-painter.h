@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ui/timeline/scene.h"
+
+/* Paints the lanes of one frame, each at the origin of the cairo context. */
+typedef struct _KvsLanePainter KvsLanePainter;
+
+/* The tops of a vCPU lane's bands. */
+typedef struct
+{
+  int peaks; /* the longest exit in each column */
+  int body;  /* time shares, or boxes */
+  int host;  /* what the host did with the thread; empty where the trace cannot tell */
+  int end;
+} KvsLaneBands;
+
+KvsLaneBands kvs_get_lane_bands (const KvsScene *scene, int height);
+
+/* The visible time of a lane, in any one unit. */
+typedef struct
+{
+  double guest;
+  double exits; /* that are neither idle nor muted */
+  double known;
+} KvsLaneShares;
+
+KvsLanePainter *kvs_lane_painter_new (const KvsScene *scene, cairo_t *cr);
+void kvs_lane_painter_free (KvsLanePainter *painter);
+
+KvsLaneShares kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, guint lane, int height);
+void kvs_lane_painter_paint_host_cpu (KvsLanePainter *painter, guint cpu, int height);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsLanePainter, kvs_lane_painter_free)

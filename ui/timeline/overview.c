@@ -1,0 +1,250 @@
+#include "ui/timeline/overview.h"
+
+#include "ui/state/describe.h"
+#include "ui/timeline/raster.h"
+#include "ui/widgets/style.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define GRIP_WIDTH 6
+
+typedef enum
+{
+  GRIP_NONE,
+  GRIP_START,
+  GRIP_END,
+  GRIP_BODY,
+} Grip;
+
+struct _KvsOverview
+{
+  GtkWidget parent_instance;
+
+  KvsDocument *document;
+  KvsViewState *state;
+  GdkTexture *chart;
+  const KvsPalette *chart_palette;
+  Grip grip;
+  KvsRange drag_visible;
+};
+
+G_DEFINE_FINAL_TYPE (KvsOverview, kvs_overview, GTK_TYPE_WIDGET)
+
+static double
+get_time_per_pixel (KvsOverview *self)
+{
+  KvsRange whole = kvs_view_state_get_whole (self->state);
+
+  return (double) (whole.to - whole.from) / MAX (1, gtk_widget_get_width (GTK_WIDGET (self)));
+}
+
+static double
+to_x (KvsOverview *self, gint64 time)
+{
+  return (double) (time - self->document->whole.from) / get_time_per_pixel (self);
+}
+
+static gint64
+to_time (KvsOverview *self, double x)
+{
+  return self->document->whole.from + llround (x * get_time_per_pixel (self));
+}
+
+/* By the square root, so that a burst does not flatten all the rest. */
+static GdkTexture *
+paint_chart (const guint64 *activity, int width, int height, const KvsPalette *palette)
+{
+  cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, width, height);
+  g_autofree double *rates = g_new0 (double, (gsize) width);
+  cairo_t *cr = cairo_create (surface);
+  KvsRaster raster = { 0 };
+  double most = 1;
+
+  for (int x = 0; x < width; x++)
+    {
+      int first = x * KVS_OVERVIEW_BINS / width,
+          end = MAX (first + 1, (x + 1) * KVS_OVERVIEW_BINS / width);
+
+      for (int bin = first; bin < end; bin++)
+        rates[x] += (double) activity[bin] / (end - first);
+      most = MAX (most, rates[x]);
+    }
+  kvs_raster_begin (&raster, width, height, palette->background);
+  for (int x = 0; x < width; x++)
+    kvs_raster_add_run (&raster, x, height - (int) ceil (sqrt (rates[x] / most) * height * 0.9),
+                        height, kvs_color_mix (palette->background, palette->accent, 0.7));
+  kvs_raster_finish (&raster, cr);
+  kvs_raster_clear (&raster);
+  cairo_destroy (cr);
+  return kvs_texture_from_surface (surface);
+}
+
+static void
+snapshot_band (KvsOverview *self, GtkSnapshot *snapshot, double from, double to, KvsColor color,
+               float alpha)
+{
+  GdkRGBA rgba = kvs_color_to_rgba (color, alpha);
+
+  gtk_snapshot_append_color (
+      snapshot, &rgba,
+      &GRAPHENE_RECT_INIT ((float) round (from), 0, (float) (round (to) - round (from)),
+                           (float) gtk_widget_get_height (GTK_WIDGET (self))));
+}
+
+static void
+kvs_overview_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  KvsOverview *self = KVS_OVERVIEW (widget);
+  const KvsPalette *palette = kvs_get_current_palette ();
+  int width = gtk_widget_get_width (widget), height = gtk_widget_get_height (widget),
+      scale = gtk_widget_get_scale_factor (widget);
+  KvsRange visible = kvs_view_state_get_visible (self->state), selection;
+  double from = to_x (self, visible.from), to = MAX (to_x (self, visible.to), from + 2);
+
+  if (width == 0 || height == 0)
+    return;
+  if (self->chart_palette != palette || gdk_texture_get_width (self->chart) != width * scale ||
+      gdk_texture_get_height (self->chart) != height * scale)
+    {
+      g_clear_object (&self->chart);
+      self->chart = paint_chart (self->document->activity, width * scale, height * scale, palette);
+      self->chart_palette = palette;
+    }
+  gtk_snapshot_append_texture (snapshot, self->chart,
+                               &GRAPHENE_RECT_INIT (0, 0, (float) width, (float) height));
+  if (kvs_view_state_get_selection (self->state, &selection) &&
+      !kvs_view_state_is_visiting (self->state))
+    snapshot_band (self, snapshot, to_x (self, selection.from), to_x (self, selection.to) + 1,
+                   palette->accent, 0.25f);
+  if (from < 0.5 && to > width - 0.5)
+    return;
+  snapshot_band (self, snapshot, 0, from, palette->line, 0.6f);
+  snapshot_band (self, snapshot, to, width, palette->line, 0.6f);
+  snapshot_band (self, snapshot, from - 1, from + 1, palette->text, 0.8f);
+  snapshot_band (self, snapshot, to - 1, to + 1, palette->text, 0.8f);
+}
+
+static Grip
+find_grip (KvsOverview *self, double x)
+{
+  KvsRange visible = kvs_view_state_get_visible (self->state);
+  double from = to_x (self, visible.from), to = to_x (self, visible.to);
+  gboolean has_edges = to - from > 3 * GRIP_WIDTH;
+
+  if (has_edges && fabs (x - from) < GRIP_WIDTH)
+    return GRIP_START;
+  if (has_edges && fabs (x - to) < GRIP_WIDTH)
+    return GRIP_END;
+  /* With all of the trace in view there is nothing to move, and a drag marks a range to zoom to. */
+  if (to - from > gtk_widget_get_width (GTK_WIDGET (self)) - 1)
+    return GRIP_NONE;
+  return GRIP_BODY;
+}
+
+static void
+on_drag_begin (KvsOverview *self, double x)
+{
+  KvsRange visible = kvs_view_state_get_visible (self->state);
+  gint64 half = (visible.to - visible.from) / 2, time = to_time (self, x);
+
+  self->grip = find_grip (self, x);
+  if (self->grip == GRIP_BODY &&
+      (x < to_x (self, visible.from) - 2 || x > to_x (self, visible.to) + 2))
+    kvs_view_state_set_visible (self->state,
+                                (KvsRange){ time - half, time - half + visible.to - visible.from });
+  self->drag_visible = kvs_view_state_get_visible (self->state);
+}
+
+static void
+on_drag_update (KvsOverview *self, double dx, double dy, GtkGestureDrag *gesture)
+{
+  KvsRange start = self->drag_visible;
+  gint64 distance = llround (dx * get_time_per_pixel (self));
+  gint64 fixed, moved;
+  double x;
+
+  if (self->grip == GRIP_BODY)
+    {
+      kvs_view_state_set_visible (self->state,
+                                  (KvsRange){ start.from + distance, start.to + distance });
+      return;
+    }
+  if (self->grip == GRIP_NONE && fabs (dx) < GRIP_WIDTH)
+    return;
+  gtk_gesture_drag_get_start_point (gesture, &x, NULL);
+  fixed = self->grip == GRIP_START ? start.to
+          : self->grip == GRIP_END ? start.from
+                                   : to_time (self, x);
+  moved = to_time (self, CLAMP (x + dx, 0, gtk_widget_get_width (GTK_WIDGET (self))));
+  kvs_view_state_set_visible (self->state, (KvsRange){ MIN (fixed, moved), MAX (fixed, moved) });
+}
+
+static void
+on_motion (KvsOverview *self, double x)
+{
+  static const char *const cursors[] = { "crosshair", "w-resize", "e-resize", "grab" };
+
+  gtk_widget_set_cursor_from_name (GTK_WIDGET (self), cursors[find_grip (self, x)]);
+}
+
+static void
+on_state_changed (KvsOverview *self, KvsChange changes)
+{
+  g_autofree char *range = NULL;
+
+  if (!(changes & (KVS_CHANGE_VISIBLE | KVS_CHANGE_SELECTION)))
+    return;
+  range = kvs_describe_period (self->document->trace, kvs_view_state_get_visible (self->state));
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, range,
+                                  -1);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+kvs_overview_finalize (GObject *object)
+{
+  KvsOverview *self = KVS_OVERVIEW (object);
+
+  g_clear_object (&self->chart);
+  g_object_unref (self->state);
+  kvs_document_unref (self->document);
+  G_OBJECT_CLASS (kvs_overview_parent_class)->finalize (object);
+}
+
+static void
+kvs_overview_class_init (KvsOverviewClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = kvs_overview_finalize;
+  GTK_WIDGET_CLASS (klass)->snapshot = kvs_overview_snapshot;
+  gtk_widget_class_set_css_name (GTK_WIDGET_CLASS (klass), "overview");
+  gtk_widget_class_set_accessible_role (GTK_WIDGET_CLASS (klass), GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static void
+kvs_overview_init (KvsOverview *self)
+{
+  GtkGesture *drag = kvs_add_controller (self, gtk_gesture_drag_new ());
+
+  g_signal_connect_swapped (drag, "drag-begin", G_CALLBACK (on_drag_begin), self);
+  g_signal_connect_swapped (drag, "drag-update", G_CALLBACK (on_drag_update), self);
+  g_signal_connect_swapped (kvs_add_controller (self, gtk_event_controller_motion_new ()), "motion",
+                            G_CALLBACK (on_motion), self);
+  gtk_widget_set_hexpand (GTK_WIDGET (self), TRUE);
+  gtk_widget_set_overflow (GTK_WIDGET (self), GTK_OVERFLOW_HIDDEN);
+  kvs_set_accessible_label (self, _ ("Overview of the whole trace"));
+  kvs_redraw_on_style_change (GTK_WIDGET (self));
+}
+
+GtkWidget *
+kvs_overview_new (KvsDocument *document, KvsViewState *state)
+{
+  KvsOverview *self = g_object_new (KVS_TYPE_OVERVIEW, NULL);
+
+  self->document = kvs_document_ref (document);
+  self->state = g_object_ref (state);
+  g_signal_connect_object (state, "changed", G_CALLBACK (on_state_changed), self,
+                           G_CONNECT_SWAPPED);
+  on_state_changed (self, KVS_CHANGE_VISIBLE);
+  return GTK_WIDGET (self);
+}

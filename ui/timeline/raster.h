@@ -1,0 +1,28 @@
+#pragma once
+
+#include "ui/timeline/palette.h"
+
+/* An image made of columns, each a few runs of one colour. A run costs two writes however long it
+ * is: they record the change of colour at its ends, and one pass down the rows sums them up. */
+typedef struct
+{
+  guint32 *changes; /* with a spare row, for the ends of runs that reach the bottom */
+  int width;
+  int height;
+  KvsColor background;
+} KvsRaster;
+
+/* Starts an empty image. Zero @raster before its first use. */
+void kvs_raster_begin (KvsRaster *raster, int width, int height, KvsColor background);
+void kvs_raster_clear (KvsRaster *raster);
+
+/* Colours [top, bottom) of column @x. Runs must not overlap. */
+static inline void
+kvs_raster_add_run (KvsRaster *raster, int x, int top, int bottom, KvsColor color)
+{
+  raster->changes[top * raster->width + x] ^= color ^ raster->background;
+  raster->changes[bottom * raster->width + x] ^= color ^ raster->background;
+}
+
+/* Draws it at the origin of @cr, which may be moved by whole pixels, and clipped to a rectangle. */
+void kvs_raster_finish (KvsRaster *raster, cairo_t *cr);

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "ui/state/document.h"
+
+/* The timeline's lanes and their headings, from top to bottom. */
+
+typedef enum
+{
+  KVS_ROW_VCPU,
+  KVS_ROW_HOST_CPU,
+  KVS_ROW_ANALYSIS,
+} KvsRowKind;
+
+typedef struct
+{
+  KvsRowKind kind;
+  guint first; /* the first lane; for an analysis, the index of its group */
+  guint count;
+  gboolean has_heading;
+  gboolean is_collapsed;
+} KvsRowSection;
+
+typedef struct
+{
+  guint section;
+  gboolean is_heading;
+  guint lane; /* among the trace's lanes, its host CPUs, or an analysis's lanes */
+  int y;
+  int height;
+} KvsRow;
+
+typedef struct
+{
+  KvsDocument *document;
+  GArray *sections; /* KvsRowSection */
+  GArray *rows;     /* KvsRow */
+  int height;
+} KvsRows;
+
+/* A section for each VM and analysis, and a collapsed one of host CPUs. */
+KvsRows *kvs_rows_new (KvsDocument *document);
+KvsRows *kvs_rows_copy (const KvsRows *rows);
+void kvs_rows_free (KvsRows *rows);
+
+/* Few lanes grow towards filling @height. @unit is a logical pixel at the usual size of text. */
+void kvs_rows_lay_out (KvsRows *rows, double unit, int height);
+/* The first row that ends below @y; the number of rows if there is none. */
+guint kvs_rows_search (const KvsRows *rows, int y);
+/* The row of a vCPU's lane, or NULL while that is collapsed. */
+const KvsRow *kvs_rows_find_lane (const KvsRows *rows, guint lane);
+gboolean kvs_rows_show_host_cpus (const KvsRows *rows);
+
+/* Both are newly allocated; @subtitle may be NULL afterwards. */
+void kvs_rows_describe (const KvsRows *rows, const KvsRow *row, char **title, char **subtitle);
+
+static inline const KvsRow *
+kvs_rows_get (const KvsRows *rows, guint index)
+{
+  return &g_array_index (rows->rows, KvsRow, index);
+}
+
+static inline KvsRowSection *
+kvs_rows_get_section (const KvsRows *rows, guint section)
+{
+  return &g_array_index (rows->sections, KvsRowSection, section);
+}
+
+static inline const KvsLaneGroup *
+kvs_rows_get_group (const KvsRows *rows, const KvsRow *row)
+{
+  return &g_array_index (rows->document->lane_groups, KvsLaneGroup,
+                         kvs_rows_get_section (rows, row->section)->first);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsRows, kvs_rows_free)

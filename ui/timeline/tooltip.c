@@ -1,0 +1,148 @@
+#include "ui/timeline/tooltip.h"
+
+#include "ui/state/describe.h"
+
+#include <glib/gi18n.h>
+
+/* How far the pointer may miss an exit, in logical pixels. */
+#define TOLERANCE 3
+
+static KvsRange
+get_column_range (const KvsScene *scene, double x, double reach)
+{
+  gint64 from = kvs_scene_x_to_time (scene, x - reach);
+
+  return (KvsRange){ from, MAX (kvs_scene_x_to_time (scene, x + reach + 1), from + 1) };
+}
+
+gboolean
+kvs_scene_find_exit (const KvsScene *scene, const KvsRow *row, double x, KvsExitRef *found)
+{
+  KvsRange near = get_column_range (scene, x, TOLERANCE * scene->unit);
+
+  return kvs_trace_find_exit (scene->rows->document->trace, row->lane,
+                              kvs_scene_x_to_time (scene, x), (guint64) (near.to - near.from) / 2,
+                              found);
+}
+
+static void
+start_line (GString *text)
+{
+  if (text->len > 0 && text->str[text->len - 1] != '\n')
+    g_string_append_c (text, '\n');
+}
+
+static void
+add_exit (GString *text, const KvsTrace *trace, const KvsNames *names, KvsExitRef ref)
+{
+  const KvsTrack *track = &trace->lanes[ref.lane].tracks[KVS_REPORT_VMEXIT];
+  gint32 cpu_before = ref.index > 0 ? kvs_track_cpu (track, ref.index - 1) : KVS_UNKNOWN;
+  KvsExit exit;
+
+  kvs_trace_get_exit (trace, ref, &exit);
+  kvs_add_phrase (text, kvs_describe_exit (trace, &exit));
+  start_line (text);
+  kvs_add_phrase (text, g_strdup (exit.reason->description.label));
+  if (exit.detail)
+    kvs_add_phrase (text, g_strdup (kvs_names_get_label (names, exit.detail)));
+  start_line (text);
+  kvs_add_phrase (text, kvs_describe_time (trace, exit.start));
+  if (exit.cpu != KVS_UNKNOWN && cpu_before != KVS_UNKNOWN && cpu_before != exit.cpu)
+    kvs_add_phrase (text,
+                    g_strdup_printf (_ ("moved from CPU %d to CPU %d"), cpu_before, exit.cpu));
+  else if (exit.cpu != KVS_UNKNOWN)
+    kvs_add_phrase (text, g_strdup_printf (_ ("CPU %d"), exit.cpu));
+
+  for (KvsPart part = 0; part < KVS_N_PARTS; part++)
+    if (trace->has_part[part] && exit.parts[part] > 0)
+      {
+        g_autofree char *duration = kvs_describe_duration (trace, exit.parts[part]);
+
+        g_string_append_printf (text, "\n%s: %s", kvs_get_part_title (part), duration);
+      }
+}
+
+static void
+add_vcpu (GString *text, const KvsScene *scene, const KvsNames *names, const KvsRow *row, double x)
+{
+  const KvsTrace *trace = scene->rows->document->trace;
+  const KvsTrack *track = &trace->lanes[row->lane].tracks[KVS_REPORT_VMEXIT];
+  KvsRange column = get_column_range (scene, x, 0);
+  guint32 next = kvs_track_search (track, column.from);
+  guint32 count = kvs_track_search (track, column.to) - next;
+  g_autofree char *duration = NULL;
+  KvsExitRef ref;
+
+  if (kvs_scene_find_exit (scene, row, x, &ref))
+    {
+      duration = kvs_describe_duration (trace, (guint64) (column.to - column.from));
+      if (count > 1)
+        g_string_append_printf (text,
+                                ngettext ("%'u exit in %s. The longest nearby:\n",
+                                          "%'u exits in %s. The longest nearby:\n", count),
+                                count, duration);
+      add_exit (text, trace, names, ref);
+    }
+  else if (next > 0 && (kvs_track_flags (track, next - 1) & KVS_SPAN_THEN_LOST))
+    g_string_append (text, _ ("Events were lost here, so nothing is known"));
+  else if (next > 0 && next < track->length &&
+           (kvs_track_flags (track, next - 1) & KVS_SPAN_THEN_GUEST))
+    {
+      duration = kvs_describe_duration (
+          trace, (guint64) (track->starts[next] - kvs_track_end (track, next - 1)));
+      g_string_append_printf (text, _ ("In the guest for %s"), duration);
+    }
+}
+
+static void
+add_host_cpu (GString *text, const KvsTrace *trace, const KvsTrack *track, gint64 time)
+{
+  guint32 index = kvs_track_search_end (track, time + 1);
+  gint32 tid;
+
+  if (index == track->length || track->starts[index] > time)
+    return;
+  tid = (gint32) track->classes[index];
+  kvs_add_phrase (text, tid ? kvs_describe_task (trace, tid) : g_strdup (_ ("idle")));
+  if (tid)
+    kvs_add_phrase (text, g_strdup_printf (_ ("thread %d"), tid));
+  kvs_add_phrase (text, kvs_describe_duration (trace, kvs_track_duration (track, index)));
+}
+
+char *
+kvs_scene_get_tooltip (const KvsScene *scene, const KvsNames *names, double x, int y)
+{
+  const KvsTrace *trace = scene->rows->document->trace;
+  const KvsRow *row = kvs_scene_get_row_at (scene, y);
+  const KvsLaneGroup *group;
+  GString *text;
+
+  if (!row || row->is_heading)
+    return NULL;
+  text = g_string_new (NULL);
+  if (x < kvs_scene_get_left (scene))
+    {
+      char *title, *subtitle;
+
+      kvs_rows_describe (scene->rows, row, &title, &subtitle);
+      kvs_add_phrase (text, title);
+      kvs_add_phrase (text, subtitle);
+      return g_string_free (text, FALSE);
+    }
+  switch (kvs_rows_get_section (scene->rows, row->section)->kind)
+    {
+    case KVS_ROW_VCPU:
+      add_vcpu (text, scene, names, row, x);
+      break;
+    case KVS_ROW_HOST_CPU:
+      add_host_cpu (text, trace, &trace->cpus[row->lane].track, kvs_scene_x_to_time (scene, x));
+      break;
+    case KVS_ROW_ANALYSIS:
+      g_string_free (text, TRUE);
+      group = kvs_rows_get_group (scene->rows, row);
+      return group->get_tooltip ? group->get_tooltip (group->data, row->lane,
+                                                      get_column_range (scene, x, scene->unit))
+                                : NULL;
+    }
+  return g_string_free (text, text->len == 0);
+}

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <gtk/gtk.h>
+
+/* A base for widgets that show a part of something large in a GtkScrolledWindow. They are allocated
+ * again whenever they scroll, and their children go with them. */
+#define KVS_TYPE_SCROLL_AREA (kvs_scroll_area_get_type ())
+G_DECLARE_DERIVABLE_TYPE (KvsScrollArea, kvs_scroll_area, KVS, SCROLL_AREA, GtkWidget)
+
+struct _KvsScrollAreaClass
+{
+  GtkWidgetClass parent_class;
+};
+
+/* For size_allocate (): @page of @extent is shown. Returns where that page begins. */
+double kvs_scroll_area_configure (gpointer self, GtkOrientation orientation, double extent,
+                                  double page);
+/* Scrolls no more than it takes to show [start, end). */
+void kvs_scroll_area_reveal (gpointer self, GtkOrientation orientation, double start, double end);
+
+/* Allocates @child, or hides it if @area is NULL. */
+void kvs_place_child (GtkWidget *child, const GdkRectangle *area);
+/* Tells screen readers that the keyboard is at @child of the focused @widget. */
+void kvs_announce_cursor (gpointer widget, GtkWidget *child, const char *label);

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "ui/widgets/table-view.h"
+
+/* Which columns of a table are shown, and where. Its headings and rows share it. */
+
+#define KVS_BAR_COLUMN (-1)
+#define KVS_CELL_PADDING 7
+#define KVS_EDGE_PADDING 5 /* besides, before the first column and after the last */
+#define KVS_SWATCH_WIDTH 18
+
+typedef struct
+{
+  int column; /* in the table, or KVS_BAR_COLUMN */
+  const char *title;
+  int place; /* lower ones stand further left */
+  gboolean is_text;
+  gboolean is_link;
+  gboolean is_meter;
+  int least_width; /* its heading's */
+  int natural_width;
+  int x;
+  int width;
+} KvsShownColumn;
+
+typedef struct
+{
+  KvsTable *table;
+  const KvsTableStyle *style;
+  const KvsTrace *trace; /* if rows are coloured by reason */
+  GArray *columns;       /* KvsShownColumn */
+  int width;
+} KvsTableLayout;
+
+/* Whether @name is in a list of KvsTableStyle, which may be NULL. */
+gboolean kvs_column_is_listed (const char *list, const char *name);
+
+/* Returns whether other columns are shown now. Those that stay never get narrower, so that a table
+ * that follows the timeline stands still. @widget gives the font. */
+gboolean kvs_table_layout_set_table (KvsTableLayout *layout, KvsTable *table, GtkWidget *widget);
+/* Shares out @width. The layout may stay wider. */
+void kvs_table_layout_fit (KvsTableLayout *layout, int width);
+void kvs_table_layout_clear (KvsTableLayout *layout);
+
+/* FALSE if the row has none. */
+gboolean kvs_table_layout_get_swatch (const KvsTableLayout *layout, guint row,
+                                      const KvsPalette *palette, KvsColor *color);
+/* Where the text of a column begins. */
+int kvs_table_layout_get_indent (const KvsTableLayout *layout, guint position);
+
+/* The shown column at @x, or NULL. */
+const KvsShownColumn *kvs_table_layout_find (const KvsTableLayout *layout, double x);
+
+static inline KvsShownColumn *
+kvs_table_layout_get (const KvsTableLayout *layout, guint position)
+{
+  return &g_array_index (layout->columns, KvsShownColumn, position);
+}

@@ -1,0 +1,163 @@
+#include "ui/sidebar/sidebar.h"
+#include "ui/tabs/tabs.h"
+#include "ui/timeline/overview.h"
+#include "ui/widgets/split.h"
+#include "ui/widgets/style.h"
+#include "ui/window/settings.h"
+#include "ui/window/trace-view-private.h"
+
+G_DEFINE_FINAL_TYPE (KvsTraceView, kvs_trace_view, ADW_TYPE_BIN)
+
+static void
+add_tab (KvsTraceView *self, KvsTab *tab)
+{
+  gtk_notebook_append_page (self->tabs, GTK_WIDGET (tab), gtk_label_new (kvs_tab_get_title (tab)));
+}
+
+static void
+add_exit_tabs (KvsTraceView *self, const KvsRequest *request)
+{
+  const KvsTrace *trace = self->document->trace;
+
+  /* The user's own pairs get a tab even if it is empty: they asked for it. */
+  for (guint report = 0; report < trace->n_reports; report++)
+    if (report == KVS_REPORT_VMEXIT || report >= KVS_N_BUILTIN_REPORTS ||
+        trace->reports[report].n_spans > 0)
+      add_tab (self, kvs_report_tab_new (self->state, report));
+  add_tab (self, kvs_vcpus_tab_new (self->state));
+  if (trace->has_entries)
+    add_tab (self, kvs_slowest_tab_new (self->state));
+  if (trace->has_part[KVS_PART_PREEMPTED])
+    add_tab (self, kvs_preemptors_tab_new (self->state));
+  add_tab (self, kvs_compare_tab_new (self->state, request));
+}
+
+static void
+fill_sidebar (KvsTraceView *self)
+{
+  gtk_box_append (self->sidebar, GTK_WIDGET (kvs_exit_pane_new (self->document, self->state)));
+  gtk_box_append (self->sidebar, gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
+  gtk_box_append (self->sidebar, GTK_WIDGET (kvs_histogram_pane_new (self->state)));
+  kvs_remember (self->sidebar, "visible", "show-sidebar");
+  kvs_remember (self->sidebar_split, "size", "sidebar-width");
+}
+
+static gboolean
+kvs_trace_view_grab_focus (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (GTK_WIDGET (KVS_TRACE_VIEW (widget)->lanes));
+}
+
+static void
+kvs_trace_view_dispose (GObject *object)
+{
+  KvsTraceView *self = KVS_TRACE_VIEW (object);
+
+  g_clear_pointer (&self->seeker, kvs_worker_free);
+  g_clear_pointer (&self->names_loader, kvs_worker_free);
+  g_clear_object (&self->actions);
+  G_OBJECT_CLASS (kvs_trace_view_parent_class)->dispose (object);
+}
+
+static void
+kvs_trace_view_finalize (GObject *object)
+{
+  KvsTraceView *self = KVS_TRACE_VIEW (object);
+
+  g_object_unref (self->state);
+  kvs_document_unref (self->document);
+  G_OBJECT_CLASS (kvs_trace_view_parent_class)->finalize (object);
+}
+
+static void
+kvs_trace_view_class_init (KvsTraceViewClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = kvs_trace_view_dispose;
+  G_OBJECT_CLASS (klass)->finalize = kvs_trace_view_finalize;
+  widget_class->grab_focus = kvs_trace_view_grab_focus;
+  g_type_ensure (KVS_TYPE_SPLIT);
+  gtk_widget_class_set_template_from_resource (widget_class, KVS_RESOURCES "window/trace-view.ui");
+  gtk_widget_class_bind_template_child (widget_class, KvsTraceView, content);
+  gtk_widget_class_bind_template_child (widget_class, KvsTraceView, sidebar_split);
+  gtk_widget_class_bind_template_child (widget_class, KvsTraceView, timeline_split);
+  gtk_widget_class_bind_template_child (widget_class, KvsTraceView, overview_row);
+  gtk_widget_class_bind_template_child (widget_class, KvsTraceView, lanes_scroller);
+  gtk_widget_class_bind_template_child (widget_class, KvsTraceView, tables);
+  gtk_widget_class_bind_template_child (widget_class, KvsTraceView, tabs);
+  gtk_widget_class_bind_template_child (widget_class, KvsTraceView, sidebar);
+}
+
+static void
+kvs_trace_view_init (KvsTraceView *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  kvs_remember (self->timeline_split, "size", "timeline-share");
+  self->seeker = kvs_worker_new (self);
+  self->names_loader = kvs_worker_new (self);
+}
+
+KvsTraceView *
+kvs_trace_view_new (KvsDocument *document, const KvsRequest *request)
+{
+  KvsTraceView *self = g_object_new (KVS_TYPE_TRACE_VIEW, NULL);
+  gboolean has_exits = document->trace->n_lanes > 0;
+
+  self->document = kvs_document_ref (document);
+  self->state = kvs_view_state_new (document->trace, document->whole);
+  kvs_view_state_set_names (self->state, document->names);
+
+  self->filter_bar = kvs_filter_bar_new (self->state);
+  gtk_box_prepend (self->content, GTK_WIDGET (self->filter_bar));
+  gtk_box_append (self->overview_row, kvs_overview_new (document, self->state));
+  self->lanes = kvs_lanes_new (document, self->state);
+  gtk_scrolled_window_set_child (self->lanes_scroller, GTK_WIDGET (self->lanes));
+  gtk_box_append (self->tables, kvs_scope_bar_new (self->state));
+
+  gtk_widget_set_visible (GTK_WIDGET (self->sidebar), has_exits);
+  if (has_exits)
+    {
+      add_exit_tabs (self, request);
+      fill_sidebar (self);
+    }
+  for (guint i = 0; i < document->findings->len; i++)
+    {
+      const KvsFinding *finding = &g_array_index (document->findings, KvsFinding, i);
+
+      add_tab (self, finding->analysis->create_tab (finding->data, self->state));
+    }
+  kvs_trace_view_init_actions (self);
+  return self;
+}
+
+KvsViewState *
+kvs_trace_view_get_state (KvsTraceView *self)
+{
+  return self->state;
+}
+
+GActionGroup *
+kvs_trace_view_get_actions (KvsTraceView *self)
+{
+  return G_ACTION_GROUP (self->actions);
+}
+
+gboolean
+kvs_trace_view_show_tab (KvsTraceView *self, const char *name)
+{
+  for (int page = 0; page < gtk_notebook_get_n_pages (self->tabs); page++)
+    if (g_str_equal (name, gtk_widget_get_name (gtk_notebook_get_nth_page (self->tabs, page))))
+      {
+        gtk_notebook_set_current_page (self->tabs, page);
+        return TRUE;
+      }
+  return FALSE;
+}
+
+KvsTab *
+kvs_trace_view_get_tab (KvsTraceView *self)
+{
+  return KVS_TAB (
+      gtk_notebook_get_nth_page (self->tabs, gtk_notebook_get_current_page (self->tabs)));
+}

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ui/state/document.h"
+
+/* One open document: its timeline, tabs and details. It owns the view state. */
+#define KVS_TYPE_TRACE_VIEW (kvs_trace_view_get_type ())
+G_DECLARE_FINAL_TYPE (KvsTraceView, kvs_trace_view, KVS, TRACE_VIEW, AdwBin)
+
+KvsTraceView *kvs_trace_view_new (KvsDocument *document, const KvsRequest *request);
+KvsViewState *kvs_trace_view_get_state (KvsTraceView *self);
+
+/* To be inserted as "view". They must not outlive it. */
+GActionGroup *kvs_trace_view_get_actions (KvsTraceView *self);
+/* The timeline's keys, for wherever the focused widget has no use for them. */
+gboolean kvs_trace_view_handle_key (KvsTraceView *self, guint key, guint code,
+                                    GdkModifierType modifiers);
+
+/* By the tab's name. FALSE if there is no such tab. */
+gboolean kvs_trace_view_show_tab (KvsTraceView *self, const char *name);
+KvsTab *kvs_trace_view_get_tab (KvsTraceView *self);

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "ui/state/worker.h"
+#include "ui/window/trace-view.h"
+#include "ui/window/window.h"
+
+struct _KvsWindow
+{
+  AdwApplicationWindow parent_instance;
+
+  AdwWindowTitle *title;
+  GMenu *recent_menu;
+  GtkWidget *view_tools;
+  GtkMenuButton *notes_button;
+  GtkBox *notes_list;
+  GtkInfoBar *notes_bar;
+  GtkLabel *notes_label;
+  GtkInfoBar *reload_bar;
+  AdwToastOverlay *toasts;
+  GtkStack *pages;
+  GtkWidget *recent_group;
+  GtkListBox *recent_list;
+  GtkLabel *record_command;
+  AdwStatusPage *loading_page;
+  GtkProgressBar *progress;
+  GtkLabel *error_label;
+  AdwBin *trace_page;
+
+  KvsRequest *options;
+  KvsRequest *request; /* of the view */
+  KvsTraceView *view;
+  KvsWorker *loader;
+  guint progress_timer;
+  GFileMonitor *monitor;
+  GCancellable *closing;
+};
+
+/* window.c */
+void kvs_window_open_path (KvsWindow *self, const char *path);
+/* Reads the trace again, with @pair (may be NULL) added. The old one stays if that fails. */
+void kvs_window_reload (KvsWindow *self, const char *pair);
+void kvs_window_cancel_loading (KvsWindow *self);
+
+/* window-actions.c */
+void kvs_window_init_actions (KvsWindow *self);
+void kvs_window_update_actions (KvsWindow *self);
+
+/* window-recent.c */
+void kvs_window_init_recent (KvsWindow *self);
+void kvs_add_recent_file (const char *path);
+
+/* window-notes.c */
+void kvs_window_show_notes (KvsWindow *self, const KvsDocument *document);
