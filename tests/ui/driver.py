@@ -231,9 +231,9 @@ class App:
     def text(self, name: str) -> str:
         return self.all(name=name)[0].text
 
-    def rows(self) -> list[dict[str, str]]:
+    def rows(self, index: int = 0) -> list[dict[str, str]]:
         """The table's rows on screen, from the top, each by its columns' titles."""
-        table = self.all(css="tablegrid")[0]
+        table = self.all(css="tablegrid")[index]
         titles = "|".join(re.escape(w.label) for w in table.matching(css="tableheading"))
         rows = sorted(table.matching(css="tablerow"), key=lambda row: row.y)
         parts = [re.split(f"(?:^|, )({titles}): ", row.label)[1:] for row in rows]

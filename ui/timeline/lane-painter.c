@@ -136,7 +136,8 @@ read_row (KvsLanePainter *painter, guint row)
 
           add_share (
               &shares, box->shade,
-              (double) (MIN (box->end, scene->visible.to) - MAX (box->start, scene->visible.from)));
+              (double) (MIN (box->end, scene->visible.to) - MAX (box->start, scene->visible.from)) /
+                  (double) (scene->visible.to - scene->visible.from));
         }
       return shares;
     }
@@ -147,7 +148,7 @@ read_row (KvsLanePainter *painter, guint row)
     for (KvsShade shade = 0; shade < KVS_N_SHADES; shade++)
       sums[shade] += painter->pixels[x].shares[shade];
   for (KvsShade shade = 0; shade < KVS_N_SHADES; shade++)
-    add_share (&shares, shade, sums[shade]);
+    add_share (&shares, shade, sums[shade] / (float) painter->width);
   return shares;
 }
 

@@ -16,7 +16,7 @@ typedef struct
 
 KvsLaneBands kvs_get_lane_bands (const KvsScene *scene, int height);
 
-/* The visible time of a lane, in any one unit. */
+/* Parts of the visible range. */
 typedef struct
 {
   double guest;

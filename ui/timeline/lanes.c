@@ -125,7 +125,7 @@ on_state_changed (KvsLanes *self, KvsChange changes)
     repaint (self);
   if ((changes & KVS_CHANGE_EXIT) && self->scene.has_exit)
     reveal_lane (self, self->scene.exit.lane);
-  if (changes & KVS_CHANGE_LANES)
+  if (changes & (KVS_CHANGE_LANES | KVS_CHANGE_PAINT))
     gtk_widget_queue_allocate (GTK_WIDGET (self));
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }

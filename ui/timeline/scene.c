@@ -147,8 +147,8 @@ describe_shares (KvsLaneShares shares)
 
   if (shares.known <= 0)
     return NULL;
-  guest = kvs_describe_share (shares.guest / shares.known);
-  exits = kvs_describe_share (shares.exits / shares.known);
+  guest = kvs_describe_share (shares.guest);
+  exits = kvs_describe_share (shares.exits);
   /* Translators: two percentages of a vCPU's time. */
   return g_strdup_printf (_ ("guest %s · exits %s"), guest, exits);
 }

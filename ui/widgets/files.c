@@ -54,8 +54,9 @@ on_chooser_response (GtkFileChooser *chooser, int response, Choosing *choosing)
 void
 kvs_choose_file (gpointer owner, const KvsFileQuestion *question)
 {
-  GtkFileChooserAction action =
-      question->save_name ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN;
+  GtkFileChooserAction action = question->save_name   ? GTK_FILE_CHOOSER_ACTION_SAVE
+                                : question->is_folder ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER
+                                                      : GTK_FILE_CHOOSER_ACTION_OPEN;
   GtkFileChooserNative *chooser = gtk_file_chooser_native_new (
       question->title, GTK_WINDOW (gtk_widget_get_root (owner)), action, NULL, NULL);
   Choosing *choosing = g_new (Choosing, 1);

@@ -11,6 +11,7 @@ typedef struct
   KvsPathFunc chosen;    /* not called if the user cancels, or the owner is gone */
   gpointer data;
   GDestroyNotify free_data;
+  gboolean is_folder;
 } KvsFileQuestion;
 
 /* Asks for a local file, over the window of the widget @owner. */

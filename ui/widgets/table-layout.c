@@ -120,7 +120,9 @@ measure_column (const KvsTable *table, guint column, PangoLayout *text)
   pango_layout_set_text (text, longest, -1);
   pango_layout_get_pixel_size (text, &width, NULL);
   /* Another text of that length may be a little wider. */
-  return MIN (width + width / 12, MAX_TEXT_WIDTH);
+  return MIN (width +
+                  (kvs_table_get_column (table, column)->type == KVS_COLUMN_TEXT ? width / 12 : 2),
+              MAX_TEXT_WIDTH);
 }
 
 gboolean

@@ -5,8 +5,8 @@
 /* Which columns of a table are shown, and where. Its headings and rows share it. */
 
 #define KVS_BAR_COLUMN (-1)
-#define KVS_CELL_PADDING 7
-#define KVS_EDGE_PADDING 5 /* besides, before the first column and after the last */
+#define KVS_CELL_PADDING 6
+#define KVS_EDGE_PADDING 6 /* besides, before the first column and after the last */
 #define KVS_SWATCH_WIDTH 18
 
 typedef struct

@@ -228,6 +228,7 @@ static void
 kvs_table_view_init (KvsTableView *self)
 {
   self->worker = kvs_worker_new (self);
+  g_object_set (self, "hexpand", TRUE, "vexpand", TRUE, NULL);
   self->grid = g_object_new (KVS_TYPE_TABLE_GRID, NULL);
   kvs_table_view_set_style (self, &plain_style);
   kvs_set_accessible_label (self->grid, _ ("Table"));
@@ -236,8 +237,8 @@ kvs_table_view_init (KvsTableView *self)
                             self);
   g_signal_connect_swapped (self->grid, "row-activated", G_CALLBACK (on_row_activated), self);
 
-  self->scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->grid, "hexpand", TRUE,
-                                 "vexpand", TRUE, "focusable", FALSE, NULL);
+  self->scroller =
+      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->grid, "focusable", FALSE, NULL);
   gtk_widget_set_parent (self->scroller, GTK_WIDGET (self));
   self->message =
       g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "justify",
