@@ -23,16 +23,18 @@
 /* The time, CPU and process, the step itself, and the word that merging reads ahead. */
 #define MAX_STEP_WORDS 8
 
+#define RECORDS_PER_SIEVE 256
+
 /* Where one worker stands with one thread. */
 typedef struct
 {
   guint64 *word;
-  guint64 *chunk_end;
+  guint64 *quick_end; /* below it a step fits in the open run; NULL without one */
   gint64 time;
-  guint segment;
   gint32 cpu;
   gint32 pid;
   gboolean is_past_range;
+  guint64 *chunk_end;
   gsize chunk_words;
   KvsRun run;
   KvsThread thread;
@@ -43,6 +45,7 @@ typedef struct
   KvsIndex *index;
   Writer **pages[N_KEYS / KEYS_PER_PAGE + 1];
   GPtrArray *writers;
+  GPtrArray *open_writers; /* those with a run in this segment */
   GPtrArray *slabs;
   guint64 *slab_free;
   gsize slab_words_left;
@@ -95,6 +98,7 @@ share_new (KvsIndex *index)
 
   share->index = index;
   share->writers = g_ptr_array_new_with_free_func (writer_free);
+  share->open_writers = g_ptr_array_new ();
   share->slabs = g_ptr_array_new_with_free_func (slab_free);
   return share;
 }
@@ -111,6 +115,7 @@ kvs_index_free (KvsIndex *index)
       for (guint page = 0; page < G_N_ELEMENTS (share->pages); page++)
         g_free (share->pages[page]);
       g_ptr_array_unref (share->writers);
+      g_ptr_array_unref (share->open_writers);
       g_ptr_array_unref (share->slabs);
       g_free (share);
     }
@@ -124,7 +129,6 @@ add_writer (Share *share, guint key)
   Writer ***page = &share->pages[key / KEYS_PER_PAGE];
   Writer *writer = g_new0 (Writer, 1);
 
-  writer->segment = G_MAXUINT;
   writer->thread = (KvsThread){
     .tid = key < KEY_NAMELESS_THREAD ? (gint32) key
            : key < KEY_THREADLESS    ? KEY_NAMELESS_THREAD - (gint32) key
@@ -166,7 +170,7 @@ close_run (Writer *writer)
   writer->run.n_words = writer->word - writer->run.words;
   writer->run.last_time = writer->time;
   g_array_append_val (writer->thread.runs, writer->run);
-  writer->run.words = NULL;
+  writer->run.words = writer->quick_end = NULL;
 }
 
 static gboolean
@@ -195,9 +199,11 @@ add_chunk (Share *share, Writer *writer)
   return TRUE;
 }
 
-static G_GNUC_NO_INLINE gboolean
+static gboolean
 open_run (Share *share, Writer *writer, gint64 time)
 {
+  if (!writer->run.words)
+    g_ptr_array_add (share->open_writers, writer);
   close_run (writer);
   if (writer->chunk_end - writer->word < MAX_STEP_WORDS && !add_chunk (share, writer))
     {
@@ -208,10 +214,11 @@ open_run (Share *share, Writer *writer, gint64 time)
                           .buffer = share->buffer,
                           .first_time = time,
                           .order = (guint64) share->segment << 32 | share->n_runs++ };
-  writer->segment = share->segment;
   writer->time = time;
   writer->cpu = writer->pid = KVS_UNKNOWN;
   writer->is_past_range = FALSE;
+  /* With a range, every step has to be looked at. */
+  writer->quick_end = share->index->is_partial ? NULL : writer->chunk_end - MAX_STEP_WORDS;
   return TRUE;
 }
 
@@ -226,21 +233,43 @@ put (Writer *writer, guint64 delta, guint role, guint kind, guint64 value)
   writer->word = word + 1 + (value >= KVS_STEP_WIDE);
 }
 
-/* Before the range, pairing needs only the last exit or entry; behind it, all up to the first. */
+/* Readies @writer for a step that cannot simply be appended. FALSE if it is to be left out. */
 static G_GNUC_NO_INLINE gboolean
-is_needed (Share *share, Writer *writer, gint64 time, guint role)
+prepare_step (Share *share, Writer *writer, gint64 time, const KvsRecord *own, guint role)
 {
   gboolean is_boundary = role == KVS_ROLE_EXIT || role == KVS_ROLE_ENTRY || role == KVS_STEP_RUN;
-  gboolean continues_run =
-      writer->segment == share->segment && time >= writer->time && writer->run.words;
+  gboolean continues_run = writer->run.words && time >= writer->time;
 
-  if (time < share->index->from && is_boundary && continues_run)
+  /* Before the range, pairing needs only the last exit or entry; behind it, all up to the first. */
+  if (time < share->index->from ? !is_boundary : continues_run && writer->is_past_range)
+    return FALSE;
+  if (time < share->index->from && continues_run)
     {
       writer->word = writer->run.words;
-      writer->run.words = NULL;
-      writer->segment = G_MAXUINT;
+      writer->run.first_time = writer->time = time;
+      writer->cpu = writer->pid = KVS_UNKNOWN;
     }
-  return time < share->index->from ? is_boundary : !(continues_run && writer->is_past_range);
+  if ((!continues_run || writer->chunk_end - writer->word < MAX_STEP_WORDS) &&
+      !open_run (share, writer, time))
+    return FALSE;
+  writer->is_past_range |= is_boundary && time >= share->index->to;
+
+  if ((guint64) (time - writer->time) >> KVS_STEP_DELTA_BITS)
+    {
+      writer->time = time;
+      put (writer, 0, KVS_STEP_SET_TIME, 0, time);
+    }
+  if (own && own->cpu != writer->cpu)
+    {
+      writer->cpu = own->cpu;
+      put (writer, 0, KVS_STEP_SET_CPU, 0, own->cpu + 1);
+    }
+  if (own && role < KVS_N_ARCH_ROLES && own->pid != writer->pid)
+    {
+      writer->pid = own->pid;
+      put (writer, 0, KVS_STEP_SET_PID, 0, (guint32) own->pid + 1U);
+    }
+  return TRUE;
 }
 
 /* The CPU and the process are those of @own, which is NULL for what another thread does to this
@@ -249,36 +278,17 @@ KVS_HOT_INLINE gboolean
 add_step (Share *share, Writer *writer, gint64 time, const KvsRecord *own, guint role, guint kind,
           guint64 value)
 {
+  gboolean is_quick =
+      (guintptr) writer->word < (guintptr) writer->quick_end &&
+      (guint64) (time - writer->time) < 1 << KVS_STEP_DELTA_BITS &&
+      (!own || (own->cpu == writer->cpu && (own->pid == writer->pid || role >= KVS_N_ARCH_ROLES)));
   guint64 delta;
 
-  if (G_UNLIKELY (share->index->is_partial) && !is_needed (share, writer, time, role))
+  if (G_UNLIKELY (!is_quick) && !prepare_step (share, writer, time, own, role))
     return FALSE;
-  if (G_UNLIKELY (writer->segment != share->segment || time < writer->time ||
-                  writer->chunk_end - writer->word < MAX_STEP_WORDS) &&
-      !open_run (share, writer, time))
-    return FALSE;
-
   delta = time - writer->time;
-  if (G_UNLIKELY (delta >> KVS_STEP_DELTA_BITS))
-    {
-      put (writer, 0, KVS_STEP_SET_TIME, 0, time);
-      delta = 0;
-    }
-  if (own && G_UNLIKELY (own->cpu != writer->cpu))
-    {
-      writer->cpu = own->cpu;
-      put (writer, 0, KVS_STEP_SET_CPU, 0, own->cpu + 1);
-    }
-  if (own && role < KVS_N_ARCH_ROLES && G_UNLIKELY (own->pid != writer->pid))
-    {
-      writer->pid = own->pid;
-      put (writer, 0, KVS_STEP_SET_PID, 0, (guint32) own->pid + 1U);
-    }
-  put (writer, delta, role, kind, value);
   writer->time = time;
-  if (G_UNLIKELY (time >= share->index->to))
-    writer->is_past_range |=
-        role == KVS_ROLE_EXIT || role == KVS_ROLE_ENTRY || role == KVS_STEP_RUN;
+  put (writer, delta, role, kind, value);
   return TRUE;
 }
 
@@ -313,7 +323,6 @@ add_switch (Share *share, const KvsRecord *record, guint64 prev, guint64 state, 
                 state != KVS_ABSENT && (state & rules->dead_states) ? KVS_ROLE_THREAD_END : role, 0,
                 0);
       keep_comm (&writer->thread, record, rules->prev_comm_offset);
-      writer->thread.n_host_spans += 3;
     }
   if (is_thread (next))
     {
@@ -326,7 +335,7 @@ add_switch (Share *share, const KvsRecord *record, guint64 prev, guint64 state, 
     {
       Writer *writer = get_writer (share, KEY_HOST_CPU + record->cpu + 1);
 
-      writer->thread.n_host_spans +=
+      writer->thread.n_switches +=
           add_step (share, writer, record->time, NULL, KVS_STEP_RUN, 0, next);
     }
 }
@@ -343,94 +352,115 @@ get_own_writer (Share *share, const KvsRecord *record)
 }
 
 KVS_HOT_INLINE void
+add_entry (Share *share, const KvsRule *rule, const KvsRecord *record, gboolean big_endian)
+{
+  Writer *writer = get_own_writer (share, record);
+
+  add_step (share, writer, record->time, record, KVS_ROLE_ENTRY, 0,
+            read_field (&rule->vcpu, record, big_endian) + 1);
+  writer->thread.has_own_steps = TRUE;
+}
+
+KVS_HOT_INLINE void
+add_exit (Share *share, const KvsRule *rule, const KvsRecord *record, KvsKey reason,
+          gboolean big_endian)
+{
+  Writer *writer = get_own_writer (share, record);
+  guint64 pc = read_field (&rule->pc, record, big_endian);
+
+  if (!add_step (share, writer, record->time, record, KVS_ROLE_EXIT, reason.kind, reason.value))
+    return;
+  *writer->word++ = pc;
+  writer->thread.n_spans[KVS_REPORT_VMEXIT]++;
+  if (G_UNLIKELY (!writer->run.has_exits))
+    {
+      writer->run.has_exits = writer->thread.has_own_steps = TRUE;
+      writer->thread.exit_vcpu =
+          MIN (writer->thread.exit_vcpu, read_field (&rule->vcpu, record, big_endian));
+    }
+}
+
+KVS_HOT_INLINE void
+add_own_step (Share *share, const KvsRecord *record, guint role, KvsKey key)
+{
+  Writer *writer = get_own_writer (share, record);
+  KvsThread *thread = &writer->thread;
+
+  if (!add_step (share, writer, record->time, record, role, key.kind, key.kind ? key.value : 0))
+    return;
+  if (role == KVS_ROLE_ACCESS || role == KVS_ROLE_READ_DONE || role == KVS_ROLE_BEGIN)
+    thread->n_spans[kvs_key_get_report (key.kind)]++;
+  thread->has_own_steps |= role == KVS_ROLE_BEGIN;
+}
+
+KVS_HOT_INLINE void
 apply_rule (Share *share, const KvsRule *rule, const KvsRecord *record, gboolean big_endian)
 {
   guint64 fields[KVS_MAX_PROBE_FIELDS];
   guint role = rule->role;
-  KvsThread *thread;
-  Writer *writer;
   KvsKey key;
 
   if (role == KVS_ROLE_ENTRY && !rule->classify)
     {
-      writer = get_own_writer (share, record);
-      add_step (share, writer, record->time, record, role, 0,
-                read_field (&rule->vcpu, record, big_endian) + 1);
-      writer->thread.has_own_steps = TRUE;
+      add_entry (share, rule, record, big_endian);
       return;
     }
-
   fields[0] = read_field (&rule->fields[0], record, big_endian);
   fields[1] = read_field (&rule->fields[1], record, big_endian);
-  fields[2] = read_field (&rule->fields[2], record, big_endian);
+  fields[2] = rule->fields[2].mask ? read_field (&rule->fields[2], record, big_endian) : KVS_ABSENT;
   key = (KvsKey){ fields[0], rule->kind };
   if (rule->classify)
     role = rule->classify (fields, &key);
 
-  switch (role)
+  if (role == KVS_ROLE_EXIT)
+    add_exit (share, rule, record, key, big_endian);
+  else if (role == KVS_ROLE_SWITCH)
+    add_switch (share, record, fields[0], fields[1], fields[2]);
+  else if (role == KVS_ROLE_WAKEUP || role == KVS_ROLE_WAKING)
     {
-    case KVS_ROLE_NONE:
-      break;
-    case KVS_ROLE_SWITCH:
-      add_switch (share, record, fields[0], fields[1], fields[2]);
-      break;
-    case KVS_ROLE_WAKEUP:
-    case KVS_ROLE_WAKING:
       if (is_thread (fields[0]))
         add_step (share, get_writer (share, fields[0]), record->time, NULL, role, 0, 0);
-      break;
-    case KVS_ROLE_VCPU_HINT:
-      get_own_writer (share, record)->thread.hinted_vcpu =
-          read_field (&rule->vcpu, record, big_endian);
-      break;
-    case KVS_ROLE_EXIT:
-      writer = get_own_writer (share, record);
-      if (add_step (share, writer, record->time, record, role, key.kind, key.value))
-        {
-          *writer->word++ = read_field (&rule->pc, record, big_endian);
-          writer->run.has_exits = TRUE;
-          writer->thread.n_spans[KVS_REPORT_VMEXIT]++;
-          writer->thread.exit_vcpu = read_field (&rule->vcpu, record, big_endian);
-          writer->thread.has_own_steps = TRUE;
-        }
-      break;
-    case KVS_ROLE_ENTRY:
-      key.value = read_field (&rule->vcpu, record, big_endian) + 1;
-      G_GNUC_FALLTHROUGH;
-    default:
-      writer = get_own_writer (share, record);
-      thread = &writer->thread;
-      if (!add_step (share, writer, record->time, record, role, key.kind,
-                     key.kind || role == KVS_ROLE_ENTRY ? key.value : 0))
-        break;
-      if (role == KVS_ROLE_ACCESS || role == KVS_ROLE_READ_DONE || role == KVS_ROLE_BEGIN)
-        thread->n_spans[kvs_key_get_report (key.kind)]++;
-      thread->n_host_spans += role == KVS_ROLE_TO_VMM;
-      thread->has_own_steps |= role == KVS_ROLE_BEGIN || role == KVS_ROLE_ENTRY;
     }
+  else if (role == KVS_ROLE_ENTRY)
+    add_entry (share, rule, record, big_endian);
+  else if (role == KVS_ROLE_VCPU_HINT)
+    get_own_writer (share, record)->thread.hinted_vcpu =
+        read_field (&rule->vcpu, record, big_endian);
+  else if (role != KVS_ROLE_NONE)
+    add_own_step (share, record, role, key);
 }
 
 KVS_HOT_INLINE void
 add_records (Share *share, const KvsBatch *batch, gboolean big_endian)
 {
   KvsRule *const *by_type = share->index->rules->by_type;
-  const guint n_types = share->index->rules->n_types;
 
-  for (const KvsRecord *record = batch->records, *end = record + batch->n_records; record < end;
-       record++)
+  for (guint first = 0; first < batch->n_records; first += RECORDS_PER_SIEVE)
     {
-      if (G_UNLIKELY (record->type >= n_types))
+      const KvsRecord *wanted[RECORDS_PER_SIEVE];
+      guint n_wanted = 0;
+
+      /* Half of all events mean nothing to us, and a branch could not tell which. */
+      for (const KvsRecord *
+               record = batch->records + first,
+              *end = batch->records + MIN (first + RECORDS_PER_SIEVE, batch->n_records);
+           record < end; record++)
         {
-          if (record->type == KVS_RECORD_THREAD_END && is_thread (record->tid))
-            add_step (share, get_writer (share, record->tid), record->time, NULL,
-                      KVS_ROLE_THREAD_END, 0, 0);
-          continue;
+          wanted[n_wanted] = record;
+          n_wanted += by_type[record->type] != NULL;
         }
-      for (const KvsRule *rule = by_type[record->type]; rule; rule = rule->next)
-        if (G_LIKELY (record->size >= rule->min_size))
-          apply_rule (share, rule, record, big_endian);
-        else
-          share->n_malformed++;
+      for (guint i = 0; i < n_wanted; i++)
+        {
+          const KvsRecord *record = wanted[i];
+          const KvsRule *rule = by_type[record->type];
+
+          do
+            if (G_LIKELY (record->size >= rule->min_size))
+              apply_rule (share, rule, record, big_endian);
+            else
+              share->n_malformed++;
+          while (G_UNLIKELY ((rule = rule->next) != NULL));
+        }
     }
 }
 
@@ -448,6 +478,9 @@ kvs_index_add_batch (guint worker, const KvsBatch *batch, gpointer user_data, GE
     add_records (share, batch, TRUE);
   else
     add_records (share, batch, FALSE);
+  for (guint i = 0; i < share->open_writers->len; i++)
+    close_run (share->open_writers->pdata[i]);
+  g_ptr_array_set_size (share->open_writers, 0);
   share->has_steps[batch->buffer] |= share->n_runs > 0;
 
   if (share->writers->len > KVS_MAX_THREADS)
@@ -464,7 +497,7 @@ absorb (KvsThread *thread, KvsThread *other)
   other->runs = g_array_ref (thread->runs);
   for (guint report = 0; report < KVS_MAX_REPORTS; report++)
     thread->n_spans[report] += other->n_spans[report];
-  thread->n_host_spans += other->n_host_spans;
+  thread->n_switches += other->n_switches;
   thread->has_own_steps |= other->has_own_steps;
   thread->exit_vcpu = MIN (thread->exit_vcpu, other->exit_vcpu);
   thread->hinted_vcpu = MIN (thread->hinted_vcpu, other->hinted_vcpu);
@@ -494,7 +527,7 @@ kvs_index_finish (KvsIndex *index)
             {
               if (!writers[slot])
                 continue;
-              close_run (writers[slot]);
+
               if (threads[slot])
                 absorb (threads[slot], &writers[slot]->thread);
               else

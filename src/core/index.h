@@ -13,9 +13,9 @@ typedef struct
   gint32 host_cpu;                /* for the KVS_STEP_RUN steps of a CPU; otherwise KVS_UNKNOWN */
   GArray *runs;                   /* KvsRun */
   gsize n_spans[KVS_MAX_REPORTS]; /* at most */
-  gsize n_host_spans;
-  gboolean has_own_steps; /* and not only the scheduler's */
-  guint64 exit_vcpu;      /* the id that its exits give, or KVS_ABSENT */
+  gsize n_switches;               /* of a CPU */
+  gboolean has_own_steps;         /* and not only the scheduler's */
+  guint64 exit_vcpu;              /* the id that its exits give, or KVS_ABSENT */
   guint64 hinted_vcpu;
   gint64 comm_time;
   char comm[KVS_COMM_SIZE + 1];

@@ -511,7 +511,7 @@ kvs_pair_host_cpu (const KvsPairingSetup *setup, KvsThread *thread, KvsTrack *tr
   g_autoptr (KvsMerge) merge = kvs_merge_new (thread->runs);
   KvsStep steps[STEPS_PER_READ], last = { .time = G_MAXINT64 };
   guint count = read_first_steps (merge, setup->from, steps);
-  gboolean has_room = kvs_track_reserve (track, thread->n_host_spans, FALSE);
+  gboolean has_room = kvs_track_reserve (track, thread->n_switches, FALSE);
 
   for (gboolean is_done = FALSE; has_room && !is_done;
        count = kvs_merge_read (merge, steps, STEPS_PER_READ))

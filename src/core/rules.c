@@ -277,7 +277,9 @@ kvs_rules_new (KvsRecording *recording, const char *const *pairs, GError **error
   g_autoptr (KvsRules) rules = g_new0 (KvsRules, 1);
 
   rules->n_types = schema->by_id->len;
-  rules->by_type = g_new0 (KvsRule *, rules->n_types + 1);
+  rules->by_type = g_new0 (KvsRule *, KVS_N_RECORD_TYPES);
+  rules->by_type[KVS_RECORD_THREAD_END] =
+      g_memdup2 (&(KvsRule){ .role = KVS_ROLE_THREAD_END }, sizeof (KvsRule));
   if (!choose_architecture (rules, schema, error) ||
       !parse_formats (schema, common_probes, G_N_ELEMENTS (common_probes), error))
     return NULL;
@@ -304,6 +306,7 @@ kvs_rules_free (KvsRules *rules)
       }
   for (guint i = 0; i < rules->n_pairs; i++)
     g_free (rules->pairs[i].name);
+  g_free (rules->by_type[KVS_RECORD_THREAD_END]);
   g_free (rules->by_type);
   g_free (rules);
 }

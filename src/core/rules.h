@@ -55,8 +55,8 @@ typedef struct
 typedef struct
 {
   const KvsArch *arch; /* may be NULL */
-  KvsRule **by_type;
-  guint n_types;
+  KvsRule **by_type;   /* for every type of record */
+  guint n_types;       /* format ids end here */
   KvsPair pairs[KVS_MAX_PAIRS];
   guint n_pairs;
 

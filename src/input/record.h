@@ -12,9 +12,10 @@ enum
   KVS_RECORD_LOST =
       KVS_N_EVENT_TYPES, /* @size events, 0 if unknown, are missing here on @cpu; has no time */
   KVS_RECORD_THREAD_END, /* after this, @tid may name another thread */
+  KVS_N_RECORD_TYPES,
 };
 
-/* So many bytes behind a record's data may be read, though they mean nothing. */
+/* So many bytes behind the data of any record but a loss may be read, though they mean nothing. */
 #define KVS_RECORD_SLACK 8
 
 typedef struct

@@ -65,7 +65,7 @@ kvs_record_unpack (KvsCursor *cursor, KvsRecord *record)
                          header.size, header.type,
                          header.cpu,  header.tid,
                          header.pid };
-  return !cursor->overrun && header.type <= KVS_RECORD_THREAD_END &&
+  return !cursor->overrun && header.type < KVS_N_RECORD_TYPES &&
          (!kvs_record_is_event (record) || header.size == header.data_size);
 }
 

@@ -321,6 +321,7 @@ decode_task_change (Decoder *decoder, KvsPerfHeader header, KvsCursor body, guin
   if (change.kind == KVS_TASK_EXIT && change.time > 0)
     {
       *kvs_batch_reserve (decoder->batch, 1) = (KvsRecord){ .time = change.time,
+                                                            .data = body.at,
                                                             .type = KVS_RECORD_THREAD_END,
                                                             .cpu = KVS_UNKNOWN,
                                                             .tid = change.tid,

@@ -34,6 +34,7 @@ typedef struct
   guint64 time;
   KvsRecord *out;
   gboolean has_unknown_type;
+  gboolean has_far_time; /* one that the deltas of a page might carry beyond KVS_MAX_TIME */
 } Events;
 
 /* FALSE where the bytes stop being events. Inlined for each byte order. */
@@ -64,6 +65,7 @@ decode_events (Events *events, const KvsSchema *schema, gint32 cpu, gboolean big
             {
               time = type == TYPE_TIME_EXTEND ? time + long_delta
                                               : (time >> STAMP_BITS << STAMP_BITS) | long_delta;
+              events->has_far_time |= time >= KVS_MAX_TIME / 2;
               at += 2 * WORD;
               continue;
             }
@@ -87,10 +89,12 @@ decode_events (Events *events, const KvsSchema *schema, gint32 cpu, gboolean big
         break;
       id = kvs_load16 (data, big_endian);
       tid = kvs_load32 (data + COMMON_TID_OFFSET, big_endian);
-      if (G_UNLIKELY (tid > KVS_MAX_THREAD_ID || id == 0))
-        break;
-      if (G_UNLIKELY (id >= n_formats || !formats[id]))
-        events->has_unknown_type = TRUE;
+      if (G_UNLIKELY (tid > KVS_MAX_THREAD_ID || id >= n_formats || !formats[id]))
+        {
+          if (tid > KVS_MAX_THREAD_ID || id == 0)
+            break;
+          events->has_unknown_type = TRUE;
+        }
 
       time += delta;
       *out++ = (KvsRecord){ (gint64) time, data, size, id, cpu, (gint32) tid, KVS_UNKNOWN };
@@ -107,13 +111,11 @@ decode_events (Events *events, const KvsSchema *schema, gint32 cpu, gboolean big
 static gboolean
 correct_times (const KvsClock *clock, KvsRecord *first, const KvsRecord *end)
 {
-  gboolean is_plain = kvs_clock_is_plain (clock);
   gboolean in_range = TRUE;
 
   for (KvsRecord *record = first; record < end; record++)
     {
-      if (!is_plain)
-        record->time = kvs_clock_apply (clock, record->cpu, record->time);
+      record->time = kvs_clock_apply (clock, record->cpu, record->time);
       in_range &= record->time > -KVS_MAX_TIME && record->time < KVS_MAX_TIME;
     }
   return in_range;
@@ -141,6 +143,7 @@ decode_page (const KvsTracedat *self, const KvsCpuData *cpu, const guint8 *page,
   if (size < header_size)
     return cpu->is_cut;
   events.time = kvs_load64 (page, schema->big_endian);
+  events.has_far_time = events.time >= KVS_MAX_TIME / 2;
   /* The kernel sets the flags from an int, so the upper half means nothing. */
   commit = (guint32) load_long (page + sizeof (guint64), long_size, schema->big_endian);
   length = commit & COMMIT_LENGTH_MASK;
@@ -167,7 +170,8 @@ decode_page (const KvsTracedat *self, const KvsCpuData *cpu, const guint8 *page,
   /* Overwritten bytes can fall back into step, but their deltas then run past the next page. */
   if (events.has_unknown_type && size >= cpu->page_size + sizeof (guint64))
     is_valid &= events.time <= kvs_load64 (page + cpu->page_size, schema->big_endian);
-  if (!is_valid || !correct_times (&self->clock, first, events.out))
+  if (!is_valid || ((!kvs_clock_is_plain (&self->clock) || events.has_far_time) &&
+                    !correct_times (&self->clock, first, events.out)))
     return FALSE;
   batch->n_records += events.out - first;
   return TRUE;
