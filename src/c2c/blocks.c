@@ -203,7 +203,8 @@ read_block (guint worker, gsize segment, gpointer user_data, GError **error)
   if ((pass->n_samples += n_samples) > MAX_SAMPLES || !kvs_check_memory (NULL) ||
       !allocate_columns (block, n_samples))
     return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _("There are too many memory samples to hold. Record for a shorter time, or at a lower rate with “perf c2c record -F 1000”."));
+                     _ ("There are too many memory samples to hold. Record for a shorter time, or "
+                        "at a lower rate with “perf c2c record -F 1000”."));
 
   local->lines = g_new (LocalLine, n_samples);
   local->threads = g_array_new (FALSE, TRUE, sizeof (KvsMemoryThread));
@@ -305,7 +306,7 @@ merge_threads (Pass *pass, GError **error)
         }
       if (merged->len > KVS_MAX_THREADS)
         return kvs_fail (error, KVS_ERROR_LIMIT,
-                         _("The memory samples come from more than %d threads."), KVS_MAX_THREADS);
+                         _ ("The memory samples come from more than %d threads."), KVS_MAX_THREADS);
     }
   g_array_sort (merged, compare_threads);
   memory->n_threads = merged->len;
@@ -402,7 +403,7 @@ kvs_memory_read_blocks (KvsMemory *memory, KvsJob *job, GError **error)
   memory->blocks = g_new0 (KvsSampleBlock, memory->n_blocks);
   pass.locals = g_new0 (LocalNames, memory->n_blocks);
 
-  kvs_job_begin (job, _("Reading memory samples"), 2 * (guint64) memory->n_blocks);
+  kvs_job_begin (job, _ ("Reading memory samples"), 2 * (guint64) memory->n_blocks);
   return kvs_parallel_for (memory->n_blocks, read_block, &pass, job, error) &&
          merge_lines (&pass, error) && merge_threads (&pass, error) &&
          kvs_parallel_for (memory->n_blocks, finish_block, &pass, job, error);

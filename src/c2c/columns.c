@@ -3,12 +3,17 @@
 #include <math.h>
 
 KvsTable *
-kvs_fact_table_new (const KvsFactColumn *columns, guint n_columns, gsize data_size)
+kvs_fact_table_new (const KvsFactColumn *columns, guint n_columns, const KvsFactCounts *in_file,
+                    gsize data_size)
 {
   g_autofree KvsColumn *plain = g_new (KvsColumn, n_columns);
 
   for (guint i = 0; i < n_columns; i++)
-    plain[i] = columns[i].column;
+    {
+      plain[i] = columns[i].column;
+      if (columns[i].shown_with && !kvs_fact_counts_sum (in_file, columns[i].shown_with))
+        plain[i].flags |= KVS_COLUMN_EXPORT_ONLY;
+    }
   return kvs_table_new (plain, n_columns, FALSE, data_size);
 }
 

@@ -8,9 +8,11 @@ typedef struct
 {
   KvsColumn column;
   KvsFacts facts;
+  KvsFacts shown_with; /* if any: it is for export only, unless the file has one of these */
 } KvsFactColumn;
 
-KvsTable *kvs_fact_table_new (const KvsFactColumn *columns, guint n_columns, gsize data_size);
+KvsTable *kvs_fact_table_new (const KvsFactColumn *columns, guint n_columns,
+                              const KvsFactCounts *in_file, gsize data_size);
 /* Puts the cells of the counting columns from the one named @first on. Another kind must follow. */
 void kvs_fact_table_put_counts (KvsTable *table, const KvsFactColumn *columns, const char *first,
                                 const KvsFactCounts *counts);

@@ -17,34 +17,34 @@ static int line_size = -1; /* not given */
 
 static const GOptionEntry options[] = {
   { "metric", 'd', 0, G_OPTION_ARG_STRING, &metric_name,
-    N_("Rank by total, local or remote HITMs, or by peer hits"), "total|local|remote|peer" },
-    { "all", 0, 0, G_OPTION_ARG_NONE, &show_all,
-      N_("Show also the lines and offsets with little or no contention") },
-      { "show-all", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &show_all },
-      { "line-size", 0, 0, G_OPTION_ARG_INT, &line_size,
-        N_("The size of a cache line, if not the recorded machine’s"), N_("BYTES") },
-        { "line", 0, 0, G_OPTION_ARG_STRING, &line_text,
-          N_("Open the line that holds this address"), N_("ADDRESS") },
-          { "summary", 0, 0, G_OPTION_ARG_NONE, &only_summary, N_("Print the summary alone") },
-            KVS_SYMBOL_OPTION_ENTRIES (symbol_options), G_OPTION_ENTRY_NULL,
-         };
+    N_ ("Rank by total, local or remote HITMs, or by peer hits"), "total|local|remote|peer" },
+  { "all", 0, 0, G_OPTION_ARG_NONE, &show_all,
+    N_ ("Show also the lines and offsets with little or no contention") },
+  { "show-all", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &show_all },
+  { "line-size", 0, 0, G_OPTION_ARG_INT, &line_size,
+    N_ ("The size of a cache line, if not the recorded machine’s"), N_ ("BYTES") },
+  { "line", 0, 0, G_OPTION_ARG_STRING, &line_text, N_ ("Open the line that holds this address"),
+    N_ ("ADDRESS") },
+  { "summary", 0, 0, G_OPTION_ARG_NONE, &only_summary, N_ ("Print the summary alone") },
+  KVS_SYMBOL_OPTION_ENTRIES (symbol_options),
+  G_OPTION_ENTRY_NULL,
+};
 
 static gboolean
 parse_options (KvsMetric *metric, guint64 *address, GError **error)
 {
   if (metric_name && !kvs_metric_parse (metric_name, metric))
-    return kvs_fail (error, KVS_ERROR_USAGE, _("--metric takes total, local, remote or peer."));
+    return kvs_fail (error, KVS_ERROR_USAGE, _ ("--metric takes total, local, remote or peer."));
   if (line_size != -1 && !kvs_is_line_size (line_size))
-    return kvs_fail (error, KVS_ERROR_USAGE,
-                     _("--line-size takes a power of two from %d to %d."), KVS_MIN_LINE_SIZE,
-                        KVS_MAX_LINE_SIZE);
+    return kvs_fail (error, KVS_ERROR_USAGE, _ ("--line-size takes a power of two from %d to %d."),
+                     KVS_MIN_LINE_SIZE, KVS_MAX_LINE_SIZE);
   if (line_text && only_summary)
-    return kvs_fail (error, KVS_ERROR_USAGE, _("--line and --summary cannot be used together."));
+    return kvs_fail (error, KVS_ERROR_USAGE, _ ("--line and --summary cannot be used together."));
   if (line_text &&
       !g_ascii_string_to_unsigned (line_text + (g_ascii_strncasecmp (line_text, "0x", 2) ? 0 : 2),
                                    16, 0, G_MAXUINT64, address, NULL))
     return kvs_fail (error, KVS_ERROR_USAGE,
-                     _("--line takes a hexadecimal address, such as 0x55d0c0a04080."));
+                     _ ("--line takes a hexadecimal address, such as 0x55d0c0a04080."));
   return TRUE;
 }
 
@@ -56,11 +56,12 @@ apply_scope (KvsLineQuery *query, const KvsQuery *scope, GError **error)
   if (scope->cpus && !query->memory->has_cpus)
     return kvs_fail (
         error, KVS_ERROR_MISSING_EVENTS,
-        _("%s: Its samples do not say which CPU took them. Record with --sample-cpu."), path);
+        _ ("%s: Its samples do not say which CPU took them. Record with --sample-cpu."), path);
   if (scope->vcpus && !scope->trace->has_vcpu_ids)
     return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
-                     _("%s: It does not say which threads are vCPUs. Use --tid, or record the kvm:kvm_entry and kvm:kvm_exit events too."),
-                        path);
+                     _ ("%s: It does not say which threads are vCPUs. Use --tid, or record the "
+                        "kvm:kvm_entry and kvm:kvm_exit events too."),
+                     path);
   kvs_line_query_set_scope (query, scope);
   return TRUE;
 }
@@ -84,7 +85,7 @@ append_counter (GString *text, const KvsTable *summary, guint index)
 {
   const KvsColumn *column = kvs_table_get_column (summary, index);
   g_autofree char *title =
-      g_strconcat (kvs_summary_is_heading (column) ? "" : "  ", _(column->title), NULL);
+      g_strconcat (kvs_summary_is_heading (column) ? "" : "  ", _ (column->title), NULL);
   g_autofree char *value = kvs_table_format_cell (summary, 0, index);
   int gap = COUNTER_WIDTH - (int) kvs_text_width (title) - (int) kvs_text_width (value);
 
@@ -188,7 +189,7 @@ append_line (GString *text, const KvsOpenLine *open)
   g_string_append_c (text, '\n');
   for (guint offset = 0; offset < size; offset += PICTURE_GROUP * MAX (1, size / PICTURE_WIDTH))
     g_string_append_printf (text, "0x%-*x", PICTURE_GROUP - 1, offset);
-  g_string_append_printf (text, " %s\n", _("(W: writes, r: only reads)"));
+  g_string_append_printf (text, " %s\n", _ ("(W: writes, r: only reads)"));
   for (guint i = 0; i < open->usage->threads->len; i++)
     append_picture_row (text, open, g_array_index (open->usage->threads, guint32, i), &next_use);
   g_string_append_c (text, '\n');
@@ -199,7 +200,7 @@ static gboolean
 print_lines_at (KvsCli *cli, const KvsLineQuery *query, guint64 address, GError **error)
 {
   const KvsMemory *memory = query->memory;
-  g_autoptr (KvsTable) offsets = kvs_offsets_table_new ();
+  g_autoptr (KvsTable) offsets = kvs_offsets_table_new (memory);
   g_autoptr (GString) text = g_string_new (NULL);
 
   for (guint32 line = 0; line < memory->n_lines; line++)
@@ -217,8 +218,8 @@ print_lines_at (KvsCli *cli, const KvsLineQuery *query, guint64 address, GError 
     }
   if (!text->len)
     kvs_cli_note (cli,
-                  _("No sample lies in the line at %s. Without --line, the lines are listed."),
-                     line_text);
+                  _ ("No sample lies in the line at %s. Without --line, the lines are listed."),
+                  line_text);
   return (kvs_cli_get_format (cli) != KVS_OUTPUT_TABLE ||
           kvs_cli_print (cli, error, "%s", text->str)) &&
          kvs_cli_print_table (cli, offsets, error);
@@ -250,8 +251,10 @@ run (KvsCli *cli, GError **error)
 
 const KvsCommand kvs_command_c2c = {
   .name = "c2c",
-  .arguments = N_("[FILE]"), .summary = N_("Show the cache lines that threads contend for"),
-                                             .shared_options = KVS_CLI_INPUT | KVS_CLI_FORMAT |
-                                                               KVS_CLI_SORT | KVS_CLI_SCOPE,
-                                             .options = options, .max_files = 1, .run = run,
-  };
+  .arguments = N_ ("[FILE]"),
+  .summary = N_ ("Show the cache lines that threads contend for"),
+  .shared_options = KVS_CLI_INPUT | KVS_CLI_FORMAT | KVS_CLI_SORT | KVS_CLI_SCOPE,
+  .options = options,
+  .max_files = 1,
+  .run = run,
+};

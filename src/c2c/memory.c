@@ -38,12 +38,14 @@ explain_absence (const KvsTrace *trace, GError **error)
   if (has_arm_spe (trace->reader))
     kvs_set_error (
         error, KVS_ERROR_MISSING_EVENTS,
-        _("%s: It holds Arm SPE data that is not decoded yet. Turn it into memory samples with “perf inject --itrace=M --strip -i FILE -o decoded.data”, and open the result."),
-           path);
+        _ ("%s: It holds Arm SPE data that is not decoded yet. Turn it into memory samples with "
+           "“perf inject --itrace=M --strip -i FILE -o decoded.data”, and open the result."),
+        path);
   else
     kvs_set_error (error, KVS_ERROR_MISSING_EVENTS,
-                   _("%s: It holds no memory samples. Record them with “kvmscope-cli record --memory” or “perf c2c record -a -- sleep 5”."),
-                      path);
+                   _ ("%s: It holds no memory samples. Record them with “kvmscope-cli record "
+                      "--memory” or “perf c2c record -a -- sleep 5”."),
+                   path);
 }
 
 static int
@@ -191,9 +193,9 @@ char *
 kvs_memory_thread_get_title (const KvsMemoryThread *thread)
 {
   if (thread->tid == KVS_UNKNOWN)
-    return g_strdup (_("Unknown thread"));
+    return g_strdup (_ ("Unknown thread"));
   if (!thread->name)
-    return g_strdup_printf (_("Thread %d"), thread->tid);
+    return g_strdup_printf (_ ("Thread %d"), thread->tid);
 
   g_autofree char *name = kvs_text_for_display (thread->name);
 

@@ -26,7 +26,7 @@ KvsOpenLine *kvs_open_line_new (const KvsLineQuery *query, guint32 line, KvsJob 
 void kvs_open_line_free (KvsOpenLine *open);
 
 /* An empty table of offsets. */
-KvsTable *kvs_offsets_table_new (void);
+KvsTable *kvs_offsets_table_new (const KvsMemory *memory);
 
 /* "0x5580 · counters", safe for a terminal or a plain label. */
 char *kvs_open_line_get_title (const KvsOpenLine *open);

@@ -117,13 +117,13 @@ kvs_usage_get_title (const KvsUsage *usage)
   switch (usage->verdict)
     {
     case KVS_SHARING_FALSE:
-      return _("False sharing");
+      return _ ("False sharing");
     case KVS_SHARING_TRUE:
-      return _("True sharing");
+      return _ ("True sharing");
     case KVS_SHARING_BOTH:
-      return _("False and true sharing");
+      return _ ("False and true sharing");
     default:
-      return usage->contended ? _("Cause unclear") : _("No contention");
+      return usage->contended ? _ ("Cause unclear") : _ ("No contention");
     }
 }
 
@@ -154,10 +154,12 @@ explain_cause (const KvsUsage *usage, KvsSharing cause)
   double percent = 100.0 * usage->by_cause[cause] / usage->contended;
 
   if (cause == KVS_SHARING_FALSE)
-    return g_strdup_printf (_("%.0f%% of the contention is on bytes that no other thread writes (%s). Give each thread’s data a line of its own."),
-                               percent, offsets);
-  return g_strdup_printf (_("%.0f%% of the contention is on bytes that several threads use and some write (%s). Padding cannot help: share them less."),
-                             percent, offsets);
+    return g_strdup_printf (_ ("%.0f%% of the contention is on bytes that no other thread writes "
+                               "(%s). Give each thread’s data a line of its own."),
+                            percent, offsets);
+  return g_strdup_printf (_ ("%.0f%% of the contention is on bytes that several threads use and "
+                             "some write (%s). Padding cannot help: share them less."),
+                          percent, offsets);
 }
 
 char *
@@ -168,8 +170,10 @@ kvs_usage_explain (const KvsUsage *usage, KvsSharing cause)
   if (cause != KVS_SHARING_UNKNOWN)
     return NULL;
   if (!usage->contended)
-    return g_strdup (_("None of the chosen kind of contention was sampled on this line."));
+    return g_strdup (_ ("None of the chosen kind of contention was sampled on this line."));
   if (usage->threads->len == 1)
-    return g_strdup (_("Only one thread was sampled on this line. It may have moved between CPUs, or the writer was not recorded."));
-  return g_strdup (_("Several threads read the same bytes, but no write to this line was sampled. A longer recording, with stores, may show the writer."));
+    return g_strdup (_ ("Only one thread was sampled on this line. It may have moved between CPUs, "
+                        "or the writer was not recorded."));
+  return g_strdup (_ ("Several threads read the same bytes, but no write to this line was sampled. "
+                      "A longer recording, with stores, may show the writer."));
 }

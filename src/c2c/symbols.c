@@ -126,7 +126,7 @@ kvs_symbols_new (KvsTrace *trace, const KvsSymbolOptions *options, GError **erro
       g_autofree char *name = kvs_text_for_display (symbols->options.symfs);
 
       kvs_set_error (error, KVS_ERROR_UNREADABLE,
-                     _("Cannot look for binaries in “%s”: it is not a folder."), name);
+                     _ ("Cannot look for binaries in “%s”: it is not a folder."), name);
       return NULL;
     }
   if (options->kallsyms)
@@ -220,12 +220,12 @@ open_program (KvsSymbols *symbols, const char *recorded_path, const char *id)
     g_ptr_array_add (
         symbols->problems,
         g_strdup_printf (
-            _("“%s” is not the build that was recorded, so its symbols are not used."), name));
+            _ ("“%s” is not the build that was recorded, so its symbols are not used."), name));
   else if (*recorded_path == '/' && !g_file_test (path, G_FILE_TEST_EXISTS))
     g_ptr_array_add (
         symbols->problems,
         g_strdup_printf (
-            _("“%s” is not on this machine, so addresses in it are shown as offsets."), name));
+            _ ("“%s” is not on this machine, so addresses in it are shown as offsets."), name));
   return NULL;
 }
 
@@ -304,7 +304,8 @@ find_in_kernel (KvsSymbols *symbols, const KvsMap *map, guint64 address)
       symbols->missed_kernel = TRUE;
       g_ptr_array_add (
           symbols->problems,
-          g_strdup (_("Kernel addresses get names from a copy of the recorded machine’s /proc/kallsyms.")));
+          g_strdup (_ (
+              "Kernel addresses get names from a copy of the recorded machine’s /proc/kallsyms.")));
     }
   /* Modules do not move with the image. */
   if (!symbols->kernel || (map && !is_image && symbols->kernel_shift))
