@@ -1,0 +1,64 @@
+#include "ui/c2c/document.h"
+
+/* Beyond so many lanes, only a thread that met contention gets one. */
+#define QUIET_LANES 32
+#define BUSIEST_LANES 16
+
+static int
+compare_by_activity (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const KvsMemoryThread *threads = data;
+  const KvsMemoryThread *left = &threads[*(const guint32 *) a],
+                        *right = &threads[*(const guint32 *) b];
+
+  if (left->contended->len != right->contended->len)
+    return left->contended->len > right->contended->len ? -1 : 1;
+  return (left->n_samples < right->n_samples) - (left->n_samples > right->n_samples);
+}
+
+/* By process and thread id, which the threads' numbers follow; but the quiet ones come last. */
+static int
+compare_for_display (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const KvsMemoryThread *threads = data;
+  guint32 left = *(const guint32 *) a, right = *(const guint32 *) b;
+  int by_calm = !threads[left].contended->len - !threads[right].contended->len;
+
+  return by_calm ? by_calm : (left > right) - (left < right);
+}
+
+KvsLinesDocument *
+kvs_lines_document_new (KvsLineQuery *query)
+{
+  KvsLinesDocument *document = g_new0 (KvsLinesDocument, 1);
+  const KvsMemory *memory = query->memory;
+  guint n_contended = 0;
+
+  document->query = query;
+  document->contention = kvs_contention_new (memory, query->metric, KVS_NO_LINE);
+  document->overview = kvs_contention_ref (document->contention);
+  document->lanes = g_array_new (FALSE, FALSE, sizeof (guint32));
+  for (guint32 thread = 0; thread < memory->n_threads; thread++)
+    {
+      g_array_append_val (document->lanes, thread);
+      n_contended += memory->threads[thread].contended->len > 0;
+    }
+  g_array_sort_with_data (document->lanes, compare_by_activity, memory->threads);
+  document->busiest =
+      g_array_set_size (g_array_copy (document->lanes), MIN (n_contended, BUSIEST_LANES));
+  g_array_set_size (document->lanes, MAX (n_contended, MIN (memory->n_threads, QUIET_LANES)));
+  g_array_sort_with_data (document->lanes, compare_for_display, memory->threads);
+  return document;
+}
+
+void
+kvs_lines_document_free (KvsLinesDocument *document)
+{
+  kvs_line_query_free (document->query);
+  kvs_contention_unref (document->contention);
+  g_clear_pointer (&document->chosen, kvs_contention_unref);
+  g_array_unref (document->lanes);
+  g_array_unref (document->busiest);
+  kvs_contention_unref (document->overview);
+  g_free (document);
+}

@@ -1,0 +1,166 @@
+#include "ui/c2c/line-pane.h"
+
+#include "ui/c2c/byte-picture.h"
+#include "ui/widgets/style.h"
+
+#include <glib/gi18n.h>
+
+#define SWATCH_SIZE 12
+
+struct _KvsLinePane
+{
+  AdwBin parent_instance;
+
+  GtkWidget *content;
+  GtkLabel *verdict;
+  GtkLabel *title;
+  KvsBytePicture *picture;
+  GtkBox *reasons;
+  GtkLabel *problems;
+
+  KvsTableView *offsets;
+  KvsOpenLine *open;
+};
+
+G_DEFINE_FINAL_TYPE (KvsLinePane, kvs_line_pane, ADW_TYPE_BIN)
+
+static const KvsOffsetRow *
+get_row (const KvsTable *table, guint row)
+{
+  return kvs_table_get_row_data (table, row);
+}
+
+static gboolean
+get_swatch (const KvsTable *table, guint row, const KvsPalette *palette, KvsColor *color)
+{
+  *color = kvs_sharing_get_color (get_row (table, row)->sharing, palette);
+  return TRUE;
+}
+
+static const KvsTableStyle offsets_style = {
+  .meters = "share_pct",
+  .keys = "address,pid,offset,code_address",
+  .get_swatch = get_swatch,
+};
+
+static void
+mark_chosen_offset (KvsLinePane *self)
+{
+  int row = kvs_table_view_get_chosen_row (self->offsets);
+
+  kvs_byte_picture_mark_offset (
+      self->picture,
+      row < 0 ? -1 : (int) get_row (kvs_table_view_get_table (self->offsets), row)->offset);
+}
+
+static void
+on_offset_clicked (KvsLinePane *self, guint offset)
+{
+  const KvsTable *table = kvs_table_view_get_table (self->offsets);
+  int row = table ? (int) kvs_table_get_n_rows (table) : 0, found = -1;
+
+  while (row-- > 0)
+    if (get_row (table, row)->offset == offset)
+      found = row;
+  kvs_table_view_choose_row (self->offsets, found);
+}
+
+static void
+draw_swatch (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer cause)
+{
+  kvs_set_source_color (
+      cr, kvs_sharing_get_color (GPOINTER_TO_UINT (cause), kvs_get_current_palette ()), 1);
+  cairo_arc (cr, width / 2.0, height / 2.0, width / 2.0 - 1, 0, 2 * G_PI);
+  cairo_fill (cr);
+}
+
+static void
+add_reason (KvsLinePane *self, KvsSharing cause)
+{
+  g_autofree char *text = kvs_usage_explain (self->open->usage, cause);
+
+  if (!text)
+    return;
+
+  GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
+  GtkWidget *swatch =
+      g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", SWATCH_SIZE, "content-height",
+                    SWATCH_SIZE, "valign", GTK_ALIGN_START, "margin-top", 3, NULL);
+
+  gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (swatch), draw_swatch, GUINT_TO_POINTER (cause),
+                                  NULL);
+  kvs_redraw_on_style_change (swatch);
+  gtk_box_append (GTK_BOX (row), swatch);
+  gtk_box_append (GTK_BOX (row), g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap",
+                                               TRUE, "hexpand", TRUE, NULL));
+  gtk_box_append (self->reasons, row);
+}
+
+void
+kvs_line_pane_take_line (KvsLinePane *self, KvsOpenLine *open, GStrv problems)
+{
+  g_clear_pointer (&self->open, kvs_open_line_free);
+  self->open = open;
+  kvs_byte_picture_set_line (self->picture, open);
+  gtk_widget_set_visible (self->content, open != NULL);
+  if (!open)
+    {
+      kvs_table_view_set_message (self->offsets, _ ("Choose a line to see its offsets"));
+      return;
+    }
+
+  g_autofree char *title = kvs_open_line_get_title (open);
+  g_autofree char *problems_text = g_strjoinv ("\n", problems);
+
+  gtk_label_set_text (self->verdict, kvs_usage_get_title (open->usage));
+  gtk_label_set_text (self->title, title);
+  gtk_label_set_text (self->problems, problems_text);
+  gtk_widget_set_visible (GTK_WIDGET (self->problems), problems[0] != NULL);
+  for (GtkWidget *child; (child = gtk_widget_get_first_child (GTK_WIDGET (self->reasons)));)
+    gtk_box_remove (self->reasons, child);
+  for (KvsSharing cause = KVS_SHARING_UNKNOWN; cause < KVS_SHARING_BOTH; cause++)
+    add_reason (self, cause);
+  kvs_table_view_set_table (self->offsets, open->offsets, _ ("No stores or contended loads"));
+  mark_chosen_offset (self);
+}
+
+void
+kvs_line_pane_use_offsets_view (KvsLinePane *self, KvsTableView *view)
+{
+  self->offsets = view;
+  kvs_table_view_set_style (view, &offsets_style);
+  kvs_table_view_set_natural_order (view, "offset");
+  g_signal_connect_object (view, "row-chosen", G_CALLBACK (mark_chosen_offset), self,
+                           G_CONNECT_SWAPPED);
+}
+
+static void
+kvs_line_pane_finalize (GObject *object)
+{
+  g_clear_pointer (&KVS_LINE_PANE (object)->open, kvs_open_line_free);
+  G_OBJECT_CLASS (kvs_line_pane_parent_class)->finalize (object);
+}
+
+static void
+kvs_line_pane_class_init (KvsLinePaneClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = kvs_line_pane_finalize;
+  g_type_ensure (KVS_TYPE_BYTE_PICTURE);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/kvmscope/Kvmscope/c2c/line-pane.ui");
+  gtk_widget_class_bind_template_child (widget_class, KvsLinePane, content);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinePane, verdict);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinePane, title);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinePane, picture);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinePane, reasons);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinePane, problems);
+  gtk_widget_class_bind_template_callback (widget_class, on_offset_clicked);
+}
+
+static void
+kvs_line_pane_init (KvsLinePane *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

@@ -1,0 +1,390 @@
+#include "ui/c2c/lines-tab.h"
+
+#include "c2c/summary.h"
+#include "ui/c2c/answer.h"
+#include "ui/c2c/line-pane.h"
+#include "ui/c2c/summary-grid.h"
+#include "ui/state/worker.h"
+#include "ui/widgets/split.h"
+#include "ui/widgets/style.h"
+
+#include <glib/gi18n.h>
+
+struct _KvsLinesTab
+{
+  KvsTab parent_instance;
+
+  GtkLabel *headline;
+  GtkPopover *summary_popover;
+  GtkStack *pages;
+  GtkWidget *tables;
+  KvsTableView *lines;
+  KvsTableView *offsets;
+  AdwStatusPage *calm;
+  KvsLinePane *pane;
+
+  KvsLinesDocument *document;
+  KvsWorker *worker;
+  GSimpleActionGroup *actions; /* their states are the options */
+  GtkFileChooserNative *chooser;
+  char *symfs; /* chosen, and not yet in use */
+  char *kallsyms;
+
+  KvsTable *summary;
+  KvsTableView *exported; /* the table that had the focus last */
+  guint32 line;           /* the user's choice, or KVS_NO_LINE to follow the first */
+  gboolean opens_line;
+  gboolean has_ranking; /* for the present range and options */
+  gboolean is_filling;
+};
+
+G_DEFINE_FINAL_TYPE (KvsLinesTab, kvs_lines_tab, KVS_TYPE_TAB)
+
+static const KvsTableStyle lines_style = { .meters = "share_pct",
+                                           .keys = "address,pid,mode,object" };
+
+static void
+set_option (KvsLinesTab *self, const char *name, GVariant *value)
+{
+  g_simple_action_set_state (
+      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self->actions), name)), value);
+}
+
+/* Makes the menu show what is in use. */
+static void
+show_options (KvsLinesTab *self)
+{
+  const KvsLineQuery *query = self->document->query;
+
+  set_option (self, "metric", g_variant_new_string (kvs_metric_get_name (query->metric)));
+  set_option (self, "show-all", g_variant_new_boolean (query->show_all));
+  set_option (self, "line-size", g_variant_new_uint32 (query->memory->line_size));
+}
+
+static void
+fill_summary (KvsLinesTab *self)
+{
+  if (self->summary)
+    gtk_popover_set_child (self->summary_popover, kvs_summary_grid_new (self->summary));
+}
+
+static void
+show_calm (KvsLinesTab *self, const KvsRanking *ranking)
+{
+  KvsCalm calm = kvs_summary_get_calm (ranking);
+  g_autofree char *text = kvs_summary_explain_calm (ranking);
+  g_autofree char *markup = g_markup_escape_text (text, -1);
+
+  adw_status_page_set_icon_name (self->calm, calm == KVS_CALM_NO_CONTENTION
+                                                 ? "emblem-ok-symbolic"
+                                                 : "dialog-information-symbolic");
+  adw_status_page_set_title (self->calm, calm == KVS_CALM_NO_CONTENTION ? _ ("No Contention")
+                                                                        : _ ("No Lines to Show"));
+  adw_status_page_set_description (self->calm, markup);
+}
+
+static void
+show_ranking (KvsLinesTab *self, const KvsRanking *ranking)
+{
+  gboolean is_calm = ranking->n_contended_lines == 0 && kvs_table_get_n_rows (ranking->lines) == 0;
+  g_autofree char *headline = kvs_summary_get_headline (ranking);
+
+  g_clear_pointer (&self->summary, kvs_table_unref);
+  self->summary = kvs_summary_new (ranking);
+  if (gtk_widget_get_visible (GTK_WIDGET (self->summary_popover)))
+    fill_summary (self);
+  gtk_label_set_text (self->headline, headline);
+  kvs_table_view_set_table (self->lines, ranking->lines,
+                            _ ("No line has as much as 0.1% of the contention"));
+  if (is_calm)
+    show_calm (self, ranking);
+  gtk_stack_set_visible_child (self->pages, is_calm ? GTK_WIDGET (self->calm) : self->tables);
+  gtk_widget_set_visible (GTK_WIDGET (self->pane), !is_calm);
+}
+
+static void
+update_document (KvsLinesTab *self, const KvsLineQuery *query, KvsLinesAnswer *answer)
+{
+  KvsLinesDocument *document = self->document;
+  gboolean lanes_differ =
+      document->contention != answer->contention || document->chosen != answer->chosen;
+
+  if (query->memory != document->query->memory)
+    {
+      /* The lines have new numbers, so no old row may stay to be chosen. */
+      self->line = KVS_NO_LINE;
+      kvs_table_view_set_message (self->lines, "");
+    }
+  kvs_line_query_free (document->query);
+  document->query = kvs_line_query_copy (query);
+  kvs_contention_unref (document->contention);
+  document->contention = g_steal_pointer (&answer->contention);
+  g_clear_pointer (&document->chosen, kvs_contention_unref);
+  document->chosen = g_steal_pointer (&answer->chosen);
+  if (lanes_differ)
+    {
+      document->peak.count = 0;
+      kvs_view_state_repaint (kvs_tab_get_state (KVS_TAB (self)));
+    }
+}
+
+static void ask (KvsLinesTab *self);
+
+static void
+on_answer (gpointer owner, gpointer input, gpointer result, const GError *error)
+{
+  KvsLinesTab *self = owner;
+  const KvsLinesQuestion *question = input;
+  KvsLinesAnswer *answer = result;
+
+  g_clear_pointer (&self->symfs, g_free);
+  g_clear_pointer (&self->kallsyms, g_free);
+  if (!answer)
+    {
+      /* Only a new line size or a file of symbols can fail; go on without it. */
+      kvs_show_toast (GTK_WIDGET (self), error->message);
+      show_options (self);
+      ask (self);
+      return;
+    }
+
+  self->is_filling = TRUE;
+  update_document (self, question->query, answer);
+  if (answer->ranking)
+    show_ranking (self, answer->ranking);
+  self->has_ranking = TRUE;
+
+  int row = answer->open
+                ? kvs_ranking_find_row (kvs_table_view_get_table (self->lines), answer->open->line)
+                : -1;
+
+  if (row != kvs_table_view_get_chosen_row (self->lines))
+    kvs_table_view_choose_row (self->lines, row);
+  kvs_line_pane_take_line (self->pane, g_steal_pointer (&answer->open), answer->problems);
+  self->is_filling = FALSE;
+}
+
+static gpointer
+find_answer (gpointer question, KvsJob *job, GError **error)
+{
+  return kvs_lines_answer_new (question, job, error);
+}
+
+static const KvsWork work = { find_answer, on_answer, (GDestroyNotify) kvs_lines_question_free,
+                              (GDestroyNotify) kvs_lines_answer_free };
+
+static KvsLineQuery *
+make_query (KvsLinesTab *self)
+{
+  KvsLineQuery *query =
+      kvs_line_query_new (self->document->query->memory, self->document->query->symbols);
+  g_autoptr (KvsQuery) scope = kvs_view_state_make_query (kvs_tab_get_state (KVS_TAB (self)));
+  g_autoptr (GVariant) metric =
+      g_action_group_get_action_state (G_ACTION_GROUP (self->actions), "metric");
+  g_autoptr (GVariant) show_all =
+      g_action_group_get_action_state (G_ACTION_GROUP (self->actions), "show-all");
+
+  kvs_line_query_set_scope (query, scope);
+  kvs_metric_parse (g_variant_get_string (metric, NULL), &query->metric);
+  query->show_all = g_variant_get_boolean (show_all);
+  return query;
+}
+
+static void
+ask (KvsLinesTab *self)
+{
+  g_autoptr (GVariant) line_size =
+      g_action_group_get_action_state (G_ACTION_GROUP (self->actions), "line-size");
+  KvsLinesQuestion question = {
+    .query = make_query (self),
+    .line_size = g_variant_get_uint32 (line_size),
+    .symfs = g_strdup (self->symfs),
+    .kallsyms = g_strdup (self->kallsyms),
+    .line = self->line,
+    .opens_line = self->opens_line,
+    .keeps_ranking = self->has_ranking,
+    .contention = kvs_contention_ref (self->document->contention),
+    .chosen = self->document->chosen ? kvs_contention_ref (self->document->chosen) : NULL,
+  };
+
+  kvs_worker_start (self->worker, &work, g_memdup2 (&question, sizeof question));
+}
+
+static void
+rank_again (KvsLinesTab *self)
+{
+  self->has_ranking = FALSE;
+  ask (self);
+}
+
+static void
+on_row_chosen (KvsLinesTab *self)
+{
+  if (self->is_filling || !self->worker)
+    return;
+
+  int row = kvs_table_view_get_chosen_row (self->lines);
+
+  self->opens_line = row >= 0;
+  self->line =
+      row < 0 ? KVS_NO_LINE : kvs_ranking_get_line (kvs_table_view_get_table (self->lines), row);
+  ask (self);
+}
+
+static void
+on_option_changed (GSimpleAction *action, GVariant *value, gpointer self)
+{
+  g_simple_action_set_state (action, value);
+  rank_again (self);
+}
+
+static void
+on_file_chosen (KvsLinesTab *self, int response)
+{
+  g_autoptr (GtkFileChooserNative) chooser = g_steal_pointer (&self->chooser);
+  g_autoptr (GFile) file = gtk_file_chooser_get_file (GTK_FILE_CHOOSER (chooser));
+  char **path =
+      gtk_file_chooser_get_action (GTK_FILE_CHOOSER (chooser)) == GTK_FILE_CHOOSER_ACTION_OPEN
+          ? &self->kallsyms
+          : &self->symfs;
+
+  if (response != GTK_RESPONSE_ACCEPT || !file)
+    return;
+  g_free (*path);
+  *path = g_file_get_path (file);
+  rank_again (self);
+}
+
+static void
+choose_file (KvsLinesTab *self, const char *title, GtkFileChooserAction action)
+{
+  if (self->chooser)
+    return;
+  self->chooser = gtk_file_chooser_native_new (
+      title, GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))), action, NULL, NULL);
+  g_signal_connect_swapped (self->chooser, "response", G_CALLBACK (on_file_chosen), self);
+  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (self->chooser), TRUE);
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (self->chooser));
+}
+
+static void
+choose_symfs (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  choose_file (self, _ ("Choose a Copy of the Recorded Machine’s Root Folder"),
+               GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+}
+
+static void
+choose_kallsyms (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  choose_file (self, _ ("Choose a Copy of the Recorded Machine’s /proc/kallsyms"),
+               GTK_FILE_CHOOSER_ACTION_OPEN);
+}
+
+static void
+kvs_lines_tab_update (KvsTab *tab, KvsChange changes)
+{
+  if (changes & KVS_CHANGE_QUERY)
+    rank_again (KVS_LINES_TAB (tab));
+}
+
+static gboolean
+kvs_lines_tab_get_export (KvsTab *tab, KvsExport *export)
+{
+  KvsLinesTab *self = KVS_LINES_TAB (tab);
+
+  return kvs_export_init_for_table (export, kvs_table_view_get_table (self->exported)) ||
+         kvs_export_init_for_table (export, kvs_table_view_get_table (self->lines));
+}
+
+static void
+on_table_entered (GtkEventController *focus, KvsLinesTab *self)
+{
+  self->exported = KVS_TABLE_VIEW (gtk_event_controller_get_widget (focus));
+}
+
+static void
+watch_focus (KvsLinesTab *self, KvsTableView *view)
+{
+  GtkEventController *focus = gtk_event_controller_focus_new ();
+
+  g_signal_connect (focus, "enter", G_CALLBACK (on_table_entered), self);
+  gtk_widget_add_controller (GTK_WIDGET (view), focus);
+}
+
+static void
+kvs_lines_tab_dispose (GObject *object)
+{
+  KvsLinesTab *self = KVS_LINES_TAB (object);
+
+  g_clear_pointer (&self->worker, kvs_worker_free);
+  g_clear_object (&self->chooser);
+  g_clear_object (&self->actions);
+  g_clear_pointer (&self->symfs, g_free);
+  g_clear_pointer (&self->kallsyms, g_free);
+  g_clear_pointer (&self->summary, kvs_table_unref);
+  G_OBJECT_CLASS (kvs_lines_tab_parent_class)->dispose (object);
+}
+
+static void
+kvs_lines_tab_class_init (KvsLinesTabClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = kvs_lines_tab_dispose;
+  KVS_TAB_CLASS (klass)->update = kvs_lines_tab_update;
+  KVS_TAB_CLASS (klass)->get_export = kvs_lines_tab_get_export;
+  g_type_ensure (KVS_TYPE_SPLIT);
+  g_type_ensure (KVS_TYPE_TABLE_VIEW);
+  g_type_ensure (KVS_TYPE_LINE_PANE);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/kvmscope/Kvmscope/c2c/lines-tab.ui");
+  gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, headline);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, summary_popover);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, pages);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, tables);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, lines);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, offsets);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, calm);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, pane);
+  gtk_widget_class_bind_template_callback (widget_class, fill_summary);
+  gtk_widget_class_bind_template_callback (widget_class, on_row_chosen);
+}
+
+static void
+kvs_lines_tab_init (KvsLinesTab *self)
+{
+  static const GActionEntry entries[] = {
+    { "metric", NULL, "s", "'total'", on_option_changed },
+    { "show-all", NULL, NULL, "false", on_option_changed },
+    { "line-size", NULL, "u", "uint32 64", on_option_changed },
+    { "choose-symfs", choose_symfs },
+    { "choose-kallsyms", choose_kallsyms },
+  };
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  self->worker = kvs_worker_new (self);
+  self->line = KVS_NO_LINE;
+  self->opens_line = TRUE;
+  self->exported = self->lines;
+  self->actions = g_simple_action_group_new ();
+  g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries),
+                                   self);
+  gtk_widget_insert_action_group (GTK_WIDGET (self), "lines", G_ACTION_GROUP (self->actions));
+  kvs_table_view_set_style (self->lines, &lines_style);
+  kvs_table_view_set_natural_order (self->lines, "share_pct");
+  kvs_line_pane_use_offsets_view (self->pane, self->offsets);
+  watch_focus (self, self->lines);
+  watch_focus (self, self->offsets);
+}
+
+KvsTab *
+kvs_lines_tab_new (KvsViewState *state, KvsLinesDocument *document)
+{
+  KvsLinesTab *self = g_object_new (KVS_TYPE_LINES_TAB, "state", state, "name", "cache-lines",
+                                    "title", _ ("Cache Lines"), NULL);
+
+  self->document = document;
+  show_options (self);
+  return KVS_TAB (self);
+}
