@@ -165,6 +165,12 @@ note_lanes (const KvsLoader *loader)
                    N_ ("The trace has exits but no entries, so exits are counted and not timed. "
                        "Record with “trace-cmd record %s”."),
                    KVS_RECORD_EVENTS);
+  /* The last switch of each thread may have no return. */
+  if (loader->paired.n_departures > 2 * loader->paired.n_returns + trace->n_lanes)
+    kvs_notes_add (
+        notes, KVS_NOTE_WARNING,
+        N_ ("The trace shows vCPUs leaving their CPU but mostly not returning, so time off the CPU "
+            "is overstated. Record the scheduler on the whole host, not for one process."));
   if (loader->n_doubled_threads > 0)
     kvs_notes_add (
         notes, KVS_NOTE_INFO,

@@ -19,7 +19,7 @@
 /* Each of a thread's chunks is twice its last, since most threads have only a few steps. */
 #define MIN_CHUNK_WORDS 32
 #define MAX_CHUNK_WORDS (16 << 10)
-#define SLAB_WORDS (4 << 20)
+#define SLAB_WORDS (2 << 20)
 /* The time, CPU and process, the step itself, and the word that merging reads ahead. */
 #define MAX_STEP_WORDS 8
 

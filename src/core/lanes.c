@@ -231,6 +231,8 @@ gather_results (Build *build)
       all->n_broken += result->n_broken;
       all->n_dropped += result->n_dropped;
       all->n_too_long += result->n_too_long;
+      all->n_departures += result->n_departures;
+      all->n_returns += result->n_returns;
       g_array_unref (result->lanes);
       g_free (build->caches[i]);
     }

@@ -202,11 +202,13 @@ step_host (Pairer *self, const KvsStep *step)
       break;
     case KVS_STEP_PREEMPT:
     case KVS_STEP_SLEEP:
+      self->result->n_departures++;
       notice_running (self, step);
       change_state (self, step->time,
                     step->role == KVS_STEP_PREEMPT ? KVS_STATE_PREEMPTED : KVS_STATE_ASLEEP);
       break;
     case KVS_STEP_RESUME:
+      self->result->n_returns++;
       self->is_doubtful |= !is_off_cpu (self);
       /* A woken thread waits for the CPU that it gets; a preempted one for the one that it lost. */
       if (self->state == KVS_STATE_WAKEUP)

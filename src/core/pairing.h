@@ -31,6 +31,8 @@ typedef struct
   guint64 n_broken;  /* two exits or two entries in a row, with no loss to explain it */
   guint64 n_dropped; /* exits that cross a loss */
   guint64 n_too_long;
+  guint64 n_departures; /* switches away within an exit, and back */
+  guint64 n_returns;
 } KvsPairingResult;
 
 /* Adds to @result. A thread gives several lanes where its id was used again. */

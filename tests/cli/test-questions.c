@@ -151,6 +151,25 @@ test_missing_events (void)
   kvs_assert_rows (csv, "kvm_ns,vmm_ns,preempted_ns", ",, ,, ,, ,, ,,");
 }
 
+/* As "perf record -p" sees the scheduler. */
+static void
+test_missing_returns (void)
+{
+  g_autoptr (KvsSynth) s = kvs_synth_new (NULL);
+  g_autoptr (KvsRun) run = NULL;
+
+  kvs_synth_vcpu (s, 100, 101, 0);
+  for (guint64 time = 1000; time < 6000; time += 1000)
+    {
+      kvs_synth_exit (s, time, 0, 101, KVS_VMX_IO);
+      kvs_synth_switch (s, time + 100, 0, 101, KVS_TASK_PREEMPTED, 7);
+      kvs_synth_entry (s, time + 500, 0, 101);
+    }
+  run = kvs_cli ("vcpus", kvs_synth_save_perf (s, "own.data", NULL));
+  kvs_assert_status (run, 0);
+  kvs_assert_contains (run->err, "overstated");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -163,5 +182,6 @@ main (int argc, char **argv)
   g_test_add_func ("/questions/own-names", test_own_names);
   g_test_add_func ("/questions/compare", test_compare);
   g_test_add_func ("/questions/missing-events", test_missing_events);
+  g_test_add_func ("/questions/missing-returns", test_missing_returns);
   return g_test_run ();
 }
