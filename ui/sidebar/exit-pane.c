@@ -196,11 +196,16 @@ static void
 show_preemptors (gpointer owner, gpointer query, gpointer table, const GError *error)
 {
   KvsExitPane *self = owner;
-  guint count = table ? kvs_table_get_n_rows (table) : 0;
   Rows rows = begin_rows (self->preemptors);
+  guint count = 0;
+
+  /* The rest only delayed its waking. */
+  while (table && count < kvs_table_get_n_rows (table) &&
+         kvs_read_amount (table, count, "total_ns") > 0)
+    count++;
 
   if (count > 0)
-    add_heading (&rows, _ ("Who Had Its CPU"));
+    add_heading (&rows, _ ("Who Preempted It"));
   for (guint row = 0; row < MIN (count, MAX_PREEMPTORS); row++)
     {
       g_autofree char *name =

@@ -165,13 +165,19 @@ char *
 kvs_describe_missing_parts (const KvsTrace *trace)
 {
   g_autoptr (GError) error = NULL;
+  g_autoptr (GString) text = NULL;
 
-  for (KvsPart part = KVS_PART_PREEMPTED; part < KVS_N_PARTS; part++)
-    if (!kvs_trace_require_part (trace, part, &error))
-      return kvs_message_for_display (error->message);
-  return kvs_trace_require_part (trace, KVS_PART_VMM, &error)
-             ? NULL
-             : kvs_message_for_display (error->message);
+  for (KvsPart part = KVS_N_PARTS - 1; part > KVS_PART_KVM && !error; part--)
+    kvs_trace_require_part (trace, part, &error);
+  if (!error)
+    return NULL;
+  /* One line, and the window's title already names the file. */
+  text = g_string_new (error->message);
+  if (g_str_has_prefix (text->str, trace->path))
+    g_string_erase (
+        text, 0, (gssize) (strlen (trace->path) + strspn (text->str + strlen (trace->path), ": ")));
+  g_string_replace (text, "\n ", "", 0);
+  return kvs_message_for_display (text->str);
 }
 
 guint64

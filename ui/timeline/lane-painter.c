@@ -16,8 +16,10 @@ struct _KvsLanePainter
 {
   const KvsScene *scene;
   const KvsTrace *trace;
+  const KvsColor *shades;
   cairo_t *cr;
   int width;
+  float wide_duration; /* an exit of this length stands out without a peak */
   gboolean shows_migrations;
   KvsRaster raster;
   KvsPixel *pixels;
@@ -26,7 +28,6 @@ struct _KvsLanePainter
   /* Of the lane being painted. */
   const KvsTrack *track;
   KvsLaneBands bands;
-  KvsColor shades[KVS_N_SHADES];
 };
 
 KvsLanePainter *
@@ -37,7 +38,11 @@ kvs_lane_painter_new (const KvsScene *scene, cairo_t *cr)
   painter->scene = scene;
   painter->trace = scene->rows->document->trace;
   painter->cr = cr;
+  painter->shades = scene->palette->shades;
   painter->width = scene->width - kvs_scene_get_left (scene);
+  painter->wide_duration = (float) (scene->visible.to - scene->visible.from) *
+                           (float) kvs_scene_px (scene, MIN_LABELLED_WIDTH) /
+                           (float) painter->width;
   painter->shows_migrations = kvs_rows_show_host_cpus (scene->rows);
   painter->pixels = g_new (KvsPixel, (gsize) painter->width);
   painter->boxes = g_array_new (FALSE, FALSE, sizeof (KvsBox));
@@ -211,7 +216,7 @@ add_vcpu_column (KvsLanePainter *painter, int x)
 
   if (pixel->marks & KVS_MARK_UNPAIRED)
     add_unpaired (painter, x, top);
-  if (pixel->longest > 0)
+  if (pixel->longest > 0 && pixel->longest < painter->wide_duration)
     {
       float relative =
           pixel->longest / (float) MAX (painter->scene->rows->document->longest_exit, 1);
@@ -432,7 +437,7 @@ begin_lane (KvsLanePainter *painter, guint row, const KvsTrack *track, KvsLaneBa
 {
   painter->track = track;
   painter->bands = bands;
-  memcpy (painter->shades, painter->scene->palette->shades, sizeof painter->shades);
+
   kvs_raster_begin (&painter->raster, painter->width, height, painter->scene->palette->background);
   return read_row (painter, row);
 }
@@ -462,13 +467,10 @@ kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, guint lane, int height)
 void
 kvs_lane_painter_paint_host_cpu (KvsLanePainter *painter, guint cpu, int height)
 {
-  const KvsPalette *palette = painter->scene->palette;
   int margin = kvs_scene_px (painter->scene, 3);
 
   begin_lane (painter, painter->trace->n_lanes + cpu, &painter->trace->cpus[cpu].track,
               (KvsLaneBands){ margin, margin, height - margin, height - margin }, height);
-  /* Here another task is what takes the CPU from a vCPU. */
-  painter->shades[KVS_SHADE_OTHER] = palette->parts[KVS_PART_PREEMPTED];
   for (int x = 0; x < painter->width; x++)
     stack_column (painter, x);
   kvs_raster_finish (&painter->raster, painter->cr);

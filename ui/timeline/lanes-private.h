@@ -21,7 +21,6 @@ struct _KvsLanes
   KvsScene scene;
   GdkTexture *texture; /* the painted scene; NULL once that is out of date */
   double text_size;
-  GPtrArray *names; /* an empty widget over each row on screen, for screen readers */
 
   /* Input. Positions are logical pixels. */
   guint cursor;      /* the row that the keyboard is at */

@@ -176,35 +176,37 @@ name_row (KvsLanes *self, GtkWidget *widget, guint index)
     kvs_announce_cursor (self, widget, label->str);
 }
 
+/* An empty widget over a row, for screen readers and the focus ring. */
+static GtkWidget *
+kvs_lanes_create_row (KvsScrollArea *area)
+{
+  return g_object_new (ADW_TYPE_BIN, "css-name", "lane", "accessible-role",
+                       GTK_ACCESSIBLE_ROLE_LIST_ITEM, "can-target", FALSE, NULL);
+}
+
 static void
 place_names (KvsLanes *self, int width, int scale)
 {
   const KvsScene *scene = &self->scene;
-  guint used = 0;
+  int top = kvs_scene_get_top (scene), bottom = kvs_scene_get_bottom (scene);
+  guint first = kvs_rows_search (self->rows, scene->scroll);
+  guint end = MIN (kvs_rows_search (self->rows, scene->scroll + bottom - top - 1) + 1,
+                   self->rows->rows->len);
+  const GPtrArray *names = kvs_scroll_area_get_rows (self, end - MIN (first, end));
 
-  for (guint i = kvs_rows_search (self->rows, scene->scroll); i < self->rows->rows->len;
-       i++, used++)
+  for (guint i = 0; i < names->len; i++)
     {
-      const KvsRow *row = kvs_rows_get (self->rows, i);
-      int y = kvs_scene_get_row_top (scene, row);
-      int top = MAX (y, kvs_scene_get_top (scene)),
-          bottom = MIN (y + row->height, kvs_scene_get_bottom (scene));
+      const KvsRow *row = first + i < end ? kvs_rows_get (self->rows, first + i) : NULL;
+      int y = row ? kvs_scene_get_row_top (scene, row) : 0;
 
-      if (top >= bottom)
-        break;
-      if (used == self->names->len)
-        {
-          g_ptr_array_add (self->names,
-                           g_object_new (ADW_TYPE_BIN, "css-name", "lane", "accessible-role",
-                                         GTK_ACCESSIBLE_ROLE_LIST_ITEM, "can-target", FALSE, NULL));
-          gtk_widget_set_parent (self->names->pdata[used], GTK_WIDGET (self));
-        }
-      name_row (self, self->names->pdata[used], i);
-      kvs_place_child (self->names->pdata[used],
-                       &(GdkRectangle){ 0, top / scale, width, (bottom - top) / scale });
+      if (row)
+        name_row (self, names->pdata[i], first + i);
+      kvs_place_child (
+          names->pdata[i],
+          row ? &(GdkRectangle){ 0, MAX (y, top) / scale, width,
+                                 (MIN (y + row->height, bottom) - MAX (y, top)) / scale }
+              : NULL);
     }
-  for (; used < self->names->len; used++)
-    kvs_place_child (self->names->pdata[used], NULL);
 }
 
 static void
@@ -329,7 +331,7 @@ kvs_lanes_finalize (GObject *object)
   g_clear_object (&self->texture);
   g_clear_pointer (&self->scene.texts, kvs_texts_free);
   g_clear_pointer (&self->shading, kvs_shading_unref);
-  g_ptr_array_unref (self->names);
+
   kvs_rows_free (self->rows);
   g_object_unref (self->state);
   G_OBJECT_CLASS (kvs_lanes_parent_class)->finalize (object);
@@ -342,6 +344,7 @@ kvs_lanes_class_init (KvsLanesClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = kvs_lanes_dispose;
   G_OBJECT_CLASS (klass)->finalize = kvs_lanes_finalize;
+  KVS_SCROLL_AREA_CLASS (klass)->create_row = kvs_lanes_create_row;
   widget_class->size_allocate = kvs_lanes_size_allocate;
   widget_class->snapshot = kvs_lanes_snapshot;
   widget_class->query_tooltip = kvs_lanes_query_tooltip;
@@ -354,7 +357,7 @@ static void
 kvs_lanes_init (KvsLanes *self)
 {
   self->worker = kvs_worker_new (self);
-  self->names = g_ptr_array_new ();
+
   self->scene.unit = 1;
   self->scene.palette = kvs_get_current_palette ();
   gtk_widget_set_has_tooltip (GTK_WIDGET (self), TRUE);

@@ -162,9 +162,15 @@ kvs_rows_describe (const KvsRows *rows, const KvsRow *row, char **title, char **
       else
         group->describe (group->data, row->lane, title, subtitle);
     }
+  else if (section->kind == KVS_ROW_HOST_CPU && row->is_heading)
+    {
+      *title = g_strdup (_ ("Host CPUs"));
+      if (!section->is_collapsed)
+        *subtitle =
+            g_strdup (_ ("vCPUs in green, other tasks in grey; ▼ on a vCPU marks a migration"));
+    }
   else if (section->kind == KVS_ROW_HOST_CPU)
-    *title = row->is_heading ? g_strdup (_ ("Host CPUs"))
-                             : g_strdup_printf (_ ("CPU %d"), trace->cpus[row->lane].cpu);
+    *title = g_strdup_printf (_ ("CPU %d"), trace->cpus[row->lane].cpu);
   else if (row->is_heading)
     {
       gint32 pid = trace->lanes[row->lane].pid;

@@ -4,6 +4,9 @@ typedef struct
 {
   GtkAdjustment *adjustments[2]; /* by orientation */
   gboolean is_configuring;
+  GPtrArray *rows;
+  guint rows_wanted;
+  guint row_maker;
 } KvsScrollAreaPrivate;
 
 enum
@@ -63,8 +66,11 @@ kvs_scroll_area_get_property (GObject *object, guint id, GValue *value, GParamSp
 static void
 kvs_scroll_area_dispose (GObject *object)
 {
+  KvsScrollAreaPrivate *priv = kvs_scroll_area_get_instance_private (KVS_SCROLL_AREA (object));
   GtkWidget *child;
 
+  g_clear_handle_id (&priv->row_maker, g_source_remove);
+  g_ptr_array_set_size (priv->rows, 0);
   while ((child = gtk_widget_get_first_child (GTK_WIDGET (object))))
     gtk_widget_unparent (child);
   G_OBJECT_CLASS (kvs_scroll_area_parent_class)->dispose (object);
@@ -77,6 +83,7 @@ kvs_scroll_area_finalize (GObject *object)
 
   g_clear_object (&priv->adjustments[0]);
   g_clear_object (&priv->adjustments[1]);
+  g_ptr_array_unref (priv->rows);
   G_OBJECT_CLASS (kvs_scroll_area_parent_class)->finalize (object);
 }
 
@@ -98,6 +105,9 @@ kvs_scroll_area_class_init (KvsScrollAreaClass *klass)
 static void
 kvs_scroll_area_init (KvsScrollArea *self)
 {
+  KvsScrollAreaPrivate *priv = kvs_scroll_area_get_instance_private (self);
+
+  priv->rows = g_ptr_array_new ();
   gtk_widget_set_overflow (GTK_WIDGET (self), GTK_OVERFLOW_HIDDEN);
   gtk_widget_set_focusable (GTK_WIDGET (self), TRUE);
 }
@@ -121,6 +131,35 @@ kvs_scroll_area_reveal (gpointer self, GtkOrientation orientation, double start,
   const KvsScrollAreaPrivate *priv = kvs_scroll_area_get_instance_private (self);
 
   gtk_adjustment_clamp_page (priv->adjustments[orientation], start, end);
+}
+
+static gboolean
+make_rows (gpointer self)
+{
+  KvsScrollAreaPrivate *priv = kvs_scroll_area_get_instance_private (self);
+
+  priv->row_maker = 0;
+  while (priv->rows->len < priv->rows_wanted)
+    {
+      GtkWidget *row = KVS_SCROLL_AREA_GET_CLASS (self)->create_row (self);
+
+      /* First, so that they scroll under any other children. */
+      gtk_widget_insert_after (row, self,
+                               priv->rows->len ? priv->rows->pdata[priv->rows->len - 1] : NULL);
+      g_ptr_array_add (priv->rows, row);
+    }
+  return G_SOURCE_REMOVE;
+}
+
+GPtrArray *
+kvs_scroll_area_get_rows (gpointer self, guint wanted)
+{
+  KvsScrollAreaPrivate *priv = kvs_scroll_area_get_instance_private (self);
+
+  priv->rows_wanted = MAX (priv->rows_wanted, wanted);
+  if (wanted > priv->rows->len && !priv->row_maker)
+    priv->row_maker = g_idle_add_full (G_PRIORITY_HIGH_IDLE, make_rows, self, NULL);
+  return priv->rows;
 }
 
 void

@@ -10,6 +10,9 @@ G_DECLARE_DERIVABLE_TYPE (KvsScrollArea, kvs_scroll_area, KVS, SCROLL_AREA, GtkW
 struct _KvsScrollAreaClass
 {
   GtkWidgetClass parent_class;
+
+  /* Returns a new child that shows one row. */
+  GtkWidget *(*create_row) (KvsScrollArea *self);
 };
 
 /* For size_allocate (): @page of @extent is shown. Returns where that page begins. */
@@ -17,6 +20,10 @@ double kvs_scroll_area_configure (gpointer self, GtkOrientation orientation, dou
                                   double page);
 /* Scrolls no more than it takes to show [start, end). */
 void kvs_scroll_area_reveal (gpointer self, GtkOrientation orientation, double start, double end);
+
+/* The children for rows, which are used again as they scroll. Asked during allocation for more than
+ * there are, it makes them afterwards, and allocates again. */
+GPtrArray *kvs_scroll_area_get_rows (gpointer self, guint wanted);
 
 /* Allocates @child, or hides it if @area is NULL. */
 void kvs_place_child (GtkWidget *child, const GdkRectangle *area);

@@ -11,7 +11,7 @@ struct _KvsTableGrid
   KvsTableLayout layout;
   GPtrArray *headings; /* buttons, by shown column */
   GtkWidget *heading_line;
-  GPtrArray *rows; /* row n is shown by number n % len */
+
   int chosen;
 
   /* From the last allocation. */
@@ -42,8 +42,10 @@ get_n_rows (const KvsTableGrid *self)
 static void
 unbind_rows (KvsTableGrid *self)
 {
-  for (guint i = 0; i < self->rows->len; i++)
-    kvs_table_row_bind (self->rows->pdata[i], -1);
+  const GPtrArray *rows = kvs_scroll_area_get_rows (self, 0);
+
+  for (guint i = 0; i < rows->len; i++)
+    kvs_table_row_bind (rows->pdata[i], -1);
 }
 
 static void
@@ -65,23 +67,22 @@ measure_headings (KvsTableGrid *self)
     }
 }
 
+static GtkWidget *
+kvs_table_grid_create_row (KvsScrollArea *area)
+{
+  return kvs_table_row_new (&KVS_TABLE_GRID (area)->layout);
+}
+
 static void
 place_rows (KvsTableGrid *self, int width, int page)
 {
-  guint needed = (guint) MIN (page / self->row_height + 2, get_n_rows (self));
+  const GPtrArray *rows =
+      kvs_scroll_area_get_rows (self, (guint) MIN (page / self->row_height + 2, get_n_rows (self)));
   int first = (int) (self->scroll_y / self->row_height);
 
-  while (self->rows->len < needed)
+  for (int row = first; row < first + (int) rows->len; row++)
     {
-      GtkWidget *row = kvs_table_row_new (&self->layout);
-
-      /* Below the headings, which they scroll under. */
-      gtk_widget_insert_before (row, GTK_WIDGET (self), self->heading_line);
-      g_ptr_array_add (self->rows, row);
-    }
-  for (int row = first; row < first + (int) self->rows->len; row++)
-    {
-      KvsTableRow *widget = self->rows->pdata[(guint) row % self->rows->len];
+      KvsTableRow *widget = rows->pdata[(guint) row % rows->len];
       GdkRectangle area = { -(int) self->scroll_x,
                             self->heading_height + (int) ((double) row * self->row_height -
                                                           (double) (gint64) self->scroll_y),
@@ -120,13 +121,6 @@ kvs_table_grid_size_allocate (GtkWidget *widget, int width, int height, int base
                                         self->heading_height - 1 });
     }
   place_rows (self, MAX (width, self->layout.width), page);
-}
-
-static void
-kvs_table_grid_measure (GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
-                        int *natural, int *minimum_baseline, int *natural_baseline)
-{
-  *minimum = *natural = 0;
 }
 
 /* Input */
@@ -304,7 +298,7 @@ kvs_table_grid_finalize (GObject *object)
 
   kvs_table_layout_clear (&self->layout);
   g_ptr_array_unref (self->headings);
-  g_ptr_array_unref (self->rows);
+
   G_OBJECT_CLASS (kvs_table_grid_parent_class)->finalize (object);
 }
 
@@ -315,7 +309,7 @@ kvs_table_grid_class_init (KvsTableGridClass *klass)
   GType type = KVS_TYPE_TABLE_GRID;
 
   G_OBJECT_CLASS (klass)->finalize = kvs_table_grid_finalize;
-  widget_class->measure = kvs_table_grid_measure;
+  KVS_SCROLL_AREA_CLASS (klass)->create_row = kvs_table_grid_create_row;
   widget_class->size_allocate = kvs_table_grid_size_allocate;
   gtk_widget_class_set_css_name (widget_class, "tablegrid");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GRID);
@@ -332,7 +326,7 @@ kvs_table_grid_init (KvsTableGrid *self)
 {
   self->layout.columns = g_array_new (FALSE, FALSE, sizeof (KvsShownColumn));
   self->headings = g_ptr_array_new ();
-  self->rows = g_ptr_array_new ();
+
   self->chosen = -1;
   self->heading_line = g_object_new (ADW_TYPE_BIN, "css-name", "tableheadings", NULL);
   gtk_widget_set_parent (self->heading_line, GTK_WIDGET (self));

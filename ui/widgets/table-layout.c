@@ -6,7 +6,8 @@
 #define SAMPLE_ROWS 24
 #define MAX_ROWS_TO_CHECK 2000
 #define MAX_TEXT_WIDTH 340
-#define MIN_TEXT_WIDTH 110
+#define MIN_TEXT_WIDTH 150
+#define METER_WIDTH 76
 #define BAR_WIDTH 260
 
 /* How far into @list it is, or G_MAXINT. */
@@ -148,7 +149,8 @@ kvs_table_layout_set_table (KvsTableLayout *layout, KvsTable *table, GtkWidget *
 
       if (shown->column != KVS_BAR_COLUMN)
         width += measure_column (table, (guint) shown->column, text);
-      shown->natural_width = MAX (shown->natural_width, width);
+      shown->natural_width =
+          MAX (shown->natural_width, shown->is_meter ? MAX (width, METER_WIDTH) : width);
     }
   return is_new;
 }

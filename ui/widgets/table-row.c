@@ -3,6 +3,7 @@
 #include "ui/widgets/style.h"
 
 #define SWATCH_SIZE 10
+#define METER_HEIGHT 3
 #define BAR_MARGIN 7
 
 struct _KvsTableRow
@@ -23,15 +24,16 @@ snapshot_meter (KvsTableRow *self, GtkSnapshot *snapshot, const KvsShownColumn *
 {
   const KvsCell *cell =
       kvs_table_get_cell (self->layout->table, (guint) self->row, (guint) shown->column);
-  float room = (float) shown->width - KVS_CELL_PADDING;
-  float width = cell->state == KVS_CELL_SET ? room * (float) CLAMP (cell->real / 100, 0, 1) : 0;
-  GdkRGBA rgba = kvs_color_to_rgba (color, 0.25f);
+  KvsBarPart part = { color, cell->state == KVS_CELL_SET ? cell->real / 100 : 0 };
+  GdkRectangle area = { shown->x + 2 * KVS_CELL_PADDING,
+                        gtk_widget_get_height (GTK_WIDGET (self)) - METER_HEIGHT - 2,
+                        shown->width - 3 * KVS_CELL_PADDING, METER_HEIGHT };
+  GdkRGBA track = kvs_color_to_rgba (color, 0.14f);
 
-  gtk_snapshot_append_color (
-      snapshot, &rgba,
-      &GRAPHENE_RECT_INIT ((float) (shown->x + shown->width - 3) - (float) (int) width, 4,
-                           (float) (int) width,
-                           (float) gtk_widget_get_height (GTK_WIDGET (self)) - 8));
+  gtk_snapshot_append_color (snapshot, &track,
+                             &GRAPHENE_RECT_INIT ((float) area.x, (float) area.y,
+                                                  (float) area.width, (float) area.height));
+  kvs_snapshot_bar (snapshot, &area, &part, 1);
 }
 
 static void

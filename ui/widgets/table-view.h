@@ -22,7 +22,7 @@ typedef struct
   const char *first;    /* shown before the others, in this order */
   const char *optional; /* hidden while they hold nothing but zeros */
   const char *links;    /* cells that one click activates */
-  const char *meters;   /* percentages with a bar behind them */
+  const char *meters;   /* percentages with a bar under them */
   const char *keys;     /* what tells rows apart, to keep the choice in a new table; else all text,
                            id, address and time columns */
   /* A colour to show before the row's first cell. */
