@@ -1,0 +1,8 @@
+#pragma once
+
+#include <event-parse.h>
+#include <glib.h>
+
+/* Loads .so and .py files, in order. After a failure, which the parent is told of, it is FALSE. */
+gboolean kvs_plugins_load (struct tep_handle *tep, const char *const *paths);
+void kvs_plugins_unload (struct tep_handle *tep);

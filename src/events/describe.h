@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/trace.h"
+
+/* What can be said of a record without libtraceevent. The strings may hold any bytes. */
+
+/* "kvm_exit", without its system. */
+const char *kvs_event_get_name (const KvsTrace *trace, const KvsRecord *record);
+/* NULL where the recording does not name the thread. */
+const char *kvs_event_get_comm (const KvsTrace *trace, const KvsRecord *record);
+/* FALSE where @field is NULL, no number, or beyond the record's end. */
+gboolean kvs_event_read_number (const KvsTrace *trace, const KvsRecord *record,
+                                const KvsField *field, guint64 *value);
+
+/* The text of an event that was read from text, the values of a perf sample, or else the record's
+ * bytes. */
+void kvs_event_append_plain_text (const KvsTrace *trace, const KvsRecord *record, GString *out);

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "query/query.h"
+
+/* Which events a list is to hold. Every condition must hold. */
+typedef struct
+{
+  /* Its range, lanes, ids and no_idle count. Thread and process ids need not be a vCPU's. */
+  KvsQuery *query;
+  /* Also the scheduler's events in which another thread wakes one of the query's, or yields to it.
+   */
+  gboolean with_scheduler;
+  GStrv names;  /* "kvm_exit", "kvm:kvm_exit", "sched_*"; NULL for all */
+  char *search; /* see search.h; may be NULL */
+} KvsEventFilter;
+
+/* Takes @query. */
+KvsEventFilter *kvs_event_filter_new (KvsQuery *query);
+void kvs_event_filter_free (KvsEventFilter *filter);
+
+/* A filter made ready for records: all but its search, which needs their text. */
+typedef struct _KvsEventSieve KvsEventSieve;
+
+/* Fails where the trace has no event of a name, or none of the ids that the filter needs. */
+KvsEventSieve *kvs_event_sieve_new (const KvsEventFilter *filter, GError **error);
+void kvs_event_sieve_free (KvsEventSieve *sieve);
+
+/* Whether an event's time alone decides. */
+gboolean kvs_event_sieve_is_time_only (const KvsEventSieve *sieve);
+gboolean kvs_event_sieve_passes (const KvsEventSieve *sieve, const KvsRecord *record);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsEventFilter, kvs_event_filter_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsEventSieve, kvs_event_sieve_free)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "events/list.h"
+#include "events/printer.h"
+#include "query/table-writer.h"
+
+typedef enum
+{
+  KVS_EVENT_COLUMN_TIME,
+  KVS_EVENT_COLUMN_CPU,
+  KVS_EVENT_COLUMN_TID,
+  KVS_EVENT_COLUMN_COMM,
+  KVS_EVENT_COLUMN_NAME,
+  KVS_EVENT_COLUMN_TEXT,
+  KVS_N_EVENT_COLUMNS,
+} KvsEventColumn;
+
+extern const KvsColumn kvs_event_columns[KVS_N_EVENT_COLUMNS];
+
+/* A row per record, with its text. */
+KvsTable *kvs_events_tabulate (const KvsTrace *trace, KvsPrinter *printer, const KvsRecord *records,
+                               guint n_records, KvsJob *job, GError **error);
+
+typedef struct
+{
+  KvsEventList *list;
+  KvsPrinter *printer;
+  guint64 first_row;
+  guint64 n_rows; /* at most */
+  KvsOutputFormat format;
+  KvsJob *job;
+} KvsEventExport;
+
+/* Streams a KvsEventExport. It is a KvsWriteFunc. */
+gboolean kvs_events_write (GOutputStream *stream, gpointer export, GError **error);

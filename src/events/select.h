@@ -1,0 +1,10 @@
+#pragma once
+
+#include "events/filter.h"
+#include "events/list.h"
+#include "events/printer.h"
+
+/* The events that pass @filter. It decodes the segments that the filter's range touches, or only
+ * those at its ends where the range is all there is to it. Only a search needs @printer. */
+KvsEventList *kvs_events_select (const KvsEventFilter *filter, KvsPrinter *printer, KvsJob *job,
+                                 GError **error);
