@@ -18,17 +18,55 @@ get_sample (const KvsRecord *record)
 }
 
 const char *
+kvs_events_get_sample_name (const KvsTrace *trace, guint index)
+{
+  const KvsPerfAttr *attr =
+      kvs_reader_is_perf (trace->reader) ? kvs_perf_get_attr (trace->reader, index) : NULL;
+
+  if (!attr)
+    return NULL;
+  return attr->name ? attr->name : "sample";
+}
+
+const char *
 kvs_event_get_name (const KvsTrace *trace, const KvsRecord *record)
 {
   const KvsFormat *format = kvs_schema_get (trace->recording->schema, record->type);
+  const char *name = format ? format->name : NULL;
 
   if (record->type == KVS_RECORD_SAMPLE)
-    {
-      const KvsPerfAttr *attr = kvs_perf_get_attr (trace->reader, get_sample (record).attr);
+    name = kvs_events_get_sample_name (trace, get_sample (record).attr);
+  return name ? name : "unknown";
+}
 
-      return attr && attr->name ? attr->name : "sample";
+static int
+compare_names (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}
+
+GPtrArray *
+kvs_events_get_names (const KvsTrace *trace)
+{
+  const KvsRecording *recording = trace->recording;
+  GPtrArray *names = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+  const char *name;
+
+  for (guint i = 0; i < recording->schema->formats->len; i++)
+    {
+      const KvsFormat *format = recording->schema->formats->pdata[i];
+
+      if (recording->event_counts[format->id] > 0)
+        g_ptr_array_add (names, format->name);
     }
-  return format ? format->name : "unknown";
+  for (guint i = 0; (name = kvs_events_get_sample_name (trace, i)); i++)
+    if (kvs_perf_get_attr (trace->reader, i)->type != PERF_TYPE_TRACEPOINT)
+      g_ptr_array_add (names, (gpointer) name);
+  g_ptr_array_sort (names, compare_names);
+  for (guint i = names->len; i > 1; i--)
+    if (g_str_equal (names->pdata[i - 1], names->pdata[i - 2]))
+      g_ptr_array_remove_index (names, i - 1);
+  return names;
 }
 
 const char *

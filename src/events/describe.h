@@ -6,6 +6,10 @@
 
 /* "kvm_exit", without its system. */
 const char *kvs_event_get_name (const KvsTrace *trace, const KvsRecord *record);
+/* The name of a perf.data's event at @index; NULL beyond the last, and for other formats. */
+const char *kvs_events_get_sample_name (const KvsTrace *trace, guint index);
+/* The names that occur, sorted and NULL-terminated. They are the trace's strings. */
+GPtrArray *kvs_events_get_names (const KvsTrace *trace);
 /* NULL where the recording does not name the thread. */
 const char *kvs_event_get_comm (const KvsTrace *trace, const KvsRecord *record);
 /* FALSE where @field is NULL, no number, or beyond the record's end. */

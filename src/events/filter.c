@@ -5,7 +5,6 @@
 #include "input/perf/perf.h"
 
 #include <glib/gi18n.h>
-#include <linux/perf_event.h>
 
 /* The scheduler's events, and the field of each that names the thread it acts on. */
 static const struct
@@ -44,6 +43,23 @@ kvs_event_filter_new (KvsQuery *query)
   return filter;
 }
 
+KvsEventFilter *
+kvs_event_filter_new_for_exit (KvsTrace *trace, KvsExitRef exit)
+{
+  const KvsTrack *exits = &trace->lanes[exit.lane].tracks[KVS_REPORT_VMEXIT];
+  KvsEventFilter *filter = kvs_event_filter_new (kvs_query_new (trace));
+
+  filter->with_scheduler = TRUE;
+  kvs_query_list_add (&filter->query->lanes, (gint32) exit.lane);
+  filter->query->from = exits->starts[exit.index];
+  filter->query->to = kvs_track_end (exits, exit.index) + 1;
+  if (trace->classes[exits->classes[exit.index]].state != KVS_STATE_TIMED)
+    filter->query->to = exit.index + 1 < exits->length
+                            ? MAX (filter->query->to, exits->starts[exit.index + 1])
+                            : KVS_MAX_TIME;
+  return filter;
+}
+
 void
 kvs_event_filter_free (KvsEventFilter *filter)
 {
@@ -62,19 +78,13 @@ list_allows (const GArray *list, gint32 value)
   return !list;
 }
 
-static const KvsPerfAttr *
-get_attr (const KvsTrace *trace, guint index)
-{
-  return kvs_reader_is_perf (trace->reader) ? kvs_perf_get_attr (trace->reader, index) : NULL;
-}
-
 static gboolean
 admit_name (KvsEventSieve *sieve, const char *pattern)
 {
   const KvsRecording *recording = sieve->trace->recording;
   const char *colon = strchr (pattern, ':');
   g_autofree char *system = colon ? g_strndup (pattern, colon - pattern) : NULL;
-  const KvsPerfAttr *attr;
+  const char *name;
   gboolean found = FALSE;
 
   for (guint i = 0; i < recording->schema->formats->len; i++)
@@ -88,45 +98,13 @@ admit_name (KvsEventSieve *sieve, const char *pattern)
           found |= kvs_recording_has_event (recording, format);
         }
     }
-  for (guint i = 0; (attr = get_attr (sieve->trace, i)); i++)
-    {
-      const char *name = attr->name ? attr->name : "sample";
-
-      if (g_pattern_match_simple (pattern, name))
-        {
-          g_hash_table_add (sieve->sample_names, (gpointer) name);
-          found = TRUE;
-        }
-    }
+  for (guint i = 0; (name = kvs_events_get_sample_name (sieve->trace, i)); i++)
+    if (g_pattern_match_simple (pattern, name))
+      {
+        g_hash_table_add (sieve->sample_names, (gpointer) name);
+        found = TRUE;
+      }
   return found;
-}
-
-static int
-compare_names (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
-
-static char *
-join_recorded_names (const KvsTrace *trace)
-{
-  const KvsRecording *recording = trace->recording;
-  g_autoptr (GPtrArray) names = g_ptr_array_new ();
-  const KvsPerfAttr *attr;
-
-  for (guint i = 0; i < recording->schema->formats->len; i++)
-    {
-      const KvsFormat *format = recording->schema->formats->pdata[i];
-
-      if (recording->event_counts[format->id] > 0)
-        g_ptr_array_add (names, format->name);
-    }
-  for (guint i = 0; (attr = get_attr (trace, i)); i++)
-    if (attr->name && attr->type != PERF_TYPE_TRACEPOINT)
-      g_ptr_array_add (names, attr->name);
-  g_ptr_array_sort (names, compare_names);
-  g_ptr_array_add (names, NULL);
-  return g_strjoinv (", ", (GStrv) names->pdata);
 }
 
 static gboolean
@@ -136,7 +114,8 @@ admit_names (KvsEventSieve *sieve, GError **error)
   for (char **pattern = sieve->filter->names; *pattern; pattern++)
     if (!admit_name (sieve, *pattern))
       {
-        g_autofree char *known = join_recorded_names (sieve->trace);
+        g_autoptr (GPtrArray) names = kvs_events_get_names (sieve->trace);
+        g_autofree char *known = g_strjoinv (", ", (GStrv) names->pdata);
 
         if (!*known)
           return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,

@@ -7,6 +7,7 @@ library_sources += files(
   'rows.c',
   'search.c',
   'select.c',
+  'viewport.c',
 )
 cli_sources += files('command.c')
 

@@ -30,41 +30,42 @@ typedef struct
 } Turn;
 
 KvsTable *
-kvs_events_tabulate (const KvsTrace *trace, KvsPrinter *printer, const KvsRecord *records,
-                     guint n_records, KvsJob *job, GError **error)
+kvs_events_new_table (const KvsTrace *trace)
 {
-  g_autoptr (GString) texts = g_string_new (NULL);
-  const char *text;
-  KvsTable *table;
+  return kvs_table_new (kvs_event_columns, KVS_N_EVENT_COLUMNS, trace->recording->in_ticks, 0);
+}
 
-  if (!kvs_printer_print (printer, records, n_records, texts, job, error))
-    return NULL;
-  table = kvs_table_new (kvs_event_columns, KVS_N_EVENT_COLUMNS, trace->recording->in_ticks, 0);
-  text = texts->str;
-  for (guint i = 0; i < n_records; i++, text += strlen (text) + 1)
-    {
-      kvs_table_add_row (table);
-      kvs_table_put_integer (table, records[i].time);
-      kvs_table_put_id (table, records[i].cpu);
-      kvs_table_put_id (table, records[i].tid);
-      kvs_table_put_text (table, kvs_event_get_comm (trace, &records[i]));
-      kvs_table_put_text (table, kvs_event_get_name (trace, &records[i]));
-      kvs_table_put_text (table, text);
-    }
-  return table;
+void
+kvs_events_add_row (KvsTable *table, const KvsTrace *trace, const KvsRecord *record,
+                    const char *text)
+{
+  kvs_table_add_row (table);
+  kvs_table_put_integer (table, record->time);
+  kvs_table_put_id (table, record->cpu);
+  kvs_table_put_id (table, record->tid);
+  kvs_table_put_text (table, kvs_event_get_comm (trace, record));
+  kvs_table_put_text (table, kvs_event_get_name (trace, record));
+  kvs_table_put_text (table, text);
 }
 
 static gboolean
 make_table (guint worker, gsize item, gpointer user_data, GError **error)
 {
   Turn *turn = user_data;
-  const KvsEventExport *export = turn->export;
-  guint skipped = item * TABLE_ROWS;
+  const KvsTrace *trace = kvs_event_list_get_trace (turn->export->list);
+  const KvsRecord *records = turn->records + item * TABLE_ROWS;
+  guint n_records = MIN (TABLE_ROWS, turn->n_records - item * TABLE_ROWS);
+  g_autoptr (GString) texts = g_string_new (NULL);
+  const char *text;
 
-  turn->tables[item] = kvs_events_tabulate (
-      kvs_event_list_get_trace (export->list), export->printer, turn->records + skipped,
-      MIN (TABLE_ROWS, turn->n_records - skipped), export->job, error);
-  return turn->tables[item] != NULL;
+  if (!kvs_printer_print (turn->export->printer, records, n_records, texts, turn->export->job,
+                          error))
+    return FALSE;
+  turn->tables[item] = kvs_events_new_table (trace);
+  text = texts->str;
+  for (guint i = 0; i < n_records; i++, text += strlen (text) + 1)
+    kvs_events_add_row (turn->tables[item], trace, &records[i], text);
+  return TRUE;
 }
 
 static gboolean
@@ -104,8 +105,7 @@ kvs_events_write (GOutputStream *stream, gpointer data, GError **error)
   kvs_job_begin (export->job, _("Writing events"), end - row);
   if (row == end)
     {
-      g_autoptr (KvsTable) header = kvs_events_tabulate (kvs_event_list_get_trace (export->list),
-                                                         export->printer, NULL, 0, NULL, error);
+      g_autoptr (KvsTable) header = kvs_events_new_table (kvs_event_list_get_trace (export->list));
 
       if (!kvs_table_writer_add (writer, header, error))
         return FALSE;

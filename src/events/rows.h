@@ -17,9 +17,9 @@ typedef enum
 
 extern const KvsColumn kvs_event_columns[KVS_N_EVENT_COLUMNS];
 
-/* A row per record, with its text. */
-KvsTable *kvs_events_tabulate (const KvsTrace *trace, KvsPrinter *printer, const KvsRecord *records,
-                               guint n_records, KvsJob *job, GError **error);
+KvsTable *kvs_events_new_table (const KvsTrace *trace);
+void kvs_events_add_row (KvsTable *table, const KvsTrace *trace, const KvsRecord *record,
+                         const char *text);
 
 typedef struct
 {
