@@ -1,0 +1,15 @@
+faulty_plugin = shared_module('faulty-plugin', 'faulty-plugin.c',
+  name_prefix: '',
+  dependencies: printing_dep,
+)
+events_test_defaults = test_defaults + {
+  'depends': [cli, helper, python_module, faulty_plugin],
+  'suite': 'events',
+}
+
+foreach name : ['list', 'command', 'plugins']
+  test('events-' + name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
+    kwargs: events_test_defaults,
+  )
+endforeach
