@@ -1,6 +1,7 @@
 #include "events/filter.h"
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "events/describe.h"
 #include "input/perf/perf.h"
 

@@ -159,6 +159,18 @@ test_other_machine (void)
 }
 
 static void
+test_kernel_symbols (void)
+{
+  g_autoptr (KvsSynth) synth = kvs_synth_new (NULL);
+  g_autoptr (KvsCsv) csv = NULL;
+
+  kvs_synth_declare (synth, "test:call", "unsigned long site", "\"%pS\", REC->site");
+  kvs_synth_emit (synth, 10, 0, 7, "call", "site=0xffffffff81000084");
+  csv = kvs_cli_csv ("events", kvs_synth_save_dat (synth, "call.dat", &(KvsSynthDat){ .n_symbols = 10 }));
+  kvs_assert_rows (csv, "text", "kernel_function_2+0x4");
+}
+
+static void
 test_text_stays_text (void)
 {
   g_autoptr (KvsSynth) synth = kvs_synth_new (NULL);
@@ -234,6 +246,7 @@ main (int argc, char **argv)
   g_test_add_func ("/events/command/text-input", test_text_input);
   g_test_add_func ("/events/command/samples", test_samples);
   g_test_add_func ("/events/command/other-machine", test_other_machine);
+  g_test_add_func ("/events/command/kernel-symbols", test_kernel_symbols);
   g_test_add_func ("/events/command/text-stays-text", test_text_stays_text);
   g_test_add_func ("/events/command/crashing-record", test_crashing_record);
   g_test_add_func ("/events/command/errors", test_errors);
