@@ -3,7 +3,7 @@
     kvmscope-cli events --plugin serial.py --event kvm_pio
 """
 
-import tracecmd  # type: ignore[import]
+import tracecmd
 
 COM1_DATA = 0x3F8
 

@@ -31,5 +31,5 @@ typedef struct
   KvsJob *job;
 } KvsEventExport;
 
-/* Streams a KvsEventExport. It is a KvsWriteFunc. */
-gboolean kvs_events_write (GOutputStream *stream, gpointer export, GError **error);
+/* Streams @data, a KvsEventExport. It is a KvsWriteFunc. */
+gboolean kvs_events_write (GOutputStream *stream, gpointer data, GError **error);

@@ -2,6 +2,7 @@
 
 #include "input/helper.h"
 
+#include <poll.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -43,4 +44,18 @@ kvs_parent_set_position (guint32 position)
   if (shared == MAP_FAILED)
     _exit (EXIT_FAILURE);
   *shared = position;
+}
+
+static gpointer
+await_hangup (gpointer unused)
+{
+  while (poll (&(struct pollfd){ .fd = KVS_HELPER_SOCKET_FD }, 1, -1) <= 0)
+    continue;
+  _exit (EXIT_FAILURE);
+}
+
+void
+kvs_parent_watch (void)
+{
+  g_thread_unref (g_thread_new ("watch", await_hangup, NULL));
 }

@@ -11,3 +11,5 @@ GVariant *kvs_parent_listen (void);
 GString *kvs_parent_ask (KvsPrintMessage question, guint32 number);
 /* Notes the plugin or the record that is about to be handled. */
 void kvs_parent_set_position (guint32 position);
+/* Ends this process with the parent, even from inside a plugin that never returns. */
+void kvs_parent_watch (void);

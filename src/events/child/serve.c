@@ -225,6 +225,7 @@ kvs_serve_printing (const char *const *arguments)
     return EXIT_FAILURE;
   /* What a plugin prints must not get into the parent's CSV. */
   dup2 (STDERR_FILENO, STDOUT_FILENO);
+  kvs_parent_watch ();
   tep_set_loglevel (TEP_LOG_NONE);
   server.tep = tep_alloc ();
   server.events = g_hash_table_new (NULL, NULL);
