@@ -54,3 +54,4 @@ if get_option('gui')
     update_mime_database: true,
   )
 endif
+subdir('plugins')

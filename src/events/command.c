@@ -16,17 +16,16 @@ static struct
 
 static const GOptionEntry options[] = {
   { "event", 'e', 0, G_OPTION_ARG_STRING_ARRAY, &given.names,
-    N_("Only events of these names; * stands for anything"), N_("NAME,…") },
-    { "search", 0, 0, G_OPTION_ARG_FILENAME, &given.search,
-      N_("Only events whose task, name or text holds this, in any case"), N_("TEXT") },
-      { "with-scheduler", 0, 0, G_OPTION_ARG_NONE, &given.with_scheduler,
-        N_("Also the events that wake the chosen threads or switch to them") },
-        { "limit", 0, 0, G_OPTION_ARG_INT64, &given.limit, N_("Stop after so many events"), "N" },
-          { "plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.plugins,
-            N_("Format events with a libtraceevent plugin (.so) or a Python one (.py)"),
-                N_("FILE") },
-            { NULL },
-          };
+    N_ ("Only events of these names; * stands for anything"), N_ ("NAME,…") },
+  { "search", 0, 0, G_OPTION_ARG_FILENAME, &given.search,
+    N_ ("Only events whose task, name or text holds this, in any case"), N_ ("TEXT") },
+  { "with-scheduler", 0, 0, G_OPTION_ARG_NONE, &given.with_scheduler,
+    N_ ("Also the events that wake the chosen threads or switch to them") },
+  { "limit", 0, 0, G_OPTION_ARG_INT64, &given.limit, N_ ("Stop after so many events"), "N" },
+  { "plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.plugins,
+    N_ ("Format events with a libtraceevent plugin (.so) or a Python one (.py)"), N_ ("FILE") },
+  { NULL },
+};
 
 static gboolean
 print_events (KvsCli *cli, KvsPrinter *printer, const KvsEventFilter *filter, GError **error)
@@ -56,7 +55,7 @@ run (KvsCli *cli, GError **error)
   gboolean printed;
 
   if (given.limit < 0)
-    return kvs_fail (error, KVS_ERROR_USAGE, _("--limit takes a number of events, 0 or more."));
+    return kvs_fail (error, KVS_ERROR_USAGE, _ ("--limit takes a number of events, 0 or more."));
   query = kvs_cli_load_query (cli, error);
   if (!query)
     return FALSE;
@@ -79,8 +78,10 @@ run (KvsCli *cli, GError **error)
 
 const KvsCommand kvs_command_events = {
   .name = "events",
-  .arguments = N_("[FILE]"),
-                   .summary = N_("The raw events, as text"),
-                                  .shared_options = KVS_CLI_INPUT | KVS_CLI_FORMAT | KVS_CLI_SCOPE,
-                                  .options = options, .max_files = 1, .run = run,
-                   };
+  .arguments = N_ ("[FILE]"),
+  .summary = N_ ("The raw events, as text"),
+  .shared_options = KVS_CLI_INPUT | KVS_CLI_FORMAT | KVS_CLI_SCOPE,
+  .options = options,
+  .max_files = 1,
+  .run = run,
+};

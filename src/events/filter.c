@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "events/describe.h"
-#include "input/perf/perf.h"
 
 #include <glib/gi18n.h>
 
@@ -119,11 +118,11 @@ admit_names (KvsEventSieve *sieve, GError **error)
         g_autofree char *known = g_strjoinv (", ", (GStrv) names->pdata);
 
         if (!*known)
-          return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
-                           _("%s has no events."), sieve->trace->path);
+          return kvs_fail (error, KVS_ERROR_MISSING_EVENTS, _ ("%s has no events."),
+                           sieve->trace->path);
         return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
-                         _("%s has no event named “%s”. It has: %s"), sieve->trace->path, *pattern,
-                            known);
+                         _ ("%s has no event named “%s”. It has: %s"), sieve->trace->path, *pattern,
+                         known);
       }
   return TRUE;
 }
@@ -166,19 +165,6 @@ find_targets (KvsEventSieve *sieve)
     }
 }
 
-static gboolean
-knows_processes (const KvsTrace *trace)
-{
-  GHashTableIter iter;
-  gpointer task;
-
-  g_hash_table_iter_init (&iter, trace->recording->tasks);
-  while (g_hash_table_iter_next (&iter, NULL, &task))
-    if (((const KvsTask *) task)->pid != KVS_UNKNOWN)
-      return TRUE;
-  return trace->has_pids || kvs_reader_is_perf (trace->reader);
-}
-
 KvsEventSieve *
 kvs_event_sieve_new (const KvsEventFilter *filter, GError **error)
 {
@@ -193,14 +179,8 @@ kvs_event_sieve_new (const KvsEventFilter *filter, GError **error)
   sieve->sample_names = g_hash_table_new (g_str_hash, g_str_equal);
   index_lanes (sieve);
 
-  if (query->pids && !knows_processes (query->trace))
-    {
-      kvs_set_error (
-          error, KVS_ERROR_MISSING_EVENTS,
-          _("%s does not say which process a thread belongs to. Choose threads with --tid."),
-             query->trace->path);
-      return NULL;
-    }
+  if (query->pids && !kvs_trace_require_pids (query->trace, error))
+    return NULL;
   if (query->vcpus && !kvs_query_check (query, error))
     return NULL;
   if (filter->names && !admit_names (sieve, error))

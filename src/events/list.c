@@ -182,7 +182,7 @@ decode_share (KvsEventList *list, guint worker, guint index, GError **error)
       batch->records[n_events - 1].time != share->last_time)
     {
       kvs_set_error (error, KVS_ERROR_UNREADABLE,
-                     _("The file has changed since it was opened. Open it again."));
+                     _ ("The file has changed since it was opened. Open it again."));
       return NULL;
     }
   return batch->records;

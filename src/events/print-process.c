@@ -174,21 +174,22 @@ await_ready (KvsPrintProcess *process, KvsJob *job, GError **error)
   if (!kvs_job_check (job, error))
     return FALSE;
   if (position >= g_strv_length (process->setup->plugins))
-    return kvs_fail (error, KVS_ERROR_FAILED, _("The process that prints events did not start."));
+    return kvs_fail (error, KVS_ERROR_FAILED, _ ("The process that prints events did not start."));
 
   plugin = process->setup->plugins[position];
   if (outcome == KVS_PRINT_HUNG)
-    return kvs_fail (error, KVS_ERROR_FAILED, _("The plugin %s did not finish loading."), plugin);
+    return kvs_fail (error, KVS_ERROR_FAILED, _ ("The plugin %s did not finish loading."), plugin);
   if (outcome != KVS_PRINT_DONE)
-    return kvs_fail (error, KVS_ERROR_FAILED, _("The plugin %s crashed while loading."), plugin);
+    return kvs_fail (error, KVS_ERROR_FAILED, _ ("The plugin %s crashed while loading."), plugin);
   if (reply.number == KVS_REFUSAL_NO_LOADER)
     return kvs_fail (error, KVS_ERROR_FAILED,
-                     _("%s is not a plugin: it has no function named %s."), plugin, reason);
+                     _ ("%s is not a plugin: it has no function named %s."), plugin, reason);
   if (reply.number == KVS_REFUSAL_NO_PYTHON)
     return kvs_fail (error, KVS_ERROR_FAILED,
-                     _("The plugin %s needs kvmscope’s Python module, which is missing. Install Python’s development files and build with -Dpython=enabled."),
-                        plugin);
-  return kvs_fail (error, KVS_ERROR_FAILED, _("Cannot load the plugin %s: %s"), plugin, reason);
+                     _ ("The plugin %s needs kvmscope’s Python module, which is missing. Install "
+                        "Python’s development files and build with -Dpython=enabled."),
+                     plugin);
+  return kvs_fail (error, KVS_ERROR_FAILED, _ ("Cannot load the plugin %s: %s"), plugin, reason);
 }
 
 KvsPrintProcess *
@@ -203,8 +204,8 @@ kvs_print_process_start (const KvsPrintSetup *setup, KvsJob *job, GError **error
   process->position_fd = memfd_create ("kvmscope-position", MFD_CLOEXEC);
   if (process->position_fd < 0 || ftruncate (process->position_fd, sizeof (guint32)) < 0)
     {
-      kvs_set_error (error, KVS_ERROR_FAILED,
-                     _("Cannot start the process that prints events: %s"), g_strerror (errno));
+      kvs_set_error (error, KVS_ERROR_FAILED, _ ("Cannot start the process that prints events: %s"),
+                     g_strerror (errno));
       return NULL;
     }
   g_strv_builder_add_many (builder, "print", schema->big_endian ? "big" : "little",

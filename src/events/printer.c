@@ -75,15 +75,16 @@ warn_of_handler (guint type, const char *reason, gpointer user_data)
 
   if (format)
     warn_once (user_data, type, WARNED_HANDLER,
-               _("A plugin failed on %s, so the default text is shown: %s"), format->name, reason);
+               _ ("A plugin failed on %s, so the default text is shown: %s"), format->name, reason);
 }
 
 static void
 warn_of_raw_text (KvsPrinter *printer, guint type)
 {
   warn_once (printer, type, WARNED_RAW,
-             _("Some %s events cannot be printed, so their bytes are shown. They or their format may be damaged."),
-                get_format (printer, type)->name);
+             _ ("Some %s events cannot be printed, so their bytes are shown. They or their format "
+                "may be damaged."),
+             get_format (printer, type)->name);
 }
 
 KvsPrinter *
@@ -155,8 +156,8 @@ take_process (KvsPrinter *printer, KvsJob *job, GError **error)
   for (char **plugin = printer->setup.plugins; *plugin; plugin++)
     if (access (*plugin, R_OK) < 0)
       {
-        kvs_set_error (error, KVS_ERROR_FAILED,
-                       _("Cannot load the plugin %s: %s"), *plugin, g_strerror (errno));
+        kvs_set_error (error, KVS_ERROR_FAILED, _ ("Cannot load the plugin %s: %s"), *plugin,
+                       g_strerror (errno));
         return NULL;
       }
   return kvs_print_process_start (&printer->setup, job, error);
@@ -230,9 +231,9 @@ blame (KvsPrinter *printer, const KvsRecord *records, guint n_records, guint8 *m
   else
     warn_once (printer, type, WARNED_PLUGIN,
                outcome == KVS_PRINT_HUNG
-               ? _("A plugin stopped responding on %s, so the default text is shown.")
-               : _("A plugin crashed on %s, so the default text is shown."),
-                    get_format (printer, type)->name);
+                   ? _ ("A plugin stopped responding on %s, so the default text is shown.")
+                   : _ ("A plugin crashed on %s, so the default text is shown."),
+               get_format (printer, type)->name);
 }
 
 static void

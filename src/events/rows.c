@@ -12,12 +12,9 @@
 #define TABLES_PER_TURN KVS_MAX_WORKERS
 
 const KvsColumn kvs_event_columns[KVS_N_EVENT_COLUMNS] = {
-  { "time_ns", N_("Time"), KVS_COLUMN_TIME },
-  { "cpu", N_("CPU"), KVS_COLUMN_ID },
-  { "tid", N_("Thread"), KVS_COLUMN_ID },
-  { "comm", N_("Task"), KVS_COLUMN_TEXT },
-  { "event", N_("Event"), KVS_COLUMN_TEXT },
-  { "text", N_("Text"), KVS_COLUMN_TEXT },
+  { "time_ns", N_ ("Time"), KVS_COLUMN_TIME }, { "cpu", N_ ("CPU"), KVS_COLUMN_ID },
+  { "tid", N_ ("Thread"), KVS_COLUMN_ID },     { "comm", N_ ("Task"), KVS_COLUMN_TEXT },
+  { "event", N_ ("Event"), KVS_COLUMN_TEXT },  { "text", N_ ("Text"), KVS_COLUMN_TEXT },
 };
 
 /* Some tables' worth of records, made side by side and written in order. */
@@ -102,7 +99,7 @@ kvs_events_write (GOutputStream *stream, gpointer data, GError **error)
   guint64 row = MIN (export->first_row, n_listed);
   guint64 end = row + MIN (export->n_rows, n_listed - row);
 
-  kvs_job_begin (export->job, _("Writing events"), end - row);
+  kvs_job_begin (export->job, _ ("Writing events"), end - row);
   if (row == end)
     {
       g_autoptr (KvsTable) header = kvs_events_new_table (kvs_event_list_get_trace (export->list));

@@ -117,7 +117,7 @@ kvs_events_select (const KvsEventFilter *filter, KvsPrinter *printer, KvsJob *jo
   shares = kvs_event_shares_new (query->trace, query->from, query->to);
   selection = (Selection){ query, sieve, search, printer, job, shares };
 
-  kvs_job_begin (job, search ? _("Searching events") : _("Selecting events"), shares->len);
+  kvs_job_begin (job, search ? _ ("Searching events") : _ ("Selecting events"), shares->len);
   selected = kvs_parallel_for (shares->len, select_in_share, &selection, job, error);
   for (guint i = 0; i < KVS_MAX_WORKERS; i++)
     g_clear_pointer (&selection.batches[i], kvs_batch_free);

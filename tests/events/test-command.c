@@ -166,7 +166,8 @@ test_kernel_symbols (void)
 
   kvs_synth_declare (synth, "test:call", "unsigned long site", "\"%pS\", REC->site");
   kvs_synth_emit (synth, 10, 0, 7, "call", "site=0xffffffff81000084");
-  csv = kvs_cli_csv ("events", kvs_synth_save_dat (synth, "call.dat", &(KvsSynthDat){ .n_symbols = 10 }));
+  csv = kvs_cli_csv ("events",
+                     kvs_synth_save_dat (synth, "call.dat", &(KvsSynthDat){ .n_symbols = 10 }));
   kvs_assert_rows (csv, "text", "kernel_function_2+0x4");
 }
 

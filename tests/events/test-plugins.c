@@ -25,8 +25,8 @@ write_script (const char *text)
 {
   g_autofree char *module = kvs_find_program_file ("src/events/python/kvmscope-python.so");
 
-  if (module)
-    return kvs_test_write ("plugin.py", text, -1);
+  if (module && g_file_set_contents (kvs_test_scratch ("plugin.py"), text, -1, NULL))
+    return kvs_test_scratch ("plugin.py");
   g_test_skip ("built without Python");
   return NULL;
 }
