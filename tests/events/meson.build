@@ -13,3 +13,7 @@ foreach name : ['list', 'command', 'plugins']
     kwargs: events_test_defaults,
   )
 endforeach
+
+if python_dep.found()
+  test('events-page', find_program('python3'), args: files('test_page.py'), kwargs: events_test_defaults)
+endif
