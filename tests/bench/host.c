@@ -389,7 +389,8 @@ void
 kvs_host_run (KvsHost *host)
 {
   guint n = host->workload.n_cpus;
-  g_autofree Cpu **heap = g_new0 (Cpu *, n + 1);
+  g_assert (n > 0);
+  g_autofree Cpu **heap = g_new (Cpu *, n);
   for (guint i = 0; i < n; i++)
     heap[i] = &host->cpus[i];
   while (next_time (heap[0]) != G_MAXUINT64)

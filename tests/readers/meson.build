@@ -1,0 +1,22 @@
+readers_common = static_library('readers-common', 'common.c', dependencies: synth_dep)
+
+foreach name : [
+  'bad-input',
+  'clocks',
+  'containers',
+  'damage',
+  'field-cases',
+  'names',
+  'open-file',
+  'own-pairs',
+  'pairing',
+  'parts',
+  'recordings',
+  'writer',
+]
+  program = executable('test-' + name, 'test-@0@.c'.format(name),
+    link_with: readers_common,
+    dependencies: name == 'open-file' ? support_dep : synth_dep,
+  )
+  test(name, program, kwargs: test_defaults, suite: 'readers')
+endforeach

@@ -206,18 +206,31 @@ kvs_csv_int (const KvsCsv *csv, const char *key, const char *column)
   return kvs_csv_int_at (csv, require_row (csv, key), column);
 }
 
+char *
+kvs_csv_join (const KvsCsv *csv, guint row, const char *columns)
+{
+  g_auto (GStrv) names = g_strsplit (columns, ",", -1);
+  GString *cells = g_string_new (NULL);
+  for (guint i = 0; names[i]; i++)
+    g_string_append_printf (cells, "%s%s", i ? "," : "", kvs_csv_at (csv, row, names[i]));
+  return g_string_free (cells, FALSE);
+}
+
 void
 kvs_csv_check_rows (const char *where, const KvsCsv *csv, const char *columns, const char *expected)
 {
-  g_auto (GStrv) names = g_strsplit (columns, ",", -1);
   g_autoptr (GString) found = g_string_new (NULL);
   for (guint row = 0; row < csv->rows->len; row++)
-    for (guint i = 0; names[i]; i++)
-      g_string_append_printf (found, "%s%s",
-                              i     ? ","
-                              : row ? " "
-                                    : "",
-                              kvs_csv_at (csv, row, names[i]));
-  if (!g_str_equal (found->str, expected))
-    g_error ("%s: %s\n expected: %s\n    found: %.4000s", where, columns, expected, found->str);
+    {
+      g_autofree char *cells = kvs_csv_join (csv, row, columns);
+      g_string_append_printf (found, "%s%s", row ? " " : "", cells);
+    }
+  if (g_str_equal (found->str, expected))
+    return;
+  gsize same = 0;
+  while (found->str[same] == expected[same])
+    same++;
+  gsize skipped = same > 300 ? same - 100 : 0;
+  g_error ("%s: %s\n expected: %.600s\n    found: %.600s", where, columns, expected + skipped,
+           found->str + skipped);
 }

@@ -52,6 +52,8 @@ gint64 kvs_csv_int_at (const KvsCsv *csv, guint row, const char *column);
 const char *kvs_csv_cell (const KvsCsv *csv, const char *key, const char *column);
 gint64 kvs_csv_int (const KvsCsv *csv, const char *key, const char *column);
 
+/* The cells of COLUMNS, such as "name,samples", with commas between them. */
+char *kvs_csv_join (const KvsCsv *csv, guint row, const char *columns);
 /* Checks all rows, in order: kvs_assert_rows (csv, "name,samples", "HLT,2 CPUID,1"). */
 #define kvs_assert_rows(csv, columns, expected)                                                    \
   kvs_csv_check_rows (G_STRLOC, (csv), (columns), (expected))

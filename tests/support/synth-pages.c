@@ -117,7 +117,8 @@ page_takes (const KvsSynthPages *pages, const KvsSynthItem *item)
 static void
 add_event (KvsSynthPages *pages, const KvsSynthItem *item)
 {
-  if (!page_takes (pages, item))
+  gboolean is_first = !page_takes (pages, item);
+  if (is_first)
     {
       close_page (pages);
       open_page (pages, item->time);
@@ -131,7 +132,7 @@ add_event (KvsSynthPages *pages, const KvsSynthItem *item)
       pages->time++;
     }
   guint64 delta = item->time - pages->time;
-  if (delta >> DELTA_BITS)
+  if (delta >> DELTA_BITS || (is_first && pages->settings->pages_begin_with_time))
     {
       gboolean absolute = pages->settings->absolute_stamps;
       guint64 value = absolute ? item->time : delta;

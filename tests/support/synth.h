@@ -153,11 +153,12 @@ typedef struct
 
 typedef struct
 {
-  guint version;             /* 7 */
-  const char *compression;   /* "none", "zstd" or "zlib" */
-  const char *clock;         /* "local" */
-  gboolean absolute_stamps;  /* in place of time extends, and where time steps back */
-  gboolean discarded_events; /* padding records between the events */
+  guint version;                  /* 7 */
+  const char *compression;        /* "none", "zstd" or "zlib" */
+  const char *clock;              /* "local" */
+  gboolean absolute_stamps;       /* in place of time extends, and where time steps back */
+  gboolean discarded_events;      /* padding records between the events */
+  gboolean pages_begin_with_time; /* a time record, as with the TSC clock */
   gboolean cpustat;
   guint n_symbols; /* lines of kallsyms */
   guint64 date_us;
@@ -195,9 +196,9 @@ typedef struct
   /* Writes this many records at a time, CPU after CPU as perf does, and so out of time order. */
   guint round_length;
   gboolean memory_events;
+  guint cache_line_size;            /* 0 leaves it out, as older perf does */
   const char *const *numa_nodes;    /* CPU lists such as "0-3" or "", up to a NULL; one node */
   const KvsSynthBuildId *build_ids; /* up to a NULL path */
-  guint cache_line_size;            /* not stored */
 } KvsSynthPerf;
 
 /* Write all that was emitted so far. A relative NAME is a scratch file. They return the path. */
