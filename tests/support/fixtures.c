@@ -70,6 +70,7 @@ kvs_test_write (const char *name, const void *data, gssize size)
 {
   g_autoptr (GError) error = NULL;
   const char *path = kvs_test_scratch (name);
+  g_unlink (path); /* GLib 2.74 does not truncate */
   g_file_set_contents_full (path, data, size, G_FILE_SET_CONTENTS_NONE, 0644, &error);
   g_assert_no_error (error);
   return path;
