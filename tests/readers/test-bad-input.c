@@ -26,7 +26,7 @@ test_folder (void)
 {
   const char *path = kvs_test_scratch ("some");
   g_assert_no_errno (g_mkdir_with_parents (path, 0755));
-  expect_refusal (path, "report", "folder");
+  expect_refusal (path, "report", "directory");
 }
 
 /* The message says which kinds of file would do. */
@@ -182,7 +182,7 @@ test_impossible_time (void)
 {
   g_autoptr (KvsSynth) s = kvs_two_vms (NULL);
   kvs_synth_span (s, 1000, 0, A, KVS_VMX_CPUID, 300);
-  kvs_synth_span (s, G_MAXUINT64 - 1000, 1, B, KVS_VMX_HLT, 300);
+  kvs_synth_span (s, KVS_MAX_TIME + 1000, 1, B, KVS_VMX_HLT, 300);
   const char *const paths[] = { kvs_synth_save_dat (s, "trace.dat", NULL),
                                 kvs_synth_save_perf (s, "perf.data", NULL) };
   for (gsize i = 0; i < G_N_ELEMENTS (paths); i++)

@@ -133,22 +133,28 @@ test_threads_stay_readable (void)
     }
 }
 
-static void
-test_reasons (void)
+static const char *
+save_with_reason (const char *name)
 {
   g_autoptr (KvsSynth) s = kvs_two_vms (NULL);
+  g_autofree char *print_format =
+      g_strdup_printf ("\"reason %%s\", (REC->isa == 1) ? __print_symbolic(REC->exit_reason, { "
+                       "200, \"%s\" }) : __print_symbolic(REC->exit_reason, { 1, \"x\" })",
+                       name);
   kvs_synth_declare (s, "kvm:kvm_exit",
                      "unsigned int exit_reason; unsigned long guest_rip; u32 isa; u64 info1; u64 "
                      "info2; u32 intr_info; u32 error_code; unsigned int vcpu_id",
-                     "\"reason %s\", (REC->isa == 1) ? __print_symbolic(REC->exit_reason, { 200, "
-                     "\"=HYPERLINK(1,2)\" }, { 201, \"\033[31m\377\" }) : "
-                     "__print_symbolic(REC->exit_reason, { 1, \"x\" })");
+                     print_format);
   kvs_synth_span (s, 1000, 0, A, 200, 300);
-  kvs_synth_span (s, 2000, 0, A, 201, 100);
-  const char *path = kvs_synth_save_dat (s, "trace.dat", NULL);
-  check_command (path, "report");
-  check_command (path, "exits");
-  expect_in (path, "exits --slowest 1", "name", "'=HYPERLINK(1,2)");
+  return kvs_synth_save_dat (s, "trace.dat", NULL);
+}
+
+static void
+test_reasons (void)
+{
+  expect_in (save_with_reason ("=HYPERLINK(1,2)"), "exits", "name", "'=HYPERLINK(1,2)");
+  check_command (save_with_reason ("\033[31m"), "report");
+  check_command (save_with_reason ("bad\377"), "exits");
 }
 
 static void
