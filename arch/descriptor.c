@@ -49,8 +49,9 @@ void
 kvs_describe_code (const KvsSymbolTable *table, const KvsCode *codes, guint64 value,
                    KvsDescription *description)
 {
+  /* A table says -1 for a 32-bit field of all ones. */
   const char *name =
-      kvs_symbol_table_lookup (table, value, value > G_MAXUINT32 ? G_MAXUINT64 : G_MAXUINT32);
+      kvs_symbol_table_lookup (table, value, value == G_MAXUINT32 ? G_MAXUINT32 : G_MAXUINT64);
   const KvsCode *code = kvs_code_find (codes, value);
 
   description->name = g_strdup (name || !code ? name : code->name);

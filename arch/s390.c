@@ -146,32 +146,34 @@ static const struct
   { "kvm_s390_intercept_prog", "code", program_checks, "Prog ", "program check" },
 };
 
-/* Keeps the opcode, whose second part stands in different places. */
-static KvsRole
-classify_instruction (const guint64 *fields, KvsKey *key)
+/* The opcode's second part stands in different places. */
+static guint64
+get_opcode (guint64 instruction)
 {
-  guint64 opcode = fields[0] >> 56;
+  guint64 first = instruction >> 56;
 
-  switch (opcode)
+  switch (first)
     {
     case 0x01:
     case 0xb2:
     case 0xb9:
     case 0xe3:
     case 0xe5:
-      key->value = opcode << 8 | (fields[0] >> 48 & 0xff);
-      break;
+      return first << 8 | (instruction >> 48 & 0xff);
     case 0xaa:
     case 0xc8:
-      key->value = opcode << 8 | (fields[0] >> 48 & 0x0f);
-      break;
+      return first << 8 | (instruction >> 48 & 0x0f);
     case 0xeb:
-      key->value = opcode << 8 | (fields[0] >> 16 & 0xff);
-      break;
+      return first << 8 | (instruction >> 16 & 0xff);
     default:
-      key->value = opcode;
-      break;
+      return first;
     }
+}
+
+static KvsRole
+classify_instruction (const guint64 *fields, KvsKey *key)
+{
+  key->value = get_opcode (fields[0]);
   return KVS_ROLE_REFINE;
 }
 
@@ -195,8 +197,10 @@ static const KvsProbe probes[] = {
 static const KvsTextEvent text_events[] = {
   { "kvm", "kvm_s390_sie_exit", { VCPU "exit sie icptcode {icptcode:d} ({icptcode:l})" } },
   { "kvm", "kvm_s390_sie_enter", { VCPU "entering sie flags {cpuflags:h}" } },
-  { "kvm", "kvm_s390_intercept_instruction", { VCPU "intercepted instruction {instruction:h}" } },
-  { "kvm", "kvm_s390_handle_diag", { VCPU "handle diagnose call {code:h}" } },
+  { "kvm",
+    "kvm_s390_intercept_instruction",
+    { VCPU "intercepted instruction {instruction:h}{?} ({instruction:l})" } },
+  { "kvm", "kvm_s390_handle_diag", { VCPU "handle diagnose call {code:h}{?} ({code:l}){$}" } },
   { "kvm",
     "kvm_s390_handle_sigp",
     { VCPU "handle sigp order {order_code:h} ({order_code:l}), cpu address {cpu_addr:h}, parameter "
@@ -206,16 +210,32 @@ static const KvsTextEvent text_events[] = {
     { VCPU "intercepted program interruption {code:h}{?} ({code:l})" } },
 };
 
+/* A format's table lists opcodes, but one made from text lists whole instructions. */
+static char *
+find_instruction_name (const KvsSymbolTable *table, guint64 opcode)
+{
+  for (guint i = 0; table && i < table->symbols->len; i++)
+    {
+      const KvsSymbol *symbol = &g_array_index (table->symbols, KvsSymbol, i);
+
+      if (symbol->value > G_MAXUINT32 && get_opcode (symbol->value) == opcode)
+        return g_strdup (symbol->name);
+    }
+  return NULL;
+}
+
 static void
 describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
 {
   guint space = key.kind - KVS_KEY_REASON;
+  const KvsSymbolTable *table;
 
   if (space >= G_N_ELEMENTS (spaces))
     return;
-  kvs_describe_code (
-      kvs_naming_get_table (naming, "kvm", spaces[space].event, spaces[space].field, 0),
-      spaces[space].codes, key.value, description);
+  table = kvs_naming_get_table (naming, "kvm", spaces[space].event, spaces[space].field, 0);
+  kvs_describe_code (table, spaces[space].codes, key.value, description);
+  if (!description->name && key.kind == REASON_INSTRUCTION)
+    description->name = find_instruction_name (table, key.value);
   if (!description->name)
     description->name = g_strdup_printf ("%s0x%" PRIx64, spaces[space].prefix, key.value);
   if (!description->label)

@@ -1,0 +1,6 @@
+foreach name : ['dialects', 'mangled', 'printed']
+  test('text-' + name, executable('test-text-' + name, name + '.c', dependencies: support_dep),
+    kwargs: test_defaults,
+    suite: 'text',
+  )
+endforeach

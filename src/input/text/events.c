@@ -282,7 +282,11 @@ read_name (Event *event, guint field, KvsMatch *match)
   end = kvs_scan_number (name, &values[0]);
   is_number = end && !*end;
   if (match->has_value & 1U << field)
-    return is_number || !*name || add_symbol (event, field, match->values[field], name);
+    {
+      if (!is_number && *name)
+        add_symbol (event, field, match->values[field], name);
+      return TRUE;
+    }
   if (!is_number && !resolve_name (event, field, name, values))
     return FALSE;
   match->values[field] = values[0];

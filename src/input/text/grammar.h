@@ -13,6 +13,7 @@
  *   {field:l}  the name of the value that the field already has
  *   {field=1}  no text: the field gets this value
  *   {}         any text
+ *   {$}        the end of the line
  *   {?}        the match may end here
  *
  * Names and text run up to the literal text that follows. More text may follow a pattern, since

@@ -13,6 +13,7 @@ typedef enum
   TOKEN_CONSTANT,
   TOKEN_SKIP,
   TOKEN_OPTIONAL,
+  TOKEN_LINE_END,
 } TokenKind;
 
 typedef struct
@@ -50,11 +51,11 @@ add_field (KvsPatterns *patterns, KvsSlice name, KvsConversion conversion)
 static Token
 compile_placeholder (KvsPatterns *patterns, const char *at)
 {
-  KvsSlice name = { at, at + strcspn (at, ":=?}") };
+  KvsSlice name = { at, at + strcspn (at, ":=?$}") };
   Token token = { TOKEN_FIELD, .conversion = KVS_CONVERT_DECIMAL };
 
   if (name.start == name.end)
-    return (Token){ *at == '?' ? TOKEN_OPTIONAL : TOKEN_SKIP };
+    return (Token){ *at == '?' ? TOKEN_OPTIONAL : *at == '$' ? TOKEN_LINE_END : TOKEN_SKIP };
   if (*name.end == ':')
     token.conversion = name.end[1];
   else
@@ -175,6 +176,8 @@ match_tokens (const Token *token, const char *at, KvsMatch *match)
     {
     case TOKEN_END:
       return match_end (at, match);
+    case TOKEN_LINE_END:
+      return !*at && match_end (at, match);
     case TOKEN_OPTIONAL:
       return match_tokens (token + 1, at, match) || match_end (at, match);
     case TOKEN_SKIP:
