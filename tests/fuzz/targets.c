@@ -1,0 +1,125 @@
+#include "fuzz/targets.h"
+
+#include "base/error.h"
+#include "query/exits.h"
+#include "query/preemptors.h"
+#include "query/report.h"
+#include "query/table-writer.h"
+#include "query/vcpus.h"
+#include "support/support.h"
+
+#include <string.h>
+
+/* Takes @table, which is NULL where the trace cannot answer. */
+static void
+check_table (KvsTable *table)
+{
+  static const KvsOutputFormat formats[] = { KVS_OUTPUT_TABLE, KVS_OUTPUT_CSV, KVS_OUTPUT_JSON };
+
+  for (gsize i = 0; table && i < G_N_ELEMENTS (formats); i++)
+    {
+      g_autoptr (GOutputStream) stream = g_memory_output_stream_new_resizable ();
+      GMemoryOutputStream *memory = G_MEMORY_OUTPUT_STREAM (stream);
+      const char *text;
+      gsize size;
+
+      g_assert_true (kvs_table_write (table, formats[i], stream, NULL, NULL));
+      text = g_memory_output_stream_get_data (memory);
+      size = g_memory_output_stream_get_data_size (memory);
+      g_assert_true (size == 0 || g_utf8_validate_len (text, size, NULL));
+      g_assert_true (size == 0 || !memchr (text, '\033', size));
+    }
+  g_clear_pointer (&table, kvs_table_unref);
+}
+
+static void
+ask_questions (KvsTrace *trace)
+{
+  static const KvsGrouping by_device = { { KVS_BY_DEVICE, KVS_BY_PC, KVS_BY_VM }, 3 };
+  g_autoptr (KvsQuery) query = kvs_query_new (trace);
+
+  if (kvs_query_check (query, NULL))
+    {
+      check_table (kvs_query_report (query, &by_device, KVS_PERCENTILES_EXACT, NULL, NULL));
+      check_table (kvs_query_vcpus (query, NULL, NULL));
+      check_table (kvs_query_slowest (query, 3, NULL, NULL));
+      check_table (kvs_query_preemptors (query, NULL, NULL));
+    }
+  for (query->report = 0; query->report < trace->n_reports; query->report++)
+    if (kvs_query_check (query, NULL))
+      check_table (kvs_query_report (query, NULL, KVS_PERCENTILES_PENDING, NULL, NULL));
+}
+
+static gboolean
+run_trace (GBytes *input)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (KvsTrace) trace = kvs_trace_load_bytes (input, "input", NULL, NULL, &error);
+
+  g_assert_true (!trace != !error);
+  if (trace)
+    ask_questions (trace);
+  return trace != NULL;
+}
+
+static gboolean
+has_magic (GBytes *input, const char *magic)
+{
+  return g_bytes_get_size (input) >= strlen (magic) &&
+         memcmp (g_bytes_get_data (input, NULL), magic, strlen (magic)) == 0;
+}
+
+/* The binary targets keep the fuzzer from straying into the text reader. */
+static gboolean
+run_dat (GBytes *input)
+{
+  return has_magic (input, "\027\010Dtracing") && run_trace (input);
+}
+
+static gboolean
+run_perf (GBytes *input)
+{
+  return (has_magic (input, "PERFILE2") || has_magic (input, "2ELIFREP")) && run_trace (input);
+}
+
+static gboolean
+run_names (GBytes *input)
+{
+  static const KvsKey keys[] = { { 0, KVS_KEY_PORT_IN },
+                                 { 0x3f8, KVS_KEY_PORT_OUT },
+                                 { 0xfebf8000, KVS_KEY_MMIO_READ },
+                                 { G_MAXUINT64, KVS_KEY_MMIO_WRITE } };
+  gsize size;
+  const void *data = g_bytes_get_data (input, &size);
+  const char *path = kvs_test_write ("names", size ? data : "", (gssize) size);
+  g_autoptr (KvsNames) ranges = kvs_names_with_ranges (NULL, path, NULL);
+  g_autoptr (KvsNames) symbols = kvs_names_with_symbols (ranges, path, NULL);
+  char name[] = "detail";
+
+  for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
+    {
+      KvsTerm term = { keys[i], { name } };
+
+      g_assert_nonnull (kvs_names_get_device (ranges, &term));
+      g_free (kvs_names_get_symbol (symbols, keys[i].value));
+      g_free (kvs_names_get_symbol (symbols, 0xffffffff81000000 | keys[i].value));
+    }
+  return ranges || symbols;
+}
+
+const KvsFuzzTarget kvs_fuzz_targets[] = {
+  { "trace-dat", run_dat, kvs_fuzz_add_dat_seeds },
+  { "perf-data", run_perf, kvs_fuzz_add_perf_seeds },
+  { "text", run_trace, kvs_fuzz_add_text_seeds },
+  { "names", run_names, kvs_fuzz_add_names_seeds },
+  { NULL },
+};
+
+GPtrArray *
+kvs_fuzz_get_seeds (const KvsFuzzTarget *target)
+{
+  GPtrArray *seeds = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
+
+  target->add_seeds (seeds);
+  return seeds;
+}
