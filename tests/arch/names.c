@@ -67,8 +67,12 @@ test_sample_devices (void)
                                         "--by=device", "--no-idle", "--sort=total_ns");
   guint row = 0;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (costliest); i++)
-    g_assert_cmpstr (kvs_csv_at (csv, row++, "name"), ==, costliest[i]);
+  for (gsize i = 0; i < G_N_ELEMENTS (costliest); i++, row++)
+    {
+      /* The exits without a device have a row too. */
+      row += !*kvs_csv_at (csv, row, "name");
+      g_assert_cmpstr (kvs_csv_at (csv, row, "name"), ==, costliest[i]);
+    }
 }
 
 static void

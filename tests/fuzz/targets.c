@@ -1,6 +1,7 @@
 #include "fuzz/targets.h"
 
-#include "base/error.h"
+#include "c2c/open-line.h"
+#include "c2c/ranking.h"
 #include "query/exits.h"
 #include "query/preemptors.h"
 #include "query/report.h"
@@ -50,6 +51,21 @@ ask_questions (KvsTrace *trace)
       check_table (kvs_query_report (query, NULL, KVS_PERCENTILES_PENDING, NULL, NULL));
 }
 
+static void
+ask_about_memory (KvsTrace *trace)
+{
+  g_autoptr (KvsMemory) memory = kvs_memory_load (trace, 0, NULL, NULL);
+  g_autoptr (KvsSymbols) symbols =
+      memory ? kvs_symbols_new (trace, &(KvsSymbolOptions){ 0 }, NULL) : NULL;
+  g_autoptr (KvsLineQuery) query = symbols ? kvs_line_query_new (memory, symbols) : NULL;
+  g_autoptr (KvsRanking) ranking = query ? kvs_ranking_new (query, NULL, NULL) : NULL;
+  g_autoptr (KvsOpenLine) line =
+      ranking && memory->n_lines ? kvs_open_line_new (query, 0, NULL, NULL) : NULL;
+
+  check_table (ranking ? kvs_table_ref (ranking->lines) : NULL);
+  check_table (line ? kvs_table_ref (line->offsets) : NULL);
+}
+
 static gboolean
 run_trace (GBytes *input)
 {
@@ -59,6 +75,8 @@ run_trace (GBytes *input)
   g_assert_true (!trace != !error);
   if (trace)
     ask_questions (trace);
+  if (trace && kvs_memory_is_recorded (trace))
+    ask_about_memory (trace);
   return trace != NULL;
 }
 
