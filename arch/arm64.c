@@ -114,6 +114,20 @@ static const KvsDeviceRange services[] = {
   { 0 },
 };
 
+/* The architecture fixes no addresses, so these say whose they are. */
+static const KvsDeviceRange addresses[] = {
+  { 0x08000000, 0x0800ffff, "GIC (QEMU virt)", "GIC distributor (QEMU virt)" },
+  { 0x08080000, 0x0809ffff, "GIC (QEMU virt)", "GIC ITS (QEMU virt)" },
+  { 0x080a0000, 0x08ffffff, "GIC (QEMU virt)", "GIC redistributor (QEMU virt)" },
+  { 0x09000000, 0x09000fff, "serial port (QEMU virt)" },
+  { 0x09010000, 0x09010fff, "RTC (QEMU virt)" },
+  { 0x09020000, 0x09020017, "fw_cfg (QEMU virt)" },
+  { 0x09030000, 0x09030fff, "GPIO (QEMU virt)" },
+  { 0x0a000000, 0x0a003fff, "virtio-mmio (QEMU virt)" },
+  { 0x4010000000, 0x401fffffff, "PCI configuration (QEMU virt)" },
+  { 0 },
+};
+
 static const KvsCode registers[] = {
   { REGISTER (1, 0, 7, 6, 2), "DC ISW" },
   { REGISTER (1, 0, 7, 10, 2), "DC CSW" },
@@ -311,7 +325,7 @@ describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
     describe_call (key.value, description);
   else if (key.kind == DETAIL_SYSTEM_REGISTER)
     describe_register (key.value, description);
-  else if (kvs_key_is_mmio (key))
+  else if (kvs_key_is_mmio (key) && !kvs_describe_range (addresses, key.value, description))
     kvs_describe_mmio_page (key.value, description);
 }
 

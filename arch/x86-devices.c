@@ -5,6 +5,9 @@
 #define APIC_REGISTER_MASK 0xff0U
 #define APIC_ISR 0x100
 #define APIC_BITMAP_SIZE 0x80
+/* Guests look for a signature at every 0x100th leaf of the hypervisors' range. */
+#define SIGNATURE_LEAF 0x40000000
+#define SIGNATURE_LEAF_STEPS ((guint64) 0xff00)
 
 static const KvsCode apic_registers[] = {
   { 0x020, "ID" },
@@ -124,14 +127,14 @@ static const KvsCode cpuid_leaves[] = {
   { 0x1a, "core type" },
   { 0x1d, "AMX tiles" },
   { 0x1f, "extended topology" },
-  { 0x40000000, "hypervisor signature" },
+  { SIGNATURE_LEAF, "hypervisor signature" },
   { 0x40000001, "hypervisor features" },
   { 0x40000002, "Hyper-V version" },
   { 0x40000003, "Hyper-V features" },
   { 0x40000004, "Hyper-V recommendations" },
   { 0x40000005, "Hyper-V limits" },
   { 0x40000010, "hypervisor timing" },
-  { 0x40000100, "second hypervisor signature" },
+
   { 0x40000101, "second hypervisor features" },
   { 0x80000000, "highest extended leaf" },
   { 0x80000001, "extended model and features" },
@@ -184,6 +187,8 @@ void
 kvs_x86_describe_cpuid (guint64 leaf, KvsDescription *description)
 {
   description->name = g_strdup_printf ("CPUID 0x%" PRIx64, leaf);
+  if ((leaf & ~SIGNATURE_LEAF_STEPS) == SIGNATURE_LEAF)
+    leaf = SIGNATURE_LEAF;
   description->label = g_strdup (kvs_code_get_name (cpuid_leaves, leaf));
   description->device = "CPUID";
 }

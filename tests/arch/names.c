@@ -38,10 +38,14 @@ test_details (void)
       "HV_X64_MSR_STIMER1_COUNT",
       "HV_X64_MSR_STIMER1_COUNT" },
     { &kvs_arch_x86, { 0x1234, KVS_KEY_MSR_READ }, NULL, "MSR 0x1234" },
-    { &kvs_arch_x86, { 0x40000000, KVS_KEY_CPUID }, "hypervisor signature", "CPUID" },
+    { &kvs_arch_x86, { 0x40000200, KVS_KEY_CPUID }, "hypervisor signature", "CPUID" },
     { &kvs_arch_x86, { 11, KVS_KEY_HCALL }, "yield to a preempted vCPU", "KVM hypercalls" },
     { &kvs_arch_arm64, { 0xc4000003, KVS_KEY_HCALL }, "PSCI CPU_ON", "PSCI" },
     { &kvs_arch_arm64, { 0x84000008, KVS_KEY_HCALL }, "PSCI SYSTEM_OFF", "PSCI" },
+    { &kvs_arch_arm64,
+      { 0x9000018, KVS_KEY_MMIO_READ },
+      "serial port (QEMU virt)",
+      "serial port (QEMU virt)" },
     { &kvs_arch_ppc, { 0x6c, KVS_KEY_HCALL }, "send an IPI", "XICS interrupt controller" },
   };
   g_autoptr (KvsSchema) schema = kvs_schema_new ();
