@@ -357,17 +357,17 @@ test_scheduler (void)
     {
       g_autofree char *text = g_strdup_printf (
           LINE ("000000", "kvm_exit: reason CPUID rip 0x1")
-              LINE ("000001", "sched_switch: %s") "kworker/3:1-9 [003] 1.000003: sched_switch: "
-                                                  "%s\n" LINE (
-                                                      "000010",
-                                                      "sched_switch: %s") "kworker/3:1-9 [003] "
-                                                                          "1.000014: sched_wakeup: "
-                                                                          "%s\n"
-                                                                          "kworker/3:1-9 [003] "
-                                                                          "1.000019: sched_switch: "
-                                                                          "%s\n" LINE (
-                                                                              "000020",
-                                                                              "kvm_entry: vcpu 0"),
+              LINE ("000001",
+                    "sched_switch: %s") "kworker/3:1-9 [003] 1.000003: sched_switch: "
+                                        "%s\n" LINE ("000010",
+                                                     "sched_switch: %s") "kworker/3:1-9 [003] "
+                                                                         "1.000014: sched_wakeup: "
+                                                                         "%s\n"
+                                                                         "kworker/3:1-9 [003] "
+                                                                         "1.000019: sched_switch: "
+                                                                         "%s\n" LINE (
+                                                                             "000020",
+                                                                             "kvm_entry: vcpu 0"),
           forms[i][0], forms[i][1], forms[i][2], forms[i][3], forms[i][1]);
 
       check (text, "exits", NULL, "preempted_ns,asleep_ns,wakeup_ns", "2000,4000,5000");
@@ -407,7 +407,7 @@ test_own_pairs (void)
 {
   g_autofree char *text = write_events (KVS_ARGV (
       "my_begin: dev 8, sector=0x20 len: 3", "my_end: done", "my_begin: dev 8, sector=0x40 len: 3",
-      "kvm_exit: " EXIT, "my_end: done", "kvm_entry: vcpu 0"));
+      "kvm_exit: reason HLT rip 0x1", "my_end: done", "kvm_entry: vcpu 0"));
 
   g_autoptr (KvsCsv) csv = kvs_cli_csv ("report", kvs_test_write ("pairs.txt", text, -1),
                                         "--pair=my_begin:my_end:sector");

@@ -57,7 +57,7 @@ compile_placeholder (KvsPatterns *patterns, const char *at)
   if (name.start == name.end)
     return (Token){ *at == '?' ? TOKEN_OPTIONAL : *at == '$' ? TOKEN_LINE_END : TOKEN_SKIP };
   if (*name.end == ':')
-    token.conversion = name.end[1];
+    token.conversion = (guchar) name.end[1];
   else
     {
       token.kind = TOKEN_CONSTANT;

@@ -125,8 +125,8 @@ identify_thread (Parser *parser, const KvsPrefix *prefix, guint64 actor, KvsReco
 
   if (prefix->tid > KVS_MAX_THREAD_ID || prefix->pid > KVS_MAX_THREAD_ID)
     return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _("Line %" PRIu64 " has a thread id beyond the limit of %d."),
-                        parser->held.number, KVS_MAX_THREAD_ID);
+                     _ ("Line %" PRIu64 " has a thread id beyond the limit of %d."),
+                     parser->held.number, KVS_MAX_THREAD_ID);
   if (prefix->tid == KVS_UNKNOWN && !prefix->is_dying && prefix->cpu < KVS_MAX_CPUS)
     {
       record->tid = KVS_UNKNOWN - 1 -
@@ -139,8 +139,8 @@ identify_thread (Parser *parser, const KvsPrefix *prefix, guint64 actor, KvsReco
   kvs_recording_set_task (parser->recording, record->tid, prefix->pid, *comm ? comm : NULL);
   n_threads = g_hash_table_size (parser->recording->tasks);
   return n_threads <= KVS_MAX_THREADS ||
-         kvs_fail (error, KVS_ERROR_LIMIT,
-                   _("It has more threads than the limit of %d."), KVS_MAX_THREADS);
+         kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more threads than the limit of %d."),
+                   KVS_MAX_THREADS);
 }
 
 /* The first event decides between seconds and ticks. */
@@ -187,8 +187,8 @@ convert_held (Parser *parser, GError **error)
   if (accept_clock (parser, &prefix))
     result = kvs_text_events_convert (parser->events, &prefix, may_be_cut, &record, &actor);
   if (result == KVS_TEXT_TOO_MANY_EVENTS)
-    return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _("It has more kinds of event than the limit of %d."), KVS_MAX_EVENT_TYPES);
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more kinds of event than the limit of %d."),
+                     KVS_MAX_EVENT_TYPES);
   if (result == KVS_TEXT_UNREADABLE)
     {
       count_unreadable (parser, held->line->str, held->number,
@@ -335,7 +335,7 @@ read_lines (Parser *parser, guint64 size, KvsJob *job, GError **error)
 
   if (!(parser->spool = kvs_spool_new (error)))
     return FALSE;
-  kvs_job_begin (job, _("Reading text"), size);
+  kvs_job_begin (job, _ ("Reading text"), size);
   while ((parser->is_trace || n_reported < MAX_PREAMBLE_SIZE) && kvs_lines_fill (parser->lines))
     {
       while (kvs_lines_next (parser->lines, &line))
@@ -375,14 +375,15 @@ add_notes (const Parser *parser, guint64 size)
         ": %s",
         parser->n_unreadable, parser->first_unreadable_line, parser->first_unreadable);
   if (parser->cut_line)
-    kvs_notes_add (notes, KVS_NOTE_INFO,
-                   N_("Line %" PRIu64 " is cut short, and was left out."), parser->cut_line);
+    kvs_notes_add (notes, KVS_NOTE_INFO, N_ ("Line %" PRIu64 " is cut short, and was left out."),
+                   parser->cut_line);
   if (parser->is_timeless)
     kvs_notes_add (notes, KVS_NOTE_WARNING,
-                   N_("The lines have no timestamps, so events can be counted but not timed."));
+                   N_ ("The lines have no timestamps, so events can be counted but not timed."));
   else if (parser->has_nameless)
     kvs_notes_add (notes, KVS_NOTE_WARNING,
-                   N_("The lines have no thread ids, so vCPUs are told apart by their number and their host CPU. Durations are wrong if several VMs were running."));
+                   N_ ("The lines have no thread ids, so vCPUs are told apart by their number and "
+                       "their host CPU. Durations are wrong if several VMs were running."));
 }
 
 static gboolean
@@ -396,17 +397,19 @@ check_is_trace (const Parser *parser, GError **error)
       quoted = kvs_text_for_display (parser->first_unreadable);
       return kvs_fail (
           error, KVS_ERROR_UNREADABLE,
-          _("None of the lines that look like events could be read. The first is line %" PRIu64 ": %s"),
-             parser->first_unreadable_line, quoted);
+          _ ("None of the lines that look like events could be read. The first is line %" PRIu64
+             ": %s"),
+          parser->first_unreadable_line, quoted);
     }
   if (parser->is_trace)
     return TRUE;
   if (summary->n_long_lines > 0 && summary->n_nul_bytes == 0)
     return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _("It is not a trace, or its lines are longer than the limit of %d bytes."),
-                        KVS_MAX_LINE_LENGTH);
+                     _ ("It is not a trace, or its lines are longer than the limit of %d bytes."),
+                     KVS_MAX_LINE_LENGTH);
   return kvs_fail (error, KVS_ERROR_UNREADABLE,
-                   _("It is not a trace: neither a trace.dat, nor a perf.data, nor text from “trace-cmd report”, tracefs or “perf script”."));
+                   _ ("It is not a trace: neither a trace.dat, nor a perf.data, nor text from "
+                      "“trace-cmd report”, tracefs or “perf script”."));
 }
 
 static Parser *
