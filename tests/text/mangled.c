@@ -75,6 +75,8 @@ test_decoration (void)
       "```\nThanks!\n" },
     { "On Monday someone wrote:\n> > ", "\n", "\n> > ", "" },
     { ">", "\n", "\n>", "" },
+    { "| ", "\n", "\n| ", "" },
+    { "1: note: slow\nRun 1.5: results: bad\n", "\n", "\n", "" },
     { "", "  ", "\t", "" },
     { "", " ", "\xc2\xa0", "" },
     { "", "kvm_exit", "\033[01;31m\033[Kkvm_exit\033[m\033[K", "" },
@@ -89,6 +91,25 @@ test_decoration (void)
       check_unchanged (text->str, -1);
     }
   check_unchanged (clean, strlen (clean) - 1);
+}
+
+/* Taken for instances' names, the numbers would put each line in a buffer of its own. */
+static void
+test_line_numbers (void)
+{
+  static const char *const files[] = { "", "trace.txt:" };
+  g_auto (GStrv) lines = g_strsplit (clean, "\n", -1);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (files); i++)
+    {
+      g_autoptr (GString) text = g_string_new (NULL);
+
+      for (guint number = 1; number <= KVS_MAX_BUFFERS; number++)
+        g_string_append_printf (text, "%s%u:" PREFIX "00: other: event\n", files[i], number);
+      for (guint j = 0; *lines[j]; j++)
+        g_string_append_printf (text, "%s%u:%s\n", files[i], 1000 + j, lines[j]);
+      check_unchanged (text->str, -1);
+    }
 }
 
 static void
@@ -217,6 +238,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/text/decoration", test_decoration);
+  g_test_add_func ("/text/line-numbers", test_line_numbers);
   g_test_add_func ("/text/utf16", test_utf16);
   g_test_add_func ("/text/wrapped", test_wrapped);
   g_test_add_func ("/text/cut-last-line", test_cut_last_line);

@@ -136,7 +136,7 @@ tidy (char *start, char *end, KvsLine *line)
   while (end > start && end[-1] == ' ')
     end--;
   *end = '\0';
-  line->text = start + strspn (start, " >");
+  line->text = start + strspn (start, " >|");
   line->length = end - line->text;
   return line->length > 0;
 }

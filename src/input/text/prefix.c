@@ -6,6 +6,8 @@
 #define NS_PER_SECOND 1000000000U
 #define MIN_FLAGS 3
 #define MAX_FLAGS 7
+#define MAX_COMM_LENGTH 15
+#define MAX_LATENCY_COMM_LENGTH 8
 
 /* Before the time, the parts are told apart from right to left, since a task's name can hold
  * anything. Each take_ function shortens @text if its part is there. */
@@ -82,8 +84,8 @@ take_enclosed (KvsSlice *text, char open, char close, gint32 *number)
   return TRUE;
 }
 
-/* "[003]", "[003] d..1.", "d... [003]" or "3d..1.". */
-static void
+/* "[003]", "[003] d..1.", "d... [003]" or "3d..1.". TRUE for the last, the latency format. */
+static gboolean
 take_cpu (KvsSlice *text, gint32 *cpu)
 {
   KvsSlice rest = *text, word;
@@ -94,24 +96,26 @@ take_cpu (KvsSlice *text, gint32 *cpu)
       rest = *text;
       if (are_flags (take_word (&rest)) && rest.end > rest.start && g_ascii_isdigit (rest.end[-1]))
         *text = rest;
-      return;
+      return FALSE;
     }
   word = take_word (&rest);
   if (take_enclosed (&rest, '[', ']', cpu))
     {
       *text = rest;
-      return;
+      return FALSE;
     }
   if (word.start < word.end && g_ascii_isdigit (*word.start))
     {
       word.start = kvs_scan_unsigned (word.start, &value);
       if (!word.start || word.start >= word.end || !are_flags (word))
-        return;
+        return FALSE;
       *cpu = (gint32) MIN (value, G_MAXINT32);
       *text = rest;
+      return TRUE;
     }
-  else if (are_flags (word) && memchr (word.start, '.', kvs_slice_length (word)))
+  if (are_flags (word) && memchr (word.start, '.', kvs_slice_length (word)))
     *text = rest;
+  return FALSE;
 }
 
 static gboolean
@@ -144,6 +148,15 @@ take_thread (KvsSlice *text, KvsPrefix *prefix)
   *text = rest;
 }
 
+/* What "grep -n" puts first: "12" or "trace.txt:12". */
+static gboolean
+is_line_number (KvsSlice word)
+{
+  gint32 number;
+
+  return take_number (&word, &number) && (word.start == word.end || word.end[-1] == ':');
+}
+
 KvsSlice
 kvs_prefix_take_buffer (KvsSlice *text)
 {
@@ -157,6 +170,8 @@ kvs_prefix_take_buffer (KvsSlice *text)
         break;
       buffer.end = space - 1;
       text->start = MIN (kvs_skip_spaces (space), text->end);
+      if (is_line_number (buffer))
+        buffer.start = buffer.end = text->start;
     }
   return buffer;
 }
@@ -178,14 +193,17 @@ static void
 parse_task (const char *line, const char *end, KvsPrefix *prefix)
 {
   KvsSlice text = { MIN (skip_wall_clock (line), end), end };
+  gsize max_comm_length;
 
   prefix->cpu = prefix->tid = prefix->pid = KVS_UNKNOWN;
   prefix->is_dying = FALSE;
   trim (&text);
-  take_cpu (&text, &prefix->cpu);
+  max_comm_length = take_cpu (&text, &prefix->cpu) ? MAX_LATENCY_COMM_LENGTH : MAX_COMM_LENGTH;
   take_enclosed (&text, '(', ')', &prefix->pid);
   take_thread (&text, prefix);
-  prefix->buffer = kvs_prefix_take_buffer (&text);
+  /* "tmux: server" is a task, and no task "server" in an instance. */
+  prefix->buffer = kvs_slice_length (text) > max_comm_length ? kvs_prefix_take_buffer (&text)
+                                                             : (KvsSlice){ line, line };
   /* How ftrace and perf say that they do not know. */
   if (kvs_slice_equals (text, "<...>") || (text.start < text.end && *text.start == ':'))
     text.end = text.start;

@@ -39,7 +39,7 @@ typedef struct
   KvsNamelessThreads *nameless;
   Held held;
   guint64 n_events, n_unreadable;
-  gboolean has_nameless;
+  gboolean has_nameless, lacks_cpus;
   gboolean
       is_trace; /* has a tool's header, a CPU and a time on one line, or an event of the grammar */
   guint64 cut_line;
@@ -291,6 +291,15 @@ read_other_line (Parser *parser, const KvsLine *line, GError **error)
   return TRUE;
 }
 
+/* A title such as "Run 1.5: results: slow" has the form of an event without a CPU. */
+static gboolean
+is_prose (const Parser *parser, const KvsPrefix *prefix)
+{
+  return prefix->cpu == KVS_UNKNOWN && !parser->lacks_cpus &&
+         prefix->system.start == prefix->system.end &&
+         !kvs_text_events_have_pattern (parser->events, prefix->event);
+}
+
 static gboolean
 read_line (Parser *parser, KvsLine line, GError **error)
 {
@@ -311,9 +320,10 @@ read_line (Parser *parser, KvsLine line, GError **error)
       parser->held.kind = KVS_PREFIX_NONE;
       kind = kvs_prefix_parse (line.text, &prefix);
     }
-  if (kind == KVS_PREFIX_NONE)
+  if (kind == KVS_PREFIX_NONE || (kind == KVS_PREFIX_EVENT && is_prose (parser, &prefix)))
     return read_other_line (parser, &line, error);
 
+  parser->lacks_cpus |= kind == KVS_PREFIX_EVENT && prefix.cpu == KVS_UNKNOWN;
   parser->is_trace |= prefix.cpu != KVS_UNKNOWN;
   if (kind == KVS_PREFIX_EVENT || !*prefix.text)
     return hold (parser, &line, kind, &prefix, error);
