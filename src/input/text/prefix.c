@@ -189,6 +189,15 @@ skip_wall_clock (const char *line)
   return kvs_skip_spaces (at);
 }
 
+/* "tmux: server" is a task. After an instance's name, the task's is padded to its full length. */
+static gboolean
+may_have_buffer (KvsSlice text, gsize max_comm_length)
+{
+  gsize length = kvs_slice_length (text);
+
+  return length > max_comm_length || memmem (text.start, length, ":  ", strlen (":  "));
+}
+
 static void
 parse_task (const char *line, const char *end, KvsPrefix *prefix)
 {
@@ -201,9 +210,8 @@ parse_task (const char *line, const char *end, KvsPrefix *prefix)
   max_comm_length = take_cpu (&text, &prefix->cpu) ? MAX_LATENCY_COMM_LENGTH : MAX_COMM_LENGTH;
   take_enclosed (&text, '(', ')', &prefix->pid);
   take_thread (&text, prefix);
-  /* "tmux: server" is a task, and no task "server" in an instance. */
-  prefix->buffer = kvs_slice_length (text) > max_comm_length ? kvs_prefix_take_buffer (&text)
-                                                             : (KvsSlice){ line, line };
+  prefix->buffer = may_have_buffer (text, max_comm_length) ? kvs_prefix_take_buffer (&text)
+                                                           : (KvsSlice){ line, line };
   /* How ftrace and perf say that they do not know. */
   if (kvs_slice_equals (text, "<...>") || (text.start < text.end && *text.start == ':'))
     text.end = text.start;
