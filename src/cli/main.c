@@ -11,9 +11,9 @@
 #define MAX_NAME_LENGTH 16
 
 static const KvsCommand *const commands[] = {
-  &kvs_command_report,    &kvs_command_info,       &kvs_command_vcpus,   &kvs_command_exits,
-  &kvs_command_histogram, &kvs_command_preemptors, &kvs_command_compare, &kvs_command_c2c,
-  &kvs_command_export,    &kvs_command_record,
+  &kvs_command_report,    &kvs_command_info,       &kvs_command_vcpus,  &kvs_command_exits,
+  &kvs_command_histogram, &kvs_command_preemptors, &kvs_command_events, &kvs_command_compare,
+  &kvs_command_c2c,       &kvs_command_export,     &kvs_command_record,
 };
 
 static void

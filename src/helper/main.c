@@ -13,6 +13,7 @@ static const struct
 } modes[] = {
   { "formats", kvs_serve_formats },
   { "libtracecmd", kvs_serve_libtracecmd },
+  { "print", kvs_serve_printing },
 };
 
 int
