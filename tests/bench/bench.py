@@ -199,7 +199,7 @@ def print_results(lab: Lab, names: list[str]) -> bool:
             say(str(failure))
             lines.append([name, "", "", "", "", "**failed**"])
             passed = False
-    print(f"{machine}\nMedians of {lab.rounds} rounds.")
+    print(f"{machine}\nEach figure is a median. Rounds: {lab.rounds}.")
     if lab.scale != 1:
         print(f"Scaled by {lab.scale:g}: the targets are meant for the full size.")
     print()

@@ -92,7 +92,7 @@ kvs_emit_traffic (KvsSynth *s, gboolean migrate)
     {
       guint thread = g_rand_int_range (random, 0, G_N_ELEMENTS (threads));
       guint reason = g_rand_int_range (random, 0, G_N_ELEMENTS (reasons));
-      guint cpu = migrate ? (guint) g_rand_int_range (random, 0, 4) : thread + (thread > 0);
+      guint cpu = migrate ? (guint) g_rand_int_range (random, 0, 4) : thread;
       guint64 duration = g_rand_int_range (random, 2, i % 100 ? 50000 : G_MAXINT32);
       int tid = threads[thread];
       kvs_synth_exit (s, time, cpu, tid, reasons[reason].code);

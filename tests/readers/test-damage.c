@@ -180,7 +180,7 @@ test_missing_thread_file (void)
   g_autoptr (KvsSynth) s = kvs_two_vms (NULL);
   g_free (kvs_emit_traffic (s, FALSE));
   const char *path = kvs_synth_save_perf (s, "folder", &(KvsSynthPerf){ .n_thread_files = 4 });
-  kvs_test_remove_tree (kvs_test_scratch ("folder/data.2"));
+  kvs_test_remove_tree (kvs_test_scratch ("folder/data.1"));
   g_autoptr (KvsRun) run = kvs_ask (path, "vcpus --format=csv --sort=tid");
   kvs_assert_status (run, 3);
   g_autoptr (KvsCsv) csv = kvs_csv_parse (run->out);
