@@ -200,8 +200,8 @@ read_block (guint worker, gsize segment, gpointer user_data, GError **error)
     n_samples += get_memory_sample (pass, &records[i]) != NULL;
   if (!n_samples)
     return TRUE;
-  if ((pass->n_samples += n_samples) > MAX_SAMPLES || !kvs_check_memory (NULL) ||
-      !allocate_columns (block, n_samples))
+  if (atomic_fetch_add (&pass->n_samples, n_samples) + n_samples > MAX_SAMPLES ||
+      !kvs_check_memory (NULL) || !allocate_columns (block, n_samples))
     return kvs_fail (error, KVS_ERROR_LIMIT,
                      _ ("There are too many memory samples to hold. Record for a shorter time, or "
                         "at a lower rate with “perf c2c record -F 1000”."));

@@ -154,11 +154,11 @@ explain_cause (const KvsUsage *usage, KvsSharing cause)
   double percent = 100.0 * usage->by_cause[cause] / usage->contended;
 
   if (cause == KVS_SHARING_FALSE)
-    return g_strdup_printf (_ ("%.0f%% of the contention is on bytes that no other thread writes "
-                               "(%s). Give each thread’s data a line of its own."),
+    return g_strdup_printf (_ ("%.0f%% is false sharing: no other thread writes the bytes at %s. "
+                               "Give each thread’s data its own line."),
                             percent, offsets);
-  return g_strdup_printf (_ ("%.0f%% of the contention is on bytes that several threads use and "
-                             "some write (%s). Padding cannot help: share them less."),
+  return g_strdup_printf (_ ("%.0f%% is true sharing: several threads use the bytes at %s, and "
+                             "write them. Padding cannot help there."),
                           percent, offsets);
 }
 

@@ -31,13 +31,13 @@ static guint offset_clicked_signal;
 
 G_DEFINE_FINAL_TYPE (KvsBytePicture, kvs_byte_picture, GTK_TYPE_WIDGET)
 
-KvsColor
-kvs_sharing_get_color (KvsSharing cause, const KvsPalette *palette)
+KvsShade
+kvs_sharing_get_shade (KvsSharing cause)
 {
-  /* The reasons' vermilion and violet, which no colour vision confuses. */
+  /* The first and the last of the reasons': vermilion and violet, distinct in any colour vision. */
   if (cause == KVS_SHARING_FALSE)
-    return palette->shades[0];
-  return palette->shades[cause == KVS_SHARING_TRUE ? 6 : KVS_SHADE_OTHER];
+    return KVS_SHADE_REASON;
+  return cause == KVS_SHARING_TRUE ? KVS_SHADE_REASON + KVS_N_REASON_SHADES - 1 : KVS_SHADE_OTHER;
 }
 
 static PangoLayout *
@@ -174,9 +174,9 @@ draw_uses (KvsBytePicture *self, GtkSnapshot *snapshot, const Geometry *geometry
     {
       const KvsByteUse *use = &g_array_index (usage->uses, KvsByteUse, i);
       const KvsSpot *spot = kvs_usage_find_spot (usage, use->offset);
-      KvsColor color =
-          kvs_color_mix (palette->background, kvs_sharing_get_color (spot->sharing, palette),
-                         use->writes ? 1 : 0.35);
+      KvsColor color = kvs_color_mix (palette->background,
+                                      palette->shades[kvs_sharing_get_shade (spot->sharing)],
+                                      use->writes ? 1 : 0.35);
 
       row += i == 0 || use[-1].thread != use->thread;
       if (row > geometry->n_threads)
@@ -306,11 +306,11 @@ kvs_byte_picture_class_init (KvsBytePictureClass *klass)
 static void
 kvs_byte_picture_init (KvsBytePicture *self)
 {
-  GtkGesture *click = gtk_gesture_click_new ();
 
   self->marked_offset = -1;
-  g_signal_connect_swapped (click, "pressed", G_CALLBACK (on_pressed), self);
-  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (click));
+  g_signal_connect_swapped (kvs_add_controller (self, gtk_gesture_click_new ()), "pressed",
+                            G_CALLBACK (on_pressed), self);
+
   gtk_widget_set_has_tooltip (GTK_WIDGET (self), TRUE);
   kvs_set_accessible_label (self,
                             _ ("The line’s bytes against the threads that read and write them"));

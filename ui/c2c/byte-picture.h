@@ -16,4 +16,4 @@ void kvs_byte_picture_set_line (KvsBytePicture *self, const KvsOpenLine *open);
 /* Frames the bytes at @offset; -1 for none. */
 void kvs_byte_picture_mark_offset (KvsBytePicture *self, int offset);
 
-KvsColor kvs_sharing_get_color (KvsSharing cause, const KvsPalette *palette);
+KvsShade kvs_sharing_get_shade (KvsSharing cause);

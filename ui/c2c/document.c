@@ -34,6 +34,7 @@ kvs_lines_document_new (KvsLineQuery *query)
   const KvsMemory *memory = query->memory;
   guint n_contended = 0;
 
+  g_mutex_init (&document->lock);
   document->query = query;
   document->contention = kvs_contention_new (memory, query->metric, KVS_NO_LINE);
   document->overview = kvs_contention_ref (document->contention);
@@ -60,5 +61,24 @@ kvs_lines_document_free (KvsLinesDocument *document)
   g_array_unref (document->lanes);
   g_array_unref (document->busiest);
   kvs_contention_unref (document->overview);
+  g_mutex_clear (&document->lock);
   g_free (document);
+}
+
+gboolean
+kvs_lines_document_update (KvsLinesDocument *document, const KvsLineQuery *query,
+                           KvsContention *contention, KvsContention *chosen)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&document->lock);
+
+  kvs_line_query_free (document->query);
+  document->query = kvs_line_query_copy (query);
+  if (document->contention == contention && document->chosen == chosen)
+    return FALSE;
+  kvs_contention_unref (document->contention);
+  document->contention = kvs_contention_ref (contention);
+  g_clear_pointer (&document->chosen, kvs_contention_unref);
+  document->chosen = chosen ? kvs_contention_ref (chosen) : NULL;
+  document->peak.count = 0;
+  return TRUE;
 }

@@ -3,9 +3,11 @@
 #include "c2c/contention.h"
 #include "c2c/line-query.h"
 
-/* What the tab and the lanes of one window share. The tab changes it, on the main thread. */
+/* What the tab and the lanes of one window share. The tab changes it, on the main thread; the
+ * lanes hold the lock, because an exported image paints them on a worker. */
 typedef struct
 {
+  GMutex lock;
   KvsLineQuery *query; /* of what the tab shows */
   KvsContention *contention;
   KvsContention *chosen; /* those of the open line, or NULL */
@@ -28,3 +30,7 @@ typedef struct
 /* Takes @query. */
 KvsLinesDocument *kvs_lines_document_new (KvsLineQuery *query);
 void kvs_lines_document_free (KvsLinesDocument *document);
+
+/* Takes references to what the tab now shows. TRUE if the lanes look different for it. */
+gboolean kvs_lines_document_update (KvsLinesDocument *document, const KvsLineQuery *query,
+                                    KvsContention *contention, KvsContention *chosen);

@@ -5,8 +5,6 @@
 
 #include <glib/gi18n.h>
 
-#define SWATCH_SIZE 12
-
 struct _KvsLinePane
 {
   AdwBin parent_instance;
@@ -15,7 +13,9 @@ struct _KvsLinePane
   GtkLabel *verdict;
   GtkLabel *title;
   KvsBytePicture *picture;
-  GtkBox *reasons;
+  GtkBox *reason_box;
+  GtkLabel *reasons[KVS_SHARING_BOTH]; /* by cause */
+  GtkWidget *problem_expander;
   GtkLabel *problems;
 
   KvsTableView *offsets;
@@ -33,11 +33,13 @@ get_row (const KvsTable *table, guint row)
 static gboolean
 get_swatch (const KvsTable *table, guint row, const KvsPalette *palette, KvsColor *color)
 {
-  *color = kvs_sharing_get_color (get_row (table, row)->sharing, palette);
+  *color = palette->shades[kvs_sharing_get_shade (get_row (table, row)->sharing)];
   return TRUE;
 }
 
 static const KvsTableStyle offsets_style = {
+  .first = "offset,share_pct,local_hitm,remote_hitm,peer,loads,stores,symbol,source,threads",
+  .optional = "remote_hitm,locked,source,data_symbol,cpus,nodes",
   .meters = "share_pct",
   .keys = "address,pid,offset,code_address",
   .get_swatch = get_swatch,
@@ -66,34 +68,12 @@ on_offset_clicked (KvsLinePane *self, guint offset)
 }
 
 static void
-draw_swatch (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer cause)
-{
-  kvs_set_source_color (
-      cr, kvs_sharing_get_color (GPOINTER_TO_UINT (cause), kvs_get_current_palette ()), 1);
-  cairo_arc (cr, width / 2.0, height / 2.0, width / 2.0 - 1, 0, 2 * G_PI);
-  cairo_fill (cr);
-}
-
-static void
-add_reason (KvsLinePane *self, KvsSharing cause)
+show_reason (KvsLinePane *self, KvsSharing cause)
 {
   g_autofree char *text = kvs_usage_explain (self->open->usage, cause);
 
-  if (!text)
-    return;
-
-  GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
-  GtkWidget *swatch =
-      g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", SWATCH_SIZE, "content-height",
-                    SWATCH_SIZE, "valign", GTK_ALIGN_START, "margin-top", 3, NULL);
-
-  gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (swatch), draw_swatch, GUINT_TO_POINTER (cause),
-                                  NULL);
-  kvs_redraw_on_style_change (swatch);
-  gtk_box_append (GTK_BOX (row), swatch);
-  gtk_box_append (GTK_BOX (row), g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap",
-                                               TRUE, "hexpand", TRUE, NULL));
-  gtk_box_append (self->reasons, row);
+  gtk_label_set_text (self->reasons[cause], text ? text : "");
+  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->reasons[cause])), text != NULL);
 }
 
 void
@@ -115,11 +95,9 @@ kvs_line_pane_take_line (KvsLinePane *self, KvsOpenLine *open, GStrv problems)
   gtk_label_set_text (self->verdict, kvs_usage_get_title (open->usage));
   gtk_label_set_text (self->title, title);
   gtk_label_set_text (self->problems, problems_text);
-  gtk_widget_set_visible (GTK_WIDGET (self->problems), problems[0] != NULL);
-  for (GtkWidget *child; (child = gtk_widget_get_first_child (GTK_WIDGET (self->reasons)));)
-    gtk_box_remove (self->reasons, child);
+  gtk_widget_set_visible (self->problem_expander, problems[0] != NULL);
   for (KvsSharing cause = KVS_SHARING_UNKNOWN; cause < KVS_SHARING_BOTH; cause++)
-    add_reason (self, cause);
+    show_reason (self, cause);
   kvs_table_view_set_table (self->offsets, open->offsets, _ ("No stores or contended loads"));
   mark_chosen_offset (self);
 }
@@ -148,13 +126,13 @@ kvs_line_pane_class_init (KvsLinePaneClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = kvs_line_pane_finalize;
   g_type_ensure (KVS_TYPE_BYTE_PICTURE);
-  gtk_widget_class_set_template_from_resource (widget_class,
-                                               "/org/kvmscope/Kvmscope/c2c/line-pane.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, KVS_RESOURCES "c2c/line-pane.ui");
   gtk_widget_class_bind_template_child (widget_class, KvsLinePane, content);
   gtk_widget_class_bind_template_child (widget_class, KvsLinePane, verdict);
   gtk_widget_class_bind_template_child (widget_class, KvsLinePane, title);
   gtk_widget_class_bind_template_child (widget_class, KvsLinePane, picture);
-  gtk_widget_class_bind_template_child (widget_class, KvsLinePane, reasons);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinePane, reason_box);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinePane, problem_expander);
   gtk_widget_class_bind_template_child (widget_class, KvsLinePane, problems);
   gtk_widget_class_bind_template_callback (widget_class, on_offset_clicked);
 }
@@ -163,4 +141,16 @@ static void
 kvs_line_pane_init (KvsLinePane *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  for (KvsSharing cause = KVS_SHARING_UNKNOWN; cause < KVS_SHARING_BOTH; cause++)
+    {
+      GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 8);
+      GtkWidget *swatch = kvs_shade_swatch_new (kvs_sharing_get_shade (cause));
+
+      g_object_set (swatch, "valign", GTK_ALIGN_START, "margin-top", 4, NULL);
+      self->reasons[cause] =
+          g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "hexpand", TRUE, NULL);
+      gtk_box_append (GTK_BOX (row), swatch);
+      gtk_box_append (GTK_BOX (row), GTK_WIDGET (self->reasons[cause]));
+      gtk_box_append (self->reason_box, row);
+    }
 }

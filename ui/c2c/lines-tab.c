@@ -5,6 +5,7 @@
 #include "ui/c2c/line-pane.h"
 #include "ui/c2c/summary-grid.h"
 #include "ui/state/worker.h"
+#include "ui/widgets/files.h"
 #include "ui/widgets/split.h"
 #include "ui/widgets/style.h"
 
@@ -26,7 +27,7 @@ struct _KvsLinesTab
   KvsLinesDocument *document;
   KvsWorker *worker;
   GSimpleActionGroup *actions; /* their states are the options */
-  GtkFileChooserNative *chooser;
+
   char *symfs; /* chosen, and not yet in use */
   char *kallsyms;
 
@@ -40,7 +41,9 @@ struct _KvsLinesTab
 
 G_DEFINE_FINAL_TYPE (KvsLinesTab, kvs_lines_tab, KVS_TYPE_TAB)
 
-static const KvsTableStyle lines_style = { .meters = "share_pct",
+static const KvsTableStyle lines_style = { .first = "address,symbol,share_pct",
+                                           .optional = "symbol",
+                                           .meters = "share_pct",
                                            .keys = "address,pid,mode,object" };
 
 static void
@@ -102,32 +105,6 @@ show_ranking (KvsLinesTab *self, const KvsRanking *ranking)
   gtk_widget_set_visible (GTK_WIDGET (self->pane), !is_calm);
 }
 
-static void
-update_document (KvsLinesTab *self, const KvsLineQuery *query, KvsLinesAnswer *answer)
-{
-  KvsLinesDocument *document = self->document;
-  gboolean lanes_differ =
-      document->contention != answer->contention || document->chosen != answer->chosen;
-
-  if (query->memory != document->query->memory)
-    {
-      /* The lines have new numbers, so no old row may stay to be chosen. */
-      self->line = KVS_NO_LINE;
-      kvs_table_view_set_message (self->lines, "");
-    }
-  kvs_line_query_free (document->query);
-  document->query = kvs_line_query_copy (query);
-  kvs_contention_unref (document->contention);
-  document->contention = g_steal_pointer (&answer->contention);
-  g_clear_pointer (&document->chosen, kvs_contention_unref);
-  document->chosen = g_steal_pointer (&answer->chosen);
-  if (lanes_differ)
-    {
-      document->peak.count = 0;
-      kvs_view_state_repaint (kvs_tab_get_state (KVS_TAB (self)));
-    }
-}
-
 static void ask (KvsLinesTab *self);
 
 static void
@@ -141,7 +118,7 @@ on_answer (gpointer owner, gpointer input, gpointer result, const GError *error)
   g_clear_pointer (&self->kallsyms, g_free);
   if (!answer)
     {
-      /* Only a new line size or a file of symbols can fail; go on without it. */
+      /* Only a new line size or new symbols can fail; go on without them. */
       kvs_show_toast (GTK_WIDGET (self), error->message);
       show_options (self);
       ask (self);
@@ -149,7 +126,15 @@ on_answer (gpointer owner, gpointer input, gpointer result, const GError *error)
     }
 
   self->is_filling = TRUE;
-  update_document (self, question->query, answer);
+  if (question->query->memory != self->document->query->memory)
+    {
+      /* The lines have new numbers, so no old row may stay to be chosen. */
+      self->line = KVS_NO_LINE;
+      kvs_table_view_set_message (self->lines, "");
+    }
+  if (kvs_lines_document_update (self->document, question->query, answer->contention,
+                                 answer->chosen))
+    kvs_view_state_repaint (kvs_tab_get_state (KVS_TAB (self)));
   if (answer->ranking)
     show_ranking (self, answer->ranking);
   self->has_ranking = TRUE;
@@ -239,46 +224,30 @@ on_option_changed (GSimpleAction *action, GVariant *value, gpointer self)
 }
 
 static void
-on_file_chosen (KvsLinesTab *self, int response)
+on_path_chosen (gpointer self, const char *path, gpointer member)
 {
-  g_autoptr (GtkFileChooserNative) chooser = g_steal_pointer (&self->chooser);
-  g_autoptr (GFile) file = gtk_file_chooser_get_file (GTK_FILE_CHOOSER (chooser));
-  char **path =
-      gtk_file_chooser_get_action (GTK_FILE_CHOOSER (chooser)) == GTK_FILE_CHOOSER_ACTION_OPEN
-          ? &self->kallsyms
-          : &self->symfs;
-
-  if (response != GTK_RESPONSE_ACCEPT || !file)
-    return;
-  g_free (*path);
-  *path = g_file_get_path (file);
+  g_free (*(char **) member);
+  *(char **) member = g_strdup (path);
   rank_again (self);
-}
-
-static void
-choose_file (KvsLinesTab *self, const char *title, GtkFileChooserAction action)
-{
-  if (self->chooser)
-    return;
-  self->chooser = gtk_file_chooser_native_new (
-      title, GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))), action, NULL, NULL);
-  g_signal_connect_swapped (self->chooser, "response", G_CALLBACK (on_file_chosen), self);
-  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (self->chooser), TRUE);
-  gtk_native_dialog_show (GTK_NATIVE_DIALOG (self->chooser));
 }
 
 static void
 choose_symfs (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  choose_file (self, _ ("Choose a Copy of the Recorded Machine’s Root Folder"),
-               GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+  kvs_choose_file (
+      self, &(KvsFileQuestion){ .title = _ ("Choose a Copy of the Recorded Machine’s Root Folder"),
+                                .chosen = on_path_chosen,
+                                .data = &KVS_LINES_TAB (self)->symfs,
+                                .is_folder = TRUE });
 }
 
 static void
 choose_kallsyms (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  choose_file (self, _ ("Choose a Copy of the Recorded Machine’s /proc/kallsyms"),
-               GTK_FILE_CHOOSER_ACTION_OPEN);
+  kvs_choose_file (self, &(KvsFileQuestion){
+                             .title = _ ("Choose a Copy of the Recorded Machine’s /proc/kallsyms"),
+                             .chosen = on_path_chosen,
+                             .data = &KVS_LINES_TAB (self)->kallsyms });
 }
 
 static void
@@ -304,21 +273,12 @@ on_table_entered (GtkEventController *focus, KvsLinesTab *self)
 }
 
 static void
-watch_focus (KvsLinesTab *self, KvsTableView *view)
-{
-  GtkEventController *focus = gtk_event_controller_focus_new ();
-
-  g_signal_connect (focus, "enter", G_CALLBACK (on_table_entered), self);
-  gtk_widget_add_controller (GTK_WIDGET (view), focus);
-}
-
-static void
 kvs_lines_tab_dispose (GObject *object)
 {
   KvsLinesTab *self = KVS_LINES_TAB (object);
 
   g_clear_pointer (&self->worker, kvs_worker_free);
-  g_clear_object (&self->chooser);
+
   g_clear_object (&self->actions);
   g_clear_pointer (&self->symfs, g_free);
   g_clear_pointer (&self->kallsyms, g_free);
@@ -337,8 +297,7 @@ kvs_lines_tab_class_init (KvsLinesTabClass *klass)
   g_type_ensure (KVS_TYPE_SPLIT);
   g_type_ensure (KVS_TYPE_TABLE_VIEW);
   g_type_ensure (KVS_TYPE_LINE_PANE);
-  gtk_widget_class_set_template_from_resource (widget_class,
-                                               "/org/kvmscope/Kvmscope/c2c/lines-tab.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, KVS_RESOURCES "c2c/lines-tab.ui");
   gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, headline);
   gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, summary_popover);
   gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, pages);
@@ -374,8 +333,10 @@ kvs_lines_tab_init (KvsLinesTab *self)
   kvs_table_view_set_style (self->lines, &lines_style);
   kvs_table_view_set_natural_order (self->lines, "share_pct");
   kvs_line_pane_use_offsets_view (self->pane, self->offsets);
-  watch_focus (self, self->lines);
-  watch_focus (self, self->offsets);
+  g_signal_connect (kvs_add_controller (self->lines, gtk_event_controller_focus_new ()), "enter",
+                    G_CALLBACK (on_table_entered), self);
+  g_signal_connect (kvs_add_controller (self->offsets, gtk_event_controller_focus_new ()), "enter",
+                    G_CALLBACK (on_table_entered), self);
 }
 
 KvsTab *

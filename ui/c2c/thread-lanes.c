@@ -18,7 +18,8 @@ get_thread (const KvsLinesDocument *document, guint lane)
 static void
 describe (gpointer data, guint lane, char **title, char **subtitle)
 {
-  const KvsLinesDocument *document = data;
+  KvsLinesDocument *document = data;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&document->lock);
   guint32 thread = get_thread (document, lane);
 
   *title = kvs_memory_thread_get_title (&document->query->memory->threads[thread]);
@@ -90,6 +91,7 @@ static void
 paint (gpointer data, guint lane, const KvsLaneCanvas *canvas)
 {
   KvsLinesDocument *document = data;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&document->lock);
   const KvsPalette *palette = canvas->palette;
   guint32 index = get_thread (document, lane);
   const KvsMemoryThread *thread = &document->query->memory->threads[index];
@@ -107,14 +109,15 @@ paint (gpointer data, guint lane, const KvsLaneCanvas *canvas)
   cairo_fill (canvas->cr);
 
   paint_bars (canvas, all, n_bars, peak,
-              document->chosen ? palette->shades[KVS_SHADE_OTHER] : palette->accent);
+              document->chosen ? palette->shades[KVS_SHADE_MUTED] : palette->accent);
   paint_bars (canvas, chosen, n_bars, peak, palette->accent);
 }
 
 static char *
 get_tooltip (gpointer data, guint lane, KvsRange range)
 {
-  const KvsLinesDocument *document = data;
+  KvsLinesDocument *document = data;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&document->lock);
   guint32 thread = get_thread (document, lane);
   /* The stretch is one pixel's, and a bar is wider. */
   gint64 reach = (range.to - range.from) * (BAR_PITCH / 2);
