@@ -16,6 +16,7 @@ static const KvsFactColumn columns[] = {
   COUNTER ("blocked_by_address", N_ ("Blocked by address"), KVS_FACT_BLOCKED_BY_ADDRESS),
   COUNTER ("no_map", N_ ("Outside any mapping"), KVS_FACT_NO_MAP),
   COUNTER ("unparsed", N_ ("Neither load nor store"), KVS_FACT_UNPARSED),
+  { { "line_size", N_ ("Line size in bytes"), KVS_COLUMN_COUNT } },
 
   COUNTER ("loads", N_ ("Loads"), KVS_FACT_LOAD),
   COUNTER ("fill_buffer", N_ ("Fill buffer hits"), KVS_FACT_FILL_BUFFER),
@@ -82,20 +83,22 @@ kvs_summary_new (const KvsRanking *ranking)
 
   kvs_table_add_row (table);
   kvs_fact_table_put_counts (table, columns, "samples", &ranking->totals);
+  kvs_table_put_integer (table, ranking->line_size);
+  kvs_fact_table_put_counts (table, columns, "loads", &ranking->totals);
   for (guint i = 0; i < G_N_ELEMENTS (misses); i++)
     kvs_table_put_share (table, kvs_fact_counts_sum (&ranking->totals, misses[i]),
                          kvs_fact_counts_sum (&ranking->totals, KVS_FACTS_LLC_MISS));
   kvs_table_put_integer (table, ranking->n_shared_lines);
   kvs_fact_table_put_counts (table, columns, "shared_loads", &ranking->shared_totals);
-  kvs_table_put_integer (table, ranking->line_size);
+
   return table;
 }
 
 gboolean
 kvs_summary_is_heading (const KvsColumn *column)
 {
-  static const char *const headings[] = { "samples",      "loads",     "stores", "llc_misses",
-                                          "shared_lines", "line_size", NULL };
+  static const char *const headings[] = { "samples",    "loads",        "stores",
+                                          "llc_misses", "shared_lines", NULL };
 
   return g_strv_contains (headings, column->name);
 }

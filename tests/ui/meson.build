@@ -7,3 +7,8 @@ ui_test_defaults = test_defaults + {
   'timeout': 1200,
   'suite': 'ui',
 }
+
+test('window-cache-lines', ui_python,
+  args: files('test_cache_lines.py'),
+  kwargs: ui_test_defaults + { 'depends': ui_test_defaults['depends'] + [workers, write_example] },
+)

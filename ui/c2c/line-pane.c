@@ -38,7 +38,8 @@ get_swatch (const KvsTable *table, guint row, const KvsPalette *palette, KvsColo
 }
 
 static const KvsTableStyle offsets_style = {
-  .first = "offset,share_pct,local_hitm,remote_hitm,peer,loads,stores,symbol,source,threads",
+  .first =
+      "offset,share_pct,local_hitm,remote_hitm,peer,loads,stores,locked,symbol,source,threads,cpus",
   .optional = "remote_hitm,locked,source,data_symbol,cpus,nodes",
   .meters = "share_pct",
   .keys = "address,pid,offset,code_address",

@@ -48,5 +48,7 @@ kvs_summary_grid_new (const KvsTable *summary)
                        1);
       gtk_grid_attach (grid, make_label (value, 1, style, is_heading && row), 1, row, 1, 1);
     }
-  return box;
+  /* A popover that cannot shrink does not open on a low screen. */
+  return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", box, "hscrollbar-policy",
+                       GTK_POLICY_NEVER, "propagate-natural-height", TRUE, NULL);
 }
