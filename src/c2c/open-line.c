@@ -10,8 +10,8 @@
 static const KvsFactColumn columns[] = {
   { { "offset", N_ ("Offset"), KVS_COLUMN_ADDRESS } },
   { { "share_pct", N_ ("Share"), KVS_COLUMN_PERCENT } },
-  { { "local_hitm", N_ ("Local"), KVS_COLUMN_COUNT }, KVS_FACTS_LOCAL_HITM, KVS_FACTS_HITM },
-  { { "remote_hitm", N_ ("Remote"), KVS_COLUMN_COUNT }, KVS_FACT_REMOTE_HITM, KVS_FACTS_HITM },
+  { { "local_hitm", N_ ("Local HITM"), KVS_COLUMN_COUNT }, KVS_FACTS_LOCAL_HITM, KVS_FACTS_HITM },
+  { { "remote_hitm", N_ ("Remote HITM"), KVS_COLUMN_COUNT }, KVS_FACT_REMOTE_HITM, KVS_FACTS_HITM },
   { { "peer", N_ ("Peer"), KVS_COLUMN_COUNT }, KVS_FACTS_PEER, KVS_FACTS_PEER },
   { { "loads", N_ ("Loads"), KVS_COLUMN_COUNT }, KVS_FACTS_LOADS_BY_LEVEL },
   { { "stores", N_ ("Stores"), KVS_COLUMN_COUNT }, KVS_FACT_STORE },

@@ -70,8 +70,6 @@ static const KvsFactColumn columns[] = {
   COUNTER ("shared_store_l1_hit", N_ ("Stores that hit L1"), KVS_FACT_STORE_L1_HIT),
   COUNTER ("shared_store_no_level", N_ ("Stores without a level"), KVS_FACT_STORE_NO_LEVEL),
   COUNTER ("shared_hitm_and_stores", N_ ("HITMs and stores"), KVS_FACTS_HITM | KVS_FACT_STORE),
-
-  { { "line_size", N_ ("Line size in bytes"), KVS_COLUMN_COUNT } },
 };
 
 KvsTable *

@@ -64,14 +64,17 @@ class CacheLines(driver.WindowTest):
         self.assertLess(sum(int(row["hitm"]) for row in exported), 2074 / 2)
 
     def test_options_and_summary(self) -> None:
-        app = self.start(self.write())
+        path = self.write()
+        app = self.start(path)
         app.click(app.find(text="Summary"))
         texts = app.find(css="popover").texts()
         self.assertEqual(texts[texts.index("Local HITMs") + 1], "2074")
         app.key("Escape")
 
         self.choose_option(app, "Line Size", "256 Bytes")
-        app.wait(lambda: all(row["Line"].endswith("00") for row in app.rows()))
+        app.settle()
+        self.assertEqual(app.export(),
+                         driver.cli("c2c", path, "--line-size", "256", "--format", "csv"))
         self.choose_option(app, "Remote HITMs")
         app.find(text=re.compile("other HITMs were"))
         self.assertEqual(self.count_pixels(app, ACCENT), 0)
