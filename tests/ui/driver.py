@@ -274,7 +274,7 @@ class App:
         self.xdotool("key", *keys)
 
     def type(self, text: str) -> None:
-        self.xdotool("type", "--", text)
+        self.xdotool("type", "--", text.replace("\n", "\r"))
 
     def move(self, widget: Widget, x: float = 0.5, y: float = 0.5) -> None:
         """To a point given as parts of the widget's width and height."""

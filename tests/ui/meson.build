@@ -12,3 +12,11 @@ test('window-cache-lines', ui_python,
   args: files('test_cache_lines.py'),
   kwargs: ui_test_defaults + { 'depends': ui_test_defaults['depends'] + [workers, write_example] },
 )
+
+foreach name : ['files', 'image', 'tables', 'timeline']
+  test('window-' + name, ui_python, args: ['-B', files('test_@0@.py'.format(name))],
+    kwargs: ui_test_defaults,
+  )
+endforeach
+
+executable('bench-window', 'bench-window.c', dependencies: ui_dep, build_by_default: false)

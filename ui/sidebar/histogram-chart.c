@@ -8,6 +8,8 @@
 #include <math.h>
 
 #define MIN_BINS 16
+/* An axis with no more bins also marks 2 and 5 times the powers of ten. */
+#define NARROW_BINS 22
 
 struct _KvsHistogramChart
 {
@@ -64,7 +66,7 @@ fill (GtkSnapshot *snapshot, KvsColor color, float alpha, double x, double y, do
       snapshot, &rgba, &GRAPHENE_RECT_INIT ((float) x, (float) y, (float) width, (float) height));
 }
 
-/* Marks the powers of ten that there is room for. Returns the top of the axis. */
+/*  Returns the top of the axis. */
 static int
 snapshot_axis (KvsHistogramChart *self, GtkSnapshot *snapshot, const KvsPalette *palette)
 {
@@ -81,11 +83,13 @@ snapshot_axis (KvsHistogramChart *self, GtkSnapshot *snapshot, const KvsPalette 
   pango_layout_get_pixel_size (text, NULL, &height);
   top = gtk_widget_get_height (widget) - height - 3;
   fill (snapshot, palette->dim_text, 0.5f, 0, top, gtk_widget_get_width (widget), 1);
-  for (guint power = 0; power < 13; power++)
+  for (guint step = 0; step<3 * 13; step += self->end_bin - self->first_bin> NARROW_BINS ? 3 : 1)
     {
-      double duration = pow (10, power), x;
+      guint power = step / 3;
+      double multiple = (const double[]){ 1, 2, 5 }[step % 3];
+      double duration = multiple * pow (10, power), x;
       guint unit = MIN (power / 3, 3);
-      g_autofree char *label = g_strdup_printf ("%.0f%s", pow (10, power - 3 * unit),
+      g_autofree char *label = g_strdup_printf ("%.0f%s", multiple * pow (10, power - 3 * unit),
                                                 (in_ticks ? tick_units : time_units)[unit]);
       double low, high;
 

@@ -259,7 +259,8 @@ kvs_report_tab_new (KvsViewState *state, guint report)
   static const KvsTableStyle style = {
     .first =
         "name,label,samples,unpaired,samples_pct,time_pct,total_ns,max_ns,mean_ns,p50_ns,p99_ns",
-    .optional = "label,unpaired",
+    .optional = "label,unpaired,samples_pct,time_pct,total_ns,min_ns,max_ns,mean_ns,sem_pct,"
+                "p50_ns,p90_ns,p99_ns,p999_ns",
     .links = "max_ns",
     .meters = "time_pct"
   };

@@ -89,12 +89,15 @@ kvs_vcpus_tab_init (KvsVcpusTab *self)
 KvsTab *
 kvs_vcpus_tab_new (KvsViewState *state)
 {
-  static const KvsTableStyle style = { .keys = "pid,tid,vcpu",
-                                       .first = "vcpu,vm,tid,exit_ns,top_reason,guest_ns,idle_ns",
-                                       .optional = "vcpu,vm,pid,unpaired",
-                                       .get_bar = get_bar,
-                                       .bar_after = "tid",
-                                       .bar_title = N_ ("Where the Time Went") };
+  static const KvsTableStyle style = {
+    .keys = "pid,tid,vcpu",
+    .first = "vcpu,vm,tid,exit_ns,top_reason,guest_ns,idle_ns,kvm_ns,vmm_ns,"
+             "preempted_ns,asleep_ns,wakeup_ns",
+    .optional = "vcpu,vm,pid,unpaired",
+    .get_bar = get_bar,
+    .bar_after = "tid",
+    .bar_title = N_ ("Where the Time Went")
+  };
   KvsTab *self = g_object_new (KVS_TYPE_VCPUS_TAB, "state", state, "name", "vcpus", "title",
                                _ ("vCPUs"), NULL);
 

@@ -8,6 +8,7 @@
 /* In logical pixels. */
 #define MIN_BOX_DISTANCE 8
 #define MIN_LABELLED_WIDTH 28
+#define LABEL_MARGIN 4
 #define HATCH_DISTANCE 7
 /* A peak is as high as its band for the trace's longest exit, and flat for one so much shorter. */
 #define PEAK_RANGE 1000.0f
@@ -273,21 +274,42 @@ paint_hatching (const KvsLanePainter *painter, int from, int to, KvsColor color)
   cairo_restore (painter->cr);
 }
 
-/* Writes @text on a box, if it fits. */
 static gboolean
-paint_label (const KvsLanePainter *painter, int from, int to, KvsColor background, const char *text)
+label_fits (const KvsLanePainter *painter, int width, const char *text)
 {
   const KvsScene *scene = painter->scene;
-  int margin = kvs_scene_px (scene, 5);
-  /* Far too long a text is not worth laying out. */
-  int least = (int) g_utf8_strlen (text, -1) * kvs_scene_px (scene, 4);
 
-  if (least > to - from ||
-      kvs_texts_measure (scene->texts, KVS_FONT_SMALL, text) + 2 * margin > to - from)
+  /* Far too long a text is not worth laying out. */
+  return (int) g_utf8_strlen (text, -1) * kvs_scene_px (scene, 4) <= width &&
+         kvs_texts_measure (scene->texts, KVS_FONT_SMALL, text) +
+                 2 * kvs_scene_px (scene, LABEL_MARGIN) <=
+             width;
+}
+
+/* Writes @text on a box if it fits, and @below (may be NULL) under it if that does too. */
+static gboolean
+paint_label (const KvsLanePainter *painter, int from, int to, KvsColor background, const char *text,
+             const char *below)
+{
+  const KvsScene *scene = painter->scene;
+  int line = kvs_texts_get_height (scene->texts, KVS_FONT_SMALL);
+  int x = from + kvs_scene_px (scene, LABEL_MARGIN),
+      y = (painter->bands.body + painter->bands.host) / 2;
+
+  if (!label_fits (painter, to - from, text))
     return FALSE;
-  kvs_set_source_color (painter->cr, kvs_color_for_text_on (background), 0.9);
-  kvs_texts_draw (scene->texts, painter->cr, KVS_FONT_SMALL, text, from + margin,
-                  (painter->bands.body + painter->bands.host) / 2, -1);
+  kvs_set_source_color (painter->cr,
+                        background == painter->shades[KVS_SHADE_IDLE]
+                            ? scene->palette->dim_text
+                            : kvs_color_for_text_on (background),
+                        1);
+  if (below && painter->bands.host - painter->bands.body > 2 * line &&
+      label_fits (painter, to - from, below))
+    {
+      y -= line / 2;
+      kvs_texts_draw (scene->texts, painter->cr, KVS_FONT_SMALL, below, x, y + line, -1);
+    }
+  kvs_texts_draw (scene->texts, painter->cr, KVS_FONT_SMALL, text, x, y, -1);
   return TRUE;
 }
 
@@ -301,7 +323,7 @@ paint_losses (const KvsLanePainter *painter)
       if (to - from < kvs_scene_px (painter->scene, HATCH_DISTANCE))
         continue;
       paint_hatching (painter, from, to, painter->scene->palette->dim_text);
-      paint_label (painter, from, to, painter->shades[KVS_SHADE_LOST], _ ("events lost"));
+      paint_label (painter, from, to, painter->shades[KVS_SHADE_LOST], _ ("events lost"), NULL);
     }
 }
 
@@ -422,12 +444,13 @@ label_exits (const KvsLanePainter *painter)
       };
       g_autofree char *full = kvs_describe_exit (painter->trace, &exit);
       g_autofree char *name = kvs_describe_term (exit.reason->description.name, NULL);
+      g_autofree char *duration = kvs_describe_duration (painter->trace, exit.duration);
       KvsColor color = get_span_color (painter, &span);
 
       if (exit.is_doubtful)
         paint_hatching (painter, span.from, span.to, kvs_color_for_text_on (color));
-      if (!paint_label (painter, span.from, span.to, color, full))
-        paint_label (painter, span.from, span.to, color, name);
+      if (!paint_label (painter, span.from, span.to, color, full, NULL))
+        paint_label (painter, span.from, span.to, color, name, duration);
     }
 }
 
@@ -483,6 +506,6 @@ kvs_lane_painter_paint_host_cpu (KvsLanePainter *painter, guint cpu, int height)
       gint32 tid = (gint32) painter->track->classes[span.index];
       g_autofree char *name = tid ? kvs_describe_task (painter->trace, tid) : g_strdup (_ ("idle"));
 
-      paint_label (painter, span.from, span.to, get_span_color (painter, &span), name);
+      paint_label (painter, span.from, span.to, get_span_color (painter, &span), name, NULL);
     }
 }

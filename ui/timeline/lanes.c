@@ -18,7 +18,7 @@ void
 kvs_lanes_rows_changed (KvsLanes *self)
 {
   repaint (self);
-  gtk_widget_queue_allocate (GTK_WIDGET (self));
+  gtk_widget_queue_resize (GTK_WIDGET (self));
 }
 
 void

@@ -248,7 +248,8 @@ paint_legend (const KvsScene *scene, cairo_t *cr)
   for (guint i = 1; i < trace->n_reasons; i++)
     names[kvs_reason_get_shade (&trace->reasons[i])] = trace->reasons[i].description.name;
 
-  paint_legend_entry (scene, cr, &x, shades[KVS_SHADE_GUEST], _ ("guest"));
+  if (trace->has_entries)
+    paint_legend_entry (scene, cr, &x, shades[KVS_SHADE_GUEST], _ ("guest"));
   if (names[KVS_SHADE_IDLE])
     paint_legend_entry (scene, cr, &x, shades[KVS_SHADE_IDLE], _ ("idle"));
   if (trace->recording->losses->len > 0)

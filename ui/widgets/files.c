@@ -223,13 +223,19 @@ save_csv (const char *path, gpointer data, KvsJob *job, GError **error)
   return kvs_write_file (path, write_csv, data, error);
 }
 
-static void
-on_csv_path_chosen (gpointer tab, const char *path, gpointer data)
+void
+kvs_export_tab_to (KvsTab *tab, const char *path)
 {
   TableExport *table = get_table_export (tab);
 
   if (table)
     kvs_save_in_background (tab, path, save_csv, table, table_export_free);
+}
+
+static void
+on_csv_path_chosen (gpointer tab, const char *path, gpointer data)
+{
+  kvs_export_tab_to (tab, path);
 }
 
 void

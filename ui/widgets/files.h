@@ -28,6 +28,7 @@ void kvs_save_in_background (gpointer widget, const char *path, KvsSaveFunc save
 
 /* The table of @tab, as CSV in a file that the user names, or on the clipboard. */
 void kvs_export_tab (KvsTab *tab);
+void kvs_export_tab_to (KvsTab *tab, const char *path);
 void kvs_copy_tab (KvsTab *tab);
 
 /* A dialog with plain text. */

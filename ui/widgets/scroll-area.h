@@ -15,7 +15,8 @@ struct _KvsScrollAreaClass
   GtkWidget *(*create_row) (KvsScrollArea *self);
 };
 
-/* For size_allocate (): @page of @extent is shown. Returns where that page begins. */
+/* For size_allocate (): @page of @extent is shown. Returns where that page begins. When the
+ * extent changes, queue a resize, so that the scrolled window can add or remove its bars. */
 double kvs_scroll_area_configure (gpointer self, GtkOrientation orientation, double extent,
                                   double page);
 /* Scrolls no more than it takes to show [start, end). */

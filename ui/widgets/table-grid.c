@@ -365,7 +365,7 @@ kvs_table_grid_set_table (KvsTableGrid *self, KvsTable *table, int sorted_column
                 is_descending);
   gtk_accessible_update_relation (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_RELATION_ROW_COUNT,
                                   get_n_rows (self), -1);
-  gtk_widget_queue_allocate (GTK_WIDGET (self));
+  gtk_widget_queue_resize (GTK_WIDGET (self));
 }
 
 KvsTable *

@@ -6,9 +6,22 @@
 #define SAMPLE_ROWS 24
 #define MAX_ROWS_TO_CHECK 2000
 #define MAX_TEXT_WIDTH 340
-#define MIN_TEXT_WIDTH 150
+#define MIN_TEXT_WIDTH 160
 #define METER_WIDTH 76
 #define BAR_WIDTH 260
+
+PangoLayout *
+kvs_create_cell_text (GtkWidget *widget)
+{
+  PangoLayout *text = gtk_widget_create_pango_layout (widget, NULL);
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+
+  pango_attr_list_insert (attributes, pango_attr_font_features_new ("tnum"));
+  pango_layout_set_attributes (text, attributes);
+  pango_layout_set_ellipsize (text, PANGO_ELLIPSIZE_END);
+  pango_layout_set_auto_dir (text, FALSE);
+  return text;
+}
 
 /* How far into @list it is, or G_MAXINT. */
 static int
@@ -65,6 +78,7 @@ choose_columns (const KvsTable *table, const KvsTableStyle *style)
         .title = g_intern_string (_ (column->title)),
         .place = find_in_list (style->first, column->name),
         .is_text = column->type == KVS_COLUMN_TEXT,
+        .is_whole = kvs_column_is_listed (style->whole, column->name),
         .is_link = kvs_column_is_listed (style->links, column->name),
         .is_meter = kvs_column_is_listed (style->meters, column->name),
       };
@@ -129,7 +143,7 @@ measure_column (const KvsTable *table, guint column, PangoLayout *text)
 gboolean
 kvs_table_layout_set_table (KvsTableLayout *layout, KvsTable *table, GtkWidget *widget)
 {
-  g_autoptr (PangoLayout) text = gtk_widget_create_pango_layout (widget, NULL);
+  g_autoptr (PangoLayout) text = kvs_create_cell_text (widget);
   g_autoptr (GArray) columns = choose_columns (table, layout->style);
   gboolean is_new = !are_same_columns (layout->columns, columns);
 
@@ -159,7 +173,7 @@ kvs_table_layout_set_table (KvsTableLayout *layout, KvsTable *table, GtkWidget *
 static int
 get_slack (const KvsShownColumn *shown, guint position)
 {
-  return shown->is_text && position > 0
+  return shown->is_text && !shown->is_whole && position > 0
              ? MAX (0, shown->width - MAX (shown->least_width, MIN_TEXT_WIDTH))
              : 0;
 }

@@ -15,6 +15,7 @@ typedef struct
   const char *title;
   int place; /* lower ones stand further left */
   gboolean is_text;
+  gboolean is_whole;
   gboolean is_link;
   gboolean is_meter;
   int least_width; /* its heading's */
@@ -31,6 +32,9 @@ typedef struct
   GArray *columns;       /* KvsShownColumn */
   int width;
 } KvsTableLayout;
+
+/* For the text of a cell, with digits of equal width. */
+PangoLayout *kvs_create_cell_text (GtkWidget *widget);
 
 /* Whether @name is in a list of KvsTableStyle, which may be NULL. */
 gboolean kvs_column_is_listed (const char *list, const char *name);

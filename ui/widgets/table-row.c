@@ -157,16 +157,7 @@ static PangoLayout *
 get_cell_layout (KvsTableRow *self, guint position)
 {
   if (position == self->cells->len)
-    {
-      PangoLayout *text = gtk_widget_create_pango_layout (GTK_WIDGET (self), NULL);
-      g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
-
-      pango_attr_list_insert (attributes, pango_attr_font_features_new ("tnum"));
-      pango_layout_set_attributes (text, attributes);
-      pango_layout_set_ellipsize (text, PANGO_ELLIPSIZE_END);
-      pango_layout_set_auto_dir (text, FALSE);
-      g_ptr_array_add (self->cells, text);
-    }
+    g_ptr_array_add (self->cells, kvs_create_cell_text (GTK_WIDGET (self)));
   return self->cells->pdata[position];
 }
 

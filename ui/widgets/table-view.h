@@ -21,6 +21,7 @@ typedef struct
   const char *hidden;   /* exported but not shown, like those with KVS_COLUMN_EXPORT_ONLY */
   const char *first;    /* shown before the others, in this order */
   const char *optional; /* hidden while they hold nothing but zeros */
+  const char *whole;    /* texts that are not shortened to make room */
   const char *links;    /* cells that one click activates */
   const char *meters;   /* percentages with a bar under them */
   const char *keys;     /* what tells rows apart, to keep the choice in a new table; else all text,

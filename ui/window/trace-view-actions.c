@@ -459,6 +459,7 @@ kvs_trace_view_init_actions (KvsTraceView *self)
       add_action (self, command->name, NULL, G_CALLBACK (command->run));
       set_enabled (self, command->name, has_exits || !command->needs_exits);
     }
+  set_enabled (self, "slowest-exit", has_exits && self->document->trace->has_entries);
   add_action (self, "show-tab", G_VARIANT_TYPE_STRING, G_CALLBACK (show_tab));
   if (has_exits)
     {

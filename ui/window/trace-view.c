@@ -36,8 +36,11 @@ static void
 fill_sidebar (KvsTraceView *self)
 {
   gtk_box_append (self->sidebar, GTK_WIDGET (kvs_exit_pane_new (self->document, self->state)));
-  gtk_box_append (self->sidebar, gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
-  gtk_box_append (self->sidebar, GTK_WIDGET (kvs_histogram_pane_new (self->state)));
+  if (self->document->trace->has_entries)
+    {
+      gtk_box_append (self->sidebar, gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
+      gtk_box_append (self->sidebar, GTK_WIDGET (kvs_histogram_pane_new (self->state)));
+    }
   kvs_remember (self->sidebar, "visible", "show-sidebar");
   kvs_remember (self->sidebar_split, "size", "sidebar-width");
 }
@@ -77,7 +80,9 @@ kvs_trace_view_class_init (KvsTraceViewClass *klass)
   G_OBJECT_CLASS (klass)->dispose = kvs_trace_view_dispose;
   G_OBJECT_CLASS (klass)->finalize = kvs_trace_view_finalize;
   widget_class->grab_focus = kvs_trace_view_grab_focus;
-  g_type_ensure (KVS_TYPE_SPLIT);
+  /* Here, because a toast would take it on its way up to the window. */
+ gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "view.clear", NULL);
+ g_type_ensure (KVS_TYPE_SPLIT);
   gtk_widget_class_set_template_from_resource (widget_class, KVS_RESOURCES "window/trace-view.ui");
   gtk_widget_class_bind_template_child (widget_class, KvsTraceView, content);
   gtk_widget_class_bind_template_child (widget_class, KvsTraceView, sidebar_split);

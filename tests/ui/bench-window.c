@@ -1,0 +1,335 @@
+/* Times the painter and the real window on one trace, and prints "name milliseconds" lines.
+ * Run it on a screen of at least 1920x1080: bench-window FILE */
+
+#include "config.h"
+
+#include "ui/application.h"
+#include "ui/timeline/scene.h"
+#include "ui/widgets/files.h"
+#include "ui/window/trace-view.h"
+#include "ui/window/window.h"
+
+#include "ui/state/worker.h"
+
+#include <glib/gstdio.h>
+
+#define WIDTH 1920
+#define HEIGHT 1080
+#define N_PAINTS 21
+#define N_FRAMES 41
+#define QUIET_MS 250
+
+static double
+read_ms (clockid_t clock)
+{
+  struct timespec time;
+
+  clock_gettime (clock, &time);
+  return (double) time.tv_sec * 1e3 + (double) time.tv_nsec / 1e6;
+}
+
+static int
+compare_doubles (gconstpointer a, gconstpointer b)
+{
+  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+}
+
+static double
+find_median (double *values, gsize count)
+{
+  qsort (values, count, sizeof *values, compare_doubles);
+  return values[count / 2];
+}
+
+/* Painting */
+
+/* The lanes are made high enough to fill the picture, however few they are. */
+static void
+fill_height (KvsRows *rows, int height)
+{
+  kvs_rows_lay_out (rows, 1, height);
+  if (rows->height < height * 9 / 10)
+    kvs_rows_lay_out (rows, (double) height / rows->height, height);
+}
+
+static gboolean
+time_painting (const KvsRequest *request, GError **error)
+{
+  g_autoptr (KvsDocument) document = kvs_document_load (request, NULL, error);
+  g_autoptr (KvsRows) rows = document ? kvs_rows_new (document) : NULL;
+  g_autoptr (KvsTexts) texts = kvs_texts_new ("Cantarell,Sans", KVS_USUAL_TEXT_SIZE);
+  KvsScene scene = {
+    rows,  document ? document->shading : NULL, kvs_palette_get (FALSE, FALSE), texts, 1, WIDTH,
+    HEIGHT
+  };
+  cairo_surface_t *surface;
+  cairo_t *cr;
+  double worst = 0, worst_cpu = 0;
+
+  if (!document)
+    return FALSE;
+  surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
+  cr = cairo_create (surface);
+  fill_height (rows, kvs_scene_get_bottom (&scene) - kvs_scene_get_top (&scene));
+  for (gint64 zoom = 1, whole = document->whole.to - document->whole.from; whole / zoom > 1000;
+       zoom *= 3)
+    {
+      gint64 length = whole / zoom;
+      double times[N_PAINTS], cpu_times[N_PAINTS];
+
+      for (int i = 0; i < N_PAINTS; i++)
+        {
+          /* As when panning: each frame has new exits to label. */
+          gint64 from = document->whole.from + (whole - length) / 2 +
+                        MIN (length / 10, (whole - length) / 2 / N_PAINTS) * i;
+          double start = read_ms (CLOCK_MONOTONIC), cpu_start = read_ms (CLOCK_THREAD_CPUTIME_ID);
+
+          scene.visible = (KvsRange){ from, from + length };
+          kvs_scene_paint (&scene, cr);
+          times[i] = read_ms (CLOCK_MONOTONIC) - start;
+          cpu_times[i] = read_ms (CLOCK_THREAD_CPUTIME_ID) - cpu_start;
+        }
+      g_print ("paint_zoom_%" G_GINT64_FORMAT "_ms %.3f\n", zoom, find_median (times, N_PAINTS));
+      worst = MAX (worst, find_median (times, N_PAINTS));
+      worst_cpu = MAX (worst_cpu, find_median (cpu_times, N_PAINTS));
+    }
+  g_print ("paint_ms %.3f\ncpu_paint_ms %.3f\n", worst, worst_cpu);
+  cairo_destroy (cr);
+  cairo_surface_destroy (surface);
+  return TRUE;
+}
+
+/* Stalls: the time from one poll of the main loop to the next, GTK's drawing included. The figures
+ * in processor time tell our work from a busy machine. */
+
+static struct
+{
+  double woke;
+  double woke_cpu;
+  double longest;
+  double longest_cpu;
+} stall;
+
+static int
+timed_poll (GPollFD *fds, guint n_fds, int timeout)
+{
+  int result;
+
+  stall.longest = MAX (stall.longest, read_ms (CLOCK_MONOTONIC) - stall.woke);
+  stall.longest_cpu = MAX (stall.longest_cpu, read_ms (CLOCK_THREAD_CPUTIME_ID) - stall.woke_cpu);
+  result = g_poll (fds, n_fds, timeout < 0 ? 10 : MIN (timeout, 10));
+  stall.woke = read_ms (CLOCK_MONOTONIC);
+  stall.woke_cpu = read_ms (CLOCK_THREAD_CPUTIME_ID);
+  return result;
+}
+
+static void
+run_until_quiet (void)
+{
+  for (double last_work = read_ms (CLOCK_MONOTONIC);
+       read_ms (CLOCK_MONOTONIC) < last_work + QUIET_MS;)
+    if (g_main_context_iteration (NULL, TRUE) || kvs_workers_are_busy ())
+      last_work = read_ms (CLOCK_MONOTONIC);
+}
+
+/* Prints the longest stall since the last call, unless @name is NULL. */
+static void
+end_phase (const char *name)
+{
+  run_until_quiet ();
+  if (name)
+    g_print ("stall_%s_ms %.3f\ncpu_stall_%s_ms %.3f\n", name, stall.longest, name,
+             stall.longest_cpu);
+  stall.longest = stall.longest_cpu = 0;
+}
+
+/* Frames */
+
+typedef struct
+{
+  double start;
+  double length;
+} Frame;
+
+static void
+on_before_paint (Frame *frame)
+{
+  frame->start = read_ms (CLOCK_MONOTONIC);
+}
+
+static void
+on_after_paint (Frame *frame)
+{
+  gdk_display_sync (gdk_display_get_default ());
+  frame->length = read_ms (CLOCK_MONOTONIC) - frame->start;
+}
+
+/* The median frame, with the X server's part, after each @change. */
+static double
+time_frames (GtkWidget *window, void (*change) (gpointer target, int step), gpointer target)
+{
+  GdkFrameClock *clock = gtk_widget_get_frame_clock (window);
+  double times[N_FRAMES];
+  Frame frame = { 0 };
+
+  g_signal_connect_swapped (clock, "before-paint", G_CALLBACK (on_before_paint), &frame);
+  g_signal_connect_swapped (clock, "after-paint", G_CALLBACK (on_after_paint), &frame);
+  for (int i = 0; i < N_FRAMES; i++)
+    {
+      change (target, i);
+      gdk_frame_clock_request_phase (clock, GDK_FRAME_CLOCK_PHASE_AFTER_PAINT);
+      for (frame.length = 0; frame.length == 0;)
+        g_main_context_iteration (NULL, TRUE);
+      times[i] = frame.length;
+    }
+  g_signal_handlers_disconnect_by_data (clock, &frame);
+  return find_median (times, N_FRAMES);
+}
+
+static void
+pan (gpointer state, int step)
+{
+  kvs_view_state_pan (state, step < N_FRAMES / 2 ? 0.02 : -0.02);
+}
+
+static void
+zoom_in (gpointer state, int step)
+{
+  kvs_view_state_zoom (state, 0.7, 0.5);
+}
+
+static void
+scroll (gpointer adjustment, int step)
+{
+  gtk_adjustment_set_value (adjustment, step * 120);
+}
+
+/* GTK draws only what has changed. */
+static void
+recolor (gpointer window, int step)
+{
+  (step % 2 ? gtk_widget_remove_css_class : gtk_widget_add_css_class) (window, "view");
+}
+
+/* The window */
+
+static GtkWidget *
+find_widget (GtkWidget *widget, const char *type)
+{
+  GtkWidget *found = NULL;
+
+  if (!gtk_widget_get_mapped (widget))
+    return NULL;
+  if (g_str_equal (G_OBJECT_TYPE_NAME (widget), type))
+    return widget;
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child && !found;
+       child = gtk_widget_get_next_sibling (child))
+    found = find_widget (child, type);
+  return found;
+}
+
+static void
+sort_by_each_column (GtkWidget *window)
+{
+  for (guint column = 0; column < 8; column++)
+    {
+      g_signal_emit_by_name (find_widget (window, "KvsTableGrid"), "heading-clicked", column);
+      run_until_quiet ();
+    }
+}
+
+static void
+filter (KvsViewState *state, const char *search, guint64 min_duration)
+{
+  KvsQuery *query = kvs_query_copy (kvs_view_state_get_filter (state));
+
+  g_free (query->search);
+  query->search = g_strdup (search);
+  query->min_duration = min_duration;
+  kvs_view_state_take_filter (state, query);
+  run_until_quiet ();
+}
+
+static void
+time_window (GtkWidget *window, KvsTraceView *view, const char *folder)
+{
+  KvsViewState *state = kvs_trace_view_get_state (view);
+  g_autofree char *path = g_build_filename (folder, "table.csv", NULL);
+
+  kvs_view_state_zoom (state, 0.5, 0.5);
+  g_print ("window_frame_ms %.3f\n", time_frames (window, pan, state));
+  time_frames (window, zoom_in, state);
+  kvs_view_state_set_visible (state, kvs_view_state_get_whole (state));
+  time_frames (window, scroll,
+               gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (find_widget (window, "KvsLanes"))));
+  end_phase ("scroll");
+
+  filter (state, "i", 0);
+  filter (state, NULL, 10000);
+  filter (state, NULL, 0);
+  g_signal_emit_by_name (find_widget (window, "KvsTableGrid"), "row-clicked", 0);
+  run_until_quiet ();
+  kvs_view_state_take_highlight (state, NULL);
+  end_phase ("filter");
+
+  sort_by_each_column (window);
+  kvs_trace_view_show_tab (view, "slowest");
+  run_until_quiet ();
+  gtk_spin_button_set_value (GTK_SPIN_BUTTON (find_widget (window, "GtkSpinButton")), 100000);
+  run_until_quiet ();
+  sort_by_each_column (window);
+  end_phase ("sort");
+  time_frames (
+      window, scroll,
+      gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (find_widget (window, "KvsTableGrid"))));
+  end_phase ("table");
+
+  kvs_export_tab_to (kvs_trace_view_get_tab (view), path);
+  end_phase ("export");
+  if (g_unlink (path) != 0)
+    g_error ("nothing was exported");
+}
+
+static void
+show (gpointer window)
+{
+  gtk_window_set_default_size (window, WIDTH, HEIGHT);
+  gtk_window_present (window);
+  end_phase (NULL);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *folder = g_dir_make_tmp ("kvmscope-XXXXXX", NULL);
+  KvsRequest request = { .path = argv[1] };
+  g_autoptr (GtkApplication) application = NULL;
+  GtkWidget *window;
+
+  /* The user's sizes and recent files stay out of it. */
+  g_setenv ("GSETTINGS_BACKEND", "memory", TRUE);
+  if (argc != 2 || !kvs_open_display () || !time_painting (&request, &error))
+    {
+      g_printerr ("%s\n", error ? error->message : "usage: bench-window FILE, with a display");
+      return 1;
+    }
+  g_object_set (gtk_settings_get_default (), "gtk-recent-files-enabled", FALSE, "gtk-cursor-blink",
+                FALSE, NULL);
+  application = GTK_APPLICATION (adw_application_new (KVS_APP_ID, G_APPLICATION_NON_UNIQUE));
+  g_application_register (G_APPLICATION (application), NULL, NULL);
+  g_main_context_set_poll_func (NULL, timed_poll);
+
+  window = gtk_window_new ();
+  show (window);
+  g_print ("empty_frame_ms %.3f\n", time_frames (window, recolor, window));
+  gtk_window_destroy (GTK_WINDOW (window));
+
+  window = GTK_WIDGET (kvs_window_new (application, &request));
+  show (window);
+  kvs_window_open (KVS_WINDOW (window), kvs_request_copy (&request));
+  end_phase ("load");
+  time_window (window, KVS_TRACE_VIEW (find_widget (window, "KvsTraceView")), folder);
+  gtk_window_destroy (GTK_WINDOW (window));
+  return g_rmdir (folder) != 0;
+}

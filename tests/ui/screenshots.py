@@ -1,0 +1,70 @@
+"""Makes the pictures of docs/window.md and docs/walkthrough.md again. Needs ImageMagick."""
+
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+from driver import SAMPLE, SOURCE, App, Display
+
+
+def take(app: App, name: str) -> None:
+    path = SOURCE / "docs" / "images" / f"{name}.png"
+    app.xdotool("mousemove", 0, 0)
+    app.screenshot(path)
+    # Without a compositor, GTK draws a frame in place of the shadow.
+    app.display.run("convert", path, "-shave", "5x5", "+repage", "+dither", "-colors", 255,
+                    "-strip", f"PNG8:{path}")
+
+
+def walk_through(app: App) -> None:
+    app.open_tab("vCPUs")
+    take(app, "vcpus")
+
+    app.open_tab("Exits")
+    app.click_cell("^Reason: io,", "Meaning")
+    app.settle()
+    app.drag(app.find(css="histogram"), 0.62, 0.99)
+    take(app, "tail")
+
+    app.click(app.find(label=re.compile("^Remove “≥")))
+    app.key("Escape", "m")
+    take(app, "exit")
+    app.open_tab("Exits")
+    app.click(app.find(text="Zoom Back Out"))
+    take(app, "window")
+
+    app.key("f")
+    app.click(app.find(label="Host CPUs"))
+    app.open_tab("Preemptors")
+    take(app, "preemptors")
+
+    app.click(app.find(label="Host CPUs"))
+    app.key("Escape", "ctrl+0")
+    app.open_tab("Exits")
+    app.choose("Group by", "Device")
+    app.click(app.find(css="tableheading", label="Total"))
+    take(app, "devices")
+
+    app.open_tab("Compare")
+    app.drag(app.find(css="lanes"), 0.27, 0.52, y=0.3)
+    app.click(app.find(text="Use Range as Before"))
+    app.drag(app.find(css="lanes"), 0.57, 0.87, y=0.3)
+    take(app, "compare")
+
+
+def main() -> None:
+    display = Display()
+    with tempfile.TemporaryDirectory() as home:
+        shutil.copy(SAMPLE, home)
+        app = App(display, Path(home), SAMPLE.name, size=(1290, 730))
+        try:
+            app.find(css="tablerow")
+            walk_through(app)
+        finally:
+            app.close()
+            display.close()
+
+
+if __name__ == "__main__":
+    main()

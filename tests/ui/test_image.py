@@ -1,0 +1,78 @@
+"""What kvmscope does with no display."""
+
+import os
+import resource
+import signal
+import struct
+import subprocess
+import tempfile
+import unittest
+import xml.etree.ElementTree as ElementTree
+from pathlib import Path
+from typing import Any
+
+from driver import BUILD, DATA, SAMPLE
+
+
+class WithoutDisplay(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def kvmscope(self, *arguments: str | Path, **options: Any) -> subprocess.CompletedProcess[str]:
+        env = {k: v for k, v in os.environ.items() if "DISPLAY" not in k}
+        env["LSAN_OPTIONS"] = f"suppressions={Path(__file__).with_name('leaks.supp')}"
+        return subprocess.run([BUILD / "kvmscope", *arguments], env=env, cwd=self.folder, text=True,
+                              capture_output=True, **options)
+
+    def test_points_to_the_command_line(self) -> None:
+        result = self.kvmscope(SAMPLE)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("kvmscope-cli report", result.stderr)
+
+    def test_png_grows_with_the_lanes(self) -> None:
+        heights = []
+        for trace in SAMPLE, DATA / "x86" / "known.perf.data":
+            self.assertEqual(self.kvmscope("--export-image", "out.png", trace).returncode, 0)
+            header = (self.folder / "out.png").read_bytes()[:24]
+            magic, width, height = struct.unpack(">4s12xII", header)
+            self.assertEqual((magic, width), (b"\x89PNG", 1600))
+            heights.append(height)
+        self.assertLess(heights[0], heights[1])
+
+    def test_svg_has_a_picture_for_each_lane(self) -> None:
+        self.assertEqual(self.kvmscope("--export-image=out.svg", SAMPLE).returncode, 0)
+        root = ElementTree.parse(self.folder / "out.svg").getroot()
+        self.assertEqual(len(root.findall(".//{*}image")), 2)
+
+    def test_a_failed_write_leaves_the_file(self) -> None:
+        def limit_file_size() -> None:
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000))
+
+        for name in "out.png", "out.svg":
+            (self.folder / name).write_text("precious")
+            result = self.kvmscope("--export-image", name, DATA / "x86" / "known.perf.data",
+                                   preexec_fn=limit_file_size)
+            self.assertEqual(result.returncode, 1)
+            self.assertRegex(result.stderr, f"{name}.*too large")
+            self.assertEqual((self.folder / name).read_text(), "precious")
+        self.assertEqual(len(list(self.folder.iterdir())), 2)
+
+    def test_wrong_usage_and_input(self) -> None:
+        cases: list[tuple[list[str | Path], int, str]] = [
+            (["--export-image", "out.gif", SAMPLE], 2, ".png or .svg"),
+            (["--export-image", "out.png"], 2, "one trace"),
+            (["--reader", "other", SAMPLE], 2, "libtracecmd"),
+            (["--nonsense"], 2, "--nonsense"),
+            (["--names", "absent", SAMPLE], 1, "absent"),
+            (["--export-image", "out.png", "absent"], 1, "absent"),
+        ]
+        for arguments, status, message in cases:
+            result = self.kvmscope(*arguments)
+            self.assertEqual(result.returncode, status, arguments)
+            self.assertIn(message, result.stderr)
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
