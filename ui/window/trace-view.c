@@ -81,8 +81,8 @@ kvs_trace_view_class_init (KvsTraceViewClass *klass)
   G_OBJECT_CLASS (klass)->finalize = kvs_trace_view_finalize;
   widget_class->grab_focus = kvs_trace_view_grab_focus;
   /* Here, because a toast would take it on its way up to the window. */
- gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "view.clear", NULL);
- g_type_ensure (KVS_TYPE_SPLIT);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "view.clear", NULL);
+  g_type_ensure (KVS_TYPE_SPLIT);
   gtk_widget_class_set_template_from_resource (widget_class, KVS_RESOURCES "window/trace-view.ui");
   gtk_widget_class_bind_template_child (widget_class, KvsTraceView, content);
   gtk_widget_class_bind_template_child (widget_class, KvsTraceView, sidebar_split);
