@@ -66,6 +66,7 @@ typedef struct
   const KvsSource *source;
   guint64 start;
   guint64 end;
+  gboolean is_unpacked;
 } KvsPerfStream;
 
 typedef struct

@@ -109,7 +109,7 @@ unpack_stream (KvsPerf *self, KvsPerfIter *iter, KvsJob *job, GError **error)
 
   unpacked = kvs_unpacker_finish (unpacker, FALSE);
   g_ptr_array_add (self->extra_sources, unpacked);
-  append_stream (self, (KvsPerfStream){ unpacked, 0, unpacked->size });
+  append_stream (self, (KvsPerfStream){ unpacked, 0, unpacked->size, TRUE });
   self->is_unpacked = TRUE;
   if (unpacked->packing_damaged || iter->offset < iter->stream.end)
     {
@@ -226,8 +226,9 @@ kvs_perf_next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch)
   if (segment->size == 0 || payload_size > room - segment->size)
     {
       segment->stream = KVS_PERF_DAMAGE_STREAM;
+      /* perf's zstd has no checksum, and all that follows damage may be a copy of it. */
       segment->size =
-          size < wanted
+          size < wanted || stream->is_unpacked
               ? MIN (room, G_MAXUINT32)
               : MAX (segment->size, measure_damage (data, size, size == room, self->big_endian));
       payload_size = 0;

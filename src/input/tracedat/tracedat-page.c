@@ -26,6 +26,8 @@ enum
 #define COMMON_SIZE 8
 #define COMMON_TID_OFFSET 4
 #define WORD 4
+/* About a minute. */
+#define MAX_STEP_BACK (G_GUINT64_CONSTANT (1) << 36)
 
 typedef struct
 {
@@ -61,6 +63,9 @@ decode_events (Events *events, const KvsSchema *schema, gint32 cpu, gboolean big
           guint32 argument = kvs_load32 (data, big_endian);
           guint64 long_delta = (guint64) argument << DELTA_BITS | delta;
 
+          /* Erased flash reads as this, and it would pass for a time stamp. */
+          if ((header & argument) == G_MAXUINT32)
+            break;
           if (type >= TYPE_TIME_EXTEND)
             {
               time = type == TYPE_TIME_EXTEND ? time + long_delta
@@ -127,6 +132,15 @@ load_long (const guint8 *data, guint size, gboolean big_endian)
   return size == 8 ? kvs_load64 (data, big_endian) : kvs_load32 (data, big_endian);
 }
 
+/* Overwritten bytes can fall back into step, but their deltas then run past the next page. Real
+ * clocks step back too, so it takes a second sign, or far more than they do. */
+static gboolean
+overshoots (const Events *events, guint64 page_time, guint64 next_page_time)
+{
+  return next_page_time >= page_time && events->time > next_page_time &&
+         (events->has_unknown_type || events->time - next_page_time > MAX_STEP_BACK);
+}
+
 /* @size is less than a page where the file ends in it. */
 static gboolean
 decode_page (const KvsTracedat *self, const KvsCpuData *cpu, const guint8 *page, gsize size,
@@ -167,9 +181,9 @@ decode_page (const KvsTracedat *self, const KvsCpuData *cpu, const guint8 *page,
                                 : decode_events (&events, schema, cpu->cpu, FALSE);
   if (header_size + length > size)
     is_valid = cpu->is_cut;
-  /* Overwritten bytes can fall back into step, but their deltas then run past the next page. */
-  if (events.has_unknown_type && size >= cpu->page_size + sizeof (guint64))
-    is_valid &= events.time <= kvs_load64 (page + cpu->page_size, schema->big_endian);
+  if (size >= cpu->page_size + sizeof (guint64))
+    is_valid &= !overshoots (&events, kvs_load64 (page, schema->big_endian),
+                             kvs_load64 (page + cpu->page_size, schema->big_endian));
   if (!is_valid || ((!kvs_clock_is_plain (&self->clock) || events.has_far_time) &&
                     !correct_times (&self->clock, first, events.out)))
     return FALSE;

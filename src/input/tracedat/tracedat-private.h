@@ -69,7 +69,7 @@ typedef struct
   /* Where the scan stands. */
   guint next_cpu;
   guint64 next_offset; /* 0 at the start of a CPU */
-  guint32 chunks_left;
+
 } KvsTracedat;
 
 /* tracedat-header.c */

@@ -9,6 +9,8 @@
 #include <zlib.h>
 
 #define CHUNK_HEADER_SIZE 8
+#define MAGIC_SIZE 4
+#define CHUNK_HEAD_SIZE (CHUNK_HEADER_SIZE + MAGIC_SIZE)
 
 gboolean
 kvs_codec_unpack (KvsCodec codec, ZSTD_DCtx *context, const guint8 *packed, gsize packed_size,
@@ -28,37 +30,53 @@ end_of (const KvsCpuData *cpu)
   return cpu->extent.offset + cpu->extent.size;
 }
 
-/* Passes over whole chunks that unpack to about one segment. After a damaged chunk header nothing
- * more of this CPU can be found; the segment ends with that header, for decode () to report. */
-static guint64
-pass_chunks (KvsTracedat *self, const KvsCpuData *cpu, gboolean *is_last)
+/* @head is CHUNK_HEAD_SIZE bytes, of the @room that the CPU has left. */
+static gboolean
+begins_chunk (const KvsTracedat *self, const guint8 *head, guint64 room)
 {
-  guint64 offset = self->next_offset, end = end_of (cpu);
+  guint32 packed_size = kvs_load32 (head, self->base.recording->schema->big_endian);
+  const guint8 *packed = head + CHUNK_HEADER_SIZE;
+  /* RFC 1950: the method is deflate, and the first two bytes are a multiple of 31. */
+  gboolean is_zlib = (packed[0] & 0x8f) == Z_DEFLATED && kvs_load16 (packed, TRUE) % 31 == 0;
+
+  return packed_size >= MAGIC_SIZE && packed_size <= KVS_MAX_CHUNK_SIZE &&
+         CHUNK_HEADER_SIZE + packed_size <= room &&
+         (self->codec == KVS_CODEC_ZLIB ? is_zlib : kvs_load32 (packed, FALSE) == ZSTD_MAGICNUMBER);
+}
+
+/* Passes over damage up to the next chunk, a segment at a time. */
+static guint64
+pass_damage (const KvsTracedat *self, guint64 offset, guint64 end, KvsBatch *batch)
+{
+  guint8 *data = kvs_scratch_reserve (&batch->scratch->extra, KVS_SEGMENT_SIZE);
+  gsize size =
+      kvs_source_read (self->base.source, offset, data, MIN (end - offset, KVS_SEGMENT_SIZE));
+
+  for (gsize i = 1; i + CHUNK_HEAD_SIZE <= size; i++)
+    if (begins_chunk (self, data + i, end - offset - i))
+      return offset + i;
+  return size < KVS_SEGMENT_SIZE ? MIN (end, offset + KVS_SEGMENT_SIZE)
+                                 : offset + size - CHUNK_HEAD_SIZE;
+}
+
+/* Passes over whole chunks that unpack to about one segment, or else over damage. */
+static guint64
+pass_chunks (const KvsTracedat *self, const KvsCpuData *cpu, KvsBatch *batch)
+{
+  guint64 start = self->next_offset, offset = start, end = end_of (cpu);
 
   for (guint64 unpacked = 0;
-       unpacked < KVS_SEGMENT_SIZE * 3 / 4 && offset - self->next_offset < KVS_SEGMENT_SIZE &&
-       self->chunks_left > 0 && offset < end;
-       self->chunks_left--)
+       unpacked < KVS_SEGMENT_SIZE * 3 / 4 && offset - start < KVS_SEGMENT_SIZE;)
     {
-      guint8 header[CHUNK_HEADER_SIZE];
       KvsWalk walk = kvs_tracedat_walk (self, offset);
-      guint32 packed_size;
+      guint8 head[CHUNK_HEAD_SIZE];
 
-      kvs_walk_read (&walk, header, sizeof header);
-      packed_size = kvs_load32 (header, walk.big_endian);
-      unpacked += kvs_load32 (header + sizeof packed_size, walk.big_endian);
-      if (packed_size == 0 || packed_size > KVS_MAX_CHUNK_SIZE || walk.offset + packed_size > end)
-        {
-          *is_last = TRUE;
-          return MIN (offset + CHUNK_HEADER_SIZE, end);
-        }
-      offset = walk.offset + packed_size;
+      if (!kvs_walk_read (&walk, head, sizeof head) || !begins_chunk (self, head, end - offset))
+        break;
+      unpacked += kvs_load32 (head + sizeof (guint32), walk.big_endian);
+      offset += CHUNK_HEADER_SIZE + kvs_load32 (head, walk.big_endian);
     }
-  /* Bytes behind the counted chunks mean that the count is wrong. */
-  if (self->chunks_left == 0 && end - offset > CHUNK_HEADER_SIZE)
-    self->chunks_left = G_MAXUINT32;
-  *is_last = self->chunks_left == 0 || offset >= end;
-  return offset;
+  return offset > start ? offset : pass_damage (self, start, end, batch);
 }
 
 static gboolean
@@ -66,34 +84,27 @@ next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch)
 {
   KvsTracedat *self = (KvsTracedat *) reader;
   const KvsCpuData *cpu;
-  gboolean is_last;
   guint64 end;
 
   if (self->next_cpu == self->cpus->len)
     return FALSE;
   cpu = &g_array_index (self->cpus, KvsCpuData, self->next_cpu);
+  /* The count of chunks says nothing that the extent does not. */
   if (self->next_offset == 0)
-    {
-      KvsWalk walk = kvs_tracedat_walk (self, cpu->extent.offset);
-
-      self->chunks_left = cpu->is_packed ? kvs_walk_u32 (&walk) : 0;
-      self->next_offset = MIN (walk.offset, end_of (cpu));
-    }
+    self->next_offset =
+        MIN (cpu->extent.offset + (cpu->is_packed ? sizeof (guint32) : 0), end_of (cpu));
   if (cpu->is_packed)
-    end = pass_chunks (self, cpu, &is_last);
+    end = pass_chunks (self, cpu, batch);
   else
-    {
-      end = MIN (self->next_offset + MAX (KVS_SEGMENT_SIZE / cpu->page_size, 1) * cpu->page_size,
-                 end_of (cpu));
-      is_last = end == end_of (cpu);
-    }
+    end = MIN (self->next_offset + MAX (KVS_SEGMENT_SIZE / cpu->page_size, 1) * cpu->page_size,
+               end_of (cpu));
 
   *segment = (KvsSegment){ .offset = self->next_offset,
                            .size = end - self->next_offset,
                            .stream = self->next_cpu,
                            .buffer = cpu->buffer };
-  self->next_offset = is_last ? 0 : end;
-  self->next_cpu += is_last;
+  self->next_offset = end == end_of (cpu) ? 0 : end;
+  self->next_cpu += end == end_of (cpu);
   return TRUE;
 }
 
@@ -159,8 +170,9 @@ decode_chunks (const KvsTracedat *self, const KvsCpuData *cpu, const KvsSegment 
         }
       kvs_batch_add_damage (batch, cpu->cpu, CHUNK_HEADER_SIZE + chunk.packed_size);
     }
-  if (offset < segment->offset + segment->size)
-    kvs_batch_add_damage (batch, cpu->cpu, end_of (cpu) - offset);
+  /* Some writers include the count of chunks in the size, and then a word is left over. */
+  if (segment->offset + segment->size - offset > sizeof (guint32))
+    kvs_batch_add_damage (batch, cpu->cpu, segment->offset + segment->size - offset);
 }
 
 static gboolean
