@@ -109,7 +109,12 @@ class EventsTest(driver.WindowTest):
 
     def test_plugin_formats_only_rows_on_screen(self) -> None:
         app, calls = self.start_with_plugin(0), self.home / "calls"
-        app.choose("Kind of Event", "kvm_exit")
+        app.click(app.find(type="GtkDropDown", label="Kind of Event"))
+        app.settle()
+        app.click(app.all(css="popover")[0].matching(type="GtkSearchEntry")[0])
+        app.type("kvm_exit")
+        app.wait(lambda: "kvm_entry" not in app.all(css="popover")[0].texts())
+        app.click(app.find(type="GtkLabel", text="kvm_exit"))
         app.wait(lambda: all("from the plugin" in row for row in shown(app)))
         app.settle()
         before = calls.stat().st_size

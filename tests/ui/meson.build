@@ -20,3 +20,8 @@ foreach name : ['files', 'image', 'tables', 'timeline']
 endforeach
 
 executable('bench-window', 'bench-window.c', dependencies: ui_dep, build_by_default: false)
+
+test('events-window', ui_python,
+  args: files('../events/test_window.py'),
+  kwargs: ui_test_defaults + { 'depends': ui_test_defaults['depends'] + [python_module] },
+)

@@ -15,9 +15,9 @@ static GStrv plugins;
 
 static const GOptionEntry options[] = {
   { "plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plugins,
-    N_("Format events with a libtraceevent plugin (.so) or a Python one (.py)"), N_("FILE") },
-    { NULL },
-  };
+    N_ ("Format events with a libtraceevent plugin (.so) or a Python one (.py)"), N_ ("FILE") },
+  { NULL },
+};
 
 static gpointer
 prepare (KvsTrace *trace, KvsJob *job, GError **error)

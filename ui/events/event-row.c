@@ -29,7 +29,7 @@ kvs_event_row_measure_columns (const KvsTrace *trace, guint widths[KVS_N_EVENT_C
   widths[KVS_EVENT_COLUMN_NAME] = MIN (name_width, MAX_NAME_WIDTH);
   widths[KVS_EVENT_COLUMN_TEXT] = 0;
   for (guint i = 0; i < KVS_N_EVENT_COLUMNS; i++)
-    widths[i] = MAX (widths[i], kvs_text_width (_(kvs_event_columns[i].title)));
+    widths[i] = MAX (widths[i], kvs_text_width (_ (kvs_event_columns[i].title)));
 }
 
 static GtkWidget *
@@ -64,11 +64,15 @@ kvs_event_row_new_heading (const guint widths[KVS_N_EVENT_COLUMNS])
 {
   GtkWidget *row = create_row (widths, "event-heading", GTK_ACCESSIBLE_ROLE_COLUMN_HEADER);
   GtkWidget *cell = gtk_widget_get_first_child (row);
+  g_autoptr (PangoAttrList) bold = pango_attr_list_new ();
 
+  /* Not in CSS, where it would make these cells wider than those below. */
+  pango_attr_list_insert (bold, pango_attr_weight_new (PANGO_WEIGHT_BOLD));
   for (guint i = 0; cell; i++, cell = gtk_widget_get_next_sibling (cell))
     {
-      gtk_inscription_set_text (GTK_INSCRIPTION (cell), _(kvs_event_columns[i].title));
-      kvs_set_accessible_label (cell, _(kvs_event_columns[i].title));
+      gtk_inscription_set_attributes (GTK_INSCRIPTION (cell), bold);
+      gtk_inscription_set_text (GTK_INSCRIPTION (cell), _ (kvs_event_columns[i].title));
+      kvs_set_accessible_label (cell, _ (kvs_event_columns[i].title));
     }
   return row;
 }

@@ -158,6 +158,42 @@ add_row_widget (KvsEventView *self)
   g_ptr_array_add (self->rows, row);
 }
 
+static int
+measure_minimum (GtkWidget *widget, GtkOrientation orientation)
+{
+  int minimum;
+
+  gtk_widget_measure (widget, orientation, -1, &minimum, NULL, NULL, NULL);
+  return minimum;
+}
+
+static int
+get_full_width (KvsEventView *self)
+{
+  int width = MAX (gtk_widget_get_width (GTK_WIDGET (self)), self->row_width);
+
+  return MAX (width, measure_minimum (self->heading, GTK_ORIENTATION_HORIZONTAL));
+}
+
+static void
+configure_adjustments (KvsEventView *self)
+{
+  GtkAdjustment *across = self->adjustments[GTK_ORIENTATION_HORIZONTAL];
+  GtkAdjustment *down = self->adjustments[GTK_ORIENTATION_VERTICAL];
+  int width = gtk_widget_get_width (GTK_WIDGET (self));
+  int height = MAX (0, gtk_widget_get_height (GTK_WIDGET (self)) - self->heading_height);
+
+  if (!across || !down)
+    return;
+  self->is_configuring = TRUE;
+  gtk_adjustment_configure (across, gtk_adjustment_get_value (across), 0, get_full_width (self),
+                            width / 8.0, width, width);
+  gtk_adjustment_configure (down, self->wanted.top * self->row_height, 0,
+                            MAX (height, (double) count_rows (&self->wanted) * self->row_height),
+                            self->row_height, height, height);
+  self->is_configuring = FALSE;
+}
+
 static void
 show_rows (KvsEventView *self, KvsTable *table, double top)
 {
@@ -180,6 +216,8 @@ show_rows (KvsEventView *self, KvsTable *table, double top)
   if (had_focus)
     gtk_widget_grab_focus (GTK_WIDGET (self));
   show_cursor (self);
+  /* Now, because a scrollbar that moves while only this is allocated leaves GTK's layout stale. */
+  configure_adjustments (self);
   gtk_widget_queue_allocate (GTK_WIDGET (self));
 }
 
@@ -348,15 +386,6 @@ on_pressed (KvsEventView *self, int n_presses, double x, double y, GtkGesture *g
   gtk_widget_grab_focus (GTK_WIDGET (self));
 }
 
-static int
-measure_minimum (GtkWidget *widget, GtkOrientation orientation)
-{
-  int minimum;
-
-  gtk_widget_measure (widget, orientation, -1, &minimum, NULL, NULL, NULL);
-  return minimum;
-}
-
 static void
 kvs_event_view_measure (GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
                         int *natural, int *minimum_baseline, int *natural_baseline)
@@ -365,29 +394,11 @@ kvs_event_view_measure (GtkWidget *widget, GtkOrientation orientation, int for_s
 }
 
 static void
-configure_adjustments (KvsEventView *self, int width, int full_width, int height)
-{
-  GtkAdjustment *across = self->adjustments[GTK_ORIENTATION_HORIZONTAL];
-  GtkAdjustment *down = self->adjustments[GTK_ORIENTATION_VERTICAL];
-
-  if (!across || !down)
-    return;
-  self->is_configuring = TRUE;
-  gtk_adjustment_configure (across, gtk_adjustment_get_value (across), 0, full_width, width / 8.0,
-                            width, width);
-  gtk_adjustment_configure (down, self->wanted.top * self->row_height, 0,
-                            MAX (height, (double) count_rows (&self->wanted) * self->row_height),
-                            self->row_height, height, height);
-  self->is_configuring = FALSE;
-}
-
-static void
 kvs_event_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   KvsEventView *self = KVS_EVENT_VIEW (widget);
   GtkAdjustment *across = self->adjustments[GTK_ORIENTATION_HORIZONTAL];
-  int full_width = MAX (MAX (width, self->row_width),
-                        measure_minimum (self->heading, GTK_ORIENTATION_HORIZONTAL));
+  int full_width = get_full_width (self);
   double rows_on_screen;
   int x;
 
@@ -401,7 +412,7 @@ kvs_event_view_size_allocate (GtkWidget *widget, int width, int height, int base
       self->wanted.top = clamp_top (&self->wanted, self->wanted.top);
       fetch (self);
     }
-  configure_adjustments (self, width, full_width, height);
+  configure_adjustments (self);
 
   x = across ? (int) -gtk_adjustment_get_value (across) : 0;
   gtk_widget_size_allocate (self->heading,

@@ -274,7 +274,7 @@ stop (KvsEventsTab *self)
 {
   kvs_worker_cancel (self->worker);
   hide_progress (self);
-  gtk_label_set_text (self->status_label, _("Stopped; the list is as it was"));
+  gtk_label_set_text (self->status_label, _ ("Stopped; the list is as it was"));
 }
 
 static void
@@ -300,7 +300,7 @@ on_row_activated (KvsEventsTab *self, gint64 time, gint64 time_on_screen)
 
   if (time < whole.from || time > whole.to)
     {
-      kvs_show_toast (GTK_WIDGET (self), _("This event is outside the timeline"));
+      kvs_show_toast (GTK_WIDGET (self), _ ("This event is outside the timeline"));
       return;
     }
   kvs_view_state_set_marker (state, &time);
@@ -342,7 +342,7 @@ write_export (gpointer data, KvsOutputFormat format, GOutputStream *stream, KvsJ
   else if (export.n_rows > MAX_COPIED_ROWS)
     return kvs_fail (
         error, KVS_ERROR_LIMIT,
-        _("These are too many events for the clipboard. Select fewer, or export them."));
+        _ ("These are too many events for the clipboard. Select fewer, or export them."));
   return kvs_events_write (stream, &export, error);
 }
 
@@ -434,7 +434,7 @@ KvsTab *
 kvs_events_tab_new (KvsViewState *state, KvsPrinter *printer, const char *warning)
 {
   KvsEventsTab *self = g_object_new (KVS_TYPE_EVENTS_TAB, "state", state, "name", "events", "title",
-                                     _("Events"), NULL);
+                                     _ ("Events"), NULL);
   const KvsTrace *trace = kvs_view_state_get_trace (state);
   GtkStringList *menu = GTK_STRING_LIST (gtk_drop_down_get_model (self->name_menu));
 
@@ -444,7 +444,7 @@ kvs_events_tab_new (KvsViewState *state, KvsPrinter *printer, const char *warnin
     gtk_string_list_take (menu, kvs_text_for_display (self->names->pdata[i]));
 
   self->view = KVS_EVENT_VIEW (kvs_event_view_new (trace));
-  kvs_set_accessible_label (self->view, _("Events"));
+  kvs_set_accessible_label (self->view, _ ("Events"));
   g_signal_connect_swapped (self->view, "row-activated", G_CALLBACK (on_row_activated), self);
   g_signal_connect_swapped (self->view, "shown", G_CALLBACK (on_rows_shown), self);
   gtk_scrolled_window_set_child (self->scroller, GTK_WIDGET (self->view));

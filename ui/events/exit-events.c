@@ -93,7 +93,7 @@ show_events (gpointer owner, gpointer input, gpointer table, const GError *error
   g_autofree char *note = NULL;
 
   clear (owner);
-  add_label (owner, _("Events"), "heading");
+  add_label (owner, _ ("Events"), "heading");
   for (guint row = 0; table && row < kvs_table_get_n_rows (table); row++)
     add_event (owner, table, row, question->filter->query->from);
   if (error)
