@@ -49,6 +49,9 @@ kvs_options_add_entries (KvsOptions *options, KvsCliOptions which, GOptionContex
         N_ ("NAME") } },
     { KVS_CLI_EXITS, { "device", 0, 0, one, &text->device, N_ ("Only this device"), N_ ("NAME") } },
     { KVS_CLI_EXITS,
+      { "match", 0, 0, one, &text->match,
+        N_ ("Only reasons, details and devices whose name holds this"), N_ ("TEXT") } },
+    { KVS_CLI_EXITS,
       { "pc", 0, 0, one, &text->pc, N_ ("Only this guest address"), N_ ("ADDRESS") } },
     { KVS_CLI_EXITS,
       { "min-duration", 0, 0, one, &text->min_duration,
@@ -180,6 +183,7 @@ check_filter (KvsOptions *options, GError **error)
                         .reason = text->reason,
                         .detail = text->detail,
                         .device = text->device,
+                        .search = text->match,
                         .pc = KVS_ABSENT,
                         .max_duration = G_MAXUINT64 };
   if (pc && !g_ascii_string_to_unsigned (pc, 16, 0, G_MAXUINT64, &filter->pc, NULL))
@@ -258,10 +262,12 @@ void
 kvs_options_clear (KvsOptions *options)
 {
   KvsOptionText *text = &options->text;
-  char *const strings[] = { text->input,        text->reader,       text->tsc_khz,    text->format,
-                            text->sort,         text->from,         text->to,         text->event,
-                            text->reason,       text->detail,       text->device,     text->pc,
-                            text->min_duration, text->max_duration, text->symbol_file };
+  char *const strings[] = {
+    text->input,  text->reader,       text->tsc_khz,      text->format,
+    text->sort,   text->from,         text->to,           text->event,
+    text->reason, text->detail,       text->device,       text->match,
+    text->pc,     text->min_duration, text->max_duration, text->symbol_file
+  };
   char **const lists[] = { text->vcpus, text->tids,  text->pids,
                            text->cpus,  text->pairs, text->range_files };
   GArray *ids[] = { options->filter.vcpus, options->filter.tids, options->filter.pids,

@@ -24,6 +24,7 @@ typedef struct
   char *reason;
   char *detail;
   char *device;
+  char *match;
   char *pc;
   char *min_duration;
   char *max_duration;

@@ -62,21 +62,17 @@ kvs_source_new_temporary (GError **error)
   return source_new (fd, 0);
 }
 
-KvsSource *
-kvs_source_new_for_data (const void *data, gsize size, GError **error)
-{
-  int fd = memfd_create ("kvmscope", MFD_CLOEXEC);
-  g_autoptr (KvsSource) source = fd < 0 ? kvs_source_new_temporary (error) : source_new (fd, 0);
-
-  return source && kvs_source_append (source, data, size, error) ? g_steal_pointer (&source) : NULL;
-}
-
 gsize
 kvs_source_read (const KvsSource *source, guint64 offset, void *buffer, gsize size)
 {
   gsize done = 0;
 
   size = offset < source->size ? MIN (size, source->size - offset) : 0;
+  if (source->memory && size > 0)
+    {
+      memcpy (buffer, source->memory + offset, size);
+      return size;
+    }
   while (done < size)
     {
       gssize got = pread (source->fd, (char *) buffer + done, size - done, (off_t) (offset + done));
@@ -222,8 +218,12 @@ kvs_source_open (const char *path, KvsJob *job, GError **error)
 KvsSource *
 kvs_source_open_bytes (GBytes *bytes, KvsJob *job, GError **error)
 {
-  KvsSource *source =
-      kvs_source_new_for_data (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error);
+  /* libtracecmd needs a file. */
+  int fd = memfd_create ("kvmscope", MFD_CLOEXEC);
+  g_autoptr (KvsSource) source = fd < 0 ? kvs_source_new_temporary (error) : source_new (fd, 0);
 
-  return source ? unpack_if_packed (source, job, error) : NULL;
+  if (!source ||
+      !kvs_source_append (source, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error))
+    return NULL;
+  return unpack_if_packed (g_steal_pointer (&source), job, error);
 }

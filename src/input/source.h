@@ -10,13 +10,13 @@ typedef struct
   guint64 size;
   const char *packing;      /* "gzip", "xz" or "zstd" where the bytes were unpacked, else NULL */
   gboolean packing_damaged; /* unpacking stopped early */
+  const guint8 *memory;     /* borrowed bytes, in place of a file */
 } KvsSource;
 
 /* A pipe or a compressed file is copied to a temporary file first. "-" is standard input. */
 KvsSource *kvs_source_open (const char *path, KvsJob *job, GError **error);
 KvsSource *kvs_source_open_bytes (GBytes *bytes, KvsJob *job, GError **error);
-/* A copy of @data, as it is. */
-KvsSource *kvs_source_new_for_data (const void *data, gsize size, GError **error);
+
 /* An empty file without a name, in $TMPDIR or /var/tmp. */
 KvsSource *kvs_source_new_temporary (GError **error);
 void kvs_source_free (KvsSource *source);

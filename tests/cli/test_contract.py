@@ -79,6 +79,7 @@ class Contract(unittest.TestCase):
         self.assertEqual(port_writes("-p", "121"), 30 + 31)
         self.assertEqual(port_writes("--vcpu", "0,17"), 30 + 11 + 15)
         self.assertEqual(port_writes("--tid=133", "--tid=135-136"), 30 + 31 + 13)
+        self.assertEqual([row["name"] for row in rows("report", PERF, "--match=exit_ioio")], ["io"])
         self.assertEqual(sum(row["name"] == "hlt" for row in rows("exits", PERF, "--no-idle")), 0)
 
     def test_ticks(self):

@@ -66,7 +66,6 @@ typedef struct
   const KvsSource *source;
   guint64 start;
   guint64 end;
-  gboolean is_unpacked;
 } KvsPerfStream;
 
 typedef struct

@@ -50,8 +50,8 @@ kvs_perf_iter_next (KvsPerfIter *iter)
   guint64 payload_size;
 
   iter->offset = iter->next_offset;
-  if (kvs_source_read (iter->stream.source, iter->offset, iter->data, KVS_PERF_HEADER_SIZE) <
-      KVS_PERF_HEADER_SIZE)
+  if (room < KVS_PERF_HEADER_SIZE || kvs_source_read (iter->stream.source, iter->offset, iter->data,
+                                                      KVS_PERF_HEADER_SIZE) < KVS_PERF_HEADER_SIZE)
     return FALSE;
   iter->header = kvs_perf_load_header (iter->data, iter->big_endian);
   if (!is_plausible (iter->header) || iter->header.size > room ||
@@ -83,12 +83,71 @@ append_stream (KvsPerf *self, KvsPerfStream stream)
   self->base.data_size += stream.end - stream.start;
 }
 
+/* The size of the whole records at the start of @data. @payload_size is what follows the last. */
+static gsize
+measure_records (const guint8 *data, gsize size, gboolean big_endian, guint64 *payload_size)
+{
+  gsize offset = 0, previous = 0;
+
+  while (offset + KVS_PERF_HEADER_SIZE <= size)
+    {
+      KvsPerfHeader header = kvs_perf_load_header (data + offset, big_endian);
+
+      /* Each header tells where the next is, so without this every one is a cache miss. */
+      __builtin_prefetch (data + offset + KVS_PERF_PREFETCH_DISTANCE);
+      __builtin_prefetch (data + offset + KVS_PERF_PREFETCH_DISTANCE + 64);
+      /* Whatever overwrote this header probably began within the record before. */
+      if (G_UNLIKELY (!is_plausible (header)))
+        return previous;
+      if (offset + header.size > size)
+        break;
+      previous = offset;
+      offset += header.size;
+      if (G_UNLIKELY (header.type >= KVS_PERF_ATTR) &&
+          (*payload_size = get_payload_size (header, data + previous, big_endian)) > 0)
+        break;
+    }
+  return offset;
+}
+
+/* perf's zstd has no checksum. Damage shows only as records that make no sense, some way into the
+ * block that it hit, and all that follows may be a copy of it. Returns the size that is sound. */
+static guint64
+measure_sound_part (const KvsSource *unpacked, gboolean ends_in_damage, gboolean big_endian)
+{
+  g_autofree guint8 *data = g_malloc (KVS_SEGMENT_SIZE);
+  g_autoptr (GArray) ends = g_array_new (FALSE, FALSE, sizeof (guint64));
+  guint64 offset = 0, payload_size = 0;
+  gsize size, whole;
+
+  do
+    {
+      size = kvs_source_read (unpacked, offset, data, KVS_SEGMENT_SIZE);
+      g_array_append_val (ends, offset);
+      whole = measure_records (data, size, big_endian, &payload_size);
+      offset += whole;
+    }
+  while (whole > 0);
+
+  /* A stream that was merely cut off ends in part of one good record. */
+  if (!ends_in_damage &&
+      (size < KVS_PERF_HEADER_SIZE || (is_plausible (kvs_perf_load_header (data, big_endian)) &&
+                                       kvs_perf_load_header (data, big_endian).size > size)))
+    return unpacked->size;
+  while (ends->len > 1 &&
+         g_array_index (ends, guint64, ends->len - 1) + ZSTD_BLOCKSIZE_MAX > offset)
+    g_array_set_size (ends, ends->len - 1);
+  return g_array_index (ends, guint64, ends->len - 1);
+}
+
 /* The compressed records are one zstd stream, which can only be unpacked from its start. */
 static gboolean
 unpack_stream (KvsPerf *self, KvsPerfIter *iter, KvsJob *job, GError **error)
 {
   g_autoptr (KvsUnpacker) unpacker = kvs_unpacker_new ("zstd", error);
   KvsSource *unpacked;
+  gboolean ends_in_damage;
+  guint64 sound_size;
 
   if (!unpacker)
     return FALSE;
@@ -109,11 +168,13 @@ unpack_stream (KvsPerf *self, KvsPerfIter *iter, KvsJob *job, GError **error)
 
   unpacked = kvs_unpacker_finish (unpacker, FALSE);
   g_ptr_array_add (self->extra_sources, unpacked);
-  append_stream (self, (KvsPerfStream){ unpacked, 0, unpacked->size, TRUE });
+  ends_in_damage = unpacked->packing_damaged || !is_plausible (iter->header);
+  sound_size = measure_sound_part (unpacked, ends_in_damage, self->big_endian);
+  append_stream (self, (KvsPerfStream){ unpacked, 0, sound_size });
   self->is_unpacked = TRUE;
-  if (unpacked->packing_damaged || iter->offset < iter->stream.end)
+  if (ends_in_damage || sound_size < unpacked->size || iter->offset < iter->stream.end)
     {
-      g_autofree char *amount = g_format_size (unpacked->size);
+      g_autofree char *amount = g_format_size (sound_size);
 
       self->is_cut = TRUE;
       kvs_notes_add (
@@ -167,33 +228,6 @@ measure_damage (const guint8 *data, gsize size, gboolean is_end_of_stream, gbool
   return limit;
 }
 
-/* The size of the whole records at the start of @data. @payload_size is what follows the last. */
-static gsize
-measure_records (const guint8 *data, gsize size, gboolean big_endian, guint64 *payload_size)
-{
-  gsize offset = 0, previous = 0;
-
-  while (offset + KVS_PERF_HEADER_SIZE <= size)
-    {
-      KvsPerfHeader header = kvs_perf_load_header (data + offset, big_endian);
-
-      /* Each header tells where the next is, so without this every one is a cache miss. */
-      __builtin_prefetch (data + offset + KVS_PERF_PREFETCH_DISTANCE);
-      __builtin_prefetch (data + offset + KVS_PERF_PREFETCH_DISTANCE + 64);
-      /* Whatever overwrote this header probably began within the record before. */
-      if (G_UNLIKELY (!is_plausible (header)))
-        return previous;
-      if (offset + header.size > size)
-        break;
-      previous = offset;
-      offset += header.size;
-      if (G_UNLIKELY (header.type >= KVS_PERF_ATTR) &&
-          (*payload_size = get_payload_size (header, data + previous, big_endian)) > 0)
-        break;
-    }
-  return offset;
-}
-
 gboolean
 kvs_perf_next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch)
 {
@@ -226,9 +260,8 @@ kvs_perf_next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch)
   if (segment->size == 0 || payload_size > room - segment->size)
     {
       segment->stream = KVS_PERF_DAMAGE_STREAM;
-      /* perf's zstd has no checksum, and all that follows damage may be a copy of it. */
       segment->size =
-          size < wanted || stream->is_unpacked
+          size < wanted
               ? MIN (room, G_MAXUINT32)
               : MAX (segment->size, measure_damage (data, size, size == room, self->big_endian));
       payload_size = 0;

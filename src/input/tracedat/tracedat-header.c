@@ -254,14 +254,14 @@ static gboolean
 read_v7_section (KvsTracedat *self, KvsOption id)
 {
   g_autoptr (GBytes) bytes = kvs_tracedat_load_section (self, self->sections[id], id);
-  g_autoptr (KvsSource) source = bytes ? kvs_source_new_for_data (g_bytes_get_data (bytes, NULL),
-                                                                  g_bytes_get_size (bytes), NULL)
-                                       : NULL;
+  KvsSource source = { .fd = -1 };
   KvsRecording *recording = self->base.recording;
-  KvsWalk walk = { source, 0, recording->schema->big_endian };
+  KvsWalk walk = { &source, 0, recording->schema->big_endian };
 
-  if (!source)
+  if (!bytes)
     return self->sections[id] == 0;
+  source.memory = g_bytes_get_data (bytes, NULL);
+  source.size = g_bytes_get_size (bytes);
   if (id == KVS_OPTION_HEADER_INFO)
     return kvs_tracing_read_page_layout (&walk, &self->tracing);
   if (id == KVS_OPTION_FTRACE_EVENTS)
