@@ -7,7 +7,7 @@
 
 #define SEED 20240607
 #define MUTANTS_PER_SEED 40
-#define MUTANTS_PER_RECORDING 12
+#define MUTANTS_PER_RECORDING 15
 #define HEADER_SIZE 512
 
 static void
@@ -78,7 +78,7 @@ test_target (gconstpointer data)
 static void
 test_recording (gconstpointer name)
 {
-  static const char *const commands[] = { "report", "vcpus", "exits", "info" };
+  static const char *const commands[] = { "report", "vcpus", "exits", "info", "events" };
   g_autoptr (GBytes) original = kvs_test_read (kvs_test_data (name));
   g_autoptr (GRand) random = g_rand_new_with_seed (SEED + g_str_hash (name));
 

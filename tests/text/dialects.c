@@ -98,6 +98,18 @@ test_counter_clock (void)
   check (touching, "exits", NULL, "start_ticks,duration_ticks", "136229625278,300");
 }
 
+/* As from "trace-cmd report --align-ts -i host.dat -i guest.dat". */
+static void
+test_several_inputs (void)
+{
+  check ("  host.dat: cpus=8\n guest.dat: cpus=2\n"
+         "  host.dat:  demo-system-x86-4101  [003]     0.000000: kvm_exit: " EXIT "\n"
+         " guest.dat: CPU:3 [7 EVENTS DROPPED]\n"
+         " guest.dat:           <idle>-0     [003]     0.000020: cpu_idle: state=1 cpu_id=3\n"
+         "  host.dat:  demo-system-x86-4101  [003]     0.000043: kvm_entry: vcpu 0\n",
+         "exits", NULL, "start_ns,duration_ns,tid", "0,43000,4101");
+}
+
 #define ZEROS                                                                                      \
   "info1 0x0000000000000000 info2 0x0000000000000000 intr_info 0x00000000 error_code 0x00000000"
 
@@ -445,6 +457,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/text/prefixes", test_prefixes);
   g_test_add_func ("/text/counter-clock", test_counter_clock);
+  g_test_add_func ("/text/several-inputs", test_several_inputs);
   g_test_add_func ("/text/x86/exits", test_x86_exits);
   g_test_add_func ("/text/x86/entries", test_x86_entries);
   g_test_add_func ("/text/x86/accesses", test_x86_accesses);

@@ -215,6 +215,7 @@ test_foreign (void)
   check_refused ("Dear all,\nthe meeting is at 10: bring notes.\n1.5: item: one\n", -1,
                  "not a trace");
   check_refused ("\177ELF\2\1\1\0\0\0\0\0\0\0\0\0", 16, "not a trace");
+  check_refused ("\1\0kvm_entry: vcpu %u\0kvm_entry: vcpu 0\0", 39, "not a trace");
   check_refused ("# tracer: nop\n#\n", -1, "trace-cmd record");
 }
 

@@ -396,13 +396,26 @@ add_notes (const Parser *parser, guint64 size)
                        "their host CPU. Durations are wrong if several VMs were running."));
 }
 
+/* Zeros among readable events are damage. Without such events, it is some program or image. */
+static gboolean
+is_binary (const Parser *parser)
+{
+  return parser->n_events == 0 && kvs_lines_get_summary (parser->lines)->n_nul_bytes > 0;
+}
+
+static gboolean
+has_only_unreadable_lines (const Parser *parser)
+{
+  return parser->n_events == 0 && parser->n_unreadable > 0 && !is_binary (parser);
+}
+
 static gboolean
 check_is_trace (const Parser *parser, GError **error)
 {
   const KvsLinesSummary *summary = kvs_lines_get_summary (parser->lines);
   g_autofree char *quoted = NULL;
 
-  if (parser->n_events == 0 && parser->n_unreadable > 0)
+  if (has_only_unreadable_lines (parser))
     {
       quoted = kvs_text_for_display (parser->first_unreadable);
       return kvs_fail (
@@ -411,9 +424,9 @@ check_is_trace (const Parser *parser, GError **error)
              ": %s"),
           parser->first_unreadable_line, quoted);
     }
-  if (parser->is_trace)
+  if (parser->is_trace && !is_binary (parser))
     return TRUE;
-  if (summary->n_long_lines > 0 && summary->n_nul_bytes == 0)
+  if (summary->n_long_lines > 0 && !is_binary (parser))
     return kvs_fail (error, KVS_ERROR_LIMIT,
                      _ ("It is not a trace, or its lines are longer than the limit of %d bytes."),
                      KVS_MAX_LINE_LENGTH);
@@ -440,7 +453,7 @@ kvs_text_open (const KvsSource *source, const KvsOpenOptions *options, KvsJob *j
   const char *encoding;
   g_autofree char *tool = NULL;
 
-  if (parser && parser->n_events == 0 && parser->n_unreadable > 0)
+  if (parser && has_only_unreadable_lines (parser))
     {
       parser_free (parser);
       parser = parse (source, options, TRUE, job, error);
