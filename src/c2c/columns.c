@@ -3,9 +3,13 @@
 #include <math.h>
 
 KvsTable *
-kvs_fact_table_new (const KvsFactColumn *columns, guint n_columns, const KvsFactCounts *in_file,
-                    gsize data_size)
+kvs_fact_table_new (const KvsFactColumn *columns, const KvsFactCounts *in_file, gsize data_size)
 {
+  guint n_columns = 0;
+
+  while (columns[n_columns].column.name)
+    n_columns++;
+
   g_autofree KvsColumn *plain = g_new (KvsColumn, n_columns);
 
   for (guint i = 0; i < n_columns; i++)

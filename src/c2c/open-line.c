@@ -47,6 +47,7 @@ static const KvsFactColumn columns[] = {
   { { "sharing", N_ ("Sharing"), KVS_COLUMN_TEXT, KVS_COLUMN_EXPORT_ONLY } },
   { { "address", N_ ("Line"), KVS_COLUMN_ADDRESS, KVS_COLUMN_EXPORT_ONLY } },
   { { "pid", N_ ("Process"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY } },
+  { { NULL } },
 };
 
 /* In the order of the columns. A sample's weight goes into the first of these that it has. */
@@ -251,8 +252,7 @@ add_row (const KvsOpenLine *open, KvsSymbols *symbols, const Site *site)
 KvsTable *
 kvs_offsets_table_new (const KvsMemory *memory)
 {
-  return kvs_fact_table_new (columns, G_N_ELEMENTS (columns), &memory->totals,
-                             sizeof (KvsOffsetRow));
+  return kvs_fact_table_new (columns, &memory->totals, sizeof (KvsOffsetRow));
 }
 
 KvsOpenLine *

@@ -48,6 +48,7 @@ static const KvsFactColumn columns[] = {
   { { "records", N_ ("Records"), KVS_COLUMN_COUNT, KVS_COLUMN_EXPORT_ONLY }, KVS_FACTS_RECORDS },
   { { "node", N_ ("Memory Node"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY } },
   { { "mode", N_ ("Mode"), KVS_COLUMN_TEXT, KVS_COLUMN_EXPORT_ONLY } },
+  { { NULL } },
 };
 
 /* Also the data of a row. */
@@ -177,8 +178,7 @@ kvs_ranking_new (const KvsLineQuery *query, KvsJob *job, GError **error)
 
   ranking->metric = query->metric;
   ranking->line_size = query->memory->line_size;
-  ranking->lines = kvs_fact_table_new (columns, G_N_ELEMENTS (columns), &query->memory->totals,
-                                       sizeof (RankedLine));
+  ranking->lines = kvs_fact_table_new (columns, &query->memory->totals, sizeof (RankedLine));
   if (!kvs_line_query_visit (query, &visitor, &counting, job, error))
     return NULL;
 

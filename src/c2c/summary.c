@@ -70,6 +70,7 @@ static const KvsFactColumn columns[] = {
   COUNTER ("shared_store_l1_hit", N_ ("Stores that hit L1"), KVS_FACT_STORE_L1_HIT),
   COUNTER ("shared_store_no_level", N_ ("Stores without a level"), KVS_FACT_STORE_NO_LEVEL),
   COUNTER ("shared_hitm_and_stores", N_ ("HITMs and stores"), KVS_FACTS_HITM | KVS_FACT_STORE),
+  { { NULL } },
 };
 
 KvsTable *
@@ -77,7 +78,7 @@ kvs_summary_new (const KvsRanking *ranking)
 {
   static const KvsFacts misses[] = { KVS_FACTS_LOCAL_DRAM, KVS_FACTS_REMOTE_DRAM,
                                      KVS_FACT_REMOTE_HIT, KVS_FACT_REMOTE_HITM };
-  KvsTable *table = kvs_fact_table_new (columns, G_N_ELEMENTS (columns), &ranking->totals, 0);
+  KvsTable *table = kvs_fact_table_new (columns, &ranking->totals, 0);
 
   kvs_table_add_row (table);
   kvs_fact_table_put_counts (table, columns, "samples", &ranking->totals);
