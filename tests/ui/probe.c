@@ -110,7 +110,7 @@ answer (int fd, GIOCondition condition, gpointer data)
   return write (fd, out->str, out->len) == (gssize) out->len;
 }
 
-/* At a low priority, so that input and layout come before an answer. */
+/* Input comes before an answer, but an animation cannot starve it. */
 __attribute__ ((constructor)) static void
 start_probe (void)
 {
@@ -118,5 +118,5 @@ start_probe (void)
   int fd = text ? (int) g_ascii_strtoll (text, NULL, 10) : -1;
 
   if (fd >= 0 && fcntl (fd, F_SETFD, FD_CLOEXEC) == 0)
-    g_unix_fd_add_full (G_PRIORITY_LOW, fd, G_IO_IN, answer, NULL, NULL);
+    g_unix_fd_add_full (GDK_PRIORITY_REDRAW, fd, G_IO_IN, answer, NULL, NULL);
 }

@@ -13,8 +13,7 @@ def take(app: App, name: str) -> None:
     app.xdotool("mousemove", 0, 0)
     app.screenshot(path)
     # Without a compositor, GTK draws a frame in place of the shadow.
-    app.display.run("convert", path, "-shave", "5x5", "+repage", "+dither", "-colors", 255,
-                    "-strip", f"PNG8:{path}")
+    app.display.run("convert", path, "-shave", "5x5", "+repage", "-strip", path)
 
 
 def walk_through(app: App) -> None:
@@ -39,7 +38,7 @@ def walk_through(app: App) -> None:
     app.open_tab("Preemptors")
     take(app, "preemptors")
 
-    app.click(app.find(label="Host CPUs"))
+    app.click(app.find(label=re.compile("^Host CPUs")))
     app.key("Escape", "ctrl+0")
     app.open_tab("Exits")
     app.choose("Group by", "Device")

@@ -141,7 +141,7 @@ class Tables(driver.WindowTest):
         app.find(label="Remove “vCPU 1”")
         app.find(label="Remove “≥ 1.00 ms”")
         self.assertEqual(app.export(), csv("report", "--no-idle", "--vcpu=1", "--min-duration=1ms",
-                                           "--device=serial port COM1"))
+                                           "--match=com1"))
         app.click(app.find(label="Remove “vCPU 1”"))
         app.find(type="GtkEntry", label="vCPUs", text="")
 
@@ -154,8 +154,8 @@ class Tables(driver.WindowTest):
         before = shown_range(app)
         app.drag(app.find(css="lanes"), 0.6, 0.9, y=0.3)
         app.settle()
-        self.assertEqual(app.export("ranges.csv"),
-                         csv("compare", "--no-idle", "--before", before, "--after", shown_range(app)))
+        expected = csv("compare", "--no-idle", "--before", before, "--after", shown_range(app))
+        self.assertEqual(app.export("ranges.csv"), expected)
 
         other = DATA / "x86" / "known.perf.data"
         app.key("Escape")
@@ -173,8 +173,8 @@ class Tables(driver.WindowTest):
         app.type("30000\n")
         app.find(name="summary", text="20431 exits match")
         app.click(app.find(css="tableheading", label="Start"))
-        app.wait(lambda: app.rows()[0]["Start"] == "17.390803675")
-        app.click_cell("Start: 17.390803675", "Reason")
+        app.wait(lambda: app.rows()[0]["Start"] == "17.396566322")
+        app.click_cell("Start: 17.396566322", "Reason")
         app.key("End")
         app.wait(lambda: app.rows()[-1]["Start"].startswith("35.7"))
         self.assertLess(len(app.all(css="tablerow")), 20)

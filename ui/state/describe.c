@@ -166,16 +166,16 @@ kvs_describe_missing_parts (const KvsTrace *trace)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GString) text = NULL;
+  g_autofree char *name = NULL;
 
   for (KvsPart part = KVS_N_PARTS - 1; part > KVS_PART_KVM && !error; part--)
     kvs_trace_require_part (trace, part, &error);
   if (!error)
     return NULL;
-  /* One line, and the window's title already names the file. */
+  /* On one line, and without the file's folder. */
   text = g_string_new (error->message);
-  if (g_str_has_prefix (text->str, trace->path))
-    g_string_erase (
-        text, 0, (gssize) (strlen (trace->path) + strspn (text->str + strlen (trace->path), ": ")));
+  name = g_path_get_basename (trace->path);
+  g_string_replace (text, trace->path, name, 1);
   g_string_replace (text, "\n ", "", 0);
   return kvs_message_for_display (text->str);
 }

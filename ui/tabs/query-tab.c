@@ -219,6 +219,19 @@ on_row_activated (KvsQueryTab *self, guint row, int column)
     kvs_view_state_visit_exit (kvs_tab_get_state (KVS_TAB (self)), link->longest);
 }
 
+/* After a click on the tab, the keys are for the table and the timeline, not for the first tool. */
+static gboolean
+kvs_query_tab_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  GtkWidget *view = GTK_WIDGET (get_private (widget)->view);
+
+  if (!gtk_widget_get_focus_child (widget) &&
+      !gtk_window_get_focus_visible (GTK_WINDOW (gtk_widget_get_root (widget))) &&
+      gtk_widget_grab_focus (view))
+    return TRUE;
+  return GTK_WIDGET_CLASS (kvs_query_tab_parent_class)->focus (widget, direction);
+}
+
 static void
 kvs_query_tab_constructed (GObject *object)
 {
@@ -241,6 +254,7 @@ kvs_query_tab_class_init (KvsQueryTabClass *klass)
 {
   G_OBJECT_CLASS (klass)->constructed = kvs_query_tab_constructed;
   G_OBJECT_CLASS (klass)->dispose = kvs_query_tab_dispose;
+  GTK_WIDGET_CLASS (klass)->focus = kvs_query_tab_focus;
   KVS_TAB_CLASS (klass)->update = kvs_query_tab_update;
   KVS_TAB_CLASS (klass)->get_export = kvs_query_tab_get_export;
   klass->depends_on = KVS_CHANGE_QUERY;

@@ -8,6 +8,8 @@
 /* In logical pixels. */
 #define MIN_BOX_DISTANCE 8
 #define MIN_LABELLED_WIDTH 28
+#define MIN_DETAILED_WIDTH 56
+#define MIN_LETTER_WIDTH 5.2
 #define LABEL_MARGIN 4
 #define HATCH_DISTANCE 7
 /* A peak is as high as its band for the trace's longest exit, and flat for one so much shorter. */
@@ -20,6 +22,7 @@ struct _KvsLanePainter
   const KvsColor *shades;
   cairo_t *cr;
   int width;
+  double column_time;
   float wide_duration; /* an exit of this length stands out without a peak */
   gboolean shows_migrations;
   KvsRaster raster;
@@ -41,9 +44,9 @@ kvs_lane_painter_new (const KvsScene *scene, cairo_t *cr)
   painter->cr = cr;
   painter->shades = scene->palette->shades;
   painter->width = scene->width - kvs_scene_get_left (scene);
-  painter->wide_duration = (float) (scene->visible.to - scene->visible.from) *
-                           (float) kvs_scene_px (scene, MIN_LABELLED_WIDTH) /
-                           (float) painter->width;
+  painter->column_time = (double) (scene->visible.to - scene->visible.from) / painter->width;
+  painter->wide_duration =
+      (float) painter->column_time * (float) kvs_scene_px (scene, MIN_LABELLED_WIDTH);
   painter->shows_migrations = kvs_rows_show_host_cpus (scene->rows);
   painter->pixels = g_new (KvsPixel, (gsize) painter->width);
   painter->boxes = g_array_new (FALSE, FALSE, sizeof (KvsBox));
@@ -76,15 +79,15 @@ kvs_get_lane_bands (const KvsScene *scene, int height)
 static int
 to_column (const KvsLanePainter *painter, gint64 time)
 {
-  int x = kvs_scene_time_to_column (painter->scene, time);
+  double x = (double) (time - painter->scene->visible.from) / painter->column_time;
 
-  return CLAMP (x, 0, painter->width);
+  return (int) CLAMP (x, 0, painter->width);
 }
 
 static gint64
 to_time (const KvsLanePainter *painter, int column)
 {
-  return kvs_scene_x_to_time (painter->scene, painter->scene->width - painter->width + column);
+  return painter->scene->visible.from + (gint64) (column * painter->column_time);
 }
 
 /* Gives whole columns to boxes. A cost gets a column however short it is. */
@@ -158,28 +161,48 @@ read_row (KvsLanePainter *painter, guint row)
   return shares;
 }
 
-/* Costs stand on the bottom, and the quiet shades above them. Returns the top. */
+/* Rounded, without a call into the C library. */
+static inline int
+to_pixels (float share, int height)
+{
+  return ((int) (2 * share * (float) height) + 1) / 2;
+}
+
+/* From the bottom up: costs, then the quiet shades, with idle time above the guest's. */
+static inline KvsShade
+get_stacked_shade (guint place)
+{
+  return place == KVS_SHADE_IDLE    ? KVS_SHADE_GUEST
+         : place == KVS_SHADE_GUEST ? KVS_SHADE_IDLE
+                                    : place;
+}
+
+/* Returns the top. */
 static int
 stack_column (KvsLanePainter *painter, int x)
 {
-  static const KvsShade quiet[] = { KVS_SHADE_GUEST, KVS_SHADE_IDLE, KVS_SHADE_LOST };
   const float *shares = painter->pixels[x].shares;
   int height = painter->bands.host - painter->bands.body;
-  int bottom = painter->bands.host;
+  int top = painter->bands.host;
+  KvsColor below = painter->raster.background;
   float sum = 0;
+  guint present = 0;
 
+  /* Most columns have one or two shades. Testing each with a branch would cost more than this. */
+#pragma GCC unroll 16
   for (guint i = 0; i < KVS_N_SHADES; i++)
+    present |= (guint) (shares[get_stacked_shade (i)] > 0) << i;
+  for (; present; present &= present - 1)
     {
-      KvsShade shade = i <= KVS_SHADE_MUTED ? i : quiet[i - KVS_SHADE_MUTED - 1];
-      int top;
+      KvsShade shade = get_stacked_shade ((guint) __builtin_ctz (present));
 
+      kvs_raster_add_edge (&painter->raster, x, top, painter->shades[shade], below);
+      below = painter->shades[shade];
       sum += shares[shade];
-      top = painter->bands.host - MIN (height, (int) (sum * (float) height + 0.5f));
-      if (top < bottom)
-        kvs_raster_add_run (&painter->raster, x, top, bottom, painter->shades[shade]);
-      bottom = MIN (top, bottom);
+      top = painter->bands.host - MIN (height, to_pixels (sum, height));
     }
-  return bottom;
+  kvs_raster_add_edge (&painter->raster, x, top, painter->raster.background, below);
+  return top;
 }
 
 static KvsShade
@@ -222,7 +245,7 @@ add_vcpu_column (KvsLanePainter *painter, int x)
       float relative =
           pixel->longest / (float) MAX (painter->scene->rows->document->longest_exit, 1);
       float rise = relative * PEAK_RANGE > 1 ? logf (relative * PEAK_RANGE) / logf (PEAK_RANGE) : 0;
-      int height = (int) (MIN (rise * rise, 1) * (float) (base - bands->peaks) + 0.5f);
+      int height = to_pixels (MIN (rise * rise, 1), base - bands->peaks);
 
       kvs_raster_add_run (&painter->raster, x, base - height, base,
                           painter->shades[pixel->longest_shade]);
@@ -280,7 +303,8 @@ label_fits (const KvsLanePainter *painter, int width, const char *text)
   const KvsScene *scene = painter->scene;
 
   /* Far too long a text is not worth laying out. */
-  return (int) g_utf8_strlen (text, -1) * kvs_scene_px (scene, 4) <= width &&
+  return (double) g_utf8_strlen (text, -1) * MIN_LETTER_WIDTH * scene->unit + 2 * LABEL_MARGIN <=
+             width &&
          kvs_texts_measure (scene->texts, KVS_FONT_SMALL, text) +
                  2 * kvs_scene_px (scene, LABEL_MARGIN) <=
              width;
@@ -316,6 +340,8 @@ paint_label (const KvsLanePainter *painter, int from, int to, KvsColor backgroun
 static void
 paint_losses (const KvsLanePainter *painter)
 {
+  if (painter->trace->recording->losses->len == 0)
+    return;
   for (int from = 0, to = 0; from < painter->width; from = ++to)
     {
       while (to < painter->width && painter->pixels[to].shares[KVS_SHADE_LOST] > 0.9f)
@@ -442,14 +468,19 @@ label_exits (const KvsLanePainter *painter)
         .is_doubtful = painter->trace->has_gaps &&
                        (kvs_track_flags (painter->track, span.index) & KVS_SPAN_DOUBTFUL),
       };
-      g_autofree char *full = kvs_describe_exit (painter->trace, &exit);
+      /* Names repeat and are laid out once; each duration is new. Short halts do not earn that. */
+      gboolean is_detailed =
+          span.to - span.from >= kvs_scene_px (painter->scene, MIN_DETAILED_WIDTH) *
+                                     (exit.reason->description.is_idle ? 2 : 1);
+      g_autofree char *full = is_detailed ? kvs_describe_exit (painter->trace, &exit) : NULL;
+      g_autofree char *duration =
+          is_detailed ? kvs_describe_duration (painter->trace, exit.duration) : NULL;
       g_autofree char *name = kvs_describe_term (exit.reason->description.name, NULL);
-      g_autofree char *duration = kvs_describe_duration (painter->trace, exit.duration);
       KvsColor color = get_span_color (painter, &span);
 
       if (exit.is_doubtful)
         paint_hatching (painter, span.from, span.to, kvs_color_for_text_on (color));
-      if (!paint_label (painter, span.from, span.to, color, full, NULL))
+      if (!full || !paint_label (painter, span.from, span.to, color, full, NULL))
         paint_label (painter, span.from, span.to, color, name, duration);
     }
 }

@@ -29,11 +29,12 @@ kvs_raster_clear (KvsRaster *raster)
 static void
 apply_changes (guint32 *restrict colors, guint32 *restrict changes, int width)
 {
-  for (int x = 0; x < width; x += GROUP)
+  for (guint32 *end = colors + width; colors < end; colors += GROUP, changes += GROUP)
+#pragma GCC unroll 8
     for (int i = 0; i < GROUP; i++)
       {
-        colors[x + i] ^= changes[x + i];
-        changes[x + i] = 0;
+        colors[i] ^= changes[i];
+        changes[i] = 0;
       }
 }
 

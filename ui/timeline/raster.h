@@ -16,12 +16,19 @@ typedef struct
 void kvs_raster_begin (KvsRaster *raster, int width, int height, KvsColor background);
 void kvs_raster_clear (KvsRaster *raster);
 
+/* Column @x changes colour at @y. */
+static inline void
+kvs_raster_add_edge (KvsRaster *raster, int x, int y, KvsColor above, KvsColor below)
+{
+  raster->changes[y * raster->width + x] ^= above ^ below;
+}
+
 /* Colours [top, bottom) of column @x. Runs must not overlap. */
 static inline void
 kvs_raster_add_run (KvsRaster *raster, int x, int top, int bottom, KvsColor color)
 {
-  raster->changes[top * raster->width + x] ^= color ^ raster->background;
-  raster->changes[bottom * raster->width + x] ^= color ^ raster->background;
+  kvs_raster_add_edge (raster, x, top, raster->background, color);
+  kvs_raster_add_edge (raster, x, bottom, color, raster->background);
 }
 
 /* Draws it at the origin of @cr, which may be moved by whole pixels, and clipped to a rectangle. */

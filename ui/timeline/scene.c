@@ -162,6 +162,8 @@ paint_lane (const KvsScene *scene, cairo_t *cr, KvsLanePainter *painter, const K
   int line = kvs_scene_px (scene, 1);
   g_autofree char *summary = NULL;
 
+  kvs_fill_area (cr, (Area){ 0, 0, kind == KVS_ROW_ANALYSIS ? scene->width : left, row->height },
+                 scene->palette->background, 1);
   cairo_save (cr);
   cairo_translate (cr, left, 0);
   cairo_rectangle (cr, 0, 0, scene->width - left, row->height - line);
@@ -268,8 +270,14 @@ paint_legend (const KvsScene *scene, cairo_t *cr)
 void
 kvs_scene_paint (const KvsScene *scene, cairo_t *cr)
 {
-  kvs_fill_area (cr, (Area){ 0, 0, scene->width, scene->height }, scene->palette->background, 1);
-  if (scene->width < 2)
+  int top = kvs_scene_get_top (scene);
+  int end = MIN (kvs_scene_get_bottom (scene), top + scene->rows->height - scene->scroll);
+
+  /* The rows cover the rest themselves. */
+  kvs_fill_area (cr, (Area){ 0, 0, scene->width, top }, scene->palette->background, 1);
+  kvs_fill_area (cr, (Area){ 0, end, scene->width, scene->height - end },
+                 scene->palette->background, 1);
+  if (scene->width < 2 || kvs_scene_get_bottom (scene) < top)
     return;
   kvs_paint_ruler (scene, cr);
   paint_rows (scene, cr);

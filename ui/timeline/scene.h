@@ -37,7 +37,7 @@ void kvs_scene_read_state (KvsScene *scene, KvsViewState *state);
 static inline int
 kvs_scene_px (const KvsScene *scene, double length)
 {
-  return MAX (1, (int) round (length * scene->unit));
+  return MAX (1, (int) lrint (length * scene->unit));
 }
 
 /* Where the lanes begin, after their titles and below the ruler, and where the legend does. */

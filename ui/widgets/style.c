@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "ui/state/describe.h"
 
+#include <math.h>
+
 #define SWATCH_SIZE 10
 
 const KvsPalette *
@@ -56,7 +58,7 @@ kvs_snapshot_bar (GtkSnapshot *snapshot, const GdkRectangle *area, const KvsBarP
       int right;
 
       sum += parts[i].share;
-      right = (int) (MIN (sum, 1) * area->width + 0.5);
+      right = (int) lrint (MIN (sum, 1) * area->width);
       if (right > left)
         gtk_snapshot_append_color (snapshot, &color,
                                    &GRAPHENE_RECT_INIT ((float) (area->x + left), (float) area->y,

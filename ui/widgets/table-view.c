@@ -191,7 +191,9 @@ on_row_activated (KvsTableView *self, guint row, int column)
 static gboolean
 kvs_table_view_grab_focus (GtkWidget *widget)
 {
-  return gtk_widget_grab_focus (GTK_WIDGET (KVS_TABLE_VIEW (widget)->grid));
+  KvsTableView *self = KVS_TABLE_VIEW (widget);
+
+  return gtk_widget_get_visible (self->scroller) && gtk_widget_grab_focus (GTK_WIDGET (self->grid));
 }
 
 static void

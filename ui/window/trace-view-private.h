@@ -20,6 +20,9 @@ struct _KvsTraceView
 
   KvsDocument *document;
   KvsViewState *state;
+  KvsRequest *request;
+  guint next_tab;
+  guint tab_adder;
   KvsLanes *lanes;
   KvsFilterBar *filter_bar;
   GSimpleActionGroup *actions;

@@ -8,28 +8,69 @@
 
 G_DEFINE_FINAL_TYPE (KvsTraceView, kvs_trace_view, ADW_TYPE_BIN)
 
-static void
-add_tab (KvsTraceView *self, KvsTab *tab)
+/* The tabs after the reports, and before those of other analyses. */
+enum
 {
-  gtk_notebook_append_page (self->tabs, GTK_WIDGET (tab), gtk_label_new (kvs_tab_get_title (tab)));
-}
+  TAB_VCPUS,
+  TAB_SLOWEST,
+  TAB_PREEMPTORS,
+  TAB_COMPARE,
+  N_EXIT_TABS
+};
 
-static void
-add_exit_tabs (KvsTraceView *self, const KvsRequest *request)
+/* NULL where the trace cannot fill it. */
+static KvsTab *
+create_tab (KvsTraceView *self, guint index)
 {
   const KvsTrace *trace = self->document->trace;
+  const KvsFinding *finding;
 
+  if (index >= trace->n_reports + N_EXIT_TABS)
+    {
+      finding = &g_array_index (self->document->findings, KvsFinding,
+                                index - trace->n_reports - N_EXIT_TABS);
+      return finding->analysis->create_tab (finding->data, self->state);
+    }
+  if (trace->n_lanes == 0)
+    return NULL;
   /* The user's own pairs get a tab even if it is empty: they asked for it. */
-  for (guint report = 0; report < trace->n_reports; report++)
-    if (report == KVS_REPORT_VMEXIT || report >= KVS_N_BUILTIN_REPORTS ||
-        trace->reports[report].n_spans > 0)
-      add_tab (self, kvs_report_tab_new (self->state, report));
-  add_tab (self, kvs_vcpus_tab_new (self->state));
-  if (trace->has_entries)
-    add_tab (self, kvs_slowest_tab_new (self->state));
-  if (trace->has_part[KVS_PART_PREEMPTED])
-    add_tab (self, kvs_preemptors_tab_new (self->state));
-  add_tab (self, kvs_compare_tab_new (self->state, request));
+  if (index < trace->n_reports)
+    return index == KVS_REPORT_VMEXIT || index >= KVS_N_BUILTIN_REPORTS ||
+                   trace->reports[index].n_spans > 0
+               ? kvs_report_tab_new (self->state, index)
+               : NULL;
+  switch (index - trace->n_reports)
+    {
+    case TAB_VCPUS:
+      return kvs_vcpus_tab_new (self->state);
+    case TAB_SLOWEST:
+      return trace->has_entries ? kvs_slowest_tab_new (self->state) : NULL;
+    case TAB_PREEMPTORS:
+      return trace->has_part[KVS_PART_PREEMPTED] ? kvs_preemptors_tab_new (self->state) : NULL;
+    default:
+      return kvs_compare_tab_new (self->state, self->request);
+    }
+}
+
+/* FALSE once all are there. One at a time, because together they would hold up the first frame. */
+static gboolean
+add_next_tab (gpointer data)
+{
+  KvsTraceView *self = data;
+
+  while (self->next_tab <
+         self->document->trace->n_reports + N_EXIT_TABS + self->document->findings->len)
+    {
+      KvsTab *tab = create_tab (self, self->next_tab++);
+
+      if (!tab)
+        continue;
+      gtk_notebook_append_page (self->tabs, GTK_WIDGET (tab),
+                                gtk_label_new (kvs_tab_get_title (tab)));
+      return TRUE;
+    }
+  g_clear_handle_id (&self->tab_adder, g_source_remove);
+  return FALSE;
 }
 
 static void
@@ -58,6 +99,8 @@ kvs_trace_view_dispose (GObject *object)
 
   g_clear_pointer (&self->seeker, kvs_worker_free);
   g_clear_pointer (&self->names_loader, kvs_worker_free);
+  g_clear_handle_id (&self->tab_adder, g_source_remove);
+  g_clear_pointer (&self->request, kvs_request_free);
   g_clear_object (&self->actions);
   G_OBJECT_CLASS (kvs_trace_view_parent_class)->dispose (object);
 }
@@ -122,16 +165,10 @@ kvs_trace_view_new (KvsDocument *document, const KvsRequest *request)
 
   gtk_widget_set_visible (GTK_WIDGET (self->sidebar), has_exits);
   if (has_exits)
-    {
-      add_exit_tabs (self, request);
-      fill_sidebar (self);
-    }
-  for (guint i = 0; i < document->findings->len; i++)
-    {
-      const KvsFinding *finding = &g_array_index (document->findings, KvsFinding, i);
-
-      add_tab (self, finding->analysis->create_tab (finding->data, self->state));
-    }
+    fill_sidebar (self);
+  self->request = kvs_request_for_other (request, NULL);
+  add_next_tab (self);
+  self->tab_adder = g_idle_add (add_next_tab, self);
   kvs_trace_view_init_actions (self);
   return self;
 }
@@ -151,7 +188,7 @@ kvs_trace_view_get_actions (KvsTraceView *self)
 gboolean
 kvs_trace_view_show_tab (KvsTraceView *self, const char *name)
 {
-  for (int page = 0; page < gtk_notebook_get_n_pages (self->tabs); page++)
+  for (int page = 0; page < gtk_notebook_get_n_pages (self->tabs) || add_next_tab (self); page++)
     if (g_str_equal (name, gtk_widget_get_name (gtk_notebook_get_nth_page (self->tabs, page))))
       {
         gtk_notebook_set_current_page (self->tabs, page);

@@ -88,13 +88,14 @@ show_document (KvsWindow *self, KvsDocument *document, const KvsRequest *request
 {
   g_autofree char *summary = kvs_document_summarize (document);
   KvsTraceView *view = kvs_trace_view_new (document, request);
+  g_autoptr (KvsTraceView) before = self->view ? g_object_ref (self->view) : NULL;
 
-  if (self->view)
+  adw_bin_set_child (self->trace_page, GTK_WIDGET (view));
+  if (before)
     carry_over (self, view, request);
   g_clear_pointer (&self->request, kvs_request_free);
   self->request = kvs_request_copy (request);
   self->view = view;
-  adw_bin_set_child (self->trace_page, GTK_WIDGET (view));
   set_titles (self, document->title, summary);
   kvs_window_show_notes (self, document);
   watch_file (self);
