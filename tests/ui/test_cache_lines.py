@@ -28,9 +28,9 @@ class CacheLines(driver.WindowTest):
             "-depth", 8, "-format", "%c", "histogram:info:")
         return sum(int(line.split(":")[0]) for line in counts.splitlines() if color in line)
 
-    def choose_option(self, app: driver.App, *items: str) -> None:
-        for item in "Options", *items:
-            app.click(app.find(text=item))
+    def choose_option(self, app: driver.App, item: str) -> None:
+        app.click(app.find(text="Options"))
+        app.click(app.find(text=item))
 
     def test_opens_on_the_worst_line_and_follows_the_choice(self) -> None:
         path = self.write()
@@ -71,7 +71,7 @@ class CacheLines(driver.WindowTest):
         self.assertEqual(texts[texts.index("Local HITMs") + 1], "2074")
         app.key("Escape")
 
-        self.choose_option(app, "Line Size", "256 Bytes")
+        self.choose_option(app, "256 Bytes")
         app.settle()
         self.assertEqual(app.export(),
                          driver.cli("c2c", path, "--line-size", "256", "--format", "csv"))
