@@ -75,6 +75,7 @@ typedef struct
   /* Gets @key as { fields[0], @kind }, may change it, and returns the role of this very record.
    * NULL keeps the key and @role. It runs once per record. */
   KvsRole (*classify) (const guint64 *fields, KvsKey *key);
+  const char *pid_field; /* the thread's process, which a trace.dat does not otherwise give */
 } KvsProbe;
 
 /* What naming a key may draw on. */

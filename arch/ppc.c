@@ -71,7 +71,7 @@ static const KvsProbe probes[] = {
     .vcpu_field = "vcpu_id" },
   { "kvm_hv", "kvm_hcall_exit", KVS_ROLE_END, KVS_KEY_HCALL, { "ret" } },
   KVS_PROBE_USERSPACE_EXIT,
-  { "kvm_hv", "kvmppc_run_vcpu_enter", KVS_ROLE_FROM_VMM },
+  { "kvm_hv", "kvmppc_run_vcpu_enter", KVS_ROLE_FROM_VMM, .pid_field = "tgid" },
 };
 
 static gboolean

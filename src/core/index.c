@@ -137,6 +137,7 @@ add_writer (Share *share, guint key)
     .runs = g_array_new (FALSE, FALSE, sizeof (KvsRun)),
     .exit_vcpu = KVS_ABSENT,
     .hinted_vcpu = KVS_ABSENT,
+    .hinted_pid = KVS_ABSENT,
     .comm_time = G_MININT64,
   };
   if (!*page)
@@ -381,10 +382,14 @@ add_exit (Share *share, const KvsRule *rule, const KvsRecord *record, KvsKey rea
 }
 
 KVS_HOT_INLINE void
-add_own_step (Share *share, const KvsRecord *record, guint role, KvsKey key)
+add_own_step (Share *share, const KvsRule *rule, const KvsRecord *record, guint role, KvsKey key)
 {
   Writer *writer = get_own_writer (share, record);
   KvsThread *thread = &writer->thread;
+
+  if (G_UNLIKELY (rule->pid.mask))
+    thread->hinted_pid =
+        MIN (thread->hinted_pid, read_field (&rule->pid, record, share->index->big_endian));
 
   if (!add_step (share, writer, record->time, record, role, key.kind, key.kind ? key.value : 0))
     return;
@@ -427,7 +432,7 @@ apply_rule (Share *share, const KvsRule *rule, const KvsRecord *record, gboolean
     get_own_writer (share, record)->thread.hinted_vcpu =
         read_field (&rule->vcpu, record, big_endian);
   else if (role != KVS_ROLE_NONE)
-    add_own_step (share, record, role, key);
+    add_own_step (share, rule, record, role, key);
 }
 
 KVS_HOT_INLINE void
@@ -501,6 +506,7 @@ absorb (KvsThread *thread, KvsThread *other)
   thread->has_own_steps |= other->has_own_steps;
   thread->exit_vcpu = MIN (thread->exit_vcpu, other->exit_vcpu);
   thread->hinted_vcpu = MIN (thread->hinted_vcpu, other->hinted_vcpu);
+  thread->hinted_pid = MIN (thread->hinted_pid, other->hinted_pid);
   if (other->comm_time > thread->comm_time)
     {
       thread->comm_time = other->comm_time;

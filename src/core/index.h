@@ -17,6 +17,7 @@ typedef struct
   gboolean has_own_steps;         /* and not only the scheduler's */
   guint64 exit_vcpu;              /* the id that its exits give, or KVS_ABSENT */
   guint64 hinted_vcpu;
+  guint64 hinted_pid;
   gint64 comm_time;
   char comm[KVS_COMM_SIZE + 1];
 } KvsThread;

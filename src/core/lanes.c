@@ -88,6 +88,8 @@ finish_lane (const Build *build, const KvsThread *thread, KvsLane *lane)
   lane->comm = task ? g_strdup (task->name) : NULL;
   if (task && lane->pid == KVS_UNKNOWN)
     lane->pid = task->pid;
+  if (lane->pid == KVS_UNKNOWN && thread->hinted_pid <= KVS_MAX_THREAD_ID)
+    lane->pid = (gint32) thread->hinted_pid;
   for (guint i = 0; i < G_N_ELEMENTS (vcpus) && lane->vcpu == KVS_UNKNOWN; i++)
     if (vcpus[i] <= G_MAXINT32)
       lane->vcpu = (gint32) vcpus[i];

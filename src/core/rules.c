@@ -53,6 +53,7 @@ bind_probe (KvsRule *rule, const KvsSchema *schema, const KvsFormat *format, con
     {
       bind_field (rule, &rule->pc, schema, format, probe->pc_field);
       bind_field (rule, &rule->vcpu, schema, format, probe->vcpu_field);
+      bind_field (rule, &rule->pid, schema, format, probe->pid_field);
     }
   return is_bound;
 }

@@ -40,6 +40,7 @@ struct _KvsRule
   KvsAccessor fields[KVS_MAX_PROBE_FIELDS];
   KvsAccessor pc;
   KvsAccessor vcpu;
+  KvsAccessor pid;
   KvsRule *next; /* for the same event */
 };
 

@@ -170,6 +170,17 @@ test_missing_returns (void)
   kvs_assert_contains (run->err, "overstated");
 }
 
+/* POWER's events name their process, so even a plain trace.dat has VMs. */
+static void
+test_power_vms (void)
+{
+  g_autoptr (KvsCsv) dat =
+      kvs_cli_csv ("vcpus", kvs_test_data ("ppc/pseries-6.12.trace.dat"), "--sort=tid");
+
+  /* As perf recorded them in the same run. */
+  kvs_assert_rows (dat, "pid,tid,vcpu", "167,169,0 168,170,0 167,171,8 168,172,8");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -183,5 +194,6 @@ main (int argc, char **argv)
   g_test_add_func ("/questions/compare", test_compare);
   g_test_add_func ("/questions/missing-events", test_missing_events);
   g_test_add_func ("/questions/missing-returns", test_missing_returns);
+  g_test_add_func ("/questions/power-vms", test_power_vms);
   return g_test_run ();
 }
