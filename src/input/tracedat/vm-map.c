@@ -74,7 +74,7 @@ kvs_vm_map_parse (KvsRecording *recording, const guint8 *data, gsize size)
     {
       kvs_notes_add (
           recording->notes, KVS_NOTE_WARNING,
-          N_("A later kvmscope recorded this file, and is needed to group its vCPUs by VM."));
+          N_ ("A later kvmscope recorded this file, and is needed to group its vCPUs by VM."));
       return;
     }
   while (at < end)
