@@ -35,6 +35,7 @@ ui_sources = files(
   'timeline/overview.c',
   'timeline/palette.c',
   'timeline/raster.c',
+  'timeline/row-reader.c',
   'timeline/rows.c',
   'timeline/ruler.c',
   'timeline/scene.c',

@@ -1,5 +1,6 @@
 /* Turns a range of a row into pixel columns or boxes. */
 
+#include "base/compiler.h"
 #include "query/shading-private.h"
 
 #include <string.h>
@@ -58,7 +59,7 @@ move_to (Brush *brush, gint64 time)
     brush->x++;
 }
 
-static inline void
+KVS_HOT_INLINE void
 paint_stretch (Brush *brush, gint64 start, gint64 end, guint shade, float duration,
                guint lasting_marks)
 {
@@ -81,33 +82,45 @@ paint_stretch (Brush *brush, gint64 start, gint64 end, guint shade, float durati
     }
 }
 
-static inline void
-paint_stroke (Brush *brush, const KvsStroke *stroke)
+KVS_HOT_INLINE void
+paint_stroke (Brush *brush, KvsStroke stroke)
 {
-  if (G_LIKELY (stroke->start >= brush->edges[0] && stroke->start < brush->edges[brush->width]))
+  if (G_LIKELY (stroke.start >= brush->edges[0] && stroke.start < brush->edges[brush->width]))
     {
-      move_to (brush, stroke->start);
-      if (stroke->next_start <= brush->edges[brush->x + 1])
+      move_to (brush, stroke.start);
+      if (stroke.next_start <= brush->edges[brush->x + 1])
         {
-          kvs_pixel_add_stroke (&brush->pixels[brush->x], stroke);
+          kvs_pixel_add_stroke (&brush->pixels[brush->x], &stroke);
           return;
         }
-      brush->pixels[brush->x].marks |= stroke->marks;
+      brush->pixels[brush->x].marks |= stroke.marks;
     }
-  paint_stretch (brush, stroke->start, stroke->end, stroke->shade,
-                 (float) (stroke->end - stroke->start),
-                 stroke->marks & (KVS_MARK_HIGHLIGHTED | KVS_MARK_DOUBTFUL));
-  paint_stretch (brush, stroke->end, stroke->next_start, stroke->gap_shade, 0, 0);
+  paint_stretch (brush, stroke.start, stroke.end, stroke.shade, (float) (stroke.end - stroke.start),
+                 stroke.marks & (KVS_MARK_HIGHLIGHTED | KVS_MARK_DOUBTFUL));
+  paint_stretch (brush, stroke.end, stroke.next_start, stroke.gap_shade, 0, 0);
 }
 
 static void
 paint_spans (Brush *brush, guint32 first, guint32 end)
 {
+  /* Copies, which the compiler need not read again after each write to a pixel. */
+  const KvsTrack track = *brush->row->track;
+  const KvsShadedRow row = { &track, brush->row->looks };
+
   for (guint32 index = first; index < end; index++)
     {
-      KvsStroke stroke = kvs_shaded_row_get_stroke (brush->row, index);
+      const gint64 left = brush->edges[brush->x], right = brush->edges[brush->x + 1];
+      KvsPixel *pixel = &brush->pixels[brush->x];
+      KvsStroke stroke = kvs_shaded_row_get_stroke (&row, index);
 
-      paint_stroke (brush, &stroke);
+      while (stroke.start >= left && stroke.next_start < right)
+        {
+          kvs_pixel_add_stroke (pixel, &stroke);
+          if (++index == end)
+            return;
+          stroke = kvs_shaded_row_get_stroke (&row, index);
+        }
+      paint_stroke (brush, stroke);
     }
 }
 
@@ -118,11 +131,13 @@ paint_node (Brush *brush, const KvsShadeNode *node)
 
   if (node->last.next_start < brush->edges[0] || node->start >= brush->edges[brush->width])
     return;
+  __builtin_prefetch (child);
+  __builtin_prefetch (child + 1);
   move_to (brush, node->start);
   if (node->start >= brush->edges[0] && node->last.start < brush->edges[brush->x + 1])
     {
       kvs_pixel_add (&brush->pixels[brush->x], &node->rest);
-      paint_stroke (brush, &node->last);
+      paint_stroke (brush, node->last);
       return;
     }
 

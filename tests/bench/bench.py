@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Callable, Iterator
 
-from lab import Command, Failure, Figures, Lab, parse_figures, run, say, virtual_display
+from lab import Command, Failure, Figures, Lab, Recording, parse_figures, run, say, virtual_display
 
 FRAME_MS = 1000 / 60
 
@@ -111,16 +111,21 @@ def measure_width(lab: Lab) -> Iterator[Row]:
               seconds(wide, narrow), wide["seconds"] / narrow["seconds"], "× the time", 2, 1)
 
 
+def crowded(lab: Lab, millions: int) -> Recording:
+    """With enough vCPUs to fill the window with lanes of the least height."""
+    return lab.recording(millions, cpus=8, vcpus=24)
+
+
 @cache
 def probe_window(lab: Lab) -> list[Figures]:
-    files = [lab.recording(1), lab.recording(100)]
+    files = [crowded(lab, 1), crowded(lab, 100)]
     with virtual_display() as environment:
         return lab.probe("tests/ui/bench-window", files, environment)
 
 
 def measure_paint(lab: Lab) -> Iterator[Row]:
     few, many = probe_window(lab)
-    small, large = amount(lab.recording(1).events), amount(lab.recording(100).events)
+    small, large = amount(crowded(lab, 1).events), amount(crowded(lab, 100).events)
     yield Row(f"Painting 1920x1080 at the worst zoom, {large} events against {small}",
               f"{many['paint_ms']:.2f} ms against {few['paint_ms']:.2f} ms",
               many["paint_ms"] / few["paint_ms"], "× the time", 1.5)
@@ -144,7 +149,7 @@ def measure_range(lab: Lab) -> Iterator[Row]:
 def measure_stall(lab: Lab) -> Iterator[Row]:
     stalls = {name.split("_")[1]: value for name, value in probe_window(lab)[1].items()
               if name.startswith("stall_")}
-    yield Row(f"Longest main-loop stall, {amount(lab.recording(100).events)} events",
+    yield Row(f"Longest main-loop stall, {amount(crowded(lab, 100).events)} events",
               ", ".join(f"{name} {value:.0f} ms" for name, value in stalls.items()),
               max(stalls.values()) / FRAME_MS, "frames", 3, 1)
 

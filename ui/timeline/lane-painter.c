@@ -6,7 +6,6 @@
 #include <glib/gi18n.h>
 
 /* In logical pixels. */
-#define MIN_BOX_DISTANCE 8
 #define MIN_LABELLED_WIDTH 28
 #define MIN_DETAILED_WIDTH 56
 #define MIN_LETTER_WIDTH 5.2
@@ -26,10 +25,10 @@ struct _KvsLanePainter
   float wide_duration; /* an exit of this length stands out without a peak */
   gboolean shows_migrations;
   KvsRaster raster;
-  KvsPixel *pixels;
-  GArray *boxes;
+  KvsRowReader *reader;
 
   /* Of the lane being painted. */
+  KvsPixel *pixels;
   const KvsTrack *track;
   KvsLaneBands bands;
 };
@@ -48,8 +47,7 @@ kvs_lane_painter_new (const KvsScene *scene, cairo_t *cr)
   painter->wide_duration =
       (float) painter->column_time * (float) kvs_scene_px (scene, MIN_LABELLED_WIDTH);
   painter->shows_migrations = kvs_rows_show_host_cpus (scene->rows);
-  painter->pixels = g_new (KvsPixel, (gsize) painter->width);
-  painter->boxes = g_array_new (FALSE, FALSE, sizeof (KvsBox));
+  painter->reader = kvs_row_reader_new (scene);
   return painter;
 }
 
@@ -57,8 +55,7 @@ void
 kvs_lane_painter_free (KvsLanePainter *painter)
 {
   kvs_raster_clear (&painter->raster);
-  g_array_unref (painter->boxes);
-  g_free (painter->pixels);
+  kvs_row_reader_free (painter->reader);
   g_free (painter);
 }
 
@@ -79,86 +76,13 @@ kvs_get_lane_bands (const KvsScene *scene, int height)
 static int
 to_column (const KvsLanePainter *painter, gint64 time)
 {
-  double x = (double) (time - painter->scene->visible.from) / painter->column_time;
-
-  return (int) CLAMP (x, 0, painter->width);
+  return kvs_clamp_to_column (painter->scene, painter->column_time, painter->width, time);
 }
 
 static gint64
 to_time (const KvsLanePainter *painter, int column)
 {
   return painter->scene->visible.from + (gint64) (column * painter->column_time);
-}
-
-/* Gives whole columns to boxes. A cost gets a column however short it is. */
-static void
-convert_boxes (KvsLanePainter *painter)
-{
-  memset (painter->pixels, 0, sizeof (KvsPixel) * (gsize) painter->width);
-  for (int pass = 0; pass < 2; pass++)
-    for (guint i = 0; i < painter->boxes->len; i++)
-      {
-        const KvsBox *box = &g_array_index (painter->boxes, KvsBox, i);
-        gboolean is_cost = box->shade <= KVS_SHADE_OTHER;
-        int from = MIN (to_column (painter, box->start), painter->width - 1);
-        int to = MAX (to_column (painter, box->end), from + 1);
-
-        if (is_cost != pass)
-          continue;
-        if (box->start >= painter->scene->visible.from)
-          painter->pixels[from].marks |= box->marks;
-        if (box->shade == KVS_SHADE_NONE || (box->marks & KVS_MARK_UNPAIRED))
-          continue;
-        for (KvsPixel *pixel = painter->pixels + from; pixel < painter->pixels + to; pixel++)
-          {
-            memset (pixel->shares, 0, sizeof pixel->shares);
-            pixel->shares[box->shade] = 1;
-          }
-      }
-}
-
-static void
-add_share (KvsLaneShares *shares, KvsShade shade, double amount)
-{
-  shares->guest += shade == KVS_SHADE_GUEST ? amount : 0;
-  shares->exits += shade <= KVS_SHADE_OTHER ? amount : 0;
-  shares->known += shade < KVS_SHADE_LOST ? amount : 0;
-}
-
-/* Fills the pixels, from boxes where there are few. */
-static KvsLaneShares
-read_row (KvsLanePainter *painter, guint row)
-{
-  const KvsScene *scene = painter->scene;
-  guint max_boxes = (guint) (painter->width / kvs_scene_px (scene, MIN_BOX_DISTANCE));
-  KvsLaneShares shares = { 0 };
-  float sums[KVS_N_SHADES] = { 0 };
-
-  g_array_set_size (painter->boxes, 0);
-  if (kvs_shading_get_boxes (scene->shading, row, scene->visible.from, scene->visible.to, max_boxes,
-                             painter->boxes))
-    {
-      convert_boxes (painter);
-      for (guint i = 0; i < painter->boxes->len; i++)
-        {
-          const KvsBox *box = &g_array_index (painter->boxes, KvsBox, i);
-
-          add_share (
-              &shares, box->shade,
-              (double) (MIN (box->end, scene->visible.to) - MAX (box->start, scene->visible.from)) /
-                  (double) (scene->visible.to - scene->visible.from));
-        }
-      return shares;
-    }
-
-  kvs_shading_get_pixels (scene->shading, row, scene->visible.from, scene->visible.to,
-                          (guint) painter->width, painter->pixels);
-  for (int x = 0; x < painter->width; x++)
-    for (KvsShade shade = 0; shade < KVS_N_SHADES; shade++)
-      sums[shade] += painter->pixels[x].shares[shade];
-  for (KvsShade shade = 0; shade < KVS_N_SHADES; shade++)
-    add_share (&shares, shade, sums[shade] / (float) painter->width);
-  return shares;
 }
 
 /* Rounded, without a call into the C library. */
@@ -411,7 +335,7 @@ static void
 paint_box_edges (KvsLanePainter *painter)
 {
   for (WideSpan span = { 0 };
-       find_wide_span (painter, kvs_scene_px (painter->scene, MIN_BOX_DISTANCE), &span);)
+       find_wide_span (painter, kvs_scene_px (painter->scene, KVS_MIN_BOX_DISTANCE), &span);)
     if (span.to < painter->width)
       cairo_rectangle (painter->cr, span.to - 1, painter->bands.body, 1,
                        painter->bands.host - painter->bands.body);
@@ -427,7 +351,7 @@ add_host_states (KvsLanePainter *painter, const KvsTrack *host)
   int top = painter->bands.host + 1;
 
   for (WideSpan span = { 0 };
-       find_wide_span (painter, kvs_scene_px (painter->scene, MIN_BOX_DISTANCE), &span);)
+       find_wide_span (painter, kvs_scene_px (painter->scene, KVS_MIN_BOX_DISTANCE), &span);)
     {
       if (get_span_color (painter, &span) == painter->shades[KVS_SHADE_MUTED] ||
           get_exit_shade (painter, span.index) == KVS_SHADE_IDLE)
@@ -486,21 +410,23 @@ label_exits (const KvsLanePainter *painter)
 }
 
 static KvsLaneShares
-begin_lane (KvsLanePainter *painter, guint row, const KvsTrack *track, KvsLaneBands bands,
-            int height)
+begin_lane (KvsLanePainter *painter, const KvsTrack *track, KvsLaneBands bands, int height)
 {
+  KvsLaneShares shares;
+
   painter->track = track;
   painter->bands = bands;
 
   kvs_raster_begin (&painter->raster, painter->width, height, painter->scene->palette->background);
-  return read_row (painter, row);
+  painter->pixels = kvs_row_reader_next (painter->reader, &shares);
+  return shares;
 }
 
 KvsLaneShares
 kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, guint lane, int height)
 {
   const KvsLane *thread = &painter->trace->lanes[lane];
-  KvsLaneShares shares = begin_lane (painter, lane, &thread->tracks[KVS_REPORT_VMEXIT],
+  KvsLaneShares shares = begin_lane (painter, &thread->tracks[KVS_REPORT_VMEXIT],
                                      kvs_get_lane_bands (painter->scene, height), height);
 
   for (int x = 0; x < painter->width; x++)
@@ -523,7 +449,7 @@ kvs_lane_painter_paint_host_cpu (KvsLanePainter *painter, guint cpu, int height)
 {
   int margin = kvs_scene_px (painter->scene, 3);
 
-  begin_lane (painter, painter->trace->n_lanes + cpu, &painter->trace->cpus[cpu].track,
+  begin_lane (painter, &painter->trace->cpus[cpu].track,
               (KvsLaneBands){ margin, margin, height - margin, height - margin }, height);
   for (int x = 0; x < painter->width; x++)
     stack_column (painter, x);

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "ui/timeline/scene.h"
+#include "ui/timeline/row-reader.h"
 
-/* Paints the lanes of one frame, each at the origin of the cairo context. */
+/* Paints all visible lanes of one frame from the top down, each at the origin of the cairo context.
+ */
 typedef struct _KvsLanePainter KvsLanePainter;
 
 /* The tops of a vCPU lane's bands. */
@@ -15,14 +16,6 @@ typedef struct
 } KvsLaneBands;
 
 KvsLaneBands kvs_get_lane_bands (const KvsScene *scene, int height);
-
-/* Parts of the visible range. */
-typedef struct
-{
-  double guest;
-  double exits; /* that are neither idle nor muted */
-  double known;
-} KvsLaneShares;
 
 KvsLanePainter *kvs_lane_painter_new (const KvsScene *scene, cairo_t *cr);
 void kvs_lane_painter_free (KvsLanePainter *painter);

@@ -1,0 +1,173 @@
+#include "ui/timeline/row-reader.h"
+
+/* How far the thread reads ahead. Fresh memory for every row would cost a page fault each. */
+#define MAX_BUFFERS 6
+
+typedef struct
+{
+  KvsLaneShares shares;
+  KvsPixel pixels[];
+} Columns;
+
+struct _KvsRowReader
+{
+  const KvsScene *scene;
+  int width;
+  double column_time;
+  GArray *boxes;
+  GThread *thread;
+  GAsyncQueue *ready; /* Columns */
+  GAsyncQueue *spare;
+  guint buffers_left; /* to allocate */
+  Columns *current;
+};
+
+static int
+to_column (const KvsRowReader *reader, gint64 time)
+{
+  return kvs_clamp_to_column (reader->scene, reader->column_time, reader->width, time);
+}
+
+/* Gives whole columns to boxes. A cost gets a column however short it is. */
+static void
+convert_boxes (const KvsRowReader *reader, KvsPixel *pixels)
+{
+  memset (pixels, 0, sizeof (KvsPixel) * (gsize) reader->width);
+  for (int pass = 0; pass < 2; pass++)
+    for (guint i = 0; i < reader->boxes->len; i++)
+      {
+        const KvsBox *box = &g_array_index (reader->boxes, KvsBox, i);
+        gboolean is_cost = box->shade <= KVS_SHADE_OTHER;
+        int from = MIN (to_column (reader, box->start), reader->width - 1);
+        int to = MAX (to_column (reader, box->end), from + 1);
+
+        if (is_cost != pass)
+          continue;
+        if (box->start >= reader->scene->visible.from)
+          pixels[from].marks |= box->marks;
+        if (box->shade == KVS_SHADE_NONE || (box->marks & KVS_MARK_UNPAIRED))
+          continue;
+        for (KvsPixel *pixel = pixels + from; pixel < pixels + to; pixel++)
+          {
+            memset (pixel->shares, 0, sizeof pixel->shares);
+            pixel->shares[box->shade] = 1;
+          }
+      }
+}
+
+static void
+add_share (KvsLaneShares *shares, KvsShade shade, double amount)
+{
+  shares->guest += shade == KVS_SHADE_GUEST ? amount : 0;
+  shares->exits += shade <= KVS_SHADE_OTHER ? amount : 0;
+  shares->known += shade < KVS_SHADE_LOST ? amount : 0;
+}
+
+/* Fills the pixels, from boxes where there are few. */
+static KvsLaneShares
+read_row (const KvsRowReader *reader, guint row, KvsPixel *pixels)
+{
+  const KvsScene *scene = reader->scene;
+  guint max_boxes = (guint) (reader->width / kvs_scene_px (scene, KVS_MIN_BOX_DISTANCE));
+  KvsLaneShares shares = { 0 };
+  float sums[KVS_N_SHADES] = { 0 };
+
+  g_array_set_size (reader->boxes, 0);
+  if (kvs_shading_get_boxes (scene->shading, row, scene->visible.from, scene->visible.to, max_boxes,
+                             reader->boxes))
+    {
+      convert_boxes (reader, pixels);
+      for (guint i = 0; i < reader->boxes->len; i++)
+        {
+          const KvsBox *box = &g_array_index (reader->boxes, KvsBox, i);
+
+          add_share (
+              &shares, box->shade,
+              (double) (MIN (box->end, scene->visible.to) - MAX (box->start, scene->visible.from)) /
+                  (double) (scene->visible.to - scene->visible.from));
+        }
+      return shares;
+    }
+
+  kvs_shading_get_pixels (scene->shading, row, scene->visible.from, scene->visible.to,
+                          (guint) reader->width, pixels);
+  for (int x = 0; x < reader->width; x++)
+    for (KvsShade shade = 0; shade < KVS_N_SHADES; shade++)
+      sums[shade] += pixels[x].shares[shade];
+  for (KvsShade shade = 0; shade < KVS_N_SHADES; shade++)
+    add_share (&shares, shade, sums[shade] / (float) reader->width);
+  return shares;
+}
+
+static gpointer
+read_rows (gpointer data)
+{
+  KvsRowReader *reader = data;
+  const KvsScene *scene = reader->scene;
+
+  for (guint i = kvs_rows_search (scene->rows, scene->scroll); i < scene->rows->rows->len; i++)
+    {
+      const KvsRow *row = kvs_rows_get (scene->rows, i);
+      KvsRowKind kind = kvs_rows_get_section (scene->rows, row->section)->kind;
+      guint first = kind == KVS_ROW_HOST_CPU ? scene->rows->document->trace->n_lanes : 0;
+      Columns *columns;
+
+      if (kvs_scene_get_row_top (scene, row) >= kvs_scene_get_bottom (scene))
+        break;
+      if (row->is_heading || kind == KVS_ROW_ANALYSIS)
+        continue;
+      columns = reader->buffers_left ? g_async_queue_try_pop (reader->spare)
+                                     : g_async_queue_pop (reader->spare);
+      if (!columns)
+        {
+          columns = g_malloc (sizeof *columns + sizeof (KvsPixel) * (gsize) reader->width);
+          reader->buffers_left--;
+        }
+      columns->shares = read_row (reader, first + row->lane, columns->pixels);
+      g_async_queue_push (reader->ready, columns);
+    }
+  return NULL;
+}
+
+KvsRowReader *
+kvs_row_reader_new (const KvsScene *scene)
+{
+  KvsRowReader *reader = g_new0 (KvsRowReader, 1);
+
+  reader->scene = scene;
+  reader->width = scene->width - kvs_scene_get_left (scene);
+  reader->column_time = (double) (scene->visible.to - scene->visible.from) / reader->width;
+  reader->boxes = g_array_new (FALSE, FALSE, sizeof (KvsBox));
+  reader->ready = g_async_queue_new_full (g_free);
+  reader->spare = g_async_queue_new_full (g_free);
+  reader->buffers_left = MAX_BUFFERS;
+  reader->thread = g_thread_try_new ("kvs-rows", read_rows, reader, NULL);
+  if (!reader->thread)
+    {
+      reader->buffers_left = G_MAXUINT;
+      read_rows (reader);
+    }
+  return reader;
+}
+
+void
+kvs_row_reader_free (KvsRowReader *reader)
+{
+  if (reader->thread)
+    g_thread_join (reader->thread);
+  g_async_queue_unref (reader->ready);
+  g_async_queue_unref (reader->spare);
+  g_array_unref (reader->boxes);
+  g_free (reader->current);
+  g_free (reader);
+}
+
+KvsPixel *
+kvs_row_reader_next (KvsRowReader *reader, KvsLaneShares *shares)
+{
+  if (reader->current)
+    g_async_queue_push (reader->spare, reader->current);
+  reader->current = g_async_queue_pop (reader->ready);
+  *shares = reader->current->shares;
+  return reader->current->pixels;
+}

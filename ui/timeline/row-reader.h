@@ -1,0 +1,34 @@
+#pragma once
+
+#include "ui/timeline/scene.h"
+
+/* Exits that are closer than this on average, in logical pixels, are drawn as columns. */
+#define KVS_MIN_BOX_DISTANCE 8
+
+/* Parts of the visible range. */
+typedef struct
+{
+  double guest;
+  double exits; /* that are neither idle nor muted */
+  double known;
+} KvsLaneShares;
+
+/* Reads the pixel columns of a scene's visible vCPU and host CPU rows, from the top down. That is
+ * the only part of a frame that grows with the trace, so a thread does it while the rows before
+ * are being painted. */
+typedef struct _KvsRowReader KvsRowReader;
+
+KvsRowReader *kvs_row_reader_new (const KvsScene *scene);
+void kvs_row_reader_free (KvsRowReader *reader);
+
+/* Take every row before freeing the reader. Gives the next row's columns, which the caller may
+ * change until the next call. */
+KvsPixel *kvs_row_reader_next (KvsRowReader *reader, KvsLaneShares *shares);
+
+static inline int
+kvs_clamp_to_column (const KvsScene *scene, double column_time, int width, gint64 time)
+{
+  double x = (double) (time - scene->visible.from) / column_time;
+
+  return (int) CLAMP (x, 0, width);
+}
