@@ -33,6 +33,9 @@ DATA = SOURCE / "tests" / "data"
 SAMPLE = SOURCE / "data" / "sample.trace.dat"
 PATIENCE = float(os.environ.get("KVS_TEST_PATIENCE", 90))
 SKIPPED = 77
+# No bindings: Openbox would hold each click until it has looked at it, and keys would overtake it.
+OPENBOX_CONFIG = ('<openbox_config xmlns="http://openbox.org/3.4/rc">'
+                  "<keyboard/><mouse/></openbox_config>")
 
 T = TypeVar("T")
 
@@ -114,9 +117,11 @@ class Display:
         self.home = tempfile.TemporaryDirectory()
         self.env = {"PATH": os.environ["PATH"], "DISPLAY": self.name, "HOME": self.home.name,
                     "LC_ALL": "C.UTF-8"}
-        ready = Path(self.home.name, "ready")
-        self.manager = subprocess.Popen(["openbox", "--startup", f"touch {ready}"], env=self.env,
-                                        stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        ready, config = Path(self.home.name, "ready"), Path(self.home.name, "openbox.xml")
+        config.write_text(OPENBOX_CONFIG)
+        self.manager = subprocess.Popen(
+            ["openbox", "--config-file", config, "--startup", f"touch {ready}"], env=self.env,
+            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         wait(ready.exists)
 
     def run(self, *command: object) -> str:

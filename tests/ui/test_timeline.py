@@ -128,6 +128,7 @@ class Timeline(driver.WindowTest):
             return app.find(css="tablegrid").focused
 
         app.wait(tab_to_the_table)
+        app.settle()  # the table may still be that of the lanes selected before
         app.key("Down", "shift+Return")
         row = app.rows()[0]
         app.wait(lambda: f"{row['Reason']} · {row['Max']}" in selected_exit(app))
