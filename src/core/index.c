@@ -55,6 +55,7 @@ typedef struct
   guint64 n_malformed;
   gboolean has_steps[KVS_MAX_BUFFERS];
   gboolean is_out_of_memory;
+  const KvsRecord *sieve[RECORDS_PER_SIEVE];
 } Share;
 
 struct _KvsIndex
@@ -442,7 +443,7 @@ add_records (Share *share, const KvsBatch *batch, gboolean big_endian)
 
   for (guint first = 0; first < batch->n_records; first += RECORDS_PER_SIEVE)
     {
-      const KvsRecord *wanted[RECORDS_PER_SIEVE];
+      const KvsRecord **wanted = share->sieve;
       guint n_wanted = 0;
 
       /* Half of all events mean nothing to us, and a branch could not tell which. */

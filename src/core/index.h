@@ -26,8 +26,9 @@ typedef struct
 KvsIndex *kvs_index_new (const KvsRules *rules, gboolean big_endian, gint64 from, gint64 to);
 void kvs_index_free (KvsIndex *index);
 
-/* A KvsBatchFunc. */
-gboolean kvs_index_add_batch (guint worker, const KvsBatch *batch, gpointer index, GError **error);
+/* A KvsBatchFunc, with the index as its data. */
+gboolean kvs_index_add_batch (guint worker, const KvsBatch *batch, gpointer user_data,
+                              GError **error);
 
 /* Joins the workers' shares. The KvsThreads belong to the index. */
 GPtrArray *kvs_index_finish (KvsIndex *index);

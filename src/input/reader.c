@@ -93,27 +93,27 @@ decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch, GError **
 }
 
 gboolean
-kvs_reader_read_segment (KvsReader *reader, guint index, KvsBatch *batch, GError **error)
+kvs_reader_read_segment (KvsReader *reader, guint segment, KvsBatch *batch, GError **error)
 {
-  const KvsSegment *segment = &g_array_index (reader->segments, KvsSegment, index);
+  const KvsSegment *known = &g_array_index (reader->segments, KvsSegment, segment);
   guint n_in_place = 0;
 
-  batch->segment = index;
-  if (!decode (reader, segment, batch, error))
+  batch->segment = segment;
+  if (!decode (reader, known, batch, error))
     return FALSE;
   for (const KvsRecord *record = batch->records; record < batch->records + batch->n_records;
        record++)
     {
       if (!kvs_record_is_event (record))
         continue;
-      if (record->time < segment->first_time || record->time > segment->last_time)
+      if (record->time < known->first_time || record->time > known->last_time)
         {
           n_in_place = G_MAXUINT;
           break;
         }
       n_in_place++;
     }
-  return n_in_place == segment->n_events ||
+  return n_in_place == known->n_events ||
          kvs_fail (error, KVS_ERROR_UNREADABLE,
                    _ ("The file has changed since it was opened. Open it again."));
 }

@@ -74,14 +74,14 @@ kvs_query_list_allows (const GArray *list, gint32 value)
 }
 
 gboolean
-kvs_query_has_lane (const KvsQuery *query, guint index)
+kvs_query_has_lane (const KvsQuery *query, guint lane)
 {
-  const KvsLane *lane = &query->trace->lanes[index];
+  const KvsLane *ids = &query->trace->lanes[lane];
 
-  return kvs_query_list_allows (query->lanes, (gint32) index) &&
-         kvs_query_list_allows (query->vcpus, lane->vcpu) &&
-         kvs_query_list_allows (query->tids, lane->tid) &&
-         kvs_query_list_allows (query->pids, lane->pid);
+  return kvs_query_list_allows (query->lanes, (gint32) lane) &&
+         kvs_query_list_allows (query->vcpus, ids->vcpu) &&
+         kvs_query_list_allows (query->tids, ids->tid) &&
+         kvs_query_list_allows (query->pids, ids->pid);
 }
 
 gboolean

@@ -158,7 +158,7 @@ build_row (guint worker, gsize index, gpointer user_data, GError **error)
   KvsShadedRow *row = &build->shading->rows[index];
   Tree tree = { row };
 
-  row->looks = g_try_malloc (row->track->length + 1);
+  row->looks = g_try_malloc0 (row->track->length + 1);
   if (!row->looks)
     return kvs_fail_out_of_memory (error);
   if (index < build->shading->trace->n_lanes)

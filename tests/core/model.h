@@ -33,7 +33,8 @@ const Model *model_get (void);
 /* Of any length from nanoseconds to the whole trace, and often exactly at an exit. */
 void model_pick_range (GRand *random, gint64 *from, gint64 *to);
 
-#define MODEL_FOREACH(exit)                                                                        \
+/* Declares "exit". */
+#define MODEL_FOREACH_EXIT()                                                                       \
   for (const ModelExit *exit = (gconstpointer) model_get ()->exits->data,                          \
-                       *exits_end = (exit) + model_get ()->exits->len;                             \
-       (exit) < exits_end; (exit)++)
+                       *exits_end = exit + model_get ()->exits->len;                               \
+       exit < exits_end; exit++)

@@ -119,7 +119,7 @@ check_report (const KvsQuery *query, KvsBy by)
   g_autoptr (KvsTable) table =
       kvs_query_report (query, &(KvsGrouping){ { by }, 1 }, KVS_PERCENTILES_EXACT, NULL, NULL);
 
-  MODEL_FOREACH (exit)
+  MODEL_FOREACH_EXIT ()
     {
       g_autofree char *name = is_chosen (query, exit) ? name_group (exit, by) : NULL;
       gint64 duration = exit->end - exit->start;
@@ -168,7 +168,7 @@ check_vcpus (const KvsQuery *query)
   KvsQuery with_idle = *query;
 
   with_idle.no_idle = FALSE;
-  MODEL_FOREACH (exit)
+  MODEL_FOREACH_EXIT ()
     {
       gint64 *sum = sums[exit->lane], duration = exit->end - exit->start;
 
@@ -230,7 +230,7 @@ check_exits (const KvsQuery *query)
 
   g_assert_true (kvs_query_exits (query, collect_starts, starts, NULL, NULL));
   g_assert_true (kvs_query_histogram (query, &histogram, NULL, NULL));
-  MODEL_FOREACH (exit)
+  MODEL_FOREACH_EXIT ()
     {
       gint64 duration = exit->end - exit->start;
       guint bin = 0;
@@ -262,7 +262,7 @@ check_preemptors (const KvsQuery *query)
   g_autoptr (KvsTable) table = kvs_query_preemptors (query, NULL, NULL);
   gint64 by_tid[512] = { 0 };
 
-  MODEL_FOREACH (exit)
+  MODEL_FOREACH_EXIT ()
     {
       if (is_chosen (query, exit))
         by_tid[exit->preemptor] += (gint64) exit->preempted;
@@ -286,7 +286,7 @@ check_partial_load (const KvsQuery *query)
 
   everything->from = query->from;
   everything->to = query->to;
-  MODEL_FOREACH (exit)
+  MODEL_FOREACH_EXIT ()
     {
       n_in_range += is_chosen (everything, exit);
     }

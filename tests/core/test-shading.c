@@ -42,7 +42,7 @@ check_view (const KvsShading *shading, const char *highlight, guint lane, gint64
       g_assert_cmpfloat (ABS ((double) (edges[x] - from) - (double) (to - from) * x / width), <=,
                          (double) (to - from) / width + 1);
     }
-  MODEL_FOREACH (exit)
+  MODEL_FOREACH_EXIT ()
     {
       if (exit->lane != lane)
         continue;
@@ -115,7 +115,7 @@ test_boxes (void)
       for (guint j = 0; j < boxes->len; j++)
         covered += overlap (g_array_index (boxes, KvsBox, j).start,
                             g_array_index (boxes, KvsBox, j).end, from, to);
-      MODEL_FOREACH (exit)
+      MODEL_FOREACH_EXIT ()
         {
           covered -= exit->lane == 0 ? overlap (exit->start, exit->next_start, from, to) : 0;
           n_started += exit->start >= from && exit->start < to;
@@ -132,19 +132,19 @@ test_boxes (void)
 static void
 test_click (void)
 {
-  MODEL_FOREACH (wanted)
+  MODEL_FOREACH_EXIT ()
     {
       KvsExitRef ref;
-      KvsExit exit;
+      KvsExit found;
 
-      if (wanted->end - wanted->start < 1000)
+      if (exit->end - exit->start < 1000)
         continue;
       g_assert_true (
-          kvs_trace_find_exit (model_get ()->trace, wanted->lane, wanted->start + 10, 500, &ref));
-      kvs_trace_get_exit (model_get ()->trace, ref, &exit);
-      g_assert_cmpint (exit.start, ==, wanted->start);
-      g_assert_cmpuint (exit.parts[KVS_PART_VMM], ==, wanted->vmm);
-      g_assert_cmpuint (exit.parts[KVS_PART_PREEMPTED], ==, wanted->preempted);
+          kvs_trace_find_exit (model_get ()->trace, exit->lane, exit->start + 10, 500, &ref));
+      kvs_trace_get_exit (model_get ()->trace, ref, &found);
+      g_assert_cmpint (found.start, ==, exit->start);
+      g_assert_cmpuint (found.parts[KVS_PART_VMM], ==, exit->vmm);
+      g_assert_cmpuint (found.parts[KVS_PART_PREEMPTED], ==, exit->preempted);
     }
 }
 

@@ -81,7 +81,7 @@ static gboolean
 take_delivery (Import *import, GVariant *message, GError **error)
 {
   static const char *const payload_types[] = {
-    KVS_HEADER_TYPE, KVS_DELIVERED_FORMAT_TYPE, "ay", "(iay)", "ay", "()"
+    KVS_HEADER_TYPE, (KVS_DELIVERED_FORMAT_TYPE), "ay", "(iay)", "ay", "()"
   };
   g_autoptr (GVariant) payload = NULL;
   const char *name;
