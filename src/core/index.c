@@ -55,7 +55,7 @@ typedef struct
   guint64 n_malformed;
   gboolean has_steps[KVS_MAX_BUFFERS];
   gboolean is_out_of_memory;
-  const KvsRecord *sieve[RECORDS_PER_SIEVE];
+  guint sieve[RECORDS_PER_SIEVE];
 } Share;
 
 struct _KvsIndex
@@ -443,21 +443,18 @@ add_records (Share *share, const KvsBatch *batch, gboolean big_endian)
 
   for (guint first = 0; first < batch->n_records; first += RECORDS_PER_SIEVE)
     {
-      const KvsRecord **wanted = share->sieve;
-      guint n_wanted = 0;
+      const KvsRecord *records = batch->records + first;
+      guint count = MIN (RECORDS_PER_SIEVE, batch->n_records - first), n_wanted = 0;
 
       /* Half of all events mean nothing to us, and a branch could not tell which. */
-      for (const KvsRecord *
-               record = batch->records + first,
-              *end = batch->records + MIN (first + RECORDS_PER_SIEVE, batch->n_records);
-           record < end; record++)
+      for (guint i = 0; i < count; i++)
         {
-          wanted[n_wanted] = record;
-          n_wanted += by_type[record->type] != NULL;
+          share->sieve[n_wanted] = i;
+          n_wanted += by_type[records[i].type] != NULL;
         }
       for (guint i = 0; i < n_wanted; i++)
         {
-          const KvsRecord *record = wanted[i];
+          const KvsRecord *record = &records[share->sieve[i]];
           const KvsRule *rule = by_type[record->type];
 
           do
