@@ -1,5 +1,10 @@
 #include "ui/state/worker.h"
 
+#include <sys/resource.h>
+
+/* Workers can fill every processor, and a frame must not queue behind them. */
+#define WORKER_NICENESS 10
+
 typedef struct
 {
   KvsWorker *worker; /* NULL once that is freed */
@@ -38,6 +43,8 @@ run_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancel
 {
   Question *question = data;
 
+  /* On Linux this holds for the calling thread, and for those that it starts. */
+  setpriority (PRIO_PROCESS, 0, WORKER_NICENESS);
   question->result = question->work->run (question->input, question->job, &question->error);
   g_task_return_boolean (task, TRUE);
 }
@@ -123,4 +130,23 @@ gboolean
 kvs_workers_are_busy (void)
 {
   return n_running > 0;
+}
+
+static void
+free_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  GDestroyNotify free_func = (GDestroyNotify) g_task_get_source_tag (task);
+
+  free_func (data);
+  g_task_return_boolean (task, TRUE);
+}
+
+void
+kvs_free_in_background (gpointer data, GDestroyNotify free_func)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, NULL, NULL);
+
+  g_task_set_source_tag (task, free_func);
+  g_task_set_task_data (task, data, NULL);
+  g_task_run_in_thread (task, free_in_thread);
 }

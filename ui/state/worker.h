@@ -29,3 +29,6 @@ KvsJob *kvs_worker_get_job (const KvsWorker *worker);
 
 /* Whether any worker is running. */
 gboolean kvs_workers_are_busy (void);
+
+/* For what is so large that giving its memory back takes frames. */
+void kvs_free_in_background (gpointer data, GDestroyNotify free_func);

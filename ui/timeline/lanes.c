@@ -57,7 +57,8 @@ show_shading (gpointer owner, gpointer query, gpointer shading, const GError *er
       return;
     }
   kvs_shading_ref (shading);
-  g_clear_pointer (&self->shading, kvs_shading_unref);
+  if (self->shading)
+    kvs_free_in_background (self->shading, (GDestroyNotify) kvs_shading_unref);
   self->scene.shading = self->shading = shading;
   repaint (self);
 }
