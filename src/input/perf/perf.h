@@ -24,13 +24,13 @@ typedef enum
 
 typedef struct
 {
-  KvsTaskChangeKind kind;
   gint64 time;    /* 0 for what existed when recording began */
   guint64 offset; /* in the file; orders changes of equal time */
   gint32 pid;
   gint32 tid;
   gint32 parent_pid;
   gint32 parent_tid;
+  KvsTaskChangeKind kind;
   guint16 misc; /* the record header's */
   char *name;   /* of the task, or of the mapped file */
   /* KVS_TASK_MAP only. An old MMAP record has no device, inode, protection or flags. */
