@@ -430,7 +430,7 @@ kvs_event_list_read (KvsEventList *list, guint64 first_row, guint n_rows, KvsJob
 
   page->first_row = MIN (first_row, list->n_rows);
   page->n_records = MIN (n_rows, list->n_rows - page->first_row);
-  page->records = g_new (KvsRecord, page->n_records);
+  page->records = g_new0 (KvsRecord, page->n_records);
   page->storage = g_ptr_array_new_with_free_func (g_free);
   if (page->n_records == 0)
     return g_steal_pointer (&page);

@@ -151,6 +151,7 @@ typedef struct
   gint64 offset;
 } KvsSynthTimeShift;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): settings, in the order they read */
 typedef struct
 {
   guint version;                  /* 7 */

@@ -42,7 +42,7 @@ apply_changes (guint32 *restrict colors, guint32 *restrict changes, int width)
 static void
 write_pixels (KvsRaster *raster, cairo_surface_t *surface, int x, int y, cairo_rectangle_int_t area)
 {
-  g_autofree guint32 *colors = g_new (guint32, (gsize) raster->width);
+  g_autofree guint32 *colors = g_new0 (guint32, (gsize) raster->width);
   gsize stride = (gsize) cairo_image_surface_get_stride (surface);
   guchar *pixels = cairo_image_surface_get_data (surface);
 

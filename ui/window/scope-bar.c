@@ -107,6 +107,7 @@ remove_from_filter (KvsQuery *filter, Chip chip)
                             [CHIP_DEVICE] = &filter->device,
                             [CHIP_DETAIL] = &filter->detail };
 
+  g_assert (filter);
   if (lists[chip])
     g_clear_pointer (lists[chip], g_array_unref);
   else if (texts[chip])
