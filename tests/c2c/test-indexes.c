@@ -73,9 +73,12 @@ static void
 test_exit (void)
 {
   const KvsTaskChange changes[] = {
-    { KVS_TASK_MAP, 1, .pid = 1, .tid = 1, .start = 100, .length = 100 },
-    { KVS_TASK_EXIT, 2, .pid = 1, .tid = 1 },
-    { KVS_TASK_NAME, 4, .pid = 1, .tid = 1 }, /* another process, whose fork was lost */
+    { .kind = KVS_TASK_MAP, .time = 1, .pid = 1, .tid = 1, .start = 100, .length = 100 },
+    { .kind = KVS_TASK_EXIT, .time = 2, .pid = 1, .tid = 1 },
+    { .kind = KVS_TASK_NAME,
+      .time = 4,
+      .pid = 1,
+      .tid = 1 }, /* another process, whose fork was lost */
   };
   KvsSpaces *spaces = kvs_spaces_new (changes, G_N_ELEMENTS (changes));
 
