@@ -4,11 +4,11 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "query/ids.h"
 
 #include <glib/gi18n.h>
 
 #define MAX_KHZ 1000000000
-#define MAX_ID_RANGE 65536
 
 void
 kvs_options_add_entries (KvsOptions *options, KvsCliOptions which, GOptionContext *context)
@@ -99,22 +99,6 @@ fail_value (GError **error, const char *option, const char *value, const char *w
 }
 
 static gboolean
-parse_id_range (const char *text, GArray **list)
-{
-  g_auto (GStrv) bounds = g_strsplit (text, "-", 2);
-  guint64 first, last;
-
-  if (!bounds[0] ||
-      !g_ascii_string_to_unsigned (g_strstrip (bounds[0]), 10, 0, G_MAXINT32, &first, NULL) ||
-      !g_ascii_string_to_unsigned (bounds[bounds[1] != NULL], 10, first,
-                                   MIN (first + MAX_ID_RANGE, G_MAXINT32), &last, NULL))
-    return FALSE;
-  while (first <= last)
-    kvs_query_list_add (list, (gint32) first++);
-  return TRUE;
-}
-
-static gboolean
 parse_ids (const char *option, GStrv values, GArray **list, GError **error)
 {
   for (; values && *values; values++)
@@ -122,7 +106,7 @@ parse_ids (const char *option, GStrv values, GArray **list, GError **error)
       g_auto (GStrv) items = g_strsplit (*values, ",", 0);
 
       for (guint i = 0; i == 0 || items[i]; i++)
-        if (!items[i] || !parse_id_range (items[i], list))
+        if (!items[i] || !kvs_ids_add_range (list, items[i]))
           return fail_value (error, option, *values, _ ("numbers, such as 0,2-5"));
     }
   return TRUE;

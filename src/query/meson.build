@@ -3,6 +3,7 @@ library_sources += files(
   'exits.c',
   'groups.c',
   'histogram.c',
+  'ids.c',
   'matcher.c',
   'names.c',
   'percentiles.c',

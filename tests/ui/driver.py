@@ -340,6 +340,7 @@ class App:
     def export(self, name: str = "table.csv", keys: str = "ctrl+e") -> bytes:
         path = self.home / name
         self.key(keys)
+        path.unlink(missing_ok=True)
         self.answer_file_dialog(path)
         self.wait(path.exists)
         self.find(type="KvsWindow", focused=True)

@@ -143,7 +143,11 @@ class Tables(driver.WindowTest):
         self.assertEqual(app.export(), csv("report", "--no-idle", "--vcpu=1", "--min-duration=1ms",
                                            "--match=com1"))
         app.click(app.find(label="Remove “vCPU 1”"))
-        app.find(type="GtkEntry", label="vCPUs", text="")
+        app.click(app.find(type="GtkEntry", label="vCPUs", text=""))
+        app.type("1-3 7")
+        app.find(label="Remove “vCPUs 1-3, 7”")
+        self.assertEqual(app.export(), csv("report", "--no-idle", "--vcpu=1-3,7",
+                                           "--min-duration=1ms", "--match=com1"))
 
     def test_compares_ranges_and_files(self) -> None:
         app = self.start(SAMPLE)

@@ -14,6 +14,3 @@ void kvs_filter_bar_start_search (KvsFilterBar *self);
 
 /* Says what the tables cover: the range, and each condition as a button that removes it. */
 GtkWidget *kvs_scope_bar_new (KvsViewState *state);
-
-/* "0, 1, 8" */
-char *kvs_format_id_list (const GArray *list);

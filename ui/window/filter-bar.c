@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "base/units.h"
+#include "query/ids.h"
 #include "ui/state/describe.h"
 #include "ui/widgets/style.h"
 #include "ui/window/bars.h"
@@ -30,16 +31,6 @@ struct _KvsFilterBar
 
 G_DEFINE_FINAL_TYPE (KvsFilterBar, kvs_filter_bar, ADW_TYPE_BIN)
 
-char *
-kvs_format_id_list (const GArray *list)
-{
-  GString *text = g_string_new (NULL);
-
-  for (guint i = 0; list && i < list->len; i++)
-    g_string_append_printf (text, "%s%d", i ? ", " : "", g_array_index (list, gint32, i));
-  return g_string_free (text, FALSE);
-}
-
 static gboolean
 parse_ids (const char *text, GArray **list)
 {
@@ -47,18 +38,11 @@ parse_ids (const char *text, GArray **list)
 
   g_clear_pointer (list, g_array_unref);
   for (char **word = words; *word; word++)
-    {
-      guint64 id;
-
-      if (!**word)
-        continue;
-      if (!g_ascii_string_to_unsigned (*word, 10, 0, G_MAXINT32, &id, NULL))
-        {
-          g_clear_pointer (list, g_array_unref);
-          return FALSE;
-        }
-      kvs_query_list_add (list, (gint32) id);
-    }
+    if (**word && !kvs_ids_add_range (list, *word))
+      {
+        g_clear_pointer (list, g_array_unref);
+        return FALSE;
+      }
   return TRUE;
 }
 
@@ -159,7 +143,7 @@ on_state_changed (KvsFilterBar *self, KvsChange changes)
 
   if (!(changes & KVS_CHANGE_FILTER) || self->is_syncing)
     return;
-  vcpus = kvs_format_id_list (filter->vcpus);
+  vcpus = kvs_ids_format (filter->vcpus);
   duration =
       filter->min_duration ? kvs_describe_duration (filter->trace, filter->min_duration) : NULL;
   for (guint i = 1; i < self->reasons->len; i++)

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "query/ids.h"
 #include "ui/state/describe.h"
 #include "ui/widgets/style.h"
 #include "ui/window/bars.h"
@@ -69,7 +70,7 @@ describe_chip (KvsViewState *state, Chip chip)
                  ? kvs_describe_lane (filter->trace, (guint) g_array_index (lanes, gint32, 0))
                  : kvs_describe_vcpu_count (lanes->len);
     case CHIP_VCPUS:
-      text = kvs_format_id_list (filter->vcpus);
+      text = kvs_ids_format (filter->vcpus);
       return filter->vcpus
                  ? g_strdup_printf (ngettext ("vCPU %s", "vCPUs %s", filter->vcpus->len), text)
                  : NULL;
