@@ -1,54 +1,6 @@
-#include "ui/events/event-view.h"
-
-#include "ui/events/event-row.h"
-#include "ui/state/worker.h"
+#include "ui/events/event-view-private.h"
 
 #include <math.h>
-
-#define NO_ROW (-1)
-
-/* A place in a list. The rows on screen stay as they are until those of the next place have been
- * read, so the view is never blank. */
-typedef struct
-{
-  KvsEventViewport *viewport;
-  double top; /* in rows */
-  double height;
-  gboolean seeks; /* @top is still to be found, from @time */
-  gint64 time;
-} Place;
-
-struct _KvsEventView
-{
-  GtkWidget parent_instance;
-
-  GtkAdjustment *adjustments[2]; /* by orientation, in pixels */
-  gboolean is_configuring;
-  KvsWorker *worker;
-  Place wanted;
-  gboolean has_moved; /* since the worker was started */
-  double shown_top;
-  KvsTable *shown;
-
-  guint widths[KVS_N_EVENT_COLUMNS];
-  GtkWidget *heading;
-  GPtrArray *rows; /* row N is shown by the widget N modulo their number */
-  int heading_height;
-  int row_height;
-  int row_width;
-
-  gint64 cursor; /* the selection reaches from the anchor to it */
-  gint64 anchor;
-  gboolean activates_cursor; /* once its row has been read */
-};
-
-enum
-{
-  PROP_HADJUSTMENT = 1,
-  PROP_VADJUSTMENT,
-  PROP_HSCROLL_POLICY,
-  PROP_VSCROLL_POLICY
-};
 
 static guint row_activated_signal, shown_signal;
 
@@ -67,29 +19,13 @@ scrollable_init (GtkScrollableInterface *interface)
   interface->get_border = kvs_event_view_get_border;
 }
 
-G_DEFINE_FINAL_TYPE_WITH_CODE (KvsEventView, kvs_event_view, GTK_TYPE_WIDGET,
+G_DEFINE_FINAL_TYPE_WITH_CODE (KvsEventView, kvs_event_view, KVS_TYPE_SCROLL_AREA,
                                G_IMPLEMENT_INTERFACE (GTK_TYPE_SCROLLABLE, scrollable_init))
 
-static gint64
-count_rows (const Place *place)
-{
-  return place->viewport
-             ? (gint64) kvs_event_list_get_n_rows (kvs_event_viewport_get_list (place->viewport))
-             : 0;
-}
-
 static double
-clamp_top (const Place *place, double top)
+clamp_top (const KvsEventPlace *place, double top)
 {
-  return MAX (0, MIN (top, (double) count_rows (place) - place->height));
-}
-
-static gboolean
-is_shown (KvsEventView *self, gint64 row)
-{
-  gint64 index = row - (gint64) self->shown_top;
-
-  return self->shown && index >= 0 && index < kvs_table_get_n_rows (self->shown);
+  return MAX (0, MIN (top, (double) kvs_event_place_count_rows (place) - place->height));
 }
 
 static GtkWidget *
@@ -110,7 +46,7 @@ kvs_event_view_grab_focus (GtkWidget *widget)
 {
   KvsEventView *self = KVS_EVENT_VIEW (widget);
 
-  if (is_shown (self, self->cursor))
+  if (kvs_event_view_shows_row (self, self->cursor))
     return gtk_widget_grab_focus (get_row_widget (self, self->cursor));
   return GTK_WIDGET_CLASS (kvs_event_view_parent_class)->grab_focus (widget);
 }
@@ -127,18 +63,18 @@ kvs_event_view_focus (GtkWidget *widget, GtkDirectionType direction)
   return !holds_focus (widget) && gtk_widget_grab_focus (widget);
 }
 
-static void
-show_cursor (KvsEventView *self)
+void
+kvs_event_view_show_cursor (KvsEventView *self)
 {
   gint64 first = (gint64) self->shown_top;
 
-  for (gint64 row = first; is_shown (self, row); row++)
+  for (gint64 row = first; kvs_event_view_shows_row (self, row); row++)
     kvs_event_row_set_selected (get_row_widget (self, row),
                                 row >= MIN (self->cursor, self->anchor) &&
                                     row <= MAX (self->cursor, self->anchor));
   if (holds_focus (GTK_WIDGET (self)))
     gtk_widget_grab_focus (GTK_WIDGET (self));
-  if (self->activates_cursor && is_shown (self, self->cursor))
+  if (self->activates_cursor && kvs_event_view_shows_row (self, self->cursor))
     {
       self->activates_cursor = FALSE;
       g_signal_emit (self, row_activated_signal, 0, get_shown_time (self, self->cursor - first),
@@ -178,20 +114,13 @@ get_full_width (KvsEventView *self)
 static void
 configure_adjustments (KvsEventView *self)
 {
-  GtkAdjustment *across = self->adjustments[GTK_ORIENTATION_HORIZONTAL];
-  GtkAdjustment *down = self->adjustments[GTK_ORIENTATION_VERTICAL];
   int width = gtk_widget_get_width (GTK_WIDGET (self));
   int height = MAX (0, gtk_widget_get_height (GTK_WIDGET (self)) - self->heading_height);
 
-  if (!across || !down)
-    return;
-  self->is_configuring = TRUE;
-  gtk_adjustment_configure (across, gtk_adjustment_get_value (across), 0, get_full_width (self),
-                            width / 8.0, width, width);
-  gtk_adjustment_configure (down, self->wanted.top * self->row_height, 0,
-                            MAX (height, (double) count_rows (&self->wanted) * self->row_height),
-                            self->row_height, height, height);
-  self->is_configuring = FALSE;
+  kvs_scroll_area_configure (self, GTK_ORIENTATION_HORIZONTAL, get_full_width (self), width);
+  kvs_scroll_area_configure_at (
+      self, GTK_ORIENTATION_VERTICAL, self->wanted.top * self->row_height,
+      (double) kvs_event_place_count_rows (&self->wanted) * self->row_height, height);
 }
 
 static void
@@ -215,7 +144,7 @@ show_rows (KvsEventView *self, KvsTable *table, double top)
     }
   if (had_focus)
     gtk_widget_grab_focus (GTK_WIDGET (self));
-  show_cursor (self);
+  kvs_event_view_show_cursor (self);
   /* Now, because a scrollbar that moves while only this is allocated leaves GTK's layout stale. */
   configure_adjustments (self);
   gtk_widget_queue_allocate (GTK_WIDGET (self));
@@ -224,7 +153,7 @@ show_rows (KvsEventView *self, KvsTable *table, double top)
 static gpointer
 read_place (gpointer input, KvsJob *job, GError **error)
 {
-  Place *place = input;
+  KvsEventPlace *place = input;
   guint64 row = 0;
 
   if (place->seeks && !kvs_event_list_find_time (kvs_event_viewport_get_list (place->viewport),
@@ -240,7 +169,7 @@ static void
 on_place_read (gpointer owner, gpointer input, gpointer table, const GError *error)
 {
   KvsEventView *self = owner;
-  const Place *place = input;
+  const KvsEventPlace *place = input;
 
   if (place->seeks && self->wanted.seeks && place->time == self->wanted.time)
     {
@@ -256,7 +185,7 @@ on_place_read (gpointer owner, gpointer input, gpointer table, const GError *err
 static void
 place_free (gpointer data)
 {
-  Place *place = data;
+  KvsEventPlace *place = data;
 
   kvs_event_viewport_unref (place->viewport);
   g_free (place);
@@ -277,8 +206,8 @@ fetch (KvsEventView *self)
   kvs_worker_start (self->worker, &work, g_memdup2 (&self->wanted, sizeof self->wanted));
 }
 
-static void
-scroll_to (KvsEventView *self, double top)
+void
+kvs_event_view_scroll_to_row (KvsEventView *self, double top)
 {
   self->wanted.top = clamp_top (&self->wanted, top);
   self->wanted.seeks = FALSE;
@@ -286,104 +215,15 @@ scroll_to (KvsEventView *self, double top)
 }
 
 static void
-on_scrolled (KvsEventView *self, GtkAdjustment *adjustment)
+kvs_event_view_scrolled (KvsScrollArea *area, GtkOrientation orientation)
 {
-  if (self->is_configuring)
-    return;
-  if (adjustment == self->adjustments[GTK_ORIENTATION_VERTICAL])
-    scroll_to (self, round (gtk_adjustment_get_value (adjustment)) / self->row_height);
+  KvsEventView *self = KVS_EVENT_VIEW (area);
+
+  if (orientation == GTK_ORIENTATION_VERTICAL)
+    kvs_event_view_scroll_to_row (self, round (kvs_scroll_area_get_position (self, orientation)) /
+                                            self->row_height);
   else
     gtk_widget_queue_allocate (GTK_WIDGET (self));
-}
-
-static void
-move_cursor (KvsEventView *self, gint64 row, gboolean extends)
-{
-  if (count_rows (&self->wanted) == 0)
-    return;
-  self->cursor = CLAMP (row, 0, count_rows (&self->wanted) - 1);
-  self->activates_cursor = FALSE;
-  if (!extends || self->anchor == NO_ROW)
-    self->anchor = self->cursor;
-  scroll_to (self, MIN ((double) self->cursor,
-                        MAX (self->wanted.top, (double) self->cursor + 1 - self->wanted.height)));
-}
-
-static gboolean
-on_key_pressed (KvsEventView *self, guint key, guint code, GdkModifierType modifiers)
-{
-  GtkAdjustment *across = self->adjustments[GTK_ORIENTATION_HORIZONTAL];
-  gboolean extends = (modifiers & GDK_SHIFT_MASK) != 0;
-  gint64 page = MAX (1, (gint64) self->wanted.height - 1);
-  /* Without a cursor on screen, a step goes to the top row. */
-  gboolean steps = self->cursor != NO_ROW && (double) self->cursor > self->wanted.top - 1 &&
-                   (double) self->cursor < self->wanted.top + self->wanted.height;
-  gint64 from = steps ? self->cursor : (gint64) ceil (self->wanted.top);
-
-  switch (key)
-    {
-    case GDK_KEY_Up:
-    case GDK_KEY_KP_Up:
-      move_cursor (self, from - steps, extends);
-      break;
-    case GDK_KEY_Down:
-    case GDK_KEY_KP_Down:
-      move_cursor (self, from + steps, extends);
-      break;
-    case GDK_KEY_Page_Up:
-    case GDK_KEY_KP_Page_Up:
-      move_cursor (self, from - page, extends);
-      break;
-    case GDK_KEY_Page_Down:
-    case GDK_KEY_KP_Page_Down:
-      move_cursor (self, from + page, extends);
-      break;
-    case GDK_KEY_Home:
-    case GDK_KEY_KP_Home:
-      move_cursor (self, 0, extends);
-      break;
-    case GDK_KEY_End:
-    case GDK_KEY_KP_End:
-      move_cursor (self, G_MAXINT64, extends);
-      break;
-    case GDK_KEY_Left:
-    case GDK_KEY_Right:
-      gtk_adjustment_set_value (across, gtk_adjustment_get_value (across) +
-                                            (key == GDK_KEY_Left ? -1 : 1) *
-                                                gtk_adjustment_get_step_increment (across));
-      break;
-    case GDK_KEY_Return:
-    case GDK_KEY_KP_Enter:
-    case GDK_KEY_space:
-      move_cursor (self, self->cursor == NO_ROW ? from : self->cursor, FALSE);
-      self->activates_cursor = self->cursor != NO_ROW;
-      break;
-    case GDK_KEY_a:
-      if (!(modifiers & GDK_CONTROL_MASK))
-        return GDK_EVENT_PROPAGATE;
-      self->cursor = count_rows (&self->wanted) - 1;
-      self->anchor = MIN (0, self->cursor);
-      show_cursor (self);
-      break;
-    default:
-      return GDK_EVENT_PROPAGATE;
-    }
-  return GDK_EVENT_STOP;
-}
-
-static void
-on_pressed (KvsEventView *self, int n_presses, double x, double y, GtkGesture *gesture)
-{
-  GdkModifierType modifiers =
-      gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (gesture));
-  gint64 row = (gint64) (self->shown_top + (y - self->heading_height) / self->row_height);
-
-  if (y >= self->heading_height && is_shown (self, row))
-    {
-      move_cursor (self, row, (modifiers & GDK_SHIFT_MASK) != 0);
-      self->activates_cursor = n_presses == 2;
-    }
-  gtk_widget_grab_focus (GTK_WIDGET (self));
 }
 
 static void
@@ -397,7 +237,6 @@ static void
 kvs_event_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   KvsEventView *self = KVS_EVENT_VIEW (widget);
-  GtkAdjustment *across = self->adjustments[GTK_ORIENTATION_HORIZONTAL];
   int full_width = get_full_width (self);
   double rows_on_screen;
   int x;
@@ -414,10 +253,10 @@ kvs_event_view_size_allocate (GtkWidget *widget, int width, int height, int base
     }
   configure_adjustments (self);
 
-  x = across ? (int) -gtk_adjustment_get_value (across) : 0;
+  x = (int) -kvs_scroll_area_get_position (self, GTK_ORIENTATION_HORIZONTAL);
   gtk_widget_size_allocate (self->heading,
                             &(GtkAllocation){ x, 0, full_width, self->heading_height }, -1);
-  for (gint64 row = (gint64) self->shown_top; is_shown (self, row); row++)
+  for (gint64 row = (gint64) self->shown_top; kvs_event_view_shows_row (self, row); row++)
     {
       GtkWidget *child = get_row_widget (self, row);
       int y =
@@ -447,38 +286,10 @@ kvs_event_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 }
 
 static void
-set_adjustment (KvsEventView *self, GtkOrientation orientation, GtkAdjustment *adjustment)
-{
-  if (self->adjustments[orientation])
-    g_signal_handlers_disconnect_by_data (self->adjustments[orientation], self);
-  g_set_object (&self->adjustments[orientation], adjustment);
-  if (adjustment)
-    g_signal_connect_swapped (adjustment, "value-changed", G_CALLBACK (on_scrolled), self);
-}
-
-static void
-kvs_event_view_set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
-{
-  if (id <= PROP_VADJUSTMENT)
-    set_adjustment (KVS_EVENT_VIEW (object), id - PROP_HADJUSTMENT, g_value_get_object (value));
-}
-
-static void
-kvs_event_view_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
-{
-  if (id <= PROP_VADJUSTMENT)
-    g_value_set_object (value, KVS_EVENT_VIEW (object)->adjustments[id - PROP_HADJUSTMENT]);
-  else
-    g_value_set_enum (value, GTK_SCROLL_MINIMUM);
-}
-
-static void
 kvs_event_view_dispose (GObject *object)
 {
   KvsEventView *self = KVS_EVENT_VIEW (object);
 
-  set_adjustment (self, GTK_ORIENTATION_HORIZONTAL, NULL);
-  set_adjustment (self, GTK_ORIENTATION_VERTICAL, NULL);
   g_clear_pointer (&self->worker, kvs_worker_free);
   g_clear_pointer (&self->wanted.viewport, kvs_event_viewport_unref);
   g_clear_pointer (&self->shown, kvs_table_unref);
@@ -490,12 +301,10 @@ kvs_event_view_dispose (GObject *object)
 static void
 kvs_event_view_class_init (KvsEventViewClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  object_class->set_property = kvs_event_view_set_property;
-  object_class->get_property = kvs_event_view_get_property;
-  object_class->dispose = kvs_event_view_dispose;
+  G_OBJECT_CLASS (klass)->dispose = kvs_event_view_dispose;
+  KVS_SCROLL_AREA_CLASS (klass)->scrolled = kvs_event_view_scrolled;
   widget_class->measure = kvs_event_view_measure;
   widget_class->size_allocate = kvs_event_view_size_allocate;
   widget_class->snapshot = kvs_event_view_snapshot;
@@ -504,10 +313,6 @@ kvs_event_view_class_init (KvsEventViewClass *klass)
   gtk_widget_class_set_css_name (widget_class, "eventview");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GRID);
 
-  g_object_class_override_property (object_class, PROP_HADJUSTMENT, "hadjustment");
-  g_object_class_override_property (object_class, PROP_VADJUSTMENT, "vadjustment");
-  g_object_class_override_property (object_class, PROP_HSCROLL_POLICY, "hscroll-policy");
-  g_object_class_override_property (object_class, PROP_VSCROLL_POLICY, "vscroll-policy");
   row_activated_signal =
       g_signal_new ("row-activated", KVS_TYPE_EVENT_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                     G_TYPE_NONE, 2, G_TYPE_INT64, G_TYPE_INT64);
@@ -519,22 +324,15 @@ static void
 kvs_event_view_init (KvsEventView *self)
 {
   GtkWidget *widget = GTK_WIDGET (self);
-  GtkEventController *keys = gtk_event_controller_key_new ();
-  GtkGesture *click = gtk_gesture_click_new ();
 
   self->worker = kvs_worker_new (self);
   self->rows = g_ptr_array_new_with_free_func ((GDestroyNotify) gtk_widget_unparent);
-  self->cursor = self->anchor = NO_ROW;
+  self->cursor = self->anchor = KVS_NO_ROW;
   self->row_height = 1;
-  gtk_widget_set_focusable (widget, TRUE);
-  gtk_widget_set_overflow (widget, GTK_OVERFLOW_HIDDEN);
   gtk_widget_add_css_class (widget, "view");
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_MULTI_SELECTABLE,
                                   TRUE, -1);
-  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key_pressed), self);
-  g_signal_connect_swapped (click, "pressed", G_CALLBACK (on_pressed), self);
-  gtk_widget_add_controller (widget, keys);
-  gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (click));
+  kvs_event_view_init_input (self);
 }
 
 GtkWidget *
@@ -555,10 +353,11 @@ kvs_event_view_set_viewport (KvsEventView *self, KvsEventViewport *viewport, gin
   kvs_worker_cancel (self->worker);
   g_clear_pointer (&self->wanted.viewport, kvs_event_viewport_unref);
   self->wanted.viewport = kvs_event_viewport_ref (viewport);
-  self->cursor = self->anchor = NO_ROW;
+  self->cursor = self->anchor = KVS_NO_ROW;
   self->activates_cursor = FALSE;
   gtk_accessible_update_relation (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_RELATION_ROW_COUNT,
-                                  (int) MIN (count_rows (&self->wanted), G_MAXINT), -1);
+                                  (int) MIN (kvs_event_place_count_rows (&self->wanted), G_MAXINT),
+                                  -1);
   kvs_event_view_scroll_to_time (self, time);
 }
 
@@ -573,7 +372,7 @@ kvs_event_view_scroll_to_time (KvsEventView *self, gint64 time)
 gboolean
 kvs_event_view_get_selection (KvsEventView *self, guint64 *first_row, guint64 *n_rows)
 {
-  if (self->cursor == NO_ROW)
+  if (self->cursor == KVS_NO_ROW)
     return FALSE;
   *first_row = MIN (self->cursor, self->anchor);
   *n_rows = ABS (self->cursor - self->anchor) + 1;

@@ -1,18 +1,17 @@
 #pragma once
 
 #include "events/viewport.h"
-
-#include <gtk/gtk.h>
+#include "ui/widgets/scroll-area.h"
 
 /* A list of events for a GtkScrolledWindow. GTK's own lists measure their height in ints, which
  * overflow at about 80 million rows; this one has widgets and heights for the rows on screen only.
  *
- *   void row_activated (KvsEventView *view, gint64 time, gint64 time_on_screen, gpointer
- * user_data); void shown (KvsEventView *view, const char *failure, gpointer user_data);
- *
+ * Its signals:
+ *   row-activated (gint64 time, gint64 time_on_screen)
+ *   shown (const char *failure)
  * The second comes after each reading of rows; @failure is NULL if they could be read. */
 #define KVS_TYPE_EVENT_VIEW (kvs_event_view_get_type ())
-G_DECLARE_FINAL_TYPE (KvsEventView, kvs_event_view, KVS, EVENT_VIEW, GtkWidget)
+G_DECLARE_FINAL_TYPE (KvsEventView, kvs_event_view, KVS, EVENT_VIEW, KvsScrollArea)
 
 GtkWidget *kvs_event_view_new (const KvsTrace *trace);
 

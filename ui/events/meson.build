@@ -1,3 +1,10 @@
-ui_sources += files('analysis.c', 'event-row.c', 'event-view.c', 'events-tab.c', 'exit-events.c')
+ui_sources += files(
+  'analysis.c',
+  'event-row.c',
+  'event-view-input.c',
+  'event-view.c',
+  'events-tab.c',
+  'exit-events.c',
+)
 ui_sources += gnome.compile_resources('events-resources', 'events.gresource.xml', c_name: 'kvs_events')
 ui_analyses += 'events'

@@ -24,12 +24,21 @@ G_DEFINE_ABSTRACT_TYPE_WITH_CODE (KvsScrollArea, kvs_scroll_area, GTK_TYPE_WIDGE
 /* clang-format on */
 
 static void
-on_scrolled (KvsScrollArea *self)
+on_scrolled (KvsScrollArea *self, const GtkAdjustment *adjustment)
 {
   const KvsScrollAreaPrivate *priv = kvs_scroll_area_get_instance_private (self);
 
   if (!priv->is_configuring)
-    gtk_widget_queue_allocate (GTK_WIDGET (self));
+    KVS_SCROLL_AREA_GET_CLASS (self)->scrolled (
+        self, adjustment == priv->adjustments[GTK_ORIENTATION_VERTICAL]
+                  ? GTK_ORIENTATION_VERTICAL
+                  : GTK_ORIENTATION_HORIZONTAL);
+}
+
+static void
+kvs_scroll_area_scrolled (KvsScrollArea *self, GtkOrientation orientation)
+{
+  gtk_widget_queue_allocate (GTK_WIDGET (self));
 }
 
 static void
@@ -96,6 +105,7 @@ kvs_scroll_area_class_init (KvsScrollAreaClass *klass)
   object_class->get_property = kvs_scroll_area_get_property;
   object_class->dispose = kvs_scroll_area_dispose;
   object_class->finalize = kvs_scroll_area_finalize;
+  klass->scrolled = kvs_scroll_area_scrolled;
   g_object_class_override_property (object_class, PROP_HADJUSTMENT, "hadjustment");
   g_object_class_override_property (object_class, PROP_VADJUSTMENT, "vadjustment");
   g_object_class_override_property (object_class, PROP_HSCROLL_POLICY, "hscroll-policy");
@@ -113,16 +123,31 @@ kvs_scroll_area_init (KvsScrollArea *self)
 }
 
 double
-kvs_scroll_area_configure (gpointer self, GtkOrientation orientation, double extent, double page)
+kvs_scroll_area_get_position (gpointer self, GtkOrientation orientation)
+{
+  const KvsScrollAreaPrivate *priv = kvs_scroll_area_get_instance_private (self);
+
+  return gtk_adjustment_get_value (priv->adjustments[orientation]);
+}
+
+void
+kvs_scroll_area_configure_at (gpointer self, GtkOrientation orientation, double position,
+                              double extent, double page)
 {
   KvsScrollAreaPrivate *priv = kvs_scroll_area_get_instance_private (self);
-  GtkAdjustment *adjustment = priv->adjustments[orientation];
 
   priv->is_configuring = TRUE;
-  gtk_adjustment_configure (adjustment, gtk_adjustment_get_value (adjustment), 0,
-                            MAX (extent, page), page / 10, page * 0.9, page);
+  gtk_adjustment_configure (priv->adjustments[orientation], position, 0, MAX (extent, page),
+                            page / 10, page * 0.9, page);
   priv->is_configuring = FALSE;
-  return gtk_adjustment_get_value (adjustment);
+}
+
+double
+kvs_scroll_area_configure (gpointer self, GtkOrientation orientation, double extent, double page)
+{
+  kvs_scroll_area_configure_at (self, orientation, kvs_scroll_area_get_position (self, orientation),
+                                extent, page);
+  return kvs_scroll_area_get_position (self, orientation);
 }
 
 void

@@ -13,12 +13,18 @@ struct _KvsScrollAreaClass
 
   /* Returns a new child that shows one row. */
   GtkWidget *(*create_row) (KvsScrollArea *self);
+  /* The user has scrolled. By default this queues an allocation. */
+  void (*scrolled) (KvsScrollArea *self, GtkOrientation orientation);
 };
 
 /* For size_allocate (): @page of @extent is shown. Returns where that page begins. When the
  * extent changes, queue a resize, so that the scrolled window can add or remove its bars. */
 double kvs_scroll_area_configure (gpointer self, GtkOrientation orientation, double extent,
                                   double page);
+/* The same for a widget that keeps its own position. */
+void kvs_scroll_area_configure_at (gpointer self, GtkOrientation orientation, double position,
+                                   double extent, double page);
+double kvs_scroll_area_get_position (gpointer self, GtkOrientation orientation);
 /* Scrolls no more than it takes to show [start, end). */
 void kvs_scroll_area_reveal (gpointer self, GtkOrientation orientation, double start, double end);
 

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "ui/events/event-row.h"
+#include "ui/events/event-view.h"
+#include "ui/state/worker.h"
+
+#define KVS_NO_ROW (-1)
+
+/* A place in a list. The rows on screen stay as they are until those of the next place have been
+ * read, so the view is never blank. */
+typedef struct
+{
+  KvsEventViewport *viewport;
+  double top; /* in rows */
+  double height;
+  gboolean seeks; /* @top is still to be found, from @time */
+  gint64 time;
+} KvsEventPlace;
+
+struct _KvsEventView
+{
+  KvsScrollArea parent_instance;
+
+  KvsWorker *worker;
+  KvsEventPlace wanted;
+  gboolean has_moved; /* since the worker was started */
+  double shown_top;
+  KvsTable *shown;
+
+  guint widths[KVS_N_EVENT_COLUMNS];
+  GtkWidget *heading;
+  GPtrArray *rows; /* row N is shown by the widget N modulo their number */
+  int heading_height;
+  int row_height;
+  int row_width;
+
+  gint64 cursor; /* the selection reaches from the anchor to it */
+  gint64 anchor;
+  gboolean activates_cursor; /* once its row has been read */
+};
+
+static inline gint64
+kvs_event_place_count_rows (const KvsEventPlace *place)
+{
+  return place->viewport
+             ? (gint64) kvs_event_list_get_n_rows (kvs_event_viewport_get_list (place->viewport))
+             : 0;
+}
+
+static inline gboolean
+kvs_event_view_shows_row (KvsEventView *self, gint64 row)
+{
+  gint64 index = row - (gint64) self->shown_top;
+
+  return self->shown && index >= 0 && index < kvs_table_get_n_rows (self->shown);
+}
+
+/* event-view.c */
+void kvs_event_view_scroll_to_row (KvsEventView *self, double top);
+void kvs_event_view_show_cursor (KvsEventView *self);
+
+/* event-view-input.c */
+void kvs_event_view_init_input (KvsEventView *self);
