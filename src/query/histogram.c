@@ -1,22 +1,14 @@
 #include "query/histogram.h"
 
+#include "query/bins.h"
 #include "query/matcher.h"
 
 #include <glib/gi18n.h>
 
-/* Below 4, each duration has a bin of its own. */
-static inline guint
-get_bin (guint64 duration)
-{
-  guint shift = 63 - __builtin_clzll (duration | 4) - 2;
-
-  return 4 * shift + (duration >> shift);
-}
-
 guint64
 kvs_histogram_bin_start (guint bin)
 {
-  return bin < 4 ? bin : (guint64) (4 + bin % 4) << (bin / 4 - 1);
+  return kvs_bin_get_start (bin, KVS_HISTOGRAM_BITS);
 }
 
 gboolean
@@ -39,7 +31,8 @@ kvs_query_histogram (const KvsQuery *query, KvsHistogram *histogram, KvsJob *job
       for (guint32 index = range.first; index < range.end; index++)
         if (kvs_matcher_accepts_span (&matcher, &trace->lanes[i], track, index) &&
             trace->classes[track->classes[index]].state == KVS_STATE_TIMED)
-          histogram->counts[get_bin (kvs_track_duration (track, index))]++;
+          histogram->counts[kvs_bin_for_duration (kvs_track_duration (track, index),
+                                                  KVS_HISTOGRAM_BITS)]++;
     }
   for (guint bin = 0; bin < KVS_HISTOGRAM_BINS; bin++)
     if (histogram->counts[bin] > 0)

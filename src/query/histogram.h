@@ -3,7 +3,8 @@
 #include "query/query.h"
 
 /* Four bins to each doubling of the duration. */
-#define KVS_HISTOGRAM_BINS (KVS_DURATION_BITS * 4)
+#define KVS_HISTOGRAM_BITS 2
+#define KVS_HISTOGRAM_BINS (KVS_DURATION_BITS << KVS_HISTOGRAM_BITS)
 
 typedef struct
 {

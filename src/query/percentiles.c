@@ -3,6 +3,7 @@
 
 #include "base/compiler.h"
 #include "base/memory.h"
+#include "query/bins.h"
 #include "query/groups.h"
 
 #define SUB_BITS 5
@@ -31,14 +32,6 @@ typedef struct _KvsSelector
   } wanted[KVS_N_PERCENTILES];
 } KvsSelector;
 
-static inline guint
-get_bin (guint64 duration)
-{
-  guint shift = 63 - __builtin_clzll (duration | 1 << SUB_BITS) - SUB_BITS;
-
-  return (shift << SUB_BITS) + (duration >> shift);
-}
-
 KVS_HOT_INLINE gboolean
 visit_spans (KvsGroups *groups, gboolean gathers, KvsJob *job, GError **error)
 {
@@ -65,8 +58,11 @@ visit_spans (KvsGroups *groups, gboolean gathers, KvsJob *job, GError **error)
             continue;
           selector = kvs_groups_find (groups, class_id, index)->selector;
           if (selector->bins)
-            pile =
-                gathers ? selector->bins[get_bin (duration)] : selector->bins[get_bin (duration)]++;
+            {
+              guint64 *bin = &selector->bins[kvs_bin_for_duration (duration, SUB_BITS)];
+
+              pile = gathers ? *bin : ++*bin;
+            }
           if (gathers && pile)
             selector->piles[pile - 1].values[selector->piles[pile - 1].length++] = duration;
         }

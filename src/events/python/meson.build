@@ -14,5 +14,8 @@ if python_dep.found()
     install: true,
     install_dir: pkglibexecdir,
   )
-  configure_file(input: 'tracecmd.py', output: 'tracecmd.py', copy: true, install_dir: pkglibexecdir)
+  python_module = [
+    python_module,
+    import('fs').copyfile('tracecmd.py', install: true, install_dir: pkglibexecdir),
+  ]
 endif
