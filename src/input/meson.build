@@ -24,6 +24,9 @@ library_sources += files(
   'tracedat/tracedat-reader.c',
   'tracedat/tracedat-salvage.c',
   'tracedat/vm-map.c',
+  'zstd/chunk.c',
+  'zstd/coders.c',
+  'zstd/sequences.c',
 )
 
 subdir('text')

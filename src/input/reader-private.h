@@ -2,8 +2,7 @@
 
 #include "input/reader.h"
 #include "input/source.h"
-
-#include <zstd.h>
+#include "input/zstd/chunk.h"
 
 /* What the reader of a format provides, and what it may use. */
 
@@ -20,7 +19,7 @@ typedef struct _KvsBatchScratch
 {
   KvsScratchBuffer bytes;
   KvsScratchBuffer extra; /* the format's own: packed bytes, decoded samples */
-  ZSTD_DCtx *zstd;
+  KvsZstd *zstd;
   guint record_capacity;
   gboolean is_first_pass;
   gboolean is_loaded; /* next_segment () left the segment in @bytes */

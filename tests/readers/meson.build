@@ -13,10 +13,11 @@ foreach name : [
   'parts',
   'recordings',
   'writer',
+  'zstd',
 ]
   program = executable('test-' + name, 'test-@0@.c'.format(name),
     link_with: readers_common,
-    dependencies: name == 'open-file' ? support_dep : synth_dep,
+    dependencies: name in ['open-file', 'zstd'] ? support_dep : synth_dep,
   )
   test(name, program, kwargs: test_defaults, suite: 'readers')
 endforeach

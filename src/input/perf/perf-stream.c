@@ -4,6 +4,7 @@
 #include "input/unpack.h"
 
 #include <glib/gi18n.h>
+#include <zstd.h>
 
 /* Types beyond these are damage; below them, later kernels and perfs have room to add more. */
 #define KERNEL_TYPES_END 40

@@ -95,8 +95,8 @@ void kvs_tracedat_decode_pages (const KvsTracedat *self, const KvsCpuData *cpu, 
                                 gsize size, KvsBatch *batch);
 
 /* tracedat-reader.c. @context may be NULL. */
-gboolean kvs_codec_unpack (KvsCodec codec, ZSTD_DCtx *context, const guint8 *packed,
-                           gsize packed_size, guint8 *out, gsize size);
+gboolean kvs_codec_unpack (KvsCodec codec, const guint8 *packed, gsize packed_size, guint8 *out,
+                           gsize size);
 
 /* libtracecmd-reader.c. @known, which may be NULL, is what the direct reader made of the header. */
 KvsReader *kvs_libtracecmd_open (const KvsSource *source, const KvsReader *known, KvsJob *job,

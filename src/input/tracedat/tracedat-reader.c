@@ -7,21 +7,20 @@
 
 #include <glib/gi18n.h>
 #include <zlib.h>
+#include <zstd.h>
 
 #define CHUNK_HEADER_SIZE 8
 #define MAGIC_SIZE 4
 #define CHUNK_HEAD_SIZE (CHUNK_HEADER_SIZE + MAGIC_SIZE)
 
 gboolean
-kvs_codec_unpack (KvsCodec codec, ZSTD_DCtx *context, const guint8 *packed, gsize packed_size,
-                  guint8 *out, gsize size)
+kvs_codec_unpack (KvsCodec codec, const guint8 *packed, gsize packed_size, guint8 *out, gsize size)
 {
   uLongf unpacked_size = size;
 
   if (codec == KVS_CODEC_ZLIB)
     return uncompress (out, &unpacked_size, packed, packed_size) == Z_OK && unpacked_size == size;
-  return size == (context ? ZSTD_decompressDCtx (context, out, size, packed, packed_size)
-                          : ZSTD_decompress (out, size, packed, packed_size));
+  return size == ZSTD_decompress (out, size, packed, packed_size);
 }
 
 static guint64
@@ -128,6 +127,16 @@ take_chunk (KvsCursor *cursor, Chunk *chunk)
   return !cursor->overrun && chunk->packed_size > 0;
 }
 
+static gboolean
+unpack_chunk (const KvsTracedat *self, KvsBatchScratch *scratch, const Chunk *chunk, guint8 *pages)
+{
+  if (self->codec != KVS_CODEC_ZSTD)
+    return kvs_codec_unpack (self->codec, chunk->packed, chunk->packed_size, pages, chunk->size);
+  if (!scratch->zstd)
+    scratch->zstd = kvs_zstd_new ();
+  return kvs_zstd_unpack (scratch->zstd, chunk->packed, chunk->packed_size, pages, chunk->size);
+}
+
 static void
 decode_chunks (const KvsTracedat *self, const KvsCpuData *cpu, const KvsSegment *segment,
                KvsBatch *batch)
@@ -144,15 +153,12 @@ decode_chunks (const KvsTracedat *self, const KvsCpuData *cpu, const KvsSegment 
 
   for (KvsCursor cursor = all; room <= KVS_MAX_CHUNK_SIZE && take_chunk (&cursor, &chunk);)
     room += chunk.size;
-  pages = kvs_scratch_reserve (&scratch->bytes, room);
-  if (!scratch->zstd && self->codec == KVS_CODEC_ZSTD)
-    scratch->zstd = ZSTD_createDCtx ();
+  pages = kvs_scratch_reserve (&scratch->bytes, room + KVS_ZSTD_SLACK);
 
   for (; take_chunk (&all, &chunk) && chunk.size <= room;
        offset += CHUNK_HEADER_SIZE + chunk.packed_size)
     {
-      if (chunk.size > 0 && kvs_codec_unpack (self->codec, scratch->zstd, chunk.packed,
-                                              chunk.packed_size, pages, chunk.size))
+      if (chunk.size > 0 && unpack_chunk (self, scratch, &chunk, pages))
         {
           guint64 damaged_before = scratch->damaged_bytes;
           guint n_before = batch->n_records;
