@@ -59,6 +59,7 @@ typedef enum
 } KvsRole;
 
 #define KVS_MAX_PROBE_FIELDS 3
+#define KVS_LAST_CASE 3
 
 /* One layout of one event. The first probe of an event whose fields the trace has is used. */
 typedef struct
@@ -75,6 +76,9 @@ typedef struct
   /* Gets @key as { fields[0], @kind }, may change it, and returns the role of this very record.
    * NULL keeps the key and @role. It runs once per record. */
   KvsRole (*classify) (const guint64 *fields, KvsKey *key);
+  /* One of @fields, if @classify looks at no other, treats its values from KVS_LAST_CASE up alike,
+   * and at most clears bits of the key's value. Then it runs only once for each case. */
+  const char *case_field;
   const char *pid_field; /* the thread's process, which a trace.dat does not otherwise give */
 } KvsProbe;
 

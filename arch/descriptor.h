@@ -58,6 +58,6 @@ KvsRole kvs_classify_mmio (const guint64 *fields, KvsKey *key);
 /* clang-format off */
 #define KVS_PROBE_MMIO \
   { "kvm", "kvm_mmio", KVS_ROLE_ACCESS, KVS_KEY_MMIO_WRITE, { "gpa", "type" }, \
-    .classify = kvs_classify_mmio }
+    .classify = kvs_classify_mmio, .case_field = "type" }
 #define KVS_PROBE_USERSPACE_EXIT { "kvm", "kvm_userspace_exit", KVS_ROLE_TO_VMM }
 /* clang-format on */

@@ -1,4 +1,5 @@
 library_sources += files(
+  'arena.c',
   'error.c',
   'job.c',
   'memory.c',

@@ -3,6 +3,9 @@
 #include <sched.h>
 #include <stdatomic.h>
 
+#define YIELDS_BEFORE_SLEEP 1000
+#define SLEEP_US 100
+
 typedef struct
 {
   KvsWorkFunc func;
@@ -31,6 +34,28 @@ kvs_worker_count (void)
       g_once_init_leave (&count, CLAMP (cpus, 1, KVS_MAX_WORKERS));
     }
   return count;
+}
+
+guint
+kvs_turns_take (KvsTurns *turns)
+{
+  return turns->n_taken++;
+}
+
+void
+kvs_turns_wait (const KvsTurns *turns, guint turn)
+{
+  for (guint tries = 0; turns->n_done != turn; tries++)
+    if (tries < YIELDS_BEFORE_SLEEP)
+      g_thread_yield ();
+    else
+      g_usleep (SLEEP_US);
+}
+
+void
+kvs_turns_pass (KvsTurns *turns)
+{
+  turns->n_done++;
 }
 
 static gpointer

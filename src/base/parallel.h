@@ -13,3 +13,16 @@ guint kvs_worker_count (void);
  * cancellation, stops the rest. */
 gboolean kvs_parallel_for (gsize n_items, KvsWorkFunc func, gpointer user_data, KvsJob *job,
                            GError **error);
+
+/* Lets workers through a short section in the order of their turns. They do not sleep for it at
+ * first, since waking takes longer than the section. Starts as zeros. */
+typedef struct
+{
+  _Atomic guint n_taken;
+  _Atomic guint n_done;
+} KvsTurns;
+
+/* Every turn must be waited for and passed. */
+guint kvs_turns_take (KvsTurns *turns);
+void kvs_turns_wait (const KvsTurns *turns, guint turn);
+void kvs_turns_pass (KvsTurns *turns);

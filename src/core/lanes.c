@@ -171,8 +171,8 @@ compare_cpus (const void *a, const void *b)
 static int
 compare_sizes (gconstpointer a, gconstpointer b)
 {
-  gsize left = (*(KvsThread *const *) a)->n_spans[KVS_REPORT_VMEXIT],
-        right = (*(KvsThread *const *) b)->n_spans[KVS_REPORT_VMEXIT];
+  gsize left = (*(KvsThread *const *) a)->tallies[KVS_REPORT_VMEXIT],
+        right = (*(KvsThread *const *) b)->tallies[KVS_REPORT_VMEXIT];
 
   return (left < right) - (left > right);
 }
@@ -264,6 +264,7 @@ kvs_loader_build_lanes (KvsLoader *loader, KvsJob *job, GError **error)
   gboolean is_built;
 
   build.setup = (KvsPairingSetup){
+    .arena = loader->trace->arena,
     .losses = losses,
     .n_reports = loader->trace->n_reports,
     .wake_role = kvs_rules_count_role (rules, recording, KVS_ROLE_WAKEUP) ? KVS_ROLE_WAKEUP

@@ -151,6 +151,7 @@ kvs_merge_read (KvsMerge *merge, KvsStep *steps, guint max_steps)
       guint length = merge->heap->len;
       gboolean has_more;
       Cursor cursor;
+      gint64 last_time;
 
       if (length == 0)
         break;
@@ -159,6 +160,7 @@ kvs_merge_read (KvsMerge *merge, KvsStep *steps, guint max_steps)
           limit = heap[child];
 
       cursor = heap[0];
+      last_time = limit.time - (cursor.order > limit.order);
       do
         {
           guint64 word = *cursor.word;
@@ -173,7 +175,7 @@ kvs_merge_read (KvsMerge *merge, KvsStep *steps, guint max_steps)
           cursor.word += step->role == KVS_ROLE_EXIT;
           has_more = settle (&cursor);
         }
-      while (++step < end && has_more && is_before (&cursor, &limit));
+      while (++step < end && has_more && cursor.time <= last_time);
 
       if (!has_more)
         {

@@ -39,14 +39,16 @@ typedef struct
   guint first_live_lane; /* earlier ones belong to threads that have ended */
   guint n_lanes_made;
   KvsPairedLane *paired; /* NULL until there is something to put in it */
+  KvsTrack *exits;       /* its */
   gint32 pid;
   gboolean is_out_of_memory;
 
   Place place;
-  Begin boundary; /* the last exit or entry. An exit's key is its detail */
+  Begin boundary; /* the last exit or entry. The keys are an exit's detail and reason */
   guint64 pc;
   gboolean is_doubtful;
   gboolean has_halted;
+  gboolean may_be_read; /* an MMIO read, which begins with the exit but is known only as it ends */
 
   /* Where the open exit's time is going. */
   KvsState work; /* KVS_STATE_VMM, or KVS_STATE_TIMED for KVM itself */
@@ -68,6 +70,13 @@ append (Pairer *self, KvsTrack *track, gint64 start, guint64 duration, gint32 cp
 }
 
 static void
+enter_lane (Pairer *self, guint index)
+{
+  self->paired = &g_array_index (self->result->lanes, KvsPairedLane, index);
+  self->exits = &self->paired->lane.tracks[KVS_REPORT_VMEXIT];
+}
+
+static void
 add_lane (Pairer *self, gint32 vcpu)
 {
   const KvsThread *thread = self->thread;
@@ -75,18 +84,21 @@ add_lane (Pairer *self, gint32 vcpu)
   KvsPairedLane paired = { { self->pid, MAX (thread->tid, KVS_UNKNOWN), vcpu,
                              .tracks = g_new0 (KvsTrack, self->setup->n_reports) },
                            g_array_new (FALSE, FALSE, sizeof (guint32)) };
-  gboolean is_first = self->n_lanes_made++ == 0;
-  gboolean has_room =
-      kvs_track_reserve (&paired.lane.tracks[KVS_REPORT_VMEXIT],
-                         SPARE_ROWS + (is_first ? thread->n_spans[KVS_REPORT_VMEXIT] : 0), TRUE);
+  static const gsize no_tallies[KVS_N_TALLIES];
+  const gsize *tallies = self->n_lanes_made++ == 0 ? thread->tallies : no_tallies;
+  KvsArena *arena = self->setup->arena;
+  gboolean has_room = kvs_track_init (&paired.lane.tracks[KVS_REPORT_VMEXIT], arena,
+                                      SPARE_ROWS + tallies[KVS_REPORT_VMEXIT], TRUE);
 
-  for (guint report = KVS_REPORT_VMEXIT + 1; is_first && report < self->setup->n_reports; report++)
-    has_room &= kvs_track_reserve (&paired.lane.tracks[report], thread->n_spans[report], FALSE);
+  for (guint report = KVS_REPORT_VMEXIT + 1; report < self->setup->n_reports; report++)
+    has_room &= kvs_track_init (&paired.lane.tracks[report], arena, tallies[report], FALSE);
+  has_room &= kvs_track_init (&paired.lane.host, arena, tallies[KVS_TALLY_HOST], FALSE);
   self->is_out_of_memory |= !has_room;
   g_array_append_val (lanes, paired);
-  self->paired = &g_array_index (lanes, KvsPairedLane, lanes->len - 1);
+  enter_lane (self, lanes->len - 1);
 }
 
+/* From an exit or entry on, there is one. */
 static inline KvsLane *
 get_lane (Pairer *self)
 {
@@ -108,19 +120,20 @@ is_lost (const Pairer *self, const Begin *begin, const KvsStep *end)
 KVS_HOT_INLINE void
 add_row (Pairer *self, const Begin *begin, guint64 duration, guint64 pc, KvsState state)
 {
-  KvsTrack *exits = &get_lane (self)->tracks[KVS_REPORT_VMEXIT];
+  guint32 class_id = kvs_class_cache_get (self->classes, begin->reason, begin->key, state);
+  KvsTrack *exits = self->exits;
 
-  if (G_LIKELY (!self->is_out_of_memory))
-    append (self, exits, begin->start, duration, begin->cpu,
-            kvs_class_cache_get (self->classes, begin->reason, begin->key, state));
-  if (G_LIKELY (!self->is_out_of_memory))
+  if (G_LIKELY (exits->pcs &&
+                kvs_track_append (exits, begin->start, duration, begin->cpu, class_id)))
     exits->pcs[exits->length - 1] = pc;
+  else
+    self->is_out_of_memory = TRUE;
 }
 
 KVS_HOT_INLINE void
 flag_last_row (Pairer *self, KvsSpanFlags flags)
 {
-  KvsTrack *exits = &get_lane (self)->tracks[KVS_REPORT_VMEXIT];
+  KvsTrack *exits = self->exits;
 
   if (G_LIKELY (exits->length > 0))
     kvs_track_add_flags (exits, exits->length - 1, flags);
@@ -134,6 +147,7 @@ begin_span (Pairer *self, guint report, const KvsStep *step, KvsKey key, gboolea
   self->begins[report] =
       (Begin){ step->time, key, self->place == PLACE_EXIT ? self->boundary.reason : no_key,
                step->cpu };
+  self->may_be_read &= report != KVS_REPORT_MMIO;
   self->open_reports |= 1U << report;
   self->reports_until_entry = (self->reports_until_entry & ~(1U << report)) | (guint32) until_entry
                                                                                   << report;
@@ -143,10 +157,17 @@ static void
 end_span (Pairer *self, guint report, const KvsStep *step, KvsKey key)
 {
   const Begin *begin = &self->begins[report];
-  guint64 duration = step->time - begin->start;
+  guint64 duration;
 
-  if (!(self->open_reports & 1U << report))
+  if (report == KVS_REPORT_MMIO && self->may_be_read && self->place == PLACE_EXIT)
+    {
+      self->begins[report] = self->boundary;
+      self->begins[report].key = no_key;
+      self->may_be_read = FALSE;
+    }
+  else if (!(self->open_reports & 1U << report))
     return;
+  duration = step->time - begin->start;
   self->open_reports &= ~(1U << report);
   if (begin->key.kind != KVS_KEY_NONE &&
       (begin->key.value != KVS_ABSENT || key.kind == KVS_KEY_NONE))
@@ -287,15 +308,15 @@ step_exit (Pairer *self, const KvsStep *step)
   self->work = self->state = KVS_STATE_TIMED;
   self->cpu = step->cpu;
   self->first_host_span = get_lane (self)->host.length;
-  /* It may turn out to be an MMIO read. */
-  begin_span (self, KVS_REPORT_MMIO, step, no_key, FALSE);
+  self->open_reports &= ~(1U << KVS_REPORT_MMIO);
+  self->may_be_read = TRUE;
 }
 
 KVS_HOT_INLINE void
 close_exit (Pairer *self, const KvsStep *step)
 {
   const Begin *exit = &self->boundary;
-  KvsLane *lane = get_lane (self);
+  KvsLane *lane = &self->paired->lane;
 
   notice_running (self, step);
   if (self->state != KVS_STATE_TIMED)
@@ -343,7 +364,7 @@ change_vcpu (Pairer *self, gint32 vcpu)
        i < lanes->len && i < self->first_live_lane + MAX_LANES_TO_RESUME; i++)
     if (g_array_index (lanes, KvsPairedLane, i).lane.vcpu == vcpu)
       {
-        self->paired = &g_array_index (lanes, KvsPairedLane, i);
+        enter_lane (self, i);
         return;
       }
   add_lane (self, vcpu);
@@ -352,7 +373,6 @@ change_vcpu (Pairer *self, gint32 vcpu)
 KVS_HOT_INLINE void
 step_entry (Pairer *self, const KvsStep *step)
 {
-  Begin entry = { step->time, no_key, no_key, step->cpu };
   gboolean is_too_long = (guint64) (step->time - self->boundary.start) > KVS_MAX_DURATION;
   guint64 vcpu = step->value - 1;
 
@@ -378,10 +398,11 @@ step_entry (Pairer *self, const KvsStep *step)
         }
       else if (self->place == PLACE_GUEST)
         notice_gap (self, step);
-      add_row (self, &entry, 0, KVS_ABSENT, KVS_STATE_ENTRY);
+      add_row (self, &(Begin){ step->time, .cpu = step->cpu }, 0, KVS_ABSENT, KVS_STATE_ENTRY);
     }
   self->place = PLACE_GUEST;
-  self->boundary = entry;
+  self->boundary.start = step->time;
+  self->boundary.cpu = step->cpu;
 }
 
 static void
@@ -456,6 +477,19 @@ read_first_steps (KvsMerge *merge, gint64 from, KvsStep *steps)
   return count;
 }
 
+/* The first exit or entry behind the range is the last step that counts. */
+static guint
+count_steps_in_range (const KvsStep *steps, guint count, gint64 to, gboolean *is_past_range)
+{
+  for (guint i = 0; steps[count - 1].time >= to && i < count; i++)
+    if (steps[i].time >= to && (steps[i].role == KVS_ROLE_EXIT || steps[i].role == KVS_ROLE_ENTRY))
+      {
+        *is_past_range = TRUE;
+        return i + 1;
+      }
+  return count;
+}
+
 static gboolean
 check_progress (const Pairer *self, KvsJob *job, GError **error)
 {
@@ -487,12 +521,10 @@ kvs_pair_thread (const KvsPairingSetup *setup, KvsThread *thread, KvsClassCache 
   for (guint count = read_first_steps (merge, setup->from, steps); count > 0 && !is_past_range;
        count = kvs_merge_read (merge, steps, STEPS_PER_READ))
     {
-      for (const KvsStep *step = steps; step < steps + count && !is_past_range; step++)
-        {
-          take_step (&self, step);
-          is_past_range = G_UNLIKELY (step->time >= setup->to) &&
-                          (step->role == KVS_ROLE_EXIT || step->role == KVS_ROLE_ENTRY);
-        }
+      const KvsStep *end = steps + count_steps_in_range (steps, count, setup->to, &is_past_range);
+
+      for (const KvsStep *step = steps; step < end; step++)
+        take_step (&self, step);
       if (++n_reads % READS_PER_CHECK == 0 && !check_progress (&self, job, error))
         return FALSE;
     }
@@ -513,7 +545,8 @@ kvs_pair_host_cpu (const KvsPairingSetup *setup, KvsThread *thread, KvsTrack *tr
   g_autoptr (KvsMerge) merge = kvs_merge_new (thread->runs);
   KvsStep steps[STEPS_PER_READ], last = { .time = G_MAXINT64 };
   guint count = read_first_steps (merge, setup->from, steps);
-  gboolean has_room = kvs_track_reserve (track, thread->n_switches, FALSE);
+  gboolean has_room =
+      kvs_track_init (track, setup->arena, thread->tallies[KVS_TALLY_HOST] + 1, FALSE);
 
   for (gboolean is_done = FALSE; has_room && !is_done;
        count = kvs_merge_read (merge, steps, STEPS_PER_READ))

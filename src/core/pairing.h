@@ -8,6 +8,7 @@
 
 typedef struct
 {
+  KvsArena *arena;         /* for the tracks */
   const KvsLosses *losses; /* may be NULL */
   guint n_reports;
   guint wake_role; /* KVS_ROLE_WAKEUP, or KVS_ROLE_WAKING where only that was recorded */

@@ -22,8 +22,7 @@ static const KvsProbe common_probes[] = {
 
 /* FALSE if a required field is missing. */
 static gboolean
-bind_field (KvsRule *rule, KvsAccessor *accessor, const KvsSchema *schema, const KvsFormat *format,
-            const char *name)
+bind_field (KvsRule *rule, KvsAccessor *accessor, const KvsFormat *format, const char *name)
 {
   gboolean is_optional = !name || *name == '?';
   const KvsField *field = name ? kvs_format_find_field (format, name + is_optional) : NULL;
@@ -36,24 +35,28 @@ bind_field (KvsRule *rule, KvsAccessor *accessor, const KvsSchema *schema, const
   unused_bits = 64 - 8 * field->size;
   *accessor = (KvsAccessor){ .mask = G_MAXUINT64 >> unused_bits,
                              .offset = field->offset,
-                             .shift = schema->big_endian ? unused_bits : 0 };
+                             .shift = unused_bits };
   rule->min_size = MAX (rule->min_size, field->offset + field->size);
   return TRUE;
 }
 
 static gboolean
-bind_probe (KvsRule *rule, const KvsSchema *schema, const KvsFormat *format, const KvsProbe *probe)
+bind_probe (KvsRule *rule, const KvsFormat *format, const KvsProbe *probe)
 {
   gboolean is_bound = format && format->state == KVS_FORMAT_PARSED;
 
   *rule = (KvsRule){ .role = probe->role, .kind = probe->kind, .classify = probe->classify };
   for (guint i = 0; is_bound && i < KVS_MAX_PROBE_FIELDS; i++)
-    is_bound = bind_field (rule, &rule->fields[i], schema, format, probe->fields[i]);
+    {
+      is_bound = bind_field (rule, &rule->fields[i], format, probe->fields[i]);
+      if (probe->case_field && g_strcmp0 (probe->fields[i], probe->case_field) == 0)
+        rule->case_fields |= 1U << i;
+    }
   if (is_bound)
     {
-      bind_field (rule, &rule->pc, schema, format, probe->pc_field);
-      bind_field (rule, &rule->vcpu, schema, format, probe->vcpu_field);
-      bind_field (rule, &rule->pid, schema, format, probe->pid_field);
+      bind_field (rule, &rule->pc, format, probe->pc_field);
+      bind_field (rule, &rule->vcpu, format, probe->vcpu_field);
+      bind_field (rule, &rule->pid, format, probe->pid_field);
     }
   return is_bound;
 }
@@ -87,8 +90,7 @@ choose_architecture (KvsRules *rules, const KvsSchema *schema, GError **error)
         {
           KvsRule rule;
 
-          if (bind_probe (&rule, schema, kvs_schema_find (schema, probe->system, probe->event),
-                          probe))
+          if (bind_probe (&rule, kvs_schema_find (schema, probe->system, probe->event), probe))
             score +=
                 probe->role == KVS_ROLE_EXIT || probe->role == KVS_ROLE_ENTRY ? BOUNDARY_SCORE : 1;
         }
@@ -114,7 +116,7 @@ add_probes (KvsRules *rules, const KvsRecording *recording, const KvsProbe *prob
       /* Without times, exits can only be counted. */
       if (recording->time_resolution == 0 && probe->role != KVS_ROLE_EXIT)
         continue;
-      if (bind_probe (&rule, schema, format, probe) && !rules->by_type[format->id])
+      if (bind_probe (&rule, format, probe) && !rules->by_type[format->id])
         rules->by_type[format->id] = g_memdup2 (&rule, sizeof rule);
     }
 }
@@ -228,7 +230,7 @@ find_pair_field (KvsPair *pair, const char *name, GError **error)
 /* An end goes before the event's other rules and a begin after them, so that a pair may share
  * its events with the exits, or begin and end with the same one. */
 static void
-add_pair_rule (KvsRules *rules, const KvsSchema *schema, const KvsPair *pair, KvsRole role)
+add_pair_rule (KvsRules *rules, const KvsPair *pair, KvsRole role)
 {
   const KvsFormat *format = role == KVS_ROLE_BEGIN ? pair->begin : pair->end;
   KvsProbe probe = { .role = role,
@@ -237,7 +239,7 @@ add_pair_rule (KvsRules *rules, const KvsSchema *schema, const KvsPair *pair, Kv
   KvsRule **link = &rules->by_type[format->id];
   KvsRule rule;
 
-  if (!bind_probe (&rule, schema, format, &probe))
+  if (!bind_probe (&rule, format, &probe))
     return;
   while (role == KVS_ROLE_BEGIN && *link)
     link = &(*link)->next;
@@ -265,8 +267,8 @@ add_pair (KvsRules *rules, const KvsSchema *schema, const char *text, GError **e
     return FALSE;
 
   pair->name = g_strdup (text);
-  add_pair_rule (rules, schema, pair, KVS_ROLE_END);
-  add_pair_rule (rules, schema, pair, KVS_ROLE_BEGIN);
+  add_pair_rule (rules, pair, KVS_ROLE_END);
+  add_pair_rule (rules, pair, KVS_ROLE_BEGIN);
   rules->n_pairs++;
   return TRUE;
 }

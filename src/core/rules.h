@@ -2,6 +2,7 @@
 
 #include "arch/arch.h"
 #include "base/limits.h"
+#include "input/bytes.h"
 #include "input/recording.h"
 
 /* An architecture's probes, the scheduler's events and the user's pairs, bound to the formats of
@@ -20,14 +21,22 @@ enum
 
 #define KVS_COMM_SIZE 16
 
-/* A field's value is (the eight bytes at its offset >> shift) & mask | absent. */
+/* Where a field lies in the eight bytes at its offset. */
 typedef struct
 {
   guint64 mask;
   guint64 absent;
   guint32 offset;
-  guint32 shift;
+  guint32 shift; /* if big-endian */
 } KvsAccessor;
+
+static inline guint64
+kvs_accessor_read (const KvsAccessor *field, const guint8 *data, gboolean big_endian)
+{
+  guint64 bytes = kvs_load64 (data + field->offset, big_endian);
+
+  return ((big_endian ? bytes >> field->shift : bytes) & field->mask) | field->absent;
+}
 
 typedef struct _KvsRule KvsRule;
 
@@ -36,6 +45,7 @@ struct _KvsRule
   guint role;
   KvsKeyKind kind;
   guint min_size;
+  guint case_fields; /* a bit for the field that is the probe's case_field */
   KvsRole (*classify) (const guint64 *fields, KvsKey *key);
   KvsAccessor fields[KVS_MAX_PROBE_FIELDS];
   KvsAccessor pc;

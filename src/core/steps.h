@@ -31,6 +31,53 @@ enum
 G_STATIC_ASSERT (KVS_N_STEP_ROLES <= 1 << KVS_STEP_ROLE_BITS &&
                  KVS_N_KEY_KINDS <= 1 << KVS_STEP_KIND_BITS);
 
+static inline guint64
+kvs_step_make_head (guint role, guint kind)
+{
+  return (guint64) role << KVS_STEP_ROLE_SHIFT | (guint64) kind << KVS_STEP_KIND_SHIFT;
+}
+
+/* @head includes the delta. Overwrites two words, and returns the end of the step. */
+static inline guint64 *
+kvs_step_put (guint64 *word, guint64 head, guint64 value)
+{
+  word[0] = head | MIN (value, KVS_STEP_WIDE) << KVS_STEP_VALUE_SHIFT;
+  word[1] = value;
+  return word + 1 + (value >= KVS_STEP_WIDE);
+}
+
+/* Steps are counted by the track that they may add a span to. The reports come first. */
+enum
+{
+  KVS_TALLY_HOST = KVS_MAX_REPORTS,
+  KVS_TALLY_NONE,
+  KVS_N_TALLIES,
+};
+
+static inline guint
+kvs_step_get_tally (guint role, KvsKeyKind kind)
+{
+  switch (role)
+    {
+    case KVS_ROLE_EXIT:
+      return KVS_REPORT_VMEXIT;
+    case KVS_ROLE_ACCESS:
+    case KVS_ROLE_READ_DONE:
+    case KVS_ROLE_BEGIN:
+      return kvs_key_get_report (kind);
+    case KVS_ROLE_TO_VMM:
+    case KVS_ROLE_WAKEUP:
+    case KVS_ROLE_WAKING:
+    case KVS_STEP_PREEMPT:
+    case KVS_STEP_SLEEP:
+    case KVS_STEP_RESUME:
+    case KVS_STEP_RUN:
+      return KVS_TALLY_HOST;
+    default:
+      return KVS_TALLY_NONE;
+    }
+}
+
 typedef struct
 {
   gint64 time;

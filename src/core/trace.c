@@ -30,6 +30,7 @@ trace_clear (gpointer data)
     }
   kvs_terms_free (trace->reasons, trace->n_reasons);
   kvs_terms_free (trace->details, trace->n_details);
+  kvs_arena_free (trace->arena);
   g_free (trace->lanes);
   g_free (trace->cpus);
   g_free (trace->reports);
@@ -147,6 +148,7 @@ load (const char *path, GBytes *bytes, const KvsLoadOptions *given, KvsJob *job,
   g_autoptr (KvsTrace) trace = g_atomic_rc_box_new0 (KvsTrace);
 
   trace->path = g_strdup (path);
+  trace->arena = kvs_arena_new ();
   trace->reader = bytes ? kvs_reader_open_bytes (bytes, &open_options, job, error)
                         : kvs_reader_open (path, &open_options, job, error);
   if (trace->reader && analyze (trace, options, job, error))

@@ -87,7 +87,8 @@ typedef struct
   const KvsArch *arch;     /* NULL where no architecture's events are there */
   const char *vendor;
 
-  KvsLane *lanes; /* by process, vCPU id and thread id */
+  KvsArena *arena; /* of all tracks */
+  KvsLane *lanes;  /* by process, vCPU id and thread id */
   guint n_lanes;
   KvsHostCpu *cpus; /* by number; none without sched_switch */
   guint n_cpus;

@@ -1,8 +1,8 @@
 #include "core/track.h"
 
-#include "base/memory.h"
-
 #include <string.h>
+
+#define MIN_GROWTH 16
 
 /* With more classes than this, a block's totals would be as long to read as its spans. */
 #define MAX_BLOCK_CLASSES (KVS_BLOCK_SPANS / 8)
@@ -35,7 +35,7 @@ sum_guest_time (const KvsTrack *track, guint32 first, guint32 end)
   guint64 sum = 0;
 
   for (guint32 i = first; i < end; i++)
-    if (kvs_track_flags (track, i) & KVS_SPAN_THEN_GUEST)
+    if (G_LIKELY (kvs_track_flags (track, i) & KVS_SPAN_THEN_GUEST))
       sum += track->starts[i + 1] - kvs_track_end (track, i);
   return sum;
 }
@@ -49,32 +49,64 @@ kvs_track_guest_before (const KvsTrack *track, guint32 index)
          sum_guest_time (track, block * KVS_BLOCK_SPANS, index);
 }
 
-static gboolean
-resize (gpointer column_pointer, gsize count, gsize element_size)
+static gsize
+get_row_size (const KvsTrack *track, gboolean with_pcs)
 {
-  gpointer *column = column_pointer;
-  gpointer resized = g_try_realloc_n (*column, count, element_size);
+  return sizeof *track->starts + sizeof *track->extents + (with_pcs ? sizeof *track->pcs : 0) +
+         sizeof *track->classes;
+}
 
-  if (!resized)
+gboolean
+kvs_track_init (KvsTrack *track, KvsArena *arena, gsize capacity, gboolean with_pcs)
+{
+  gsize size;
+
+  *track = (KvsTrack){ .arena = arena };
+  if (capacity == 0)
+    return TRUE;
+  if (capacity > G_MAXINT32 ||
+      !g_size_checked_mul (&size, capacity, get_row_size (track, with_pcs)))
     return FALSE;
-  if (!*column)
-    kvs_prefer_huge_pages (resized, count * element_size);
-  *column = resized;
+  track->starts = kvs_arena_take (arena, size);
+  if (!track->starts)
+    return FALSE;
+  track->extents = (guint64 *) track->starts + capacity;
+  track->pcs = with_pcs ? track->extents + capacity : NULL;
+  track->classes = (guint32 *) ((with_pcs ? track->pcs : track->extents) + capacity);
+  track->capacity = capacity;
   return TRUE;
 }
 
 gboolean
-kvs_track_reserve (KvsTrack *track, gsize capacity, gboolean with_pcs)
+kvs_track_grow (KvsTrack *track)
 {
-  if (capacity <= track->capacity)
-    return TRUE;
-  if (capacity > G_MAXINT32 || !resize (&track->starts, capacity, sizeof *track->starts) ||
-      !resize (&track->extents, capacity, sizeof *track->extents) ||
-      !resize (&track->classes, capacity, sizeof *track->classes) ||
-      (with_pcs && !resize (&track->pcs, capacity, sizeof *track->pcs)))
+  const gboolean with_pcs = track->pcs != NULL;
+  KvsTrack larger;
+
+  if (!kvs_track_init (&larger, track->arena, (gsize) track->capacity * 2 + MIN_GROWTH, with_pcs))
     return FALSE;
-  track->capacity = capacity;
+  larger.length = track->length;
+  if (track->length > 0)
+    {
+      memcpy (larger.starts, track->starts, track->length * sizeof *track->starts);
+      memcpy (larger.extents, track->extents, track->length * sizeof *track->extents);
+      memcpy (larger.classes, track->classes, track->length * sizeof *track->classes);
+      if (with_pcs)
+        memcpy (larger.pcs, track->pcs, track->length * sizeof *track->pcs);
+    }
+  kvs_arena_release (track->starts, track->capacity * get_row_size (track, with_pcs));
+  *track = larger;
   return TRUE;
+}
+
+static gboolean
+resize_totals (KvsTrack *track, gsize count)
+{
+  KvsTotals *totals = g_try_renew (KvsTotals, track->totals, count);
+
+  if (totals)
+    track->totals = totals;
+  return totals != NULL;
 }
 
 /* Returns the number of classes, or 0 if there are too many. */
@@ -134,7 +166,7 @@ kvs_track_summarize (KvsTrack *track)
       if (n_totals + MAX_BLOCK_CLASSES > capacity)
         {
           capacity = 2 * capacity + MAX_BLOCK_CLASSES;
-          if (!resize (&track->totals, capacity, sizeof *track->totals))
+          if (!resize_totals (track, capacity))
             return FALSE;
         }
       block->first_totals = n_totals;
@@ -144,16 +176,12 @@ kvs_track_summarize (KvsTrack *track)
           (track->pcs ? sum_guest_time (track, first, first + KVS_BLOCK_SPANS) : 0);
       n_totals += block->n_totals;
     }
-  return resize (&track->totals, n_totals + 1, sizeof *track->totals);
+  return resize_totals (track, n_totals + 1);
 }
 
 void
 kvs_track_clear (KvsTrack *track)
 {
-  g_free (track->starts);
-  g_free (track->extents);
-  g_free (track->classes);
-  g_free (track->pcs);
   g_free (track->blocks);
   g_free (track->totals);
   *track = (KvsTrack){ 0 };

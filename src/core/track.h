@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/arena.h"
 #include "input/recording.h"
 
 /* A track is a column store of spans, sorted by start. */
@@ -47,6 +48,7 @@ typedef struct
   guint64 *pcs;     /* of exits only */
   KvsBlock *blocks; /* one per whole block, and one more for its guest_before */
   KvsTotals *totals;
+  KvsArena *arena; /* holds the columns */
 } KvsTrack;
 
 static inline guint64
@@ -135,20 +137,20 @@ kvs_totals_iter_next (KvsTotalsIter *iter, KvsTotals *totals)
 
 /* Building. These return FALSE when memory runs out. */
 
-gboolean kvs_track_reserve (KvsTrack *track, gsize capacity, gboolean with_pcs);
+gboolean kvs_track_init (KvsTrack *track, KvsArena *arena, gsize capacity, gboolean with_pcs);
+gboolean kvs_track_grow (KvsTrack *track);
 
 static inline gboolean
 kvs_track_append (KvsTrack *track, gint64 start, guint64 duration, gint32 cpu, guint32 class_id)
 {
   guint32 index = track->length;
 
-  if (G_UNLIKELY (index == track->capacity) &&
-      !kvs_track_reserve (track, (gsize) index * 2 + 16, track->pcs != NULL))
+  if (G_UNLIKELY (index == track->capacity) && !kvs_track_grow (track))
     return FALSE;
   track->starts[index] = start;
   track->extents[index] = duration | (guint64) (cpu + 1) << KVS_DURATION_BITS;
   track->classes[index] = class_id;
-  track->length++;
+  track->length = index + 1;
   return TRUE;
 }
 

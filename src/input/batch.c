@@ -31,6 +31,21 @@ kvs_scratch_reserve (KvsScratchBuffer *buffer, gsize size)
   return buffer->data;
 }
 
+const guint8 *
+kvs_batch_load (KvsBatch *batch, const KvsSource *source, guint64 offset, gsize *size)
+{
+  KvsScratchBuffer *bytes = &batch->scratch->bytes;
+  KvsLoadedBytes *loaded = &batch->scratch->loaded;
+
+  if (loaded->source != source || offset < loaded->offset ||
+      offset + *size > loaded->offset + loaded->size)
+    {
+      *size = kvs_source_read (source, offset, kvs_scratch_reserve (bytes, *size), *size);
+      *loaded = (KvsLoadedBytes){ source, offset, *size };
+    }
+  return bytes->data + (offset - loaded->offset);
+}
+
 KvsRecord *
 kvs_batch_reserve (KvsBatch *batch, gsize count)
 {

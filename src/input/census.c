@@ -59,7 +59,7 @@ kvs_census_add (KvsCensus *census, const KvsBatch *batch, KvsSegment *segment)
   const KvsRecord *end = batch->records + batch->n_records;
   guint n_closed = census->stretches->len;
   gint64 first_time = KVS_MAX_TIME, last_time = -KVS_MAX_TIME;
-  guint n_events = 0;
+  guint n_events = batch->n_records;
 
   for (const KvsRecord *record = batch->records; record < end;)
     {
@@ -76,6 +76,7 @@ kvs_census_add (KvsCensus *census, const KvsBatch *batch, KvsSegment *segment)
               census->has_loss = TRUE;
             }
           record++;
+          n_events--;
           continue;
         }
       if (*latest <= n_closed)
@@ -83,13 +84,13 @@ kvs_census_add (KvsCensus *census, const KvsBatch *batch, KvsSegment *segment)
           add_stretch (census, batch, record);
           *latest = census->stretches->len;
         }
-      for (; record < end && record->cpu == cpu && kvs_record_is_event (record); record++)
-        {
-          census->counts[record->type]++;
-          first_time = MIN (first_time, record->time);
-          last_time = MAX (last_time, record->time);
-          n_events++;
-        }
+      /* While times rise, the first is the least and the last the greatest. */
+      first_time = MIN (first_time, record->time);
+      for (gint64 time = record->time; record < end && record->cpu == cpu && record->time >= time &&
+                                       kvs_record_is_event (record);
+           time = record++->time)
+        census->counts[record->type]++;
+      last_time = MAX (last_time, record[-1].time);
       g_array_index (census->stretches, Stretch, *latest - 1).last_time = record[-1].time;
     }
   segment->n_events = n_events;

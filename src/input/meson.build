@@ -15,6 +15,7 @@ library_sources += files(
   'perf/perf-header.c',
   'perf/perf-reader.c',
   'perf/perf-records.c',
+  'perf/perf-samples.c',
   'perf/perf-stream.c',
   'tracedat/libtracecmd-reader.c',
   'tracedat/tracedat-clock.c',

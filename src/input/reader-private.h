@@ -15,6 +15,14 @@ typedef struct
   gsize capacity;
 } KvsScratchBuffer;
 
+/* What was read into a batch's bytes since it was last decoded. */
+typedef struct
+{
+  const KvsSource *source;
+  guint64 offset;
+  gsize size;
+} KvsLoadedBytes;
+
 typedef struct _KvsBatchScratch
 {
   KvsScratchBuffer bytes;
@@ -22,7 +30,7 @@ typedef struct _KvsBatchScratch
   KvsZstd *zstd;
   guint record_capacity;
   gboolean is_first_pass;
-  gboolean is_loaded; /* next_segment () left the segment in @bytes */
+  KvsLoadedBytes loaded;
   guint64 damaged_bytes;
 } KvsBatchScratch;
 
@@ -37,6 +45,9 @@ typedef struct
   void (*finish_scan) (KvsReader *reader);
   GBytes *(*load_section) (KvsReader *reader, KvsSection section);
   void (*clear) (KvsReader *reader);
+  /* Loads where segment @number is likely to lie, beside the search for earlier ones. May be NULL.
+   */
+  void (*read_ahead) (KvsReader *reader, guint number, KvsBatch *batch);
 } KvsReaderClass;
 
 struct _KvsReader
@@ -56,6 +67,10 @@ gpointer kvs_reader_new (gsize size, const KvsReaderClass *klass, KvsRecording *
 
 /* Keeps the contents, and leaves KVS_RECORD_SLACK behind @size. */
 guint8 *kvs_scratch_reserve (KvsScratchBuffer *buffer, gsize size);
+/* Gives the bytes at @offset, and reads them unless they are loaded. Lowers @size to what there is.
+ */
+const guint8 *kvs_batch_load (KvsBatch *batch, const KvsSource *source, guint64 offset,
+                              gsize *size);
 /* Makes room for @count more records, and returns the first. The caller raises n_records. */
 KvsRecord *kvs_batch_reserve (KvsBatch *batch, gsize count);
 /* A @cpu of KVS_UNKNOWN is all of them. */

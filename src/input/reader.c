@@ -16,7 +16,7 @@ typedef struct
   KvsBatchFunc func;
   gpointer user_data;
   KvsJob *job;
-  GMutex lock; /* over next_segment () and the reader's segments */
+  KvsTurns turns; /* at next_segment () and the reader's segments */
   KvsCensus *censuses[KVS_MAX_WORKERS];
   _Atomic guint64 damaged_bytes;
   _Atomic gboolean failed;
@@ -86,7 +86,7 @@ decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch, GError **
   batch->n_records = 0;
   kvs_batch_reserve (batch, 0);
   decoded = reader->klass->decode (reader, segment, batch, error);
-  batch->scratch->is_loaded = FALSE;
+  batch->scratch->loaded = (KvsLoadedBytes){ 0 };
   if (reader->tsc_khz)
     convert_ticks (batch, (gint64) reader->tsc_khz);
   return decoded;
@@ -122,17 +122,22 @@ kvs_reader_read_segment (KvsReader *reader, guint segment, KvsBatch *batch, GErr
 static gboolean
 exchange_segment (Scan *scan, KvsBatch *batch, KvsSegment *segment, gboolean holds_one)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scan->lock);
   KvsReader *reader = scan->reader;
+  guint turn = kvs_turns_take (&scan->turns);
+  gboolean has_next;
 
+  if (reader->klass->read_ahead)
+    reader->klass->read_ahead (reader, turn, batch);
+  kvs_turns_wait (&scan->turns, turn);
   if (holds_one)
     g_array_index (reader->segments, KvsSegment, batch->segment) = *segment;
   *segment = (KvsSegment){ 0 };
-  if (scan->failed || !reader->klass->next_segment (reader, segment, batch))
-    return FALSE;
+  has_next = !scan->failed && reader->klass->next_segment (reader, segment, batch);
   batch->segment = reader->segments->len;
-  g_array_append_val (reader->segments, *segment);
-  return TRUE;
+  if (has_next)
+    g_array_append_val (reader->segments, *segment);
+  kvs_turns_pass (&scan->turns);
+  return has_next;
 }
 
 static gboolean
@@ -218,7 +223,6 @@ kvs_reader_scan (KvsReader *reader, KvsBatchFunc func, gpointer user_data, KvsJo
   guint n_workers = kvs_worker_count ();
   gboolean scanned;
 
-  g_mutex_init (&scan.lock);
   for (guint i = 0; i < n_workers; i++)
     scan.censuses[i] = kvs_census_new ();
 
@@ -236,6 +240,5 @@ kvs_reader_scan (KvsReader *reader, KvsBatchFunc func, gpointer user_data, KvsJo
 
   for (guint i = 0; i < n_workers; i++)
     kvs_census_free (scan.censuses[i]);
-  g_mutex_clear (&scan.lock);
   return scanned;
 }

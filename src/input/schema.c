@@ -77,6 +77,7 @@ kvs_schema_add (KvsSchema *schema, guint id, const char *system, const char *nam
   if (id >= schema->by_id->len)
     g_ptr_array_set_size (schema->by_id, (gint) id + 1);
   schema->by_id->pdata[id] = format;
+  schema->is_format[id] = TRUE;
   g_ptr_array_add (schema->formats, format);
   return format;
 }

@@ -55,6 +55,7 @@ typedef struct
   guint long_size;
   GPtrArray *formats; /* KvsFormat */
   GPtrArray *by_id;
+  guint8 is_format[KVS_MAX_EVENT_TYPES]; /* by id, for the hot loop */
 } KvsSchema;
 
 KvsSchema *kvs_schema_new (void);

@@ -6,6 +6,7 @@
 #include "query/bins.h"
 #include "query/groups.h"
 
+#define SPANS_PER_CHECK (1 << 18)
 #define SUB_BITS 5
 #define N_BINS ((KVS_DURATION_BITS - SUB_BITS + 1) << SUB_BITS)
 /* A smaller group is gathered whole. */
@@ -32,39 +33,56 @@ typedef struct _KvsSelector
   } wanted[KVS_N_PERCENTILES];
 } KvsSelector;
 
+KVS_HOT_INLINE void
+visit_span (KvsSelector *selector, guint64 duration, gboolean gathers)
+{
+  guint64 pile = 1;
+
+  if (selector->bins)
+    {
+      guint64 *bin = &selector->bins[kvs_bin_for_duration (duration, SUB_BITS)];
+
+      pile = gathers ? *bin : ++*bin;
+    }
+  if (gathers && pile)
+    selector->piles[pile - 1].values[selector->piles[pile - 1].length++] = duration;
+}
+
+KVS_HOT_INLINE void
+visit_range (KvsGroups *groups, gsize first, gsize end, gboolean gathers)
+{
+  const KvsMatcher *matcher = &groups->matcher;
+  const KvsLane *lane = &matcher->trace->lanes[groups->lane];
+  const KvsTrack track = lane->tracks[matcher->query->report];
+  KvsGroup *const *by_class = groups->by_class;
+  const gboolean needs_spans = matcher->needs_spans;
+
+  for (gsize index = first; index < end; index++)
+    {
+      guint64 duration = kvs_track_duration (&track, index);
+      guint32 class_id = track.classes[index];
+
+      /* Only a class that is accepted has a group. */
+      if (G_LIKELY (by_class[class_id] && duration > 0 && !needs_spans))
+        visit_span (by_class[class_id]->selector, duration, gathers);
+      else if (kvs_matcher_accepts_span (matcher, lane, &track, index) &&
+               (duration > 0 || matcher->trace->classes[class_id].state == KVS_STATE_TIMED))
+        visit_span (kvs_groups_find (groups, class_id, index)->selector, duration, gathers);
+    }
+}
+
 KVS_HOT_INLINE gboolean
 visit_spans (KvsGroups *groups, gboolean gathers, KvsJob *job, GError **error)
 {
-  const KvsMatcher *matcher = &groups->matcher;
-  const KvsTrace *trace = matcher->trace;
-
-  for (guint i = 0; i < trace->n_lanes; i++)
+  for (guint i = 0; i < groups->matcher.trace->n_lanes; i++)
     {
-      const KvsLane *lane = &trace->lanes[i];
-      const KvsTrack track = lane->tracks[matcher->query->report];
       KvsIndexRange range = kvs_groups_enter_lane (groups, i);
 
-      for (guint32 index = range.first; index < range.end; index++)
+      for (gsize first = range.first; first < range.end; first += SPANS_PER_CHECK)
         {
-          guint64 duration = kvs_track_duration (&track, index);
-          guint32 class_id = track.classes[index];
-          KvsSelector *selector;
-          guint64 pile = 1;
-
-          if (G_UNLIKELY (index % (1 << 18) == 0) && !kvs_job_check (job, error))
+          if (!kvs_job_check (job, error))
             return FALSE;
-          if (!kvs_matcher_accepts_span (matcher, lane, &track, index) ||
-              G_UNLIKELY (duration == 0 && trace->classes[class_id].state != KVS_STATE_TIMED))
-            continue;
-          selector = kvs_groups_find (groups, class_id, index)->selector;
-          if (selector->bins)
-            {
-              guint64 *bin = &selector->bins[kvs_bin_for_duration (duration, SUB_BITS)];
-
-              pile = gathers ? *bin : ++*bin;
-            }
-          if (gathers && pile)
-            selector->piles[pile - 1].values[selector->piles[pile - 1].length++] = duration;
+          visit_range (groups, first, MIN (first + SPANS_PER_CHECK, range.end), gathers);
         }
     }
   return TRUE;

@@ -166,6 +166,31 @@ test_probes_read_as_text (gconstpointer data)
     }
 }
 
+static void
+test_case_fields_decide_alone (gconstpointer data)
+{
+  static const guint64 values[] = { 0, 1, 2, 3, 4, 0x3f8, 0xfee00000, G_MAXINT64, KVS_ABSENT };
+  const gsize n_values = G_N_ELEMENTS (values);
+  const KvsArch *arch = data;
+
+  for (const KvsProbe *probe = arch->probes; probe < arch->probes + arch->n_probes; probe++)
+    for (gsize i = 0; probe->case_field && i < n_values * n_values * n_values; i++)
+      {
+        const guint64 fields[] = { values[i % n_values], values[i / n_values % n_values],
+                                   values[i / n_values / n_values] };
+        guint64 case_fields[] = { G_MAXUINT64, G_MAXUINT64, G_MAXUINT64 };
+        KvsKey key = { fields[0], probe->kind }, case_key = { G_MAXUINT64, probe->kind };
+
+        for (guint j = 0; j < KVS_MAX_PROBE_FIELDS; j++)
+          if (g_strcmp0 (probe->fields[j], probe->case_field) == 0)
+            case_fields[j] = MIN (fields[j], KVS_LAST_CASE);
+        g_assert_cmpint (probe->classify (fields, &key), ==,
+                         probe->classify (case_fields, &case_key));
+        g_assert_cmpint (key.kind, ==, case_key.kind);
+        g_assert_cmpuint (key.value, ==, fields[0] & case_key.value);
+      }
+}
+
 /* Classifies and names what a probe makes of @fields. */
 static void
 check_reason (const KvsArch *arch, const KvsProbe *probe, const guint64 *fields,
@@ -226,6 +251,7 @@ main (int argc, char **argv)
   } tests[] = {
     { "recordings", test_recordings },
     { "probes-read-as-text", test_probes_read_as_text },
+    { "case-fields-decide-alone", test_case_fields_decide_alone },
     { "names-are-distinct", test_names_are_distinct },
   };
 

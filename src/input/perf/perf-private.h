@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/limits.h"
 #include "input/perf/perf.h"
 #include "input/reader-private.h"
 #include "input/tracing-data.h"
@@ -86,6 +87,11 @@ typedef struct
   /* Where the scan stands. */
   guint next_stream;
   guint64 next_offset; /* 0 at the start of a stream */
+  /* For reading ahead, which is only ever a guess. */
+  const KvsPerfStream *_Atomic likely_stream;
+  _Atomic guint64 likely_origin; /* of segment 0, if all had the full size */
+  _Atomic guint n_found_segments;
+  _Atomic guint most_shortfall; /* of a segment from that size */
 
   GMutex lock; /* over what the scan gathers */
   GArray *task_changes;
@@ -130,6 +136,56 @@ KvsCursor kvs_perf_iter_get_body (const KvsPerfIter *iter);
 gboolean kvs_perf_add_stream (KvsPerf *self, const KvsPerfStream *stream, KvsJob *job,
                               GError **error);
 gboolean kvs_perf_next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch);
+
+void kvs_perf_read_ahead (KvsReader *reader, guint number, KvsBatch *batch);
+
+/* perf-samples.c */
+
+#define KVS_PERF_CACHE_SIZE 256
+
+typedef struct
+{
+  KvsPerf *perf;
+  KvsBatch *batch;
+  KvsSample *next_sample;
+  gboolean big_endian;
+  guint id_at; /* 0 where all samples are taken for the first event's */
+  struct
+  {
+    guint64 id;
+    const KvsPerfEvent *event;
+  } ids[KVS_PERF_CACHE_SIZE];
+  /* The tracepoints seen so far that are laid out like @usual_event, with their latest ids. */
+  const KvsPerfEvent *usual_event;
+  struct
+  {
+    guint64 id;
+    guint64 type; /* + 1 */
+  } usual_types[KVS_PERF_CACHE_SIZE];
+} KvsPerfDecoder;
+
+/* NULL for an unknown id. */
+const KvsPerfEvent *kvs_perf_find_event (const KvsPerf *self, guint64 id);
+/* Adds the whole, sound samples at the start of @data to the batch, and returns their size. */
+gsize kvs_perf_decode_samples (KvsPerfDecoder *decoder, const guint8 *data, gsize size);
+
+static inline const KvsPerfEvent *
+kvs_perf_get_event (const KvsPerf *self, guint index)
+{
+  return &g_array_index (self->events, KvsPerfEvent, index);
+}
+
+static inline gboolean
+kvs_perf_is_task_id (gint32 id)
+{
+  return id >= KVS_UNKNOWN && id <= KVS_MAX_THREAD_ID;
+}
+
+static inline void
+kvs_perf_skip_array (KvsCursor *cursor, guint64 count, gsize element_size)
+{
+  kvs_cursor_take (cursor, MIN (count, G_MAXUINT16) * element_size);
+}
 
 /* perf-records.c */
 gboolean kvs_perf_decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch,

@@ -71,8 +71,9 @@ clear (KvsReader *reader)
   g_mutex_clear (&self->lock);
 }
 
-static const KvsReaderClass perf_class = { kvs_perf_next_segment, kvs_perf_decode, finish_scan,
-                                           load_section, clear };
+static const KvsReaderClass perf_class = {
+  kvs_perf_next_segment, kvs_perf_decode, finish_scan, load_section, clear, kvs_perf_read_ahead
+};
 
 /* With --threads, the samples are in data.0, data.1 and so on, beside the header. */
 static gboolean

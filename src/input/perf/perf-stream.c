@@ -97,6 +97,13 @@ measure_records (const guint8 *data, gsize size, gboolean big_endian, guint64 *p
       /* Each header tells where the next is, so without this every one is a cache miss. */
       __builtin_prefetch (data + offset + KVS_PERF_PREFETCH_DISTANCE);
       __builtin_prefetch (data + offset + KVS_PERF_PREFETCH_DISTANCE + 64);
+      if (G_LIKELY (header.type == PERF_RECORD_SAMPLE && is_plausible (header) &&
+                    offset + header.size <= size))
+        {
+          previous = offset;
+          offset += header.size;
+          continue;
+        }
       /* Whatever overwrote this header probably began within the record before. */
       if (G_UNLIKELY (!is_plausible (header)))
         return previous;
@@ -229,12 +236,42 @@ measure_damage (const guint8 *data, gsize size, gboolean is_end_of_stream, gbool
   return limit;
 }
 
+/* Where a segment begins is known only once all earlier ones are measured, but each falls short of
+ * the full size by less than a record. */
+void
+kvs_perf_read_ahead (KvsReader *reader, guint number, KvsBatch *batch)
+{
+  KvsPerf *self = (KvsPerf *) reader;
+  const KvsPerfStream *stream = self->likely_stream;
+  guint64 lead = (guint64) (number - self->n_found_segments) * 2 * self->most_shortfall;
+  guint64 offset = self->likely_origin + (guint64) number * KVS_SEGMENT_SIZE;
+  gsize size;
+
+  if (!stream || offset >= stream->end)
+    return;
+  lead = MIN (lead, MIN (offset, KVS_SEGMENT_SIZE));
+  size = lead + MIN (stream->end - offset, KVS_SEGMENT_SIZE);
+  kvs_batch_load (batch, stream->source, offset - lead, &size);
+}
+
+static void
+update_guess (KvsPerf *self, const KvsPerfStream *stream, const KvsSegment *segment)
+{
+  guint n_found = self->base.segments->len + 1;
+
+  if (self->next_offset < stream->end && segment->stream != KVS_PERF_DAMAGE_STREAM)
+    self->most_shortfall = MAX (self->most_shortfall * 63 / 64, KVS_SEGMENT_SIZE - segment->size);
+  self->likely_origin = self->next_offset - (guint64) n_found * KVS_SEGMENT_SIZE;
+  self->likely_stream = stream;
+  self->n_found_segments = n_found;
+}
+
 gboolean
 kvs_perf_next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch)
 {
   KvsPerf *self = (KvsPerf *) reader;
-  guint8 *data = kvs_scratch_reserve (&batch->scratch->bytes, KVS_SEGMENT_SIZE);
   const KvsPerfStream *stream;
+  const guint8 *data;
   guint64 payload_size = 0, room;
   gsize wanted, size;
 
@@ -253,8 +290,8 @@ kvs_perf_next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch)
     }
 
   room = stream->end - self->next_offset;
-  wanted = MIN (room, KVS_SEGMENT_SIZE);
-  size = kvs_source_read (stream->source, self->next_offset, data, wanted);
+  size = wanted = MIN (room, KVS_SEGMENT_SIZE);
+  data = kvs_batch_load (batch, stream->source, self->next_offset, &size);
   *segment = (KvsSegment){ .offset = self->next_offset,
                            .stream = self->next_stream,
                            .size = measure_records (data, size, self->big_endian, &payload_size) };
@@ -267,7 +304,7 @@ kvs_perf_next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch)
               : MAX (segment->size, measure_damage (data, size, size == room, self->big_endian));
       payload_size = 0;
     }
-  batch->scratch->is_loaded = TRUE;
   self->next_offset += segment->size + payload_size;
+  update_guess (self, stream, segment);
   return TRUE;
 }

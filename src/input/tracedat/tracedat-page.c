@@ -39,78 +39,116 @@ typedef struct
   gboolean has_far_time; /* one that the deltas of a page might carry beyond KVS_MAX_TIME */
 } Events;
 
-/* FALSE where the bytes stop being events. Inlined for each byte order. */
-KVS_HOT_INLINE gboolean
-decode_events (Events *events, const KvsSchema *schema, gint32 cpu, gboolean big_endian)
+static inline guint32
+get_type (guint32 header, gboolean big_endian)
 {
-  gpointer const *formats = schema->by_id->pdata;
-  const guint n_formats = schema->by_id->len;
+  return big_endian ? header >> DELTA_BITS : header & ((1 << TYPE_BITS) - 1);
+}
+
+static inline guint32
+get_delta (guint32 header, gboolean big_endian)
+{
+  return big_endian ? header & DELTA_MASK : header >> TYPE_BITS;
+}
+
+/* Takes short events of known formats, which are nearly all, and stops at anything else. */
+KVS_HOT_INLINE void
+take_short_events (Events *events, const guint8 *is_format, gint32 cpu, gboolean big_endian)
+{
   const guint8 *at = events->at, *end = events->end;
   guint64 time = events->time;
   KvsRecord *out = events->out;
 
-  while (end - at >= 2 * WORD)
+  while (at + WORD + COMMON_SIZE <= end)
     {
-      guint32 header = kvs_load32 (at, big_endian);
-      guint32 type = big_endian ? header >> DELTA_BITS : header & ((1 << TYPE_BITS) - 1);
-      guint32 delta = big_endian ? header & DELTA_MASK : header >> TYPE_BITS;
       const guint8 *data = at + WORD;
-      gsize size = type * WORD;
-      guint32 id, tid;
+      guint32 header = kvs_load32 (at, big_endian),
+              tid = kvs_load32 (data + COMMON_TID_OFFSET, big_endian);
+      gsize size = (gsize) get_type (header, big_endian) * WORD, id = kvs_load16 (data, big_endian);
 
-      if (G_UNLIKELY (type - 1 >= TYPE_PADDING - 1))
-        {
-          guint32 argument = kvs_load32 (data, big_endian);
-          guint64 long_delta = (guint64) argument << DELTA_BITS | delta;
-
-          /* Erased flash reads as this, and it would pass for a time stamp. */
-          if ((header & argument) == G_MAXUINT32)
-            break;
-          if (type >= TYPE_TIME_EXTEND)
-            {
-              time = type == TYPE_TIME_EXTEND ? time + long_delta
-                                              : (time >> STAMP_BITS << STAMP_BITS) | long_delta;
-              events->has_far_time |= time >= KVS_MAX_TIME / 2;
-              at += 2 * WORD;
-              continue;
-            }
-          if (type == TYPE_PADDING && delta == 0)
-            {
-              at = end;
-              break;
-            }
-          if (argument < WORD || argument > (gsize) (end - data))
-            break;
-          if (type == TYPE_PADDING)
-            {
-              time += delta;
-              at = data + argument;
-              continue;
-            }
-          data += WORD;
-          size = (argument - 1) / WORD * WORD;
-        }
-      if (G_UNLIKELY (size < COMMON_SIZE || size > (gsize) (end - data)))
+      if (G_UNLIKELY (size - COMMON_SIZE >= TYPE_PADDING * WORD - COMMON_SIZE ||
+                      data + size > end || tid > KVS_MAX_THREAD_ID || !is_format[id]))
         break;
-      id = kvs_load16 (data, big_endian);
-      tid = kvs_load32 (data + COMMON_TID_OFFSET, big_endian);
-      if (G_UNLIKELY (tid > KVS_MAX_THREAD_ID || id >= n_formats || !formats[id]))
-        {
-          if (tid > KVS_MAX_THREAD_ID || id == 0)
-            break;
-          events->has_unknown_type = TRUE;
-        }
-
-      time += delta;
+      time += get_delta (header, big_endian);
       *out++ = (KvsRecord){ (gint64) time, data, size, id, cpu, (gint32) tid, KVS_UNKNOWN };
       at = data + size;
     }
+  events->at = at;
   events->time = time;
   events->out = out;
+}
+
+/* Takes one entry of any kind. FALSE where the bytes stop being entries. */
+static gboolean
+take_entry (Events *events, const guint8 *is_format, gint32 cpu, gboolean big_endian)
+{
+  const guint8 *data = events->at + WORD;
+  const guint32 header = kvs_load32 (events->at, big_endian),
+                argument = kvs_load32 (data, big_endian);
+  const guint32 type = get_type (header, big_endian), delta = get_delta (header, big_endian);
+  gsize size = (gsize) type * WORD;
+  guint32 id, tid;
+
+  /* Erased flash reads as this, and it would pass for a time stamp. */
+  if ((header & argument) == G_MAXUINT32)
+    return FALSE;
+  if (type >= TYPE_TIME_EXTEND)
+    {
+      guint64 base =
+          type == TYPE_TIME_EXTEND ? events->time : events->time >> STAMP_BITS << STAMP_BITS;
+
+      events->time = base + ((guint64) argument << DELTA_BITS | delta);
+      events->has_far_time |= events->time >= KVS_MAX_TIME / 2;
+      events->at = data + WORD;
+      return TRUE;
+    }
+  if (type == TYPE_PADDING && delta == 0)
+    {
+      events->at = events->end;
+      return TRUE;
+    }
+  if (type == TYPE_PADDING || type == TYPE_LONG_EVENT)
+    {
+      if (argument < WORD || argument > (gsize) (events->end - data))
+        return FALSE;
+      if (type == TYPE_PADDING)
+        {
+          events->time += delta;
+          events->at = data + argument;
+          return TRUE;
+        }
+      data += WORD;
+      size = (argument - 1) / WORD * WORD;
+    }
+  if (size < COMMON_SIZE || size > (gsize) (events->end - data))
+    return FALSE;
+  id = kvs_load16 (data, big_endian);
+  tid = kvs_load32 (data + COMMON_TID_OFFSET, big_endian);
+  if (tid > KVS_MAX_THREAD_ID || (id == 0 && !is_format[id]))
+    return FALSE;
+  events->has_unknown_type |= !is_format[id];
+  events->time += delta;
+  *events->out++ =
+      (KvsRecord){ (gint64) events->time, data, size, id, cpu, (gint32) tid, KVS_UNKNOWN };
+  events->at = data + size;
+  return TRUE;
+}
+
+static G_GNUC_NO_INLINE gboolean
+decode_events (Events *events, const guint8 *is_format, gint32 cpu, gboolean big_endian)
+{
+  do
+    if (big_endian)
+      take_short_events (events, is_format, cpu, TRUE);
+    else
+      take_short_events (events, is_format, cpu, FALSE);
+  while (events->end - events->at >= 2 * WORD && take_entry (events, is_format, cpu, big_endian));
+
   /* A page can end in a bare padding header. */
-  return at == end || (end - at == WORD &&
-                       kvs_load32 (at, big_endian) ==
-                           (big_endian ? (guint32) TYPE_PADDING << DELTA_BITS : TYPE_PADDING));
+  return events->at == events->end ||
+         (events->end - events->at == WORD &&
+          kvs_load32 (events->at, big_endian) ==
+              (big_endian ? (guint32) TYPE_PADDING << DELTA_BITS : TYPE_PADDING));
 }
 
 static gboolean
@@ -177,8 +215,7 @@ decode_page (const KvsTracedat *self, const KvsCpuData *cpu, const guint8 *page,
 
   events.end = events.at + MIN (length, size - header_size);
   first = events.out = kvs_batch_reserve (batch, length / (WORD + COMMON_SIZE) + 1);
-  is_valid = schema->big_endian ? decode_events (&events, schema, cpu->cpu, TRUE)
-                                : decode_events (&events, schema, cpu->cpu, FALSE);
+  is_valid = decode_events (&events, schema->is_format, cpu->cpu, schema->big_endian);
   if (header_size + length > size)
     is_valid = cpu->is_cut;
   if (size >= cpu->page_size + sizeof (guint64))

@@ -191,8 +191,8 @@ decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch, GError **
     decode_chunks (self, cpu, segment, batch);
   else
     {
-      guint8 *pages = kvs_scratch_reserve (&batch->scratch->bytes, segment->size);
-      gsize size = kvs_source_read (reader->source, segment->offset, pages, segment->size);
+      gsize size = segment->size;
+      const guint8 *pages = kvs_batch_load (batch, reader->source, segment->offset, &size);
 
       kvs_tracedat_decode_pages (self, cpu, pages, size, batch);
       if (size < segment->size)

@@ -42,6 +42,7 @@ kvs_zstd_new (void)
   zstd->library = ZSTD_createDCtx ();
   if (!zstd->library)
     g_error ("out of memory");
+  kvs_zstd_init_coders (&zstd->coders);
   return zstd;
 }
 

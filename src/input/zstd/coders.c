@@ -135,7 +135,9 @@ spread_codes (const Distribution *distribution, guint8 *codes)
       rare[n_rare] = code;
       n_rare += share == RARE;
     }
-  for (guint i = 0, state = 0, taken = 0; i < n_states; i++, state = (state + stride) % n_states)
+#pragma GCC unroll 4
+  for (gsize i = 0, state = 0, taken = 0; i < n_states;
+       i++, state = (state + stride) & (n_states - 1))
     {
       codes[state] = in_order[taken];
       taken += state < n_common;
@@ -152,31 +154,58 @@ get_offset (guint64 value)
   return value > N_REPEATS ? value - N_REPEATS : value == 1 ? 0 : G_MAXUINT64;
 }
 
+/* The parts of a state do not carry into each other, so two halves add up as one number. */
+static inline guint64
+pack_state (KvsZstdState state)
+{
+  guint64 packed;
+
+  memcpy (&packed, &state, sizeof packed);
+  return packed;
+}
+
+void
+kvs_zstd_init_coders (KvsZstdCoders *coders)
+{
+  for (guint log = 0; log <= KVS_ZSTD_MAX_LOG; log++)
+    for (guint rank = 1; rank < 2U << log; rank++)
+      {
+        guint bits = log - floor_log2 (rank);
+
+        coders->transitions[(2U << log) + rank] = pack_state ((KvsZstdState){
+            .next = (rank << bits) - (1U << log), .next_bits = bits, .all_bits = bits });
+      }
+}
+
+/* The states of a code with n of them have the ranks from n up. */
 static void
 build_states (KvsZstdCoders *coders, guint coder, const Distribution *distribution)
 {
   const Alphabet *alphabet = &alphabets[coder];
-  const guint log = distribution->log, first = coder * KVS_ZSTD_MAX_STATES;
+  const gsize n_states = (gsize) 1 << distribution->log;
+  const guint first = coder * KVS_ZSTD_MAX_STATES;
+  KvsZstdState *states = coders->states + first;
   guint8 codes[KVS_ZSTD_MAX_STATES];
-  guint16 values[MAX_CODES], ranks[MAX_CODES];
-  guint64 value = alphabet->first_value;
+  guint64 meanings[MAX_CODES], value = alphabet->first_value;
+  const guint64 *transitions[MAX_CODES];
 
-  /* A value that is cut short here is still too large to be accepted. */
   for (guint code = 0; code < distribution->n_codes; value += 1ULL << alphabet->bits[code++])
     {
-      values[code] = MIN (coder == KVS_ZSTD_OFFSET ? get_offset (value) : value, G_MAXUINT16);
-      ranks[code] = ABS (distribution->shares[code]);
+      /* A value that is cut short here is still too large to be accepted. */
+      meanings[code] = pack_state (
+          (KvsZstdState){ MIN (coder == KVS_ZSTD_OFFSET ? get_offset (value) : value, G_MAXUINT16),
+                          first, alphabet->bits[code], 0, alphabet->bits[code] });
+      transitions[code] = coders->transitions + 2 * n_states + ABS (distribution->shares[code]);
     }
   spread_codes (distribution, codes);
-  for (guint state = 0; state < 1U << log; state++)
+#pragma GCC unroll 4
+  for (gsize i = 0; i < n_states; i++)
     {
-      guint code = codes[state], rank = ranks[code]++, next_bits = log - floor_log2 (rank);
+      guint64 state = meanings[codes[i]] + *transitions[codes[i]]++;
 
-      coders->states[first + state] =
-          (KvsZstdState){ values[code], first + (rank << next_bits) - (1U << log),
-                          alphabet->bits[code], next_bits, alphabet->bits[code] + next_bits };
+      memcpy (&states[i], &state, sizeof state);
     }
-  coders->logs[coder] = log;
+  coders->logs[coder] = distribution->log;
 }
 
 gboolean

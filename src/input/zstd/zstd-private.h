@@ -5,7 +5,8 @@
 
 /* Every length and offset then fits in 16 bits. trace-cmd's chunks are ten pages. */
 #define KVS_ZSTD_MAX_SIZE 65000
-#define KVS_ZSTD_MAX_STATES 512
+#define KVS_ZSTD_MAX_LOG 9
+#define KVS_ZSTD_MAX_STATES (1 << KVS_ZSTD_MAX_LOG)
 
 /* A sequence is three numbers, each from its own finite state entropy coder. */
 enum
@@ -28,7 +29,8 @@ typedef struct
 typedef struct
 {
   KvsZstdState states[KVS_ZSTD_N_CODERS * KVS_ZSTD_MAX_STATES];
-  guint logs[KVS_ZSTD_N_CODERS]; /* each coder has 1 << log states */
+  guint logs[KVS_ZSTD_N_CODERS];                /* each coder has 1 << log states */
+  guint64 transitions[4 * KVS_ZSTD_MAX_STATES]; /* the half of a state that its rank decides */
 } KvsZstdCoders;
 
 typedef struct
@@ -40,7 +42,9 @@ typedef struct
   guint n_sequences;
 } KvsZstdBlock;
 
-/* coders.c: reads a block's compression modes and the distributions behind them. */
+/* coders.c */
+void kvs_zstd_init_coders (KvsZstdCoders *coders);
+/* Reads a block's compression modes and the distributions behind them. */
 gboolean kvs_zstd_read_coders (KvsZstdCoders *coders, KvsCursor *cursor);
 
 /* sequences.c: this is KVS_WIDE_CODE. */

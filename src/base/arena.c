@@ -1,0 +1,108 @@
+#include "base/arena.h"
+
+#include "base/memory.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define SLAB_SIZE ((gsize) 16 << 20)
+/* A small trace should not pay for clearing huge pages that it never fills. */
+#define SMALL_START ((gsize) 256 << 10)
+#define ALIGNMENT 64
+/* Fewer are not worth a system call. */
+#define MIN_RELEASED_PAGES 4
+
+/* Lets the sanitizer see where a block ends. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size)
+#endif
+
+typedef struct
+{
+  char *memory;
+  gsize size;
+} Mapping;
+
+struct _KvsArena
+{
+  GMutex lock;
+  GArray *mappings;
+  Mapping rest; /* of the latest slab */
+};
+
+KvsArena *
+kvs_arena_new (void)
+{
+  KvsArena *arena = g_new0 (KvsArena, 1);
+
+  g_mutex_init (&arena->lock);
+  arena->mappings = g_array_new (FALSE, FALSE, sizeof (Mapping));
+  return arena;
+}
+
+void
+kvs_arena_free (KvsArena *arena)
+{
+  for (guint i = 0; i < arena->mappings->len; i++)
+    {
+      const Mapping *mapping = &g_array_index (arena->mappings, Mapping, i);
+
+      ASAN_UNPOISON_MEMORY_REGION (mapping->memory, mapping->size);
+      munmap (mapping->memory, mapping->size);
+    }
+  g_array_unref (arena->mappings);
+  g_mutex_clear (&arena->lock);
+  g_free (arena);
+}
+
+static char *
+map (KvsArena *arena, gsize size, gsize small_start)
+{
+  Mapping mapping = { mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+                      size };
+
+  if (mapping.memory == MAP_FAILED)
+    return NULL;
+  kvs_prefer_huge_pages (mapping.memory + small_start, size - small_start);
+  g_array_append_val (arena->mappings, mapping);
+  return mapping.memory;
+}
+
+gpointer
+kvs_arena_take (KvsArena *arena, gsize size)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&arena->lock);
+  gsize padded_size = (size / ALIGNMENT + 1) * ALIGNMENT;
+  char *block;
+
+  if (padded_size > SLAB_SIZE / 2)
+    block = map (arena, padded_size, 0);
+  else
+    {
+      if (padded_size > arena->rest.size)
+        {
+          block =
+              map (arena, SLAB_SIZE, arena->rest.memory || size > SMALL_START ? 0 : SMALL_START);
+          if (!block)
+            return NULL;
+          arena->rest = (Mapping){ block, SLAB_SIZE };
+        }
+      block = arena->rest.memory;
+      arena->rest = (Mapping){ block + padded_size, arena->rest.size - padded_size };
+    }
+  ASAN_POISON_MEMORY_REGION (block + size, block ? padded_size - size : 0);
+  return block;
+}
+
+void
+kvs_arena_release (gpointer memory, gsize size)
+{
+  const gsize page_size = sysconf (_SC_PAGESIZE);
+  gsize lead = -(guintptr) memory % page_size;
+
+  if (size >= lead + MIN_RELEASED_PAGES * page_size)
+    madvise ((char *) memory + lead, (size - lead) / page_size * page_size, MADV_DONTNEED);
+}

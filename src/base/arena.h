@@ -1,0 +1,15 @@
+#pragma once
+
+#include <glib.h>
+
+/* Large blocks that are all freed together. They share huge pages, since page faults cost more than
+ * all else in filling them. Thread-safe. */
+typedef struct _KvsArena KvsArena;
+
+KvsArena *kvs_arena_new (void);
+void kvs_arena_free (KvsArena *arena);
+
+/* Zeroed, and aligned for any number. NULL when memory runs out. */
+gpointer kvs_arena_take (KvsArena *arena, gsize size);
+/* Returns the pages of a block, or of part of one, to the system. It must not be used again. */
+void kvs_arena_release (gpointer memory, gsize size);
