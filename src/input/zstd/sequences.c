@@ -8,7 +8,7 @@
 /* Lengths of literals below this take no bits of their own. */
 #define FEW_LITERALS 16
 /* A match up to this length, such as a whole event, is copied with no regard to its length. */
-#define SHORT_MATCH 96
+#define SHORT_MATCH (3 * sizeof (Piece))
 
 typedef guint8 Piece __attribute__ ((vector_size (32), aligned (1), may_alias));
 typedef guint8 FewLiterals __attribute__ ((vector_size (FEW_LITERALS), aligned (1), may_alias));
@@ -57,7 +57,7 @@ copy_pieces (guint8 *to, const guint8 *from, gsize length)
 }
 
 KVS_HOT_INLINE void
-copy_long_match (guint8 *out, gsize offset, gsize length)
+copy_overlapping (guint8 *out, gsize offset, gsize length)
 {
   const guint8 *match = out - offset, *end = out + length;
 
@@ -70,6 +70,27 @@ copy_long_match (guint8 *out, gsize offset, gsize length)
     }
   if (out < end)
     copy_pieces (out, match, end - out);
+}
+
+KVS_HOT_INLINE gboolean
+copy_match (Decoder *self, gsize length)
+{
+  const guintptr address = (guintptr) self->out;
+  const Piece *from;
+  Piece *to = (Piece *) self->out, first, second, third;
+
+  if (G_UNLIKELY (address - self->offset < (guintptr) self->start ||
+                  address + length > (guintptr) self->end))
+    return FALSE;
+  from = (const Piece *) (self->out - self->offset);
+  first = from[0], second = from[1], third = from[2];
+  to[0] = first, to[1] = second, to[2] = third;
+  if (G_UNLIKELY (self->offset < length))
+    copy_overlapping (self->out, self->offset, length);
+  else if (G_UNLIKELY (length > SHORT_MATCH))
+    copy_pieces (self->out, (const guint8 *) from, length);
+  self->out += length;
+  return TRUE;
 }
 
 /* A @value of 0 repeats the last offset, or the one before it in a sequence without literals. */
@@ -114,15 +135,7 @@ run_sequence (Decoder *self)
 
   length += take_low_bits (&bits, length_bits);
   choose_offset (self, offset_value + take_low_bits (&bits, offset_bits), n_literals);
-  if (G_UNLIKELY (self->offset > (gsize) (self->out - self->start) ||
-                  (guintptr) self->out + length > (guintptr) self->end))
-    return FALSE;
-  if (G_UNLIKELY (self->offset < length) || G_UNLIKELY (length > SHORT_MATCH))
-    copy_long_match (self->out, self->offset, length);
-  else
-    copy_pieces (self->out, self->out - self->offset, SHORT_MATCH);
-  self->out += length;
-  return TRUE;
+  return copy_match (self, length);
 }
 
 KVS_HOT_INLINE gsize
