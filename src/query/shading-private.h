@@ -44,6 +44,7 @@ typedef struct
 struct _KvsShading
 {
   KvsTrace *trace;
+  KvsArena *arena; /* of the looks and nodes */
   KvsShadedRow *rows;
   guint n_rows;
 };

@@ -7,6 +7,15 @@
 
 #include <glib/gi18n.h>
 
+/* A row's nodes in the order in which they are made. Each worker has one. */
+typedef struct
+{
+  const KvsShadedRow *row;
+  KvsShadeNode *nodes;
+  gsize n_nodes;
+  gsize capacity;
+} Tree;
+
 typedef struct
 {
   KvsShading *shading;
@@ -15,14 +24,8 @@ typedef struct
   KvsMatcher highlight; /* without a query if there is none */
   guint8 *class_looks;
   GHashTable *vcpu_tids;
+  Tree trees[KVS_MAX_WORKERS];
 } Build;
-
-typedef struct
-{
-  KvsShadedRow *row;
-  gsize n_nodes;
-  gsize capacity;
-} Tree;
 
 KvsShade
 kvs_reason_get_shade (const KvsTerm *reason)
@@ -100,17 +103,24 @@ add_nodes (Tree *tree, guint count)
     {
       gsize capacity =
           MAX (tree->capacity * 2, tree->row->track->length / (KVS_MIN_NODE_SPANS / 2));
-      KvsShadeNode *nodes = g_try_renew (KvsShadeNode, tree->row->nodes, capacity);
+      KvsShadeNode *nodes = g_try_renew (KvsShadeNode, tree->nodes, capacity);
 
       if (!nodes)
         return FALSE;
-      if (!tree->row->nodes)
+      if (!tree->nodes)
         kvs_prefer_huge_pages (nodes, capacity * sizeof *nodes / 2);
-      tree->row->nodes = nodes;
+      tree->nodes = nodes;
       tree->capacity = capacity;
     }
   tree->n_nodes += count;
   return TRUE;
+}
+
+static guint
+count_children (const KvsShadeNode *node)
+{
+  return (node->split - node->first >= KVS_MIN_NODE_SPANS) +
+         (node->end - node->split >= KVS_MIN_NODE_SPANS);
 }
 
 static gboolean
@@ -126,8 +136,7 @@ build_node (Tree *tree, gsize position, guint32 first, guint32 end)
   const guint32 halves[] = { first, node.split, end };
   gsize child = node.children;
 
-  if (!add_nodes (tree, (node.split - first >= KVS_MIN_NODE_SPANS) +
-                            (end - node.split >= KVS_MIN_NODE_SPANS)))
+  if (!add_nodes (tree, count_children (&node)))
     return FALSE;
   for (guint half = 0; half < 2; half++)
     {
@@ -137,7 +146,7 @@ build_node (Tree *tree, gsize position, guint32 first, guint32 end)
         {
           if (!build_node (tree, child, index, halves[half + 1]))
             return FALSE;
-          kvs_pixel_add (&node.rest, &row->nodes[child++].rest);
+          kvs_pixel_add (&node.rest, &tree->nodes[child++].rest);
           index = halves[half + 1] - 1;
         }
       for (; index < MIN (halves[half + 1], end - 1); index++)
@@ -147,18 +156,40 @@ build_node (Tree *tree, gsize position, guint32 first, guint32 end)
           kvs_pixel_add_stroke (&node.rest, &stroke);
         }
     }
-  row->nodes[position] = node;
+  tree->nodes[position] = node;
+  return TRUE;
+}
+
+/* Stores the nodes level by level, so that those of one zoom lie together. */
+static gboolean
+build_tree (Tree *tree, KvsShadedRow *row, KvsArena *arena)
+{
+  tree->row = row;
+  tree->n_nodes = 0;
+  if (!add_nodes (tree, 1) || !build_node (tree, 0, 0, row->track->length))
+    return FALSE;
+  row->nodes = kvs_arena_take (arena, tree->n_nodes * sizeof *row->nodes);
+  if (!row->nodes)
+    return FALSE;
+  row->nodes[0] = tree->nodes[0];
+  for (KvsShadeNode *node = row->nodes, *end = node + 1; node < end; node++)
+    {
+      const KvsShadeNode *children = tree->nodes + node->children;
+
+      node->children = end - row->nodes;
+      for (guint i = 0, count = count_children (node); i < count; i++)
+        *end++ = children[i];
+    }
   return TRUE;
 }
 
 static gboolean
 build_row (guint worker, gsize index, gpointer user_data, GError **error)
 {
-  const Build *build = user_data;
+  Build *build = user_data;
   KvsShadedRow *row = &build->shading->rows[index];
-  Tree tree = { row };
 
-  row->looks = g_try_malloc0 (row->track->length + 1);
+  row->looks = kvs_arena_take (build->shading->arena, row->track->length);
   if (!row->looks)
     return kvs_fail_out_of_memory (error);
   if (index < build->shading->trace->n_lanes)
@@ -166,7 +197,7 @@ build_row (guint worker, gsize index, gpointer user_data, GError **error)
   else
     shade_host_cpu (build, row->track, row->looks);
   if (row->track->length >= KVS_MIN_NODE_SPANS &&
-      !(add_nodes (&tree, 1) && build_node (&tree, 0, 0, row->track->length)))
+      !build_tree (&build->trees[worker], row, build->shading->arena))
     return kvs_fail_out_of_memory (error);
   kvs_job_advance (build->job, row->track->length);
   return kvs_check_memory (error);
@@ -196,6 +227,7 @@ kvs_shading_new (const KvsQuery *filter, const KvsQuery *highlight, KvsJob *job,
   gboolean is_built;
 
   shading->trace = kvs_trace_ref (trace);
+  shading->arena = kvs_arena_new ();
   shading->n_rows = trace->n_lanes + trace->n_cpus;
   shading->rows = g_new0 (KvsShadedRow, shading->n_rows);
   for (guint i = 0; i < shading->n_rows; i++)
@@ -222,6 +254,8 @@ kvs_shading_new (const KvsQuery *filter, const KvsQuery *highlight, KvsJob *job,
     kvs_matcher_init (&build.highlight, whole_highlight);
   kvs_job_begin (job, _ ("Preparing the timeline"), n_spans);
   is_built = kvs_parallel_for (shading->n_rows, build_row, &build, job, error);
+  for (guint i = 0; i < KVS_MAX_WORKERS; i++)
+    g_free (build.trees[i].nodes);
   kvs_matcher_clear (&build.filter);
   kvs_matcher_clear (&build.highlight);
   return is_built ? g_steal_pointer (&shading) : NULL;
@@ -238,11 +272,7 @@ shading_clear (gpointer data)
 {
   KvsShading *shading = data;
 
-  for (guint i = 0; i < shading->n_rows; i++)
-    {
-      g_free (shading->rows[i].looks);
-      g_free (shading->rows[i].nodes);
-    }
+  kvs_arena_free (shading->arena);
   g_free (shading->rows);
   kvs_trace_unref (shading->trace);
 }
