@@ -15,7 +15,9 @@
 /* Lets the sanitizer see where a block ends. */
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
+#define RED_ZONE 64
 #else
+#define RED_ZONE 0
 #define ASAN_POISON_MEMORY_REGION(memory, size)
 #define ASAN_UNPOISON_MEMORY_REGION(memory, size)
 #endif
@@ -58,42 +60,52 @@ kvs_arena_free (KvsArena *arena)
   g_free (arena);
 }
 
+/* What follows the first @small_start bytes begins with a huge page. */
 static char *
 map (KvsArena *arena, gsize size, gsize small_start)
 {
-  Mapping mapping = { mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
-                      size };
+  Mapping mapping = { .size = size + KVS_HUGE_PAGE_SIZE };
+  char *start;
 
+  mapping.memory =
+      mmap (NULL, mapping.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping.memory == MAP_FAILED)
     return NULL;
-  kvs_prefer_huge_pages (mapping.memory + small_start, size - small_start);
   g_array_append_val (arena->mappings, mapping);
-  return mapping.memory;
+  start = mapping.memory + -((guintptr) mapping.memory + small_start) % KVS_HUGE_PAGE_SIZE;
+  kvs_prefer_huge_pages (start + small_start, size - small_start);
+  return start;
+}
+
+static gboolean
+add_slab (KvsArena *arena, gsize small_start)
+{
+  char *slab = map (arena, small_start + SLAB_SIZE, small_start);
+
+  if (slab)
+    arena->rest = (Mapping){ slab, small_start + SLAB_SIZE };
+  return slab != NULL;
 }
 
 gpointer
 kvs_arena_take (KvsArena *arena, gsize size)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&arena->lock);
-  gsize padded_size = (size / ALIGNMENT + 1) * ALIGNMENT;
+  gsize padded_size = (MAX (size, 1) + RED_ZONE + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+  gsize lead = size == KVS_HUGE_PAGE_SIZE ? -(guintptr) arena->rest.memory % KVS_HUGE_PAGE_SIZE : 0;
   char *block;
 
   if (padded_size > SLAB_SIZE / 2)
-    block = map (arena, padded_size, 0);
-  else
+    return map (arena, padded_size, 0);
+  if (lead + padded_size > arena->rest.size)
     {
-      if (padded_size > arena->rest.size)
-        {
-          block =
-              map (arena, SLAB_SIZE, arena->rest.memory || size > SMALL_START ? 0 : SMALL_START);
-          if (!block)
-            return NULL;
-          arena->rest = (Mapping){ block, SLAB_SIZE };
-        }
-      block = arena->rest.memory;
-      arena->rest = (Mapping){ block + padded_size, arena->rest.size - padded_size };
+      if (!add_slab (arena, arena->rest.memory || size > SMALL_START ? 0 : SMALL_START))
+        return NULL;
+      lead = 0;
     }
-  ASAN_POISON_MEMORY_REGION (block + size, block ? padded_size - size : 0);
+  block = arena->rest.memory + lead;
+  arena->rest = (Mapping){ block + padded_size, arena->rest.size - lead - padded_size };
+  ASAN_POISON_MEMORY_REGION (block + size, padded_size - size);
   return block;
 }
 

@@ -9,7 +9,8 @@ typedef struct _KvsArena KvsArena;
 KvsArena *kvs_arena_new (void);
 void kvs_arena_free (KvsArena *arena);
 
-/* Zeroed, and aligned for any number. NULL when memory runs out. */
+/* Zeroed, and aligned for any number. A block of KVS_HUGE_PAGE_SIZE is one such page. NULL when
+ * memory runs out. */
 gpointer kvs_arena_take (KvsArena *arena, gsize size);
 /* Returns the pages of a block, or of part of one, to the system. It must not be used again. */
 void kvs_arena_release (gpointer memory, gsize size);

@@ -6,17 +6,16 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-#define HUGE_PAGE_SIZE ((gsize) 2 << 20)
 #define RESERVE ((guint64) 64 << 20)
 #define CHECK_INTERVAL_US 20000
 
 void
 kvs_prefer_huge_pages (void *memory, gsize size)
 {
-  gsize lead = -(guintptr) memory % HUGE_PAGE_SIZE;
+  gsize lead = -(guintptr) memory % KVS_HUGE_PAGE_SIZE;
 
-  if (size >= lead + HUGE_PAGE_SIZE)
-    madvise ((char *) memory + lead, (size - lead) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE,
+  if (size >= lead + KVS_HUGE_PAGE_SIZE)
+    madvise ((char *) memory + lead, (size - lead) / KVS_HUGE_PAGE_SIZE * KVS_HUGE_PAGE_SIZE,
              MADV_HUGEPAGE);
 }
 

@@ -2,6 +2,8 @@
 
 #include <glib.h>
 
+#define KVS_HUGE_PAGE_SIZE ((gsize) 2 << 20)
+
 /* Page faults cost more than all else in filling a large block. This asks for huge pages, in the
  * parts of @memory that are whole ones. */
 void kvs_prefer_huge_pages (void *memory, gsize size);

@@ -136,7 +136,6 @@ build_thread (guint worker, gsize item, gpointer user_data, GError **error)
       cpu->cpu = thread->host_cpu;
       is_built = kvs_pair_host_cpu (&build->setup, thread, &cpu->track, error);
     }
-  kvs_thread_release_steps (thread);
   kvs_job_advance (build->job, n_words);
   return is_built;
 }

@@ -1,6 +1,7 @@
 /* A thread runs on one CPU at a time, so its runs seldom interleave: the heap is touched at
  * migrations and wake-ups, not at every step. */
 
+#include "base/arena.h"
 #include "core/steps.h"
 
 typedef struct
@@ -11,6 +12,7 @@ typedef struct
   const guint64 *end;
   gint32 pid;
   gint32 cpu;
+  KvsChunk *chunk;
 } Cursor;
 
 struct _KvsMerge
@@ -128,8 +130,8 @@ start_runs (KvsMerge *merge)
   for (; merge->next_run < merge->runs_end; merge->next_run++)
     {
       const KvsRun *run = merge->next_run;
-      Cursor cursor = { run->first_time,           run->order,  run->words,
-                        run->words + run->n_words, KVS_UNKNOWN, KVS_UNKNOWN };
+      Cursor cursor = { run->first_time, run->order,  run->words, run->words + run->n_words,
+                        KVS_UNKNOWN,     KVS_UNKNOWN, run->chunk };
 
       if (merge->heap->len > 0 && is_before (&g_array_index (merge->heap, Cursor, 0), &cursor))
         return cursor;
@@ -179,6 +181,8 @@ kvs_merge_read (KvsMerge *merge, KvsStep *steps, guint max_steps)
 
       if (!has_more)
         {
+          if (--cursor.chunk->n_unread_runs == 0)
+            kvs_arena_release (cursor.chunk, cursor.chunk->size);
           cursor = heap[--length];
           g_array_set_size (merge->heap, length);
         }

@@ -1,8 +1,12 @@
 #include "core/runs.h"
 
-/* Each of a thread's chunks is twice its last, since most threads have only a few steps. */
-#define MIN_CHUNK_WORDS 32
-#define MAX_CHUNK_WORDS (16 << 10)
+#include "base/memory.h"
+
+/* A thread's chunks grow, since most threads have only a few steps. The busiest get huge pages of
+ * their own, which the system can use again as soon as they are released. */
+#define MIN_CHUNK_SIZE 256
+#define USUAL_CHUNK_SIZE (128 << 10)
+#define HUGE_CHUNKS_FROM (4 * KVS_HUGE_PAGE_SIZE)
 /* The time, CPU and process, the step itself, and the word that merging reads ahead. */
 #define MAX_STEP_WORDS 8
 
@@ -69,14 +73,18 @@ kvs_run_store_close_runs (KvsRunStore *store)
 static gboolean
 add_chunk (KvsRunWriter *writer, KvsRunStore *store)
 {
-  gsize n_words = CLAMP (2 * writer->chunk_words, MIN_CHUNK_WORDS, MAX_CHUNK_WORDS);
-  guint64 *chunk = kvs_arena_take (store->arena, n_words * sizeof *chunk);
+  gsize size = writer->chunks_size >= HUGE_CHUNKS_FROM
+                   ? KVS_HUGE_PAGE_SIZE
+                   : CLAMP (writer->chunks_size, MIN_CHUNK_SIZE, USUAL_CHUNK_SIZE);
+  KvsChunk *chunk = kvs_arena_take (store->arena, size);
 
   if (!chunk)
     return FALSE;
-  writer->chunk_words = n_words;
-  writer->word = chunk;
-  writer->chunk_end = chunk + n_words;
+  chunk->size = size;
+  writer->chunk = chunk;
+  writer->chunks_size += size;
+  writer->word = chunk->words;
+  writer->chunk_end = chunk->words + (size - sizeof *chunk) / sizeof *chunk->words;
   return TRUE;
 }
 
@@ -93,7 +101,9 @@ open_run (KvsRunWriter *writer, KvsRunStore *store, gint64 time)
       store->is_out_of_memory = TRUE;
       return FALSE;
     }
-  writer->run = (KvsRun){ .words = writer->word,
+  writer->chunk->n_unread_runs++;
+  writer->run = (KvsRun){ .chunk = writer->chunk,
+                          .words = writer->word,
                           .buffer = store->buffer,
                           .first_time = time,
                           .order = (guint64) store->segment << 32 | store->n_runs++ };
@@ -167,32 +177,4 @@ kvs_thread_absorb (KvsThread *thread, KvsThread *other)
       thread->comm_time = other->comm_time;
       memcpy (thread->comm, other->comm, sizeof thread->comm);
     }
-}
-
-static int
-compare_addresses (gconstpointer a, gconstpointer b)
-{
-  guintptr left = (guintptr) ((const KvsRun *) a)->words,
-           right = (guintptr) ((const KvsRun *) b)->words;
-
-  return (left > right) - (left < right);
-}
-
-void
-kvs_thread_release_steps (KvsThread *thread)
-{
-  const KvsRun *runs;
-
-  g_array_sort (thread->runs, compare_addresses);
-  runs = (gconstpointer) thread->runs->data;
-  for (guint first = 0, last = 0; first < thread->runs->len; first = ++last)
-    {
-      while (last + 1 < thread->runs->len &&
-             runs[last].words + runs[last].n_words == runs[last + 1].words)
-        last++;
-      kvs_arena_release (runs[first].words,
-                         (runs[last].words + runs[last].n_words - runs[first].words) *
-                             sizeof (guint64));
-    }
-  g_array_set_size (thread->runs, 0);
 }

@@ -22,8 +22,6 @@ typedef struct
 } KvsThread;
 
 void kvs_thread_absorb (KvsThread *thread, KvsThread *other);
-/* Gives the memory of a thread's steps back, once they are paired. */
-void kvs_thread_release_steps (KvsThread *thread);
 
 /* What the writers of one worker share. */
 typedef struct
@@ -47,8 +45,9 @@ typedef struct
   gint32 cpu;
   gint32 pid;
   gboolean is_past_range;
+  KvsChunk *chunk;
   guint64 *chunk_end;
-  gsize chunk_words;
+  gsize chunks_size; /* of all so far */
   KvsRun run;
   KvsThread thread;
 } KvsRunWriter;

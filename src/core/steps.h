@@ -89,9 +89,18 @@ typedef struct
   guint8 kind;
 } KvsStep;
 
+/* The memory of some runs of one thread. */
+typedef struct
+{
+  guint32 size;
+  guint32 n_unread_runs;
+  guint64 words[];
+} KvsChunk;
+
 /* Steps of one thread in time order, from one segment. */
 typedef struct
 {
+  KvsChunk *chunk;
   guint64 *words;
   guint32 n_words;
   guint16 buffer;
@@ -101,7 +110,8 @@ typedef struct
   guint64 order; /* in the file; it decides between equal times */
 } KvsRun;
 
-/* Yields the steps of a thread's runs in time order. */
+/* Yields the steps of a thread's runs in time order, once: it gives their memory back as it goes.
+ */
 typedef struct _KvsMerge KvsMerge;
 
 /* Sorts @runs, which must outlive the merge. */
