@@ -1,5 +1,7 @@
+#include "base/arena.h"
 #include "base/error.h"
 #include "base/output.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "support/support.h"
@@ -98,6 +100,66 @@ test_failed_write (void)
   g_assert_null (g_dir_read_name (folder));
 }
 
+static void
+test_blocks_keep_apart (void)
+{
+  static const gsize sizes[] = { 1,   0,       300 << 10, 63,      2 << 20, 7 << 20,
+                                 100, 9 << 20, 8 << 20,   2 << 20, 70001 };
+  KvsArena *arena = kvs_arena_new ();
+  guint8 *blocks[G_N_ELEMENTS (sizes)];
+
+  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++)
+    {
+      blocks[i] = kvs_arena_take (arena, sizes[i]);
+      g_assert_nonnull (blocks[i]);
+      g_assert_cmpuint ((guintptr) blocks[i] % sizeof (guint64), ==, 0);
+      memset (blocks[i], (int) i + 1, sizes[i]);
+    }
+  for (guint i = 0; i < G_N_ELEMENTS (sizes); i += 2)
+    kvs_arena_release (blocks[i], sizes[i]);
+  for (guint i = 1; i < G_N_ELEMENTS (sizes); i += 2)
+    for (gsize at = 0; at < sizes[i]; at++)
+      g_assert_cmpuint (blocks[i][at], ==, i + 1);
+  g_assert_null (kvs_arena_take (arena, G_MAXSIZE / 4 * 3));
+  kvs_arena_free (arena);
+}
+
+typedef struct
+{
+  KvsTurns turns;
+  guint n_served;
+} Counter;
+
+static gpointer
+take_turns (gpointer data)
+{
+  Counter *counter = data;
+
+  for (guint i = 0; i < 200; i++)
+    {
+      guint turn = kvs_turns_take (&counter->turns);
+
+      g_thread_yield ();
+      kvs_turns_wait (&counter->turns, turn);
+      g_assert_cmpuint (counter->n_served++, ==, turn);
+      kvs_turns_pass (&counter->turns);
+    }
+  return NULL;
+}
+
+static void
+test_turns_keep_their_order (void)
+{
+  Counter counter = { 0 };
+  GThread *threads[8];
+
+  for (guint i = 0; i < G_N_ELEMENTS (threads); i++)
+    threads[i] = g_thread_new ("turns", take_turns, &counter);
+  for (guint i = 0; i < G_N_ELEMENTS (threads); i++)
+    g_thread_join (threads[i]);
+  g_assert_cmpuint (counter.n_served, ==, 200 * G_N_ELEMENTS (threads));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -106,5 +168,7 @@ main (int argc, char **argv)
   g_test_add_func ("/base/durations", test_durations);
   g_test_add_func ("/base/hostile-text", test_hostile_text);
   g_test_add_func ("/base/failed-write", test_failed_write);
+  g_test_add_func ("/base/arena-blocks-keep-apart", test_blocks_keep_apart);
+  g_test_add_func ("/base/turns-keep-their-order", test_turns_keep_their_order);
   return g_test_run ();
 }
