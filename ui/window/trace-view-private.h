@@ -21,6 +21,7 @@ struct _KvsTraceView
   KvsDocument *document;
   KvsViewState *state;
   KvsRequest *request;
+  guint n_first_frames;
   guint next_tab;
   guint tab_adder;
   KvsLanes *lanes;

@@ -86,6 +86,19 @@ fill_sidebar (KvsTraceView *self)
   kvs_remember (self->sidebar_split, "size", "sidebar-width");
 }
 
+/* The first layout, the panes and the lanes get a frame each: together they would stall the main
+ * loop, above all where GTK draws without a GPU. */
+static gboolean
+reveal_next (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  KvsTraceView *self = KVS_TRACE_VIEW (widget);
+  guint frame = self->n_first_frames++;
+
+  gtk_widget_set_opacity (GTK_WIDGET (self->content), frame >= 1);
+  gtk_widget_set_opacity (GTK_WIDGET (self->lanes), frame >= 2);
+  return frame < 2;
+}
+
 static gboolean
 kvs_trace_view_grab_focus (GtkWidget *widget)
 {
@@ -170,6 +183,7 @@ kvs_trace_view_new (KvsDocument *document, const KvsRequest *request)
   add_next_tab (self);
   self->tab_adder = g_idle_add (add_next_tab, self);
   kvs_trace_view_init_actions (self);
+  gtk_widget_add_tick_callback (GTK_WIDGET (self), reveal_next, NULL, NULL);
   return self;
 }
 
