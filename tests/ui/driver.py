@@ -57,6 +57,7 @@ class Widget:
     height: int
     focused: bool
     sensitive: bool
+    drop_target: bool  # something that it accepts is being dragged over it
     children: list[Widget]
     window: str = field(default="", repr=False)  # the toplevel's title
 
@@ -294,13 +295,13 @@ class App:
         self.xdotool(*(["keydown", holding, *click, "keyup", holding] if holding else click))
 
     def drag(self, widget: Widget, start: float, end: float, y: float = 0.5,
-             button: int = 1) -> None:
+             button: int = 1, holding: str | None = None) -> None:
         self.move(widget, start, y)
-        self.xdotool("mousedown", button)
+        self.xdotool(*(["keydown", holding] if holding else []), "mousedown", button)
         for x in (start + end) / 2, end:
             self.move(widget, x, y)
             self.windows()
-        self.xdotool("mouseup", button)
+        self.xdotool("mouseup", button, *(["keyup", holding] if holding else []))
 
     def open_tab(self, title: str) -> None:
         self.click(self.wait(lambda: [w for tab in self.all(css="tab") for w in

@@ -1,9 +1,10 @@
 # The program itself, with a way for driver.py to see its widgets.
 probed_gui = executable('kvmscope-probed', gui_sources, 'probe.c', dependencies: ui_dep)
+drag_source = executable('drag-source', 'drag-source.c', dependencies: ui_dep)
 
 ui_python = find_program('python3')
 ui_test_defaults = test_defaults + {
-  'depends': [cli, helper, gui, probed_gui, compiled_schema],
+  'depends': [cli, helper, gui, probed_gui, drag_source, compiled_schema],
   'timeout': 1200,
   'suite': 'ui',
 }

@@ -60,6 +60,12 @@ find_bounds (GtkWidget *widget)
 }
 
 static void
+append_flag (GString *out, const char *name, gboolean flag)
+{
+  g_string_append_printf (out, "\"%s\":%s,", name, flag ? "true" : "false");
+}
+
+static void
 append_widget (GString *out, GtkWidget *widget)
 {
   g_autofree char *label = get_accessible_text (widget, GTK_ACCESSIBLE_PROPERTY_LABEL);
@@ -78,16 +84,15 @@ append_widget (GString *out, GtkWidget *widget)
   append_text (out, "text", get_text (widget));
   append_text (out, "label", label);
   append_text (out, "description", description);
-  g_string_append_printf (
-      out,
-      "\"x\":%d,\"y\":%d,\"width\":%d,\"height\":%d,\"focused\":%s,\"sensitive\":%s,\"children\":[",
-      (int) bounds.origin.x, (int) bounds.origin.y, (int) bounds.size.width,
-      (int) bounds.size.height,
-      (GTK_IS_WINDOW (widget) ? gtk_window_is_active (GTK_WINDOW (widget))
-                              : gtk_widget_is_focus (widget))
-          ? "true"
-          : "false",
-      gtk_widget_is_sensitive (widget) ? "true" : "false");
+  append_flag (out, "focused",
+               GTK_IS_WINDOW (widget) ? gtk_window_is_active (GTK_WINDOW (widget))
+                                      : gtk_widget_is_focus (widget));
+  append_flag (out, "sensitive", gtk_widget_is_sensitive (widget));
+  append_flag (out, "drop_target",
+               gtk_widget_get_state_flags (widget) & GTK_STATE_FLAG_DROP_ACTIVE);
+  g_string_append_printf (out, "\"x\":%d,\"y\":%d,\"width\":%d,\"height\":%d,\"children\":[",
+                          (int) bounds.origin.x, (int) bounds.origin.y, (int) bounds.size.width,
+                          (int) bounds.size.height);
   for (GtkWidget *child = gtk_widget_get_first_child (widget); child;
        child = gtk_widget_get_next_sibling (child))
     append_widget (out, child);

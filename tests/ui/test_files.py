@@ -1,12 +1,13 @@
 """Opening good and bad input, in the real window."""
 
+import itertools
 import os
 import re
 import shutil
 import subprocess
 
 import driver
-from driver import DATA, SAMPLE
+from driver import BUILD, DATA, SAMPLE
 
 KNOWN = DATA / "x86" / "known.trace.dat"
 TEXT = """\
@@ -79,6 +80,26 @@ class Files(driver.WindowTest):
         app.key("ctrl+v")
         app.find(css="lane", label="vCPU 0 · thread 101 · <b>&x")
         app.find(css="tablerow", label=re.compile("^Reason: CPUID,.*Max: 250 µs"))
+
+    def test_a_dropped_file(self) -> None:
+        app = self.start()
+        source = self.enterContext(subprocess.Popen(
+            [BUILD / "tests" / "ui" / "drag-source", KNOWN], stderr=subprocess.DEVNULL,
+            env={**self.display.env, "GSK_RENDERER": "cairo", "GTK_A11Y": "none",
+                 "DBUS_SESSION_BUS_ADDRESS": "disabled:"}))
+        self.addCleanup(source.terminate)
+        handle = app.xdotool("search", "--sync", "--onlyvisible", "--name", "Drag source").strip()
+        app.xdotool("mousemove", "--window", handle, 50, 50, "mousedown", 1)
+        window = app.find(type="KvsWindow")
+        places = itertools.cycle((0.2, 0.21))
+
+        def is_offered() -> bool:
+            app.move(window, next(places))
+            return app.all(type="KvsWindow")[0].drop_target
+
+        app.wait(is_offered)
+        app.xdotool("mouseup", 1)
+        app.find(text=re.compile("5 vCPUs"))
 
     def test_a_file_that_changes(self) -> None:
         path = self.home / "trace.dat"

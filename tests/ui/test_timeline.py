@@ -70,6 +70,7 @@ class Timeline(driver.WindowTest):
             (1, lambda: app.click(lanes, button=5, holding="shift")),
             (-1, lambda: app.click(lanes, button=6)),
             (1, lambda: app.drag(lanes, 0.7, 0.5, button=2)),
+            (-1, lambda: app.drag(lanes, 0.5, 0.7, holding="shift")),
             (1, lambda: app.click(overview, 0.8)), (-1, lambda: app.drag(overview, 0.8, 0.3)),
         ]
         for direction, move in moves:
