@@ -262,6 +262,7 @@ add_records (Share *share, const KvsRecord *records, guint count)
                                    share->index->big_endian);
       if (next == end)
         break;
+      /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it loses count of the wanted */
       for (const KvsRule *rule = recipes[(*next)->type]->rule; rule; rule = rule->next)
         if (G_LIKELY ((*next)->size >= rule->min_size))
           apply_rule (share, rule, *next);

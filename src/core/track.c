@@ -85,6 +85,7 @@ kvs_track_grow (KvsTrack *track)
 
   if (!kvs_track_init (&larger, track->arena, (gsize) track->capacity * 2 + MIN_GROWTH, with_pcs))
     return FALSE;
+  g_assert (larger.starts);
   larger.length = track->length;
   if (track->length > 0)
     {

@@ -31,6 +31,7 @@ clamp_top (const KvsEventPlace *place, double top)
 static GtkWidget *
 get_row_widget (KvsEventView *self, gint64 row)
 {
+  g_assert (self->rows->len > 0);
   return self->rows->pdata[row % self->rows->len];
 }
 

@@ -120,7 +120,7 @@ static void
 spread_codes (const Distribution *distribution, guint8 *codes)
 {
   const guint n_states = 1U << distribution->log, stride = n_states / 2 + n_states / 8 + 3;
-  guint8 in_order[KVS_ZSTD_MAX_STATES + 16];
+  guint8 in_order[KVS_ZSTD_MAX_STATES + 16] = { 0 };
   guint8 rare[MAX_CODES];
   guint n_common = 0, n_rare = 0;
 
@@ -201,6 +201,7 @@ build_states (KvsZstdCoders *coders, guint coder, const Distribution *distributi
 #pragma GCC unroll 4
   for (gsize i = 0; i < n_states; i++)
     {
+      /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.*): the strides reach every state */
       guint64 state = meanings[codes[i]] + *transitions[codes[i]]++;
 
       memcpy (&states[i], &state, sizeof state);
