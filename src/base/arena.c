@@ -1,7 +1,5 @@
 #include "base/arena.h"
 
-#include "base/memory.h"
-
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -60,21 +58,18 @@ kvs_arena_free (KvsArena *arena)
   g_free (arena);
 }
 
-/* What follows the first @small_start bytes begins with a huge page. */
+/* What follows the first @small_start bytes is aligned for a huge page. */
 static char *
 map (KvsArena *arena, gsize size, gsize small_start)
 {
   Mapping mapping = { .size = size + KVS_HUGE_PAGE_SIZE };
-  char *start;
 
   mapping.memory =
       mmap (NULL, mapping.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping.memory == MAP_FAILED)
     return NULL;
   g_array_append_val (arena->mappings, mapping);
-  start = mapping.memory + -((guintptr) mapping.memory + small_start) % KVS_HUGE_PAGE_SIZE;
-  kvs_prefer_huge_pages (start + small_start, size - small_start);
-  return start;
+  return mapping.memory + -((guintptr) mapping.memory + small_start) % KVS_HUGE_PAGE_SIZE;
 }
 
 static gboolean

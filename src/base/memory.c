@@ -4,20 +4,9 @@
 
 #include <glib/gi18n.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
 
 #define RESERVE ((guint64) 64 << 20)
 #define CHECK_INTERVAL_US 20000
-
-void
-kvs_prefer_huge_pages (void *memory, gsize size)
-{
-  gsize lead = -(guintptr) memory % KVS_HUGE_PAGE_SIZE;
-
-  if (size >= lead + KVS_HUGE_PAGE_SIZE)
-    madvise ((char *) memory + lead, (size - lead) / KVS_HUGE_PAGE_SIZE * KVS_HUGE_PAGE_SIZE,
-             MADV_HUGEPAGE);
-}
 
 gboolean
 kvs_fail_out_of_memory (GError **error)

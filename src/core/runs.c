@@ -1,9 +1,7 @@
 #include "core/runs.h"
 
-#include "base/memory.h"
-
-/* A thread's chunks grow, since most threads have only a few steps. The busiest get huge pages of
- * their own, which the system can use again as soon as they are released. */
+/* A thread's chunks grow, since most threads have only a few steps. The busiest get chunks that
+ * can be whole huge pages, which the system can use again as soon as they are released. */
 #define MIN_CHUNK_SIZE 256
 #define USUAL_CHUNK_SIZE (128 << 10)
 #define HUGE_CHUNKS_FROM (4 * KVS_HUGE_PAGE_SIZE)

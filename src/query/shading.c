@@ -107,8 +107,6 @@ add_nodes (Tree *tree, guint count)
 
       if (!nodes)
         return FALSE;
-      if (!tree->nodes)
-        kvs_prefer_huge_pages (nodes, capacity * sizeof *nodes / 2);
       tree->nodes = nodes;
       tree->capacity = capacity;
     }
