@@ -23,6 +23,7 @@ import sys
 import tempfile
 import time
 import unittest
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Callable, Iterator, TypeVar
@@ -117,7 +118,8 @@ class Display:
             self.name = ":" + numbers.readline().strip()
         self.home = tempfile.TemporaryDirectory()
         self.env = {"PATH": os.environ["PATH"], "DISPLAY": self.name, "HOME": self.home.name,
-                    "LC_ALL": "C.UTF-8"}
+                    "LC_ALL": "C.UTF-8", "DBUS_SESSION_BUS_ADDRESS": "disabled:",
+                    "GTK_A11Y": "test", "GSK_RENDERER": "cairo"}
         ready, config = Path(self.home.name, "ready"), Path(self.home.name, "openbox.xml")
         config.write_text(OPENBOX_CONFIG)
         self.manager = subprocess.Popen(
@@ -154,8 +156,7 @@ class App:
             pass_fds=[theirs.fileno()],
             env={**display.env, **kept, "HOME": str(home), "XDG_RUNTIME_DIR": str(home),
                  "KVS_PROBE_FD": str(theirs.fileno()), "G_DEBUG": "fatal-criticals",
-                 "DBUS_SESSION_BUS_ADDRESS": "disabled:", "GSETTINGS_BACKEND": "keyfile",
-                 "GTK_A11Y": "test", "GSK_RENDERER": "cairo", "GIO_USE_VFS": "local",
+                 "GSETTINGS_BACKEND": "keyfile", "GIO_USE_VFS": "local",
                  "LSAN_OPTIONS": f"suppressions={Path(__file__).with_name('leaks.supp')}",
                  **(env or {})})
         theirs.close()
@@ -288,20 +289,31 @@ class App:
         self.xdotool("mousemove", "--window", self.window_id(f"^{title}$"),
                      int(widget.x + x * widget.width), int(widget.y + y * widget.height))
 
+    @contextmanager
+    def hold(self, key: str | None) -> Iterator[None]:
+        if key:
+            self.xdotool("keydown", key)
+        try:
+            yield
+        finally:
+            if key:
+                self.xdotool("keyup", key)
+
     def click(self, widget: Widget, x: float = 0.5, y: float = 0.5, button: int = 1,
               times: int = 1, holding: str | None = None) -> None:
         self.move(widget, x, y)
-        click = ["click", "--repeat", times, "--delay", 30, button]
-        self.xdotool(*(["keydown", holding, *click, "keyup", holding] if holding else click))
+        with self.hold(holding):
+            self.xdotool("click", "--repeat", times, "--delay", 30, button)
 
     def drag(self, widget: Widget, start: float, end: float, y: float = 0.5,
              button: int = 1, holding: str | None = None) -> None:
         self.move(widget, start, y)
-        self.xdotool(*(["keydown", holding] if holding else []), "mousedown", button)
-        for x in (start + end) / 2, end:
-            self.move(widget, x, y)
-            self.windows()
-        self.xdotool("mouseup", button, *(["keyup", holding] if holding else []))
+        with self.hold(holding):
+            self.xdotool("mousedown", button)
+            for x in (start + end) / 2, end:
+                self.move(widget, x, y)
+                self.windows()
+            self.xdotool("mouseup", button)
 
     def open_tab(self, title: str) -> None:
         self.click(self.wait(lambda: [w for tab in self.all(css="tab") for w in

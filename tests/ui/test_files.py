@@ -85,8 +85,7 @@ class Files(driver.WindowTest):
         app = self.start()
         source = self.enterContext(subprocess.Popen(
             [BUILD / "tests" / "ui" / "drag-source", KNOWN], stderr=subprocess.DEVNULL,
-            env={**self.display.env, "GSK_RENDERER": "cairo", "GTK_A11Y": "none",
-                 "DBUS_SESSION_BUS_ADDRESS": "disabled:"}))
+            env=self.display.env))
         self.addCleanup(source.terminate)
         handle = app.xdotool("search", "--sync", "--onlyvisible", "--name", "Drag source").strip()
         app.xdotool("mousemove", "--window", handle, 50, 50, "mousedown", 1)
