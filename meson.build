@@ -55,34 +55,53 @@ includes = include_directories('.', 'src')
 gio_dep = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 math_dep = cc.find_library('m')
 
-# Each folder adds to these.
-library_sources = []
-library_deps = [gio_dep, math_dep]
-helper_sources = []
-helper_deps = []
-cli_sources = []
-
-subdir('arch')
-subdir('src')
-
 # Together these take a quarter off a load. The second spares Skylake its slow jumps.
 library_args = get_option('optimization') == '2' ? ['-O3'] : []
 library_args += cc.get_supported_arguments('-Wa,-mbranches-within-32B-boundaries')
 
-library = static_library('kvmscope', library_sources,
-  c_args: library_args,
-  include_directories: includes,
-  dependencies: library_deps,
-)
-kvmscope_dep = declare_dependency(
-  link_with: library,
-  include_directories: includes,
-  dependencies: library_deps,
-)
+# The layers from the bottom up, each with those that it may call.
+layers = {
+  'src/base': [],
+  'src/input': ['src/base'],
+  'arch': ['src/input'],
+  'src/model': ['arch'],
+  'src/load': ['src/model'],
+  'src/output': ['src/load'],
+  'src/query': ['src/output'],
+  'src/analyses/events': ['src/query'],
+  'src/analyses/c2c': ['src/query'],
+  'src/record': ['arch'],
+}
+layer_libraries = {}
+foreach folder, lower_layers : layers
+  layer_deps = []
+  subdir(folder)
+  foreach lower : lower_layers
+    layer_deps += layer_libraries[lower]
+  endforeach
+  name = folder.split('/')[-1]
+  library = static_library('kvmscope-' + name, layer_sources,
+    c_args: library_args,
+    include_directories: includes,
+    dependencies: layer_deps,
+  )
+  layer_libraries += {
+    folder: declare_dependency(link_with: library, include_directories: includes, dependencies: layer_deps),
+  }
+endforeach
+
+kvmscope_deps = []
+foreach folder, layer : layer_libraries
+  kvmscope_deps += layer
+endforeach
+kvmscope_dep = declare_dependency(dependencies: kvmscope_deps)
+
+subdir('src/helper')
+subdir('src/cli')
 
 # The programs are declared here so that they stand side by side at the top of the build folder.
 helper = executable('kvmscope-helper', helper_sources,
-  dependencies: [kvmscope_dep, helper_deps],
+  dependencies: [layer_libraries['src/input'], helper_deps],
   export_dynamic: true,
   install: true,
   install_dir: pkglibexecdir,

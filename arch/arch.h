@@ -3,7 +3,7 @@
 #include "input/schema.h"
 #include "input/text/grammar.h"
 
-/* An architecture classifies and names KVM's events. It never pairs them: core/pairing.c does. */
+/* An architecture classifies and names KVM's events. It never pairs them: load/pairing.c does. */
 
 /* What a key's value is a number of. */
 typedef enum

@@ -1,4 +1,4 @@
-library_sources += files(
+layer_sources = files(
   'arch.c',
   'arm64.c',
   'descriptor.c',

@@ -1,4 +1,4 @@
-library_sources += files(
+layer_sources = files(
   'arena.c',
   'error.c',
   'job.c',
@@ -10,3 +10,4 @@ library_sources += files(
   'text.c',
   'units.c',
 )
+layer_deps = [gio_dep, math_dep]

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "output/table-writer.h"
 #include "query/query.h"
-#include "query/table-writer.h"
 
 /* One run of one command: its options, its output and its exit status. */
 typedef struct _KvsCli KvsCli;

@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "base/output.h"
 #include "cli/cli.h"
-#include "query/perfetto.h"
+#include "output/perfetto.h"
 
 #include <glib/gi18n.h>
 

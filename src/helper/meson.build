@@ -1,5 +1,12 @@
-helper_deps += [
-  dependency('libtraceevent', include_type: 'system'),
-  dependency('libtracecmd', include_type: 'system'),
-]
-helper_sources += files('formats.c', 'libtracecmd.c', 'main.c')
+printing_dep = dependency('libtraceevent', include_type: 'system')
+helper_deps = [printing_dep, dependency('libtracecmd', include_type: 'system'), dependency('dl')]
+helper_sources = files(
+  'formats.c',
+  'libtracecmd.c',
+  'main.c',
+  'parent.c',
+  'plugins.c',
+  'serve.c',
+)
+
+subdir('python')

@@ -1,5 +1,5 @@
-library_deps += [dependency('libzstd'), dependency('zlib'), dependency('liblzma')]
-library_sources += files(
+layer_deps = [dependency('libzstd'), dependency('zlib'), dependency('liblzma')]
+layer_sources = files(
   'batch.c',
   'census.c',
   'format-parser.c',

@@ -1,4 +1,4 @@
-library_sources += files(
+layer_sources = files(
   'compare.c',
   'exits.c',
   'groups.c',
@@ -7,13 +7,10 @@ library_sources += files(
   'matcher.c',
   'names.c',
   'percentiles.c',
-  'perfetto.c',
   'pixels.c',
   'preemptors.c',
   'query.c',
   'report.c',
   'shading.c',
-  'table-writer.c',
-  'table.c',
   'vcpus.c',
 )

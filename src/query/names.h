@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace.h"
+#include "model/trace.h"
 
 /* The user's own names for a guest's devices and code. Immutable: adding gives a new set. NULL is
  * the empty set. */

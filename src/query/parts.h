@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/trace.h"
-#include "query/table.h"
+#include "model/trace.h"
+#include "output/table.h"
 
 #include <glib/gi18n.h>
 

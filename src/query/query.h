@@ -1,7 +1,7 @@
 #pragma once
 
+#include "output/table.h"
 #include "query/names.h"
-#include "query/table.h"
 
 /* Which spans a question is about. Every condition must hold. Fill one in, then leave it alone:
  * workers may be reading it. */

@@ -1,4 +1,4 @@
-library_sources += files(
+layer_sources = files(
   'add-option.c',
   'destination.c',
   'host.c',
@@ -8,4 +8,3 @@ library_sources += files(
   'vm-name.c',
   'vm-watch.c',
 )
-cli_sources += files('command.c')

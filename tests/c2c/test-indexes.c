@@ -1,7 +1,7 @@
 /* Each index against brute force, on seeded random input. */
 
-#include "c2c/contention.h"
-#include "c2c/ranking.h"
+#include "analyses/c2c/contention.h"
+#include "analyses/c2c/ranking.h"
 #include "scene.h"
 
 #define N_LINES 40

@@ -1,6 +1,6 @@
 /* Steps come back as they were written, from chunks of every size that are released on the way. */
 
-#include "core/runs.h"
+#include "load/runs.h"
 
 #define N_STEPS 2000000
 #define STEPS_PER_SEGMENT 3000

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace.h"
+#include "model/trace.h"
 
 static inline KvsTrace *
 load_trace (const char *path)

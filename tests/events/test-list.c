@@ -1,5 +1,5 @@
 /* Rows, times and selections, against sorting and filtering all events. */
-#include "events/select.h"
+#include "analyses/events/select.h"
 #include "load.h"
 #include "support/support.h"
 

@@ -1,5 +1,5 @@
+#include "analyses/events/viewport.h"
 #include "base/paths.h"
-#include "events/viewport.h"
 #include "load.h"
 #include "support/support.h"
 
@@ -23,7 +23,7 @@ write_steps (guint n_steps, gboolean then_stall)
 static const char *
 write_script (const char *text)
 {
-  g_autofree char *module = kvs_find_program_file ("src/events/python/kvmscope-python.so");
+  g_autofree char *module = kvs_find_program_file ("src/helper/python/kvmscope-python.so");
 
   if (module && g_file_set_contents (kvs_test_scratch ("plugin.py"), text, -1, NULL))
     return kvs_test_scratch ("plugin.py");

@@ -9,7 +9,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "ui"))
 import driver  # noqa: E402
 
-HAS_PYTHON = (driver.BUILD / "src/events/python/kvmscope-python.so").exists()
+HAS_PYTHON = (driver.BUILD / "src/helper/python/kvmscope-python.so").exists()
 COUNTING_PLUGIN = """
 import time
 def count(seq, event):

@@ -1,12 +1,12 @@
 #include "fuzz/targets.h"
 
-#include "c2c/open-line.h"
-#include "c2c/ranking.h"
+#include "analyses/c2c/open-line.h"
+#include "analyses/c2c/ranking.h"
 #include "input/zstd/chunk.h"
+#include "output/table-writer.h"
 #include "query/exits.h"
 #include "query/preemptors.h"
 #include "query/report.h"
-#include "query/table-writer.h"
 #include "query/vcpus.h"
 #include "support/support.h"
 

@@ -67,7 +67,7 @@ class WithoutGtk(unittest.TestCase):
         self.assertIn("npf", installed_cli("report", prefix=moved))
 
     def test_python_formatter(self):
-        if not any(BUILD.glob("src/events/**/*python*.so")):
+        if not any(BUILD.glob("src/helper/**/*python*.so")):
             self.skipTest("built without Python")
         plugin = CLI_PREFIX / "share/kvmscope/plugins/serial.py"
         self.assertIn("COM1 sends", installed_cli("events", "--event=kvm_pio", "--plugin", plugin))

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "c2c/contention.h"
-#include "c2c/open-line.h"
-#include "c2c/ranking.h"
+#include "analyses/c2c/contention.h"
+#include "analyses/c2c/open-line.h"
+#include "analyses/c2c/ranking.h"
 
 /* All that the tab shows, worked out in one go on a worker, so that its parts always agree. */
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "c2c/open-line.h"
+#include "analyses/c2c/open-line.h"
 #include "ui/timeline/palette.h"
 
 #include <gtk/gtk.h>

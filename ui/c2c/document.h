@@ -1,7 +1,7 @@
 #pragma once
 
-#include "c2c/contention.h"
-#include "c2c/line-query.h"
+#include "analyses/c2c/contention.h"
+#include "analyses/c2c/line-query.h"
 
 /* What the tab and the lanes of one window share. The tab changes it, on the main thread; the
  * lanes hold the lock, because an exported image paints them on a worker. */

@@ -1,6 +1,6 @@
 #include "ui/c2c/lines-tab.h"
 
-#include "c2c/summary.h"
+#include "analyses/c2c/summary.h"
 #include "ui/c2c/answer.h"
 #include "ui/c2c/line-pane.h"
 #include "ui/c2c/summary-grid.h"

@@ -1,6 +1,6 @@
 #include "ui/c2c/summary-grid.h"
 
-#include "c2c/summary.h"
+#include "analyses/c2c/summary.h"
 
 #include <glib/gi18n.h>
 

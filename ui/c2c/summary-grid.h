@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/table.h"
+#include "output/table.h"
 
 #include <gtk/gtk.h>
 

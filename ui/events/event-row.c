@@ -1,8 +1,8 @@
 #include "ui/events/event-row.h"
 
+#include "analyses/events/describe.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "events/describe.h"
 #include "ui/widgets/style.h"
 
 #include <glib/gi18n.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "events/rows.h"
+#include "analyses/events/rows.h"
 
 #include <gtk/gtk.h>
 

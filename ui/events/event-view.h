@@ -1,6 +1,6 @@
 #pragma once
 
-#include "events/viewport.h"
+#include "analyses/events/viewport.h"
 #include "ui/widgets/scroll-area.h"
 
 /* A list of events for a GtkScrolledWindow. GTK's own lists measure their height in ints, which

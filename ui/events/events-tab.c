@@ -1,9 +1,9 @@
 #include "ui/events/events-tab.h"
 
+#include "analyses/events/describe.h"
+#include "analyses/events/select.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "events/describe.h"
-#include "events/select.h"
 #include "ui/events/event-view.h"
 #include "ui/state/worker.h"
 #include "ui/widgets/style.h"

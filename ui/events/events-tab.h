@@ -1,6 +1,6 @@
 #pragma once
 
-#include "events/printer.h"
+#include "analyses/events/printer.h"
 #include "ui/tabs/tab.h"
 
 #define KVS_TYPE_EVENTS_TAB (kvs_events_tab_get_type ())

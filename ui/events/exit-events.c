@@ -1,9 +1,9 @@
 #include "ui/events/exit-events.h"
 
+#include "analyses/events/select.h"
+#include "analyses/events/viewport.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "events/select.h"
-#include "events/viewport.h"
 #include "ui/state/worker.h"
 
 #include <glib/gi18n.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "events/printer.h"
+#include "analyses/events/printer.h"
 #include "ui/state/view-state.h"
 
 #include <gtk/gtk.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/table-writer.h"
+#include "output/table-writer.h"
 #include "ui/state/view-state.h"
 
 #include <adwaita.h>

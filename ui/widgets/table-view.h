@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/table.h"
+#include "output/table.h"
 #include "ui/widgets/style.h"
 
 /* Shows a KvsTable of any length, sortable by every column. It scrolls by itself, and only the rows

@@ -1,4 +1,4 @@
-library_sources += files(
+layer_sources += files(
   'events.c',
   'lines.c',
   'pattern.c',

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "analyses/c2c/symbols.h"
+#include "query/query.h"
+
+/* Which memory samples a question is about, and how its answer is ranked. Fill one in, then leave
+ * it alone: workers may be reading it. */
+typedef struct
+{
+  KvsMemory *memory;
+  KvsSymbols *symbols;
+
+  gint64 from; /* samples in [from, to) */
+  gint64 to;
+  /* GArrays of gint32; NULL for all. */
+  GArray *tids;
+  GArray *pids;
+  GArray *cpus;
+
+  KvsMetric metric;
+  gboolean show_all; /* also what perf hides for having too little of the metric */
+} KvsLineQuery;
+
+/* All samples, by the default metric. */
+KvsLineQuery *kvs_line_query_new (KvsMemory *memory, KvsSymbols *symbols);
+KvsLineQuery *kvs_line_query_copy (const KvsLineQuery *query);
+void kvs_line_query_free (KvsLineQuery *query);
+/* Gives a new query the range, threads, processes and CPUs of @scope. Its vCPUs count as threads.
+ */
+void kvs_line_query_set_scope (KvsLineQuery *query, const KvsQuery *scope);
+
+typedef struct
+{
+  /* Gets the indexes of a block's samples that the query takes. */
+  void (*add_samples) (gpointer data, const KvsSampleBlock *block, const guint32 *indexes,
+                       guint32 n_indexes);
+  /* Optional. Gets a block of which the query takes all, in place of the above. */
+  void (*add_block) (gpointer data, const KvsSampleBlock *block);
+  guint32 line; /* the only one to visit, or KVS_NO_LINE */
+} KvsSampleVisitor;
+
+/* Fails only when cancelled. */
+gboolean kvs_line_query_visit (const KvsLineQuery *query, const KvsSampleVisitor *visitor,
+                               gpointer data, KvsJob *job, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsLineQuery, kvs_line_query_free)

@@ -1,0 +1,291 @@
+#include "analyses/events/filter.h"
+
+#include "analyses/events/describe.h"
+#include "base/error.h"
+#include "base/limits.h"
+
+#include <glib/gi18n.h>
+
+/* The scheduler's events, and the field of each that names the thread it acts on. */
+static const struct
+{
+  const char *event;
+  const char *field;
+} scheduler_events[] = {
+  { "sched_switch", "next_pid" },
+  { "sched_wakeup", "pid" },
+  { "sched_waking", "pid" },
+};
+
+struct _KvsEventSieve
+{
+  const KvsEventFilter *filter;
+  const KvsTrace *trace;
+  gboolean picks_threads;
+  GHashTable *lanes_by_tid; /* thread id → GSList of lanes, as ids are reused */
+  gboolean *lane_passes;
+  guint8 *type_passes;      /* NULL for all */
+  GHashTable *sample_names; /* those that pass */
+  struct
+  {
+    guint type;
+    const KvsField *field;
+  } targets[G_N_ELEMENTS (scheduler_events)];
+  guint n_targets;
+};
+
+KvsEventFilter *
+kvs_event_filter_new (KvsQuery *query)
+{
+  KvsEventFilter *filter = g_new0 (KvsEventFilter, 1);
+
+  filter->query = query;
+  return filter;
+}
+
+KvsEventFilter *
+kvs_event_filter_new_for_exit (KvsTrace *trace, KvsExitRef exit)
+{
+  const KvsTrack *exits = &trace->lanes[exit.lane].tracks[KVS_REPORT_VMEXIT];
+  KvsEventFilter *filter = kvs_event_filter_new (kvs_query_new (trace));
+
+  filter->with_scheduler = TRUE;
+  kvs_query_list_add (&filter->query->lanes, (gint32) exit.lane);
+  filter->query->from = exits->starts[exit.index];
+  filter->query->to = kvs_track_end (exits, exit.index) + 1;
+  if (trace->classes[exits->classes[exit.index]].state != KVS_STATE_TIMED)
+    filter->query->to = exit.index + 1 < exits->length
+                            ? MAX (filter->query->to, exits->starts[exit.index + 1])
+                            : KVS_MAX_TIME;
+  return filter;
+}
+
+void
+kvs_event_filter_free (KvsEventFilter *filter)
+{
+  kvs_query_free (filter->query);
+  g_strfreev (filter->names);
+  g_free (filter->search);
+  g_free (filter);
+}
+
+static gboolean
+list_allows (const GArray *list, gint32 value)
+{
+  for (guint i = 0; list && i < list->len; i++)
+    if (g_array_index (list, gint32, i) == value)
+      return TRUE;
+  return !list;
+}
+
+static gboolean
+admit_name (KvsEventSieve *sieve, const char *pattern)
+{
+  const KvsRecording *recording = sieve->trace->recording;
+  const char *colon = strchr (pattern, ':');
+  g_autofree char *system = colon ? g_strndup (pattern, colon - pattern) : NULL;
+  const char *name;
+  gboolean found = FALSE;
+
+  for (guint i = 0; i < recording->schema->formats->len; i++)
+    {
+      const KvsFormat *format = recording->schema->formats->pdata[i];
+
+      if (g_pattern_match_simple (colon ? colon + 1 : pattern, format->name) &&
+          (!system || !format->system || g_pattern_match_simple (system, format->system)))
+        {
+          sieve->type_passes[format->id] = TRUE;
+          found |= kvs_recording_has_event (recording, format);
+        }
+    }
+  for (guint i = 0; (name = kvs_events_get_sample_name (sieve->trace, i)); i++)
+    if (g_pattern_match_simple (pattern, name))
+      {
+        g_hash_table_add (sieve->sample_names, (gpointer) name);
+        found = TRUE;
+      }
+  return found;
+}
+
+static gboolean
+admit_names (KvsEventSieve *sieve, GError **error)
+{
+  sieve->type_passes = g_malloc0 (KVS_N_EVENT_TYPES);
+  for (char **pattern = sieve->filter->names; *pattern; pattern++)
+    if (!admit_name (sieve, *pattern))
+      {
+        g_autoptr (GPtrArray) names = kvs_events_get_names (sieve->trace);
+        g_autofree char *known = g_strjoinv (", ", (GStrv) names->pdata);
+
+        if (!*known)
+          return kvs_fail (error, KVS_ERROR_MISSING_EVENTS, _ ("%s has no events."),
+                           sieve->trace->path);
+        return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
+                         _ ("%s has no event named “%s”. It has: %s"), sieve->trace->path, *pattern,
+                         known);
+      }
+  return TRUE;
+}
+
+static void
+index_lanes (KvsEventSieve *sieve)
+{
+  const KvsQuery *query = sieve->filter->query;
+
+  sieve->lane_passes = g_new (gboolean, sieve->trace->n_lanes);
+  for (guint i = 0; i < sieve->trace->n_lanes; i++)
+    {
+      KvsLane *lane = &sieve->trace->lanes[i];
+      gpointer tid = GINT_TO_POINTER (lane->tid);
+      GSList *lanes = g_hash_table_lookup (sieve->lanes_by_tid, tid);
+
+      g_hash_table_steal (sieve->lanes_by_tid, tid);
+      g_hash_table_insert (sieve->lanes_by_tid, tid, g_slist_prepend (lanes, lane));
+      sieve->lane_passes[i] =
+          list_allows (query->lanes, (gint32) i) && list_allows (query->vcpus, lane->vcpu);
+    }
+}
+
+/* Loading has parsed the formats that it drew on; the others have no fields, and stay out. */
+static void
+find_targets (KvsEventSieve *sieve)
+{
+  const KvsRecording *recording = sieve->trace->recording;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (scheduler_events); i++)
+    {
+      const KvsFormat *format =
+          kvs_schema_find (recording->schema, "sched", scheduler_events[i].event);
+
+      if (!kvs_recording_has_event (recording, format))
+        continue;
+      sieve->targets[sieve->n_targets].type = format->id;
+      sieve->targets[sieve->n_targets++].field =
+          kvs_format_find_field (format, scheduler_events[i].field);
+    }
+}
+
+KvsEventSieve *
+kvs_event_sieve_new (const KvsEventFilter *filter, GError **error)
+{
+  const KvsQuery *query = filter->query;
+  g_autoptr (KvsEventSieve) sieve = g_new0 (KvsEventSieve, 1);
+
+  sieve->filter = filter;
+  sieve->trace = query->trace;
+  sieve->picks_threads =
+      query->lanes || query->vcpus || query->tids || query->pids || query->no_idle;
+  sieve->lanes_by_tid = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_slist_free);
+  sieve->sample_names = g_hash_table_new (g_str_hash, g_str_equal);
+  index_lanes (sieve);
+
+  if (query->pids && !kvs_trace_require_pids (query->trace, error))
+    return NULL;
+  if (query->vcpus && !kvs_query_check (query, error))
+    return NULL;
+  if (filter->names && !admit_names (sieve, error))
+    return NULL;
+  if (filter->with_scheduler)
+    find_targets (sieve);
+  return g_steal_pointer (&sieve);
+}
+
+void
+kvs_event_sieve_free (KvsEventSieve *sieve)
+{
+  g_hash_table_unref (sieve->lanes_by_tid);
+  g_hash_table_unref (sieve->sample_names);
+  g_free (sieve->lane_passes);
+  g_free (sieve->type_passes);
+  g_free (sieve);
+}
+
+gboolean
+kvs_event_sieve_is_time_only (const KvsEventSieve *sieve)
+{
+  return !sieve->picks_threads && !sieve->type_passes && !sieve->filter->query->cpus;
+}
+
+/* How far @time is from a lane's exits. */
+static gint64
+get_distance (const KvsLane *lane, gint64 time)
+{
+  const KvsTrack *exits = &lane->tracks[KVS_REPORT_VMEXIT];
+
+  if (exits->length == 0)
+    return G_MAXINT64;
+  return MAX (0, MAX (exits->starts[0] - time, time - kvs_track_end (exits, exits->length - 1)));
+}
+
+static const KvsLane *
+find_lane (const KvsEventSieve *sieve, gint32 tid, gint64 time)
+{
+  const KvsLane *nearest = NULL;
+
+  for (const GSList *link = g_hash_table_lookup (sieve->lanes_by_tid, GINT_TO_POINTER (tid)); link;
+       link = link->next)
+    if (!nearest || get_distance (link->data, time) < get_distance (nearest, time))
+      nearest = link->data;
+  return nearest;
+}
+
+static gboolean
+is_in_idle_exit (const KvsTrace *trace, const KvsLane *lane, gint64 time)
+{
+  const KvsTrack *exits = &lane->tracks[KVS_REPORT_VMEXIT];
+  guint32 after = kvs_track_search (exits, time + 1);
+
+  return after > 0 && time <= kvs_track_end (exits, after - 1) &&
+         trace->reasons[trace->classes[exits->classes[after - 1]].reason].description.is_idle;
+}
+
+static gboolean
+thread_passes (const KvsEventSieve *sieve, gint32 tid, gint32 pid, gint64 time)
+{
+  const KvsQuery *query = sieve->filter->query;
+  const KvsLane *lane;
+
+  if (!list_allows (query->tids, tid))
+    return FALSE;
+  lane = find_lane (sieve, tid, time);
+  if (query->pids && pid == KVS_UNKNOWN)
+    {
+      const KvsTask *task = kvs_recording_get_task (sieve->trace->recording, tid);
+
+      pid = lane ? lane->pid : task ? task->pid : KVS_UNKNOWN;
+    }
+  if (!list_allows (query->pids, pid))
+    return FALSE;
+  if (!lane)
+    return !query->lanes && !query->vcpus;
+  return sieve->lane_passes[lane - sieve->trace->lanes] &&
+         !(query->no_idle && is_in_idle_exit (sieve->trace, lane, time));
+}
+
+static gboolean
+name_passes (const KvsEventSieve *sieve, const KvsRecord *record)
+{
+  if (!sieve->type_passes)
+    return TRUE;
+  if (record->type == KVS_RECORD_SAMPLE)
+    return g_hash_table_contains (sieve->sample_names, kvs_event_get_name (sieve->trace, record));
+  return sieve->type_passes[record->type];
+}
+
+gboolean
+kvs_event_sieve_passes (const KvsEventSieve *sieve, const KvsRecord *record)
+{
+  const KvsQuery *query = sieve->filter->query;
+  guint64 target;
+
+  if (record->time < query->from || record->time >= query->to ||
+      !list_allows (query->cpus, record->cpu) || !name_passes (sieve, record))
+    return FALSE;
+  if (!sieve->picks_threads || thread_passes (sieve, record->tid, record->pid, record->time))
+    return TRUE;
+  for (guint i = 0; i < sieve->n_targets; i++)
+    if (record->type == sieve->targets[i].type &&
+        kvs_event_read_number (sieve->trace, record, sieve->targets[i].field, &target))
+      return thread_passes (sieve, (gint32) target, KVS_UNKNOWN, record->time);
+  return FALSE;
+}

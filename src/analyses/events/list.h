@@ -1,0 +1,51 @@
+#pragma once
+
+#include "model/trace.h"
+
+/* Events in time order; those of equal time are in file order. The list keeps a few words per
+ * segment of the file, and finds a row by decoding the segments around it. Any thread may use it.
+ */
+typedef struct _KvsEventList KvsEventList;
+
+/* The events that one segment gives to a list. */
+typedef struct
+{
+  guint segment;
+  guint32 n_events;
+  gint64 first_time;
+  gint64 last_time;
+  guint8 *chosen; /* a bit per event of the segment, in file order; NULL for all */
+} KvsEventShare;
+
+/* Consecutive rows, with their data. It does not change. */
+typedef struct
+{
+  guint64 first_row;
+  guint n_records;
+  KvsRecord *records;
+  GPtrArray *storage;
+} KvsEventPage;
+
+/* All events. It reads nothing. */
+KvsEventList *kvs_event_list_new (KvsTrace *trace);
+/* Takes @shares: KvsEventShare in the order of their segments, from kvs_event_shares_new (). */
+KvsEventList *kvs_event_list_new_for_shares (KvsTrace *trace, GArray *shares);
+KvsEventList *kvs_event_list_ref (KvsEventList *list);
+void kvs_event_list_unref (KvsEventList *list);
+
+/* A whole share for each segment that may have events in [@from, @to). */
+GArray *kvs_event_shares_new (const KvsTrace *trace, gint64 from, gint64 to);
+
+KvsTrace *kvs_event_list_get_trace (const KvsEventList *list);
+guint64 kvs_event_list_get_n_rows (const KvsEventList *list);
+
+/* The first row at or after @time; the number of rows if there is none. */
+gboolean kvs_event_list_find_time (KvsEventList *list, gint64 time, guint64 *row, KvsJob *job,
+                                   GError **error);
+/* Up to @n_rows rows. Each call decodes a segment per host CPU, so ask for thousands. */
+KvsEventPage *kvs_event_list_read (KvsEventList *list, guint64 first_row, guint n_rows, KvsJob *job,
+                                   GError **error);
+void kvs_event_page_free (KvsEventPage *page);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsEventList, kvs_event_list_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsEventPage, kvs_event_page_free)

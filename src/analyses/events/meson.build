@@ -1,0 +1,11 @@
+layer_sources = files(
+  'describe.c',
+  'filter.c',
+  'list.c',
+  'print-process.c',
+  'printer.c',
+  'rows.c',
+  'search.c',
+  'select.c',
+  'viewport.c',
+)

@@ -1,0 +1,308 @@
+#include "analyses/events/printer.h"
+
+#include "analyses/events/describe.h"
+#include "analyses/events/print-process.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "input/print-protocol.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#define DEFAULT_PATIENCE_MS 10000
+#define BATCH_RECORDS 4096
+/* One damaged record should not cost all of its kind their text; so many crashes do. */
+#define MAX_CRASHES 3
+
+/* Who prints a record. After a failure, the next is tried. */
+typedef enum
+{
+  BY_PLUGINS,
+  BY_LIBRARY,
+  BY_US
+} Method;
+
+typedef enum
+{
+  WARNED_HANDLER = 1 << 0,
+  WARNED_PLUGIN = 1 << 1,
+  WARNED_RAW = 1 << 2
+} Warned;
+
+typedef struct
+{
+  _Atomic guint8 crashes[BY_US];
+  _Atomic guint8 warned;
+} History;
+
+struct _KvsPrinter
+{
+  KvsPrintSetup setup;
+  History *histories; /* by format id */
+  GAsyncQueue *idle;  /* KvsPrintProcess */
+  GAsyncQueue *warnings;
+};
+
+static void warn_once (KvsPrinter *printer, guint type, Warned kind, const char *format, ...)
+    G_GNUC_PRINTF (4, 5);
+
+static void
+warn_once (KvsPrinter *printer, guint type, Warned kind, const char *format, ...)
+{
+  g_autofree char *text = NULL;
+  va_list arguments;
+
+  if (atomic_fetch_or (&printer->histories[type].warned, kind) & kind)
+    return;
+  va_start (arguments, format);
+  text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  g_async_queue_push (printer->warnings, kvs_text_for_display (text));
+}
+
+static const KvsFormat *
+get_format (const KvsPrinter *printer, guint type)
+{
+  return kvs_schema_get (printer->setup.trace->recording->schema, type);
+}
+
+static void
+warn_of_handler (guint type, const char *reason, gpointer user_data)
+{
+  const KvsFormat *format = get_format (user_data, type);
+
+  if (format)
+    warn_once (user_data, type, WARNED_HANDLER,
+               _ ("A plugin failed on %s, so the default text is shown: %s"), format->name, reason);
+}
+
+static void
+warn_of_raw_text (KvsPrinter *printer, guint type)
+{
+  warn_once (printer, type, WARNED_RAW,
+             _ ("Some %s events cannot be printed, so their bytes are shown. They or their format "
+                "may be damaged."),
+             get_format (printer, type)->name);
+}
+
+KvsPrinter *
+kvs_printer_new (KvsTrace *trace, const char *const *plugins)
+{
+  KvsPrinter *printer = g_atomic_rc_box_new0 (KvsPrinter);
+  guint n_plugins = plugins ? g_strv_length ((GStrv) plugins) : 0;
+
+  printer->setup = (KvsPrintSetup){ kvs_trace_ref (trace), g_new0 (char *, n_plugins + 1),
+                                    DEFAULT_PATIENCE_MS, warn_of_handler, printer };
+  /* dlopen () would look for a bare name among the system's libraries. */
+  for (guint i = 0; i < n_plugins; i++)
+    printer->setup.plugins[i] = g_canonicalize_filename (plugins[i], NULL);
+  printer->histories = g_new0 (History, trace->recording->schema->by_id->len);
+  printer->idle = g_async_queue_new_full ((GDestroyNotify) kvs_print_process_free);
+  printer->warnings = g_async_queue_new_full (g_free);
+  return printer;
+}
+
+KvsPrinter *
+kvs_printer_ref (KvsPrinter *printer)
+{
+  return g_atomic_rc_box_acquire (printer);
+}
+
+static void
+printer_clear (gpointer data)
+{
+  KvsPrinter *printer = data;
+
+  g_async_queue_unref (printer->idle);
+  g_async_queue_unref (printer->warnings);
+  g_free (printer->histories);
+  g_strfreev (printer->setup.plugins);
+  kvs_trace_unref (printer->setup.trace);
+}
+
+void
+kvs_printer_unref (KvsPrinter *printer)
+{
+  g_atomic_rc_box_release_full (printer, printer_clear);
+}
+
+void
+kvs_printer_set_patience (KvsPrinter *printer, guint milliseconds)
+{
+  printer->setup.patience_ms = milliseconds;
+}
+
+gboolean
+kvs_printer_has_plugins (const KvsPrinter *printer)
+{
+  return printer->setup.plugins[0] != NULL;
+}
+
+char *
+kvs_printer_take_warning (KvsPrinter *printer)
+{
+  return g_async_queue_try_pop (printer->warnings);
+}
+
+static KvsPrintProcess *
+take_process (KvsPrinter *printer, KvsJob *job, GError **error)
+{
+  KvsPrintProcess *process = g_async_queue_try_pop (printer->idle);
+
+  if (process)
+    return process;
+  for (char **plugin = printer->setup.plugins; *plugin; plugin++)
+    if (access (*plugin, R_OK) < 0)
+      {
+        kvs_set_error (error, KVS_ERROR_FAILED, _ ("Cannot load the plugin %s: %s"), *plugin,
+                       g_strerror (errno));
+        return NULL;
+      }
+  return kvs_print_process_start (&printer->setup, job, error);
+}
+
+gboolean
+kvs_printer_check (KvsPrinter *printer, KvsJob *job, GError **error)
+{
+  KvsPrintProcess *process;
+
+  if (!kvs_printer_has_plugins (printer))
+    return TRUE;
+  process = take_process (printer, job, error);
+  if (process)
+    g_async_queue_push_front (printer->idle, process);
+  return process != NULL;
+}
+
+/* The first method from @method on that may still be tried. */
+static Method
+choose_method (const KvsPrinter *printer, const KvsRecord *record, Method method)
+{
+  const KvsFormat *format = get_format (printer, record->type);
+
+  if (!format || !format->source)
+    return BY_US;
+  while (method < BY_US && printer->histories[record->type].crashes[method] >= MAX_CRASHES)
+    method++;
+  return method;
+}
+
+static GByteArray *
+pack_batch (const KvsPrinter *printer, const KvsRecord *records, guint n_records, guint8 *methods)
+{
+  GByteArray *batch = g_byte_array_new ();
+
+  for (guint i = 0; i < n_records; i++)
+    {
+      KvsPrintHeader header = { records[i].time, records[i].size, records[i].type, records[i].cpu };
+
+      methods[i] = choose_method (printer, &records[i], methods[i]);
+      if (methods[i] == BY_US)
+        continue;
+      header.skips_plugins = methods[i] != BY_PLUGINS;
+      g_byte_array_append (batch, (const guint8 *) &header, sizeof header);
+      g_byte_array_append (batch, records[i].data, records[i].size);
+    }
+  return batch;
+}
+
+/* Moves the record at @position among those sent, or else the last of them, to the next method. */
+static void
+blame (KvsPrinter *printer, const KvsRecord *records, guint n_records, guint8 *methods,
+       guint32 position, KvsPrintOutcome outcome)
+{
+  guint culprit = 0, type;
+  _Atomic guint8 *crashes;
+
+  for (guint i = 0, n_sent = 0; i < n_records && n_sent <= position; i++)
+    if (methods[i] != BY_US)
+      {
+        culprit = i;
+        n_sent++;
+      }
+  type = records[culprit].type;
+  crashes = &printer->histories[type].crashes[methods[culprit]];
+  *crashes += outcome == KVS_PRINT_HUNG ? MAX_CRASHES : 1;
+
+  if (++methods[culprit] == BY_US)
+    warn_of_raw_text (printer, type);
+  else
+    warn_once (printer, type, WARNED_PLUGIN,
+               outcome == KVS_PRINT_HUNG
+                   ? _ ("A plugin stopped responding on %s, so the default text is shown.")
+                   : _ ("A plugin crashed on %s, so the default text is shown."),
+               get_format (printer, type)->name);
+}
+
+static void
+unpack_texts (KvsPrinter *printer, const KvsRecord *records, guint n_records, const guint8 *methods,
+              GBytes *reply, GString *texts)
+{
+  gsize left = 0;
+  const char *next = reply ? g_bytes_get_data (reply, &left) : NULL;
+
+  for (guint i = 0; i < n_records; i++)
+    {
+      const char *end = methods[i] != BY_US && next ? memchr (next, '\0', left) : NULL;
+
+      if (end && *next == KVS_TEXT_PRINTED)
+        g_string_append_len (texts, next + 1, end - next - 1);
+      else
+        {
+          if (methods[i] != BY_US)
+            warn_of_raw_text (printer, records[i].type);
+          kvs_event_append_plain_text (printer->setup.trace, &records[i], texts);
+        }
+      g_string_append_c (texts, '\0');
+      if (end)
+        {
+          left -= end + 1 - next;
+          next = end + 1;
+        }
+    }
+}
+
+static gboolean
+print_batch (KvsPrinter *printer, const KvsRecord *records, guint n_records, GString *texts,
+             KvsJob *job, GError **error)
+{
+  guint8 methods[BATCH_RECORDS];
+  g_autoptr (GBytes) reply = NULL;
+
+  memset (methods, kvs_printer_has_plugins (printer) ? BY_PLUGINS : BY_LIBRARY, n_records);
+  while (!reply)
+    {
+      g_autoptr (GByteArray) batch = pack_batch (printer, records, n_records, methods);
+      g_autoptr (KvsPrintProcess) process = NULL;
+      KvsPrintOutcome outcome;
+
+      if (batch->len == 0)
+        break;
+      if (!kvs_job_check (job, error))
+        return FALSE;
+      process = take_process (printer, job, error);
+      if (!process)
+        return FALSE;
+      outcome = kvs_print_process_run (process, batch, &reply, job);
+      if (outcome == KVS_PRINT_DONE)
+        g_async_queue_push_front (printer->idle, g_steal_pointer (&process));
+      else if (outcome != KVS_PRINT_CANCELLED)
+        blame (printer, records, n_records, methods, kvs_print_process_get_position (process),
+               outcome);
+    }
+  unpack_texts (printer, records, n_records, methods, reply, texts);
+  return TRUE;
+}
+
+gboolean
+kvs_printer_print (KvsPrinter *printer, const KvsRecord *records, guint n_records, GString *texts,
+                   KvsJob *job, GError **error)
+{
+  for (guint done = 0; done < n_records; done += BATCH_RECORDS)
+    if (!print_batch (printer, records + done, MIN (BATCH_RECORDS, n_records - done), texts, job,
+                      error))
+      return FALSE;
+  return TRUE;
+}

@@ -1,0 +1,120 @@
+#include "analyses/events/rows.h"
+
+#include "analyses/events/describe.h"
+#include "base/parallel.h"
+
+#include <glib/gi18n.h>
+
+#define TABLE_ROWS 2048
+/* Pages begin small, so that a pager fills at once, and grow, so that segments are decoded seldom.
+ */
+#define MAX_PAGE_ROWS (1 << 18)
+#define TABLES_PER_TURN KVS_MAX_WORKERS
+
+const KvsColumn kvs_event_columns[KVS_N_EVENT_COLUMNS] = {
+  { "time_ns", N_ ("Time"), KVS_COLUMN_TIME }, { "cpu", N_ ("CPU"), KVS_COLUMN_ID },
+  { "tid", N_ ("Thread"), KVS_COLUMN_ID },     { "comm", N_ ("Task"), KVS_COLUMN_TEXT },
+  { "event", N_ ("Event"), KVS_COLUMN_TEXT },  { "text", N_ ("Text"), KVS_COLUMN_TEXT },
+};
+
+/* Some tables' worth of records, made side by side and written in order. */
+typedef struct
+{
+  const KvsEventExport *export;
+  const KvsRecord *records;
+  guint n_records;
+  KvsTable *tables[TABLES_PER_TURN];
+} Turn;
+
+KvsTable *
+kvs_events_new_table (const KvsTrace *trace)
+{
+  return kvs_table_new (kvs_event_columns, KVS_N_EVENT_COLUMNS, trace->recording->in_ticks, 0);
+}
+
+void
+kvs_events_add_row (KvsTable *table, const KvsTrace *trace, const KvsRecord *record,
+                    const char *text)
+{
+  kvs_table_add_row (table);
+  kvs_table_put_integer (table, record->time);
+  kvs_table_put_id (table, record->cpu);
+  kvs_table_put_id (table, record->tid);
+  kvs_table_put_text (table, kvs_event_get_comm (trace, record));
+  kvs_table_put_text (table, kvs_event_get_name (trace, record));
+  kvs_table_put_text (table, text);
+}
+
+static gboolean
+make_table (guint worker, gsize item, gpointer user_data, GError **error)
+{
+  Turn *turn = user_data;
+  const KvsTrace *trace = kvs_event_list_get_trace (turn->export->list);
+  const KvsRecord *records = turn->records + item * TABLE_ROWS;
+  guint n_records = MIN (TABLE_ROWS, turn->n_records - item * TABLE_ROWS);
+  g_autoptr (GString) texts = g_string_new (NULL);
+  const char *text;
+
+  if (!kvs_printer_print (turn->export->printer, records, n_records, texts, turn->export->job,
+                          error))
+    return FALSE;
+  turn->tables[item] = kvs_events_new_table (trace);
+  text = texts->str;
+  for (guint i = 0; i < n_records; i++, text += strlen (text) + 1)
+    kvs_events_add_row (turn->tables[item], trace, &records[i], text);
+  return TRUE;
+}
+
+static gboolean
+write_page (const KvsEventExport *export, const KvsEventPage *page, KvsTableWriter *writer,
+            GError **error)
+{
+  /* A plugin may keep state, so it gets the events in order and in one process. */
+  guint turn_rows = TABLE_ROWS * (kvs_printer_has_plugins (export->printer) ? 1 : TABLES_PER_TURN);
+  gboolean written = TRUE;
+
+  for (guint done = 0; written && done < page->n_records; done += turn_rows)
+    {
+      Turn turn = { export, page->records + done, MIN (turn_rows, page->n_records - done) };
+      guint n_tables = (turn.n_records + TABLE_ROWS - 1) / TABLE_ROWS;
+
+      written = kvs_parallel_for (n_tables, make_table, &turn, export->job, error);
+      for (guint i = 0; i < n_tables; i++)
+        {
+          written = written && kvs_table_writer_add (writer, turn.tables[i], error);
+          g_clear_pointer (&turn.tables[i], kvs_table_unref);
+        }
+      kvs_job_advance (export->job, turn.n_records);
+    }
+  return written;
+}
+
+gboolean
+kvs_events_write (GOutputStream *stream, gpointer data, GError **error)
+{
+  const KvsEventExport *export = data;
+  g_autoptr (KvsTableWriter) writer =
+      kvs_table_writer_new (export->format, stream, kvs_job_get_cancellable (export->job));
+  guint64 n_listed = kvs_event_list_get_n_rows (export->list);
+  guint64 row = MIN (export->first_row, n_listed);
+  guint64 end = row + MIN (export->n_rows, n_listed - row);
+
+  kvs_job_begin (export->job, _ ("Writing events"), end - row);
+  if (row == end)
+    {
+      g_autoptr (KvsTable) header = kvs_events_new_table (kvs_event_list_get_trace (export->list));
+
+      if (!kvs_table_writer_add (writer, header, error))
+        return FALSE;
+    }
+  for (guint page_rows = TABLE_ROWS; row < end; page_rows = MIN (page_rows * 4, MAX_PAGE_ROWS))
+    {
+      g_autoptr (KvsEventPage) page =
+          kvs_event_list_read (export->list, row, MIN (page_rows, end - row), export->job, error);
+
+      if (!page || !write_page (export, page, writer, error))
+        return FALSE;
+      row += page->n_records;
+    }
+  return kvs_table_writer_finish (writer, error);
+}

@@ -1,0 +1,87 @@
+#include "analyses/events/rows.h"
+#include "analyses/events/select.h"
+#include "base/error.h"
+#include "cli/cli.h"
+
+#include <glib/gi18n.h>
+
+static struct
+{
+  GStrv names;
+  char *search;
+  GStrv plugins;
+  gboolean with_scheduler;
+  gint64 limit;
+} given = { .limit = G_MAXINT64 };
+
+static const GOptionEntry options[] = {
+  { "event", 'e', 0, G_OPTION_ARG_STRING_ARRAY, &given.names,
+    N_ ("Only events of these names; * stands for anything"), N_ ("NAME,…") },
+  { "search", 0, 0, G_OPTION_ARG_FILENAME, &given.search,
+    N_ ("Only events whose task, name or text holds this, in any case"), N_ ("TEXT") },
+  { "with-scheduler", 0, 0, G_OPTION_ARG_NONE, &given.with_scheduler,
+    N_ ("Also the events that wake the chosen threads or switch to them") },
+  { "limit", 0, 0, G_OPTION_ARG_INT64, &given.limit, N_ ("Stop after so many events"), "N" },
+  { "plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.plugins,
+    N_ ("Format events with a libtraceevent plugin (.so) or a Python one (.py)"), N_ ("FILE") },
+  { NULL },
+};
+
+static gboolean
+print_events (KvsCli *cli, KvsPrinter *printer, const KvsEventFilter *filter, GError **error)
+{
+  KvsJob *job = kvs_cli_get_job (cli);
+  g_autoptr (KvsEventList) list = NULL;
+  KvsEventExport export;
+
+  if (!kvs_printer_check (printer, job, error))
+    return FALSE;
+  list = kvs_events_select (filter, printer, job, error);
+  if (!list)
+    return FALSE;
+  export = (KvsEventExport){ list, printer, 0, given.limit, kvs_cli_get_format (cli), job };
+  return kvs_events_write (kvs_cli_get_output (cli), &export, error);
+}
+
+static gboolean
+run (KvsCli *cli, GError **error)
+{
+  g_auto (GStrv) names = g_steal_pointer (&given.names);
+  g_auto (GStrv) plugins = g_steal_pointer (&given.plugins);
+  g_autofree char *search = g_steal_pointer (&given.search);
+  g_autoptr (KvsEventFilter) filter = NULL;
+  g_autoptr (KvsPrinter) printer = NULL;
+  KvsQuery *query;
+  gboolean printed;
+
+  if (given.limit < 0)
+    return kvs_fail (error, KVS_ERROR_USAGE, _ ("--limit takes a number of events, 0 or more."));
+  query = kvs_cli_load_query (cli, error);
+  if (!query)
+    return FALSE;
+  filter = kvs_event_filter_new (query);
+  filter->with_scheduler = given.with_scheduler;
+  filter->search = g_steal_pointer (&search);
+  if (names)
+    {
+      g_autofree char *joined = g_strjoinv (",", names);
+
+      filter->names = g_strsplit (joined, ",", -1);
+    }
+
+  printer = kvs_printer_new (query->trace, (const char *const *) plugins);
+  printed = print_events (cli, printer, filter, error);
+  for (char *warning; (warning = kvs_printer_take_warning (printer)); g_free (warning))
+    kvs_cli_note (cli, "%s", warning);
+  return printed;
+}
+
+const KvsCommand kvs_command_events = {
+  .name = "events",
+  .arguments = N_ ("[FILE]"),
+  .summary = N_ ("The raw events, as text"),
+  .shared_options = KVS_CLI_INPUT | KVS_CLI_FORMAT | KVS_CLI_SCOPE,
+  .options = options,
+  .max_files = 1,
+  .run = run,
+};

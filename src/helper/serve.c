@@ -1,0 +1,258 @@
+#include "helper/modes.h"
+#include "helper/parent.h"
+#include "helper/plugins.h"
+
+#include <unistd.h>
+
+/* An array may be declared longer than it was recorded, and is read to its declared end. */
+#define RECORD_PADDING (64 << 10)
+#define MEMO_SLOTS (1 << 14)
+#define MAX_MEMO_SIZE 512
+
+/* A guest repeats itself: most records equal a recent one, and need not be printed again. */
+typedef struct
+{
+  guint32 size;
+  guint32 type;
+  char *data; /* the record, then its text */
+} Memo;
+
+typedef struct
+{
+  struct tep_handle *tep;
+  struct tep_handle *symbols; /* holds kallsyms, once an address was looked up */
+  gboolean has_printk;
+  GHashTable *events; /* format id → struct tep_event, or NULL for a broken one */
+  struct trace_seq text;
+  GByteArray *padded;
+  Memo memos[MEMO_SLOTS];
+} Server;
+
+static char *
+resolve_address (void *user_data, unsigned long long *address, char **module)
+{
+  Server *server = user_data;
+  const char *name;
+
+  if (!server->symbols)
+    {
+      g_autoptr (GString) kallsyms = kvs_parent_ask (KVS_PRINT_NEED_KALLSYMS, 0);
+
+      server->symbols = tep_alloc ();
+      tep_parse_kallsyms (server->symbols, kallsyms->str);
+    }
+  name = tep_find_function (server->symbols, *address);
+  if (name)
+    *address = tep_find_function_address (server->symbols, *address);
+  *module = NULL;
+  return (char *) name;
+}
+
+/* libtraceevent takes any long that it prints with %s for the address of a kernel string, and
+ * indexes those strings only once. */
+static void
+load_printk_if_needed (Server *server, const struct tep_event *event)
+{
+  for (const struct tep_format_field *field = event->format.fields; field && !server->has_printk;
+       field = field->next)
+    if (!(field->flags & TEP_FIELD_IS_ARRAY) && field->size == tep_get_long_size (server->tep))
+      {
+        g_autoptr (GString) strings = kvs_parent_ask (KVS_PRINT_NEED_PRINTK, 0);
+
+        tep_parse_printk_formats (server->tep, strings->str);
+        server->has_printk = TRUE;
+      }
+}
+
+static struct tep_event *
+get_event (Server *server, guint32 type)
+{
+  g_autoptr (GString) answer = NULL;
+  gpointer event;
+  gsize skipped;
+
+  if (g_hash_table_lookup_extended (server->events, GUINT_TO_POINTER (type), NULL, &event))
+    return event;
+  answer = kvs_parent_ask (KVS_PRINT_NEED_FORMAT, type);
+  skipped = MIN (strlen (answer->str) + 1, answer->len);
+  /* A print format that fails to parse still leaves an event, whose fields are then printed. */
+  tep_parse_event (server->tep, answer->str + skipped, answer->len - skipped, answer->str);
+  event = tep_find_event (server->tep, (int) type);
+  if (event)
+    load_printk_if_needed (server, event);
+  g_hash_table_insert (server->events, GUINT_TO_POINTER (type), event);
+  return event;
+}
+
+static gboolean
+fields_fit (struct tep_format_field *fields, const struct tep_record *record)
+{
+  for (struct tep_format_field *field = fields; field; field = field->next)
+    {
+      gboolean is_dynamic = field->flags & TEP_FIELD_IS_DYNAMIC;
+      gint64 room =
+          record->size + (field->flags & TEP_FIELD_IS_ARRAY && !is_dynamic ? RECORD_PADDING : 0);
+      unsigned long long location;
+
+      if (field->offset < 0 || field->size < 0 || (gint64) field->offset + field->size > room)
+        return FALSE;
+      if (is_dynamic && tep_read_number_field (field, record->data, &location) == 0)
+        {
+          guint64 base = field->flags & TEP_FIELD_IS_RELATIVE ? field->offset + field->size : 0;
+
+          if (base + (location & 0xffff) + (location >> 16) > (guint64) record->size)
+            return FALSE;
+        }
+    }
+  return TRUE;
+}
+
+/* NULL where the record does not fit its format. */
+static const char *
+print_record (Server *server, struct tep_event *event, const KvsPrintHeader *header,
+              const guint8 *data)
+{
+  struct tep_record record = { .ts = header->time,
+                               .size = (int) header->size,
+                               .record_size = (int) header->size,
+                               .cpu = MAX (header->cpu, 0),
+                               .ref_count = 1 };
+  guint old_length = server->padded->len;
+  gboolean fits;
+
+  if (old_length < header->size + RECORD_PADDING)
+    {
+      g_byte_array_set_size (server->padded, header->size + RECORD_PADDING);
+      memset (server->padded->data, 0, server->padded->len);
+    }
+  record.data = memcpy (server->padded->data, data, header->size);
+
+  trace_seq_reset (&server->text);
+  fits = fields_fit (event->format.common_fields, &record) &&
+         fields_fit (event->format.fields, &record) &&
+         tep_find_event_by_record (server->tep, &record) == event;
+  if (fits)
+    {
+      event->flags &= ~TEP_EVENT_FL_NOHANDLE;
+      event->flags |= header->skips_plugins ? TEP_EVENT_FL_NOHANDLE : 0;
+      tep_print_event (server->tep, &server->text, &record, "%s", TEP_PRINT_INFO);
+    }
+  memset (record.data, 0, header->size);
+
+  while (server->text.len > 0 && server->text.buffer[server->text.len - 1] == '\n')
+    server->text.len--;
+  trace_seq_terminate (&server->text);
+  return fits ? server->text.buffer : NULL;
+}
+
+static Memo *
+find_memo (Server *server, const guint8 *data, guint32 size)
+{
+  guint64 hash = size;
+
+  for (guint32 i = 0; i < size; i += sizeof hash)
+    {
+      guint64 word = 0;
+
+      memcpy (&word, data + i, MIN (sizeof word, size - i));
+      hash = (hash ^ word) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+      hash ^= hash >> 32;
+    }
+  return &server->memos[hash % MEMO_SLOTS];
+}
+
+static const char *
+get_text (Server *server, const KvsPrintHeader *header, const guint8 *data)
+{
+  struct tep_event *event = get_event (server, header->type);
+  const char *text;
+  Memo *memo;
+
+  if (!event)
+    return NULL;
+  /* A handler may keep state, or look at the time. */
+  if ((event->handler && !header->skips_plugins) || header->size > MAX_MEMO_SIZE)
+    return print_record (server, event, header, data);
+
+  memo = find_memo (server, data, header->size);
+  if (memo->data && memo->type == header->type && memo->size == header->size &&
+      memcmp (memo->data, data, header->size) == 0)
+    return memo->data + memo->size;
+  text = print_record (server, event, header, data);
+  if (text)
+    {
+      gsize text_size = strlen (text) + 1;
+
+      *memo =
+          (Memo){ header->size, header->type, g_realloc (memo->data, header->size + text_size) };
+      memcpy (memo->data, data, header->size);
+      memcpy (memo->data + header->size, text, text_size);
+    }
+  return text;
+}
+
+static void
+print_batch (Server *server, GVariant *batch, GString *texts)
+{
+  const guint8 *next = g_variant_get_data (batch);
+  const guint8 *end = next + g_variant_get_size (batch);
+
+  g_string_truncate (texts, 0);
+  for (guint32 position = 0; next < end; position++)
+    {
+      KvsPrintHeader header;
+      const char *text;
+
+      kvs_parent_set_position (position);
+      memcpy (&header, next, sizeof header);
+      text = get_text (server, &header, next + sizeof header);
+      g_string_append_c (texts, text ? KVS_TEXT_PRINTED : KVS_TEXT_UNFIT);
+      g_string_append (texts, text ? text : "");
+      g_string_append_c (texts, '\0');
+      next += sizeof header + header.size;
+    }
+  kvs_parent_tell (KVS_PRINT_TEXTS, 0, texts->str, texts->len);
+}
+
+int
+kvs_serve_printing (const char *const *arguments)
+{
+  static Server server;
+  g_autoptr (GString) texts = g_string_new (NULL);
+  const char *const *plugins = arguments + 2;
+
+  if (!arguments[0] || !arguments[1])
+    return EXIT_FAILURE;
+  /* What a plugin prints must not get into the parent's CSV. */
+  dup2 (STDERR_FILENO, STDOUT_FILENO);
+  kvs_parent_watch ();
+  tep_set_loglevel (TEP_LOG_NONE);
+  server.tep = tep_alloc ();
+  server.events = g_hash_table_new (NULL, NULL);
+  server.padded = g_byte_array_new ();
+  trace_seq_init (&server.text);
+  tep_set_file_bigendian (server.tep,
+                          g_str_equal (arguments[0], "big") ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+  tep_set_local_bigendian (server.tep,
+                           G_BYTE_ORDER == G_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+  tep_set_long_size (server.tep, g_str_equal (arguments[1], "4") ? 4 : 8);
+  tep_set_function_resolver (server.tep, resolve_address, &server);
+
+  if (plugins[0])
+    {
+      g_autoptr (GString) tasks = kvs_parent_ask (KVS_PRINT_NEED_TASKS, 0);
+
+      tep_parse_saved_cmdlines (server.tep, tasks->str);
+    }
+  if (!kvs_plugins_load (server.tep, plugins))
+    _exit (EXIT_FAILURE);
+  kvs_parent_tell (KVS_PRINT_READY, 0, "", 0);
+
+  for (GVariant *batch; (batch = kvs_parent_listen ()); g_variant_unref (batch))
+    print_batch (&server, batch, texts);
+
+  kvs_plugins_unload (server.tep);
+  fflush (NULL);
+  /* What libtraceevent and Python leave allocated is not for a leak checker to report. */
+  _exit (EXIT_SUCCESS);
+}

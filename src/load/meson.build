@@ -1,0 +1,15 @@
+layer_sources = files(
+  'classes.c',
+  'index.c',
+  'lanes.c',
+  'load.c',
+  'losses.c',
+  'merge.c',
+  'notes.c',
+  'pairing.c',
+  'recipes.c',
+  'requirements.c',
+  'rules.c',
+  'runs.c',
+  'terms.c',
+)

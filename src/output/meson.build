@@ -1,0 +1,5 @@
+layer_sources = files(
+  'perfetto.c',
+  'table-writer.c',
+  'table.c',
+)
