@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "input/tracing-data.h"
+#include "input/text/lines.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
@@ -119,38 +119,73 @@ parse_symbol (char *line, Entry *entry)
   return strchr ("TtWwDdBbRrVv", line[0]) ? LINE_ENTRY : LINE_IGNORED;
 }
 
-/* Adds the lines of @path to @entries, and gives their highest address. @example shows a good line.
- */
+/* A title or a shell's prompt, as opposed to a mistyped entry. */
+static gboolean
+is_prose (const char *line)
+{
+  char after_digits = line[strspn (line, "0123456789abcdefABCDEF")];
+
+  return !g_ascii_isdigit (*line) && (!g_ascii_isxdigit (*line) || g_ascii_isalpha (after_digits));
+}
+
+static gboolean
+is_plain_text (const KvsLines *lines)
+{
+  const KvsLinesSummary *summary = kvs_lines_get_summary (lines);
+
+  return summary->n_nul_bytes == 0 && summary->n_long_lines == 0;
+}
+
+static gboolean
+fail_at_line (guint64 number, const char *example, GError **error)
+{
+  return kvs_fail (error, KVS_ERROR_UNREADABLE, _ ("Line %" PRIu64 " is not of the form “%s”."),
+                   number, example);
+}
+
+/* Adds the lines of @path to @entries, and gives their highest address. Prose may stand before and
+ * after the list. @example shows a good line. */
 static gboolean
 read_entries (const char *path, LineParser parse, const char *example, GArray *entries,
               guint64 *highest, GError **error)
 {
   g_autoptr (KvsSource) source = kvs_source_open (path, NULL, error);
-  g_autoptr (GBytes) bytes =
-      source ? kvs_extent_load (source, (KvsExtent){ 0, source->size }) : NULL;
-  g_autofree char *text = bytes ? g_strdup (g_bytes_get_data (bytes, NULL)) : NULL;
-  char *rest = text && g_str_has_prefix (text, "\xef\xbb\xbf") ? text + 3 : text;
-  guint n_before = entries->len, number = 0;
+  g_autoptr (KvsLines) lines = source ? kvs_lines_new (source) : NULL;
+  guint n_before = entries->len;
+  guint64 end_of_list = 0; /* the first line of prose after an entry */
+  KvsLine line;
 
   if (!source)
     return FALSE;
-  if (!bytes)
+  if (source->size > KVS_MAX_SECTION_SIZE)
     return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It is too large for a list of names."));
-  for (char *line; (line = strsep (&rest, "\n"));)
+  while (!kvs_lines_at_end (lines))
     {
-      Entry entry = { 0 };
-      LineKind kind =
-          *g_strstrip (line) == '\0' || *line == '#' ? LINE_IGNORED : parse (line, &entry);
+      if (!kvs_lines_fill (lines, error))
+        return FALSE;
+      while (kvs_lines_next (lines, &line) && is_plain_text (lines))
+        {
+          g_autofree char *text = g_strdup (line.text);
+          Entry entry = { 0 };
+          LineKind kind = *text == '#' ? LINE_IGNORED : parse (text, &entry);
 
-      number++;
-      if (kind == LINE_BAD)
-        return kvs_fail (error, KVS_ERROR_UNREADABLE, _ ("Line %u is not of the form “%s”."),
-                         number, example);
-      if (kind == LINE_IGNORED)
-        continue;
-      entry.name = g_ref_string_new (entry.name);
-      g_array_append_val (entries, entry);
-      *highest = MAX (*highest, entry.last);
+          if (kind == LINE_BAD && !is_prose (line.text))
+            return fail_at_line (line.number, example, error);
+          if (kind == LINE_BAD && entries->len > n_before && !end_of_list)
+            end_of_list = line.number;
+          if (kind != LINE_ENTRY)
+            continue;
+          if (end_of_list)
+            return fail_at_line (end_of_list, example, error);
+          entry.name = g_ref_string_new (entry.name);
+          g_array_append_val (entries, entry);
+          *highest = MAX (*highest, entry.last);
+        }
+      if (!is_plain_text (lines))
+        return kvs_fail (error, KVS_ERROR_UNREADABLE,
+                         _ ("It has zero bytes, or a line longer than the limit of %d bytes. "
+                            "Save it as UTF-8 text."),
+                         KVS_MAX_LINE_LENGTH);
     }
   if (entries->len == n_before)
     return kvs_fail (error, KVS_ERROR_UNREADABLE, _ ("It has no line of the form “%s”."), example);

@@ -116,8 +116,7 @@ static void
 test_utf16 (void)
 {
   static const char *const encodings[] = { "UTF-16LE", "UTF-16BE" };
-  static const char *const heads[] = { "", "\xef\xbb\xbf",
-                                       "\xef\xbb\xbfSlow \xf0\x9f\x90\x8c\r\n" };
+  static const char *const heads[] = { "\xef\xbb\xbf", "\xef\xbb\xbfSlow \xf0\x9f\x90\x8c\r\n" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (encodings); i++)
     for (gsize j = 0; j < G_N_ELEMENTS (heads); j++)
@@ -128,6 +127,28 @@ test_utf16 (void)
 
         check_unchanged (encoded, (gssize) size);
       }
+}
+
+/* The emoji's two units lie on both sides of the end of the reader's first block. */
+static void
+test_utf16_across_blocks (void)
+{
+  g_autofree char *padding = g_strnfill ((64 << 10) - 2, '\n');
+  g_autofree char *text = g_strconcat ("\xef\xbb\xbf", padding, "\xf0\x9f\x90\x8c\n", clean, NULL);
+  gsize size;
+  g_autofree char *encoded = g_convert (text, -1, "UTF-16LE", "UTF-8", NULL, &size, NULL);
+
+  check_unchanged (encoded, (gssize) size);
+}
+
+static void
+test_bad_utf16 (void)
+{
+  gsize size;
+  g_autofree char *unmarked = g_convert (clean, -1, "UTF-16LE", "UTF-8", NULL, &size, NULL);
+
+  check_refused (unmarked, (gssize) size, "UTF-16 with a byte order mark");
+  check_refused ("\xff\xfex\0\0\xdcx\0", 8, "Invalid UTF-16LE text at byte 4");
 }
 
 static void
@@ -241,6 +262,8 @@ main (int argc, char **argv)
   g_test_add_func ("/text/decoration", test_decoration);
   g_test_add_func ("/text/line-numbers", test_line_numbers);
   g_test_add_func ("/text/utf16", test_utf16);
+  g_test_add_func ("/text/utf16-across-blocks", test_utf16_across_blocks);
+  g_test_add_func ("/text/bad-utf16", test_bad_utf16);
   g_test_add_func ("/text/wrapped", test_wrapped);
   g_test_add_func ("/text/cut-last-line", test_cut_last_line);
   g_test_add_func ("/text/unreadable-lines", test_unreadable_lines);

@@ -1,13 +1,14 @@
 #include "input/text/lines.h"
 
+#include "base/error.h"
 #include "base/limits.h"
-#include "input/bytes.h"
+
+#include <glib/gi18n.h>
+#include <inttypes.h>
 
 #define BLOCK_SIZE (128 << 10)
-#define SNIFF_SIZE 64
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
-#define REPLACEMENT_CHARACTER 0xfffd
 
 struct _KvsLines
 {
@@ -16,35 +17,22 @@ struct _KvsLines
   GString *text; /* UTF-8; lines before @position have been handed out */
   gsize position;
   guint64 number;
-  gboolean is_utf16, is_big_endian;
-  gunichar high_surrogate;
   gboolean at_end, in_long_line, after_hole, after_carriage_return;
 };
-
-/* By the mark, or by the zero half of ASCII's characters. */
-static gboolean
-is_utf16 (const guint8 *head, gsize size, gboolean big_endian)
-{
-  if (size >= 2 && kvs_load16 (head, big_endian) == 0xfeff)
-    return TRUE;
-  for (gsize i = 0; i + 1 < size; i += 2)
-    if (kvs_load16 (head + i, big_endian) - 1U >= 0xff)
-      return FALSE;
-  return size == SNIFF_SIZE;
-}
 
 KvsLines *
 kvs_lines_new (const KvsSource *source)
 {
   KvsLines *lines = g_new0 (KvsLines, 1);
-  guint8 head[SNIFF_SIZE];
-  gsize size = kvs_source_read (source, 0, head, sizeof head);
+  char mark[3] = { 0 };
 
   lines->source = source;
   lines->text = g_string_new (NULL);
-  lines->is_big_endian = is_utf16 (head, size, TRUE);
-  lines->is_utf16 = lines->is_big_endian || is_utf16 (head, size, FALSE);
-  lines->summary.encoding = lines->is_utf16 ? "UTF-16" : NULL;
+  kvs_source_read (source, 0, mark, 2);
+  if (g_str_equal (mark, "\xff\xfe"))
+    lines->summary.encoding = "UTF-16LE";
+  else if (g_str_equal (mark, "\xfe\xff"))
+    lines->summary.encoding = "UTF-16BE";
   return lines;
 }
 
@@ -61,41 +49,36 @@ kvs_lines_get_summary (const KvsLines *lines)
   return &lines->summary;
 }
 
-/* Unlike GLib's converters, this goes on past NULs and broken pairs. */
-static void
-append_utf16 (KvsLines *lines, const guint8 *bytes, gsize size)
+gboolean
+kvs_lines_at_end (const KvsLines *lines)
 {
-  for (gsize i = 0; i + 1 < size; i += 2)
-    {
-      gunichar unit = kvs_load16 (bytes + i, lines->is_big_endian);
-      gunichar high = lines->high_surrogate;
-
-      lines->high_surrogate = (unit & 0xfc00) == 0xd800 ? unit : 0;
-      if ((unit & 0xfc00) == 0xdc00)
-        unit = high ? 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff)) : REPLACEMENT_CHARACTER;
-      if (!lines->high_surrogate)
-        g_string_append_unichar (lines->text, unit);
-    }
+  return lines->at_end;
 }
 
 gboolean
-kvs_lines_fill (KvsLines *lines)
+kvs_lines_fill (KvsLines *lines, GError **error)
 {
-  g_autofree guint8 *block = NULL;
-  gsize size;
+  KvsLinesSummary *summary = &lines->summary;
+  g_autofree char *block = g_malloc (BLOCK_SIZE);
+  gsize n_read = kvs_source_read (lines->source, summary->n_read_bytes, block, BLOCK_SIZE);
+  gsize length = n_read;
 
-  if (lines->at_end)
-    return FALSE;
-  block = g_malloc (BLOCK_SIZE);
-  size = kvs_source_read (lines->source, lines->summary.n_read_bytes, block, BLOCK_SIZE);
-  lines->summary.n_read_bytes += size;
-  lines->at_end = size < BLOCK_SIZE;
+  lines->at_end = n_read < BLOCK_SIZE;
+  if (summary->encoding)
+    {
+      g_autofree char *encoded = g_steal_pointer (&block);
+
+      /* A character that the block cuts in two is left for the next block. */
+      block =
+          g_convert (encoded, (gssize) n_read, "UTF-8", summary->encoding, &n_read, &length, NULL);
+      if (!block)
+        return kvs_fail (error, KVS_ERROR_UNREADABLE, _ ("Invalid %s text at byte %" PRIu64 "."),
+                         summary->encoding, summary->n_read_bytes + n_read);
+    }
+  summary->n_read_bytes += n_read;
   g_string_erase (lines->text, 0, (gssize) lines->position);
+  g_string_append_len (lines->text, block, (gssize) length);
   lines->position = 0;
-  if (lines->is_utf16)
-    append_utf16 (lines, block, size);
-  else
-    g_string_append_len (lines->text, (const char *) block, (gssize) size);
   return TRUE;
 }
 

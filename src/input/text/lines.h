@@ -26,11 +26,13 @@ typedef struct
 KvsLines *kvs_lines_new (const KvsSource *source);
 void kvs_lines_free (KvsLines *lines);
 
-/* FALSE at the end, and after each block of the source, so that the caller can report progress.
- * @line is valid until the next call. */
+/* Reads the next block of the source. */
+gboolean kvs_lines_fill (KvsLines *lines, GError **error);
+/* Whether the last block has been read. */
+gboolean kvs_lines_at_end (const KvsLines *lines);
+/* FALSE after the last line of a block, so that the caller can report progress. @line is valid
+ * until the next call. */
 gboolean kvs_lines_next (KvsLines *lines, KvsLine *line);
-/* Reads the next block. FALSE at the end. */
-gboolean kvs_lines_fill (KvsLines *lines);
 const KvsLinesSummary *kvs_lines_get_summary (const KvsLines *lines);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsLines, kvs_lines_free)

@@ -346,8 +346,10 @@ read_lines (Parser *parser, guint64 size, KvsJob *job, GError **error)
   if (!(parser->spool = kvs_spool_new (error)))
     return FALSE;
   kvs_job_begin (job, _ ("Reading text"), size);
-  while ((parser->is_trace || n_reported < MAX_PREAMBLE_SIZE) && kvs_lines_fill (parser->lines))
+  while ((parser->is_trace || n_reported < MAX_PREAMBLE_SIZE) && !kvs_lines_at_end (parser->lines))
     {
+      if (!kvs_lines_fill (parser->lines, error))
+        return FALSE;
       while (kvs_lines_next (parser->lines, &line))
         if (!read_line (parser, line, error))
           return FALSE;
@@ -432,7 +434,8 @@ check_is_trace (const Parser *parser, GError **error)
                      KVS_MAX_LINE_LENGTH);
   return kvs_fail (error, KVS_ERROR_UNREADABLE,
                    _ ("It is not a trace: neither a trace.dat, nor a perf.data, nor text from "
-                      "“trace-cmd report”, tracefs or “perf script”."));
+                      "“trace-cmd report”, tracefs or “perf script” in UTF-8, or in UTF-16 with a "
+                      "byte order mark."));
 }
 
 static Parser *
