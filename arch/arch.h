@@ -3,9 +3,9 @@
 #include "input/schema.h"
 #include "input/text/grammar.h"
 
-/* An architecture classifies and names KVM's events. It never pairs them: load/pairing.c does. */
+/* An architecture classifies and names KVM's events. It never pairs them: src/load does. */
 
-/* What a key's value is a number of. */
+/* The kind of a key says what its value is the number of. */
 typedef enum
 {
   KVS_KEY_NONE,
@@ -17,9 +17,17 @@ typedef enum
   KVS_KEY_MSR_WRITE,
   KVS_KEY_HCALL,
   KVS_KEY_CPUID,
-  KVS_KEY_OTHER_DETAIL, /* up to KVS_KEY_REASON: details that the architecture numbers itself */
-  KVS_KEY_REASON = 16,  /* up to KVS_KEY_PAIR: its spaces of exit reasons, such as VMX and SVM */
-  KVS_KEY_PAIR = 32,    /* the user's own pairs, in order */
+  KVS_KEY_ENDING,       /* See kvs_ending_make_key (). */
+  KVS_KEY_HOST_VECTOR,  /* An interrupt handler of the host that the architecture names. */
+  KVS_KEY_HOST_IRQ,     /* The host's IRQ number. No architecture names this or the next two. */
+  KVS_KEY_HOST_SOFTIRQ, /* The number of a softirq. */
+  KVS_KEY_TASK,         /* A thread id. */
+  /* The kinds from here up to KVS_KEY_REASON are details that each architecture numbers itself. */
+  KVS_KEY_OTHER_DETAIL,
+  /* The kinds from here up to KVS_KEY_PAIR are its spaces of exit reasons, such as VMX and SVM. */
+  KVS_KEY_REASON = 32,
+  /* The remaining kinds are the user's own pairs, in order. */
+  KVS_KEY_PAIR = 48,
   KVS_N_KEY_KINDS = 64,
 } KvsKeyKind;
 
@@ -28,6 +36,46 @@ typedef struct
   guint64 value;
   KvsKeyKind kind;
 } KvsKey;
+
+/* How an exit ended, in rising order of gravity. Where an exit has several, the gravest counts. */
+typedef enum
+{
+  KVS_ENDING_NONE,
+  KVS_ENDING_INJECTED_EXCEPTION,
+  KVS_ENDING_FAILED_EMULATION,
+  KVS_ENDING_FAILED_ENTRY,
+  KVS_ENDING_SHUTDOWN,
+  KVS_ENDING_INTERNAL_ERROR,
+  KVS_N_ENDINGS,
+} KvsEnding;
+
+/* @code is the architecture's own, such as an exception's vector. A graver ending has a greater
+ * value, whatever its code. */
+static inline KvsKey
+kvs_ending_make_key (KvsEnding ending, guint32 code)
+{
+  return (KvsKey){ .value = (guint64) ending << 32 | code, .kind = KVS_KEY_ENDING };
+}
+
+/* These two take the value of a key of the kind KVS_KEY_ENDING. */
+static inline KvsEnding
+kvs_ending_from_value (guint64 value)
+{
+  return (KvsEnding) (value >> 32);
+}
+
+static inline guint32
+kvs_ending_get_code (guint64 value)
+{
+  return (guint32) value;
+}
+
+/* Guests handle exceptions all the time. The other endings mostly stop them. */
+static inline gboolean
+kvs_ending_is_fatal (KvsEnding ending)
+{
+  return ending > KVS_ENDING_INJECTED_EXCEPTION;
+}
 
 typedef enum
 {
@@ -39,47 +87,79 @@ typedef enum
   KVS_N_BUILTIN_REPORTS, /* the user's own pairs follow */
 } KvsReport;
 
-/* What an event means for its thread. A key's kind selects the report of a span. */
+/* What an event means for its thread. The "open exit" is the thread's last exit, until its next
+ * entry. A key's kind selects the report of a span. */
 typedef enum
 {
   KVS_ROLE_NONE,
   KVS_ROLE_ENTRY,
-  KVS_ROLE_EXIT,      /* the key is the reason */
-  KVS_ROLE_REFINE,    /* a child event: the key replaces the open exit's reason */
-  KVS_ROLE_ACCESS,    /* begins a span that the next entry ends */
-  KVS_ROLE_READ_DONE, /* ends a span that the open exit began */
-  KVS_ROLE_BEGIN,     /* begins a span that only KVS_ROLE_END with a key of the same kind ends */
+  /* The key is the exit's reason. */
+  KVS_ROLE_EXIT,
+  /* The key replaces the open exit's reason. */
+  KVS_ROLE_REFINE,
+  /* The event begins a span that the next entry ends. Its key is the open exit's detail. */
+  KVS_ROLE_ACCESS,
+  /* The event ends a span that the open exit began. Its key is that exit's detail. */
+  KVS_ROLE_READ_DONE,
+  /* The event begins a span that only KVS_ROLE_END with a key of the same kind ends. Its key is the
+   * open exit's detail. */
+  KVS_ROLE_BEGIN,
   KVS_ROLE_END,
-  KVS_ROLE_DETAIL, /* has no span. Like the three that begin or name one, it gives the open exit its
-                      detail */
+  /* The key is the open exit's detail, and there is no span. */
+  KVS_ROLE_DETAIL,
+  /* The thread returns to the VMM, and comes back into KVM. */
   KVS_ROLE_TO_VMM,
   KVS_ROLE_FROM_VMM,
-  KVS_ROLE_VCPU_HINT, /* the vCPU field numbers a thread whose entries and name do not */
+  /* The vCPU field numbers a thread whose entries and name do not. */
+  KVS_ROLE_VCPU_HINT,
+  /* The key is the open exit's detail only if none of the roles above gives one, and a later
+   * operand replaces an earlier one. It never starts a span, whatever its kind. Probes of this role
+   * are bound only where details are wanted. */
+  KVS_ROLE_OPERAND,
+  /* The key says how the open exit ended. Its kind is KVS_KEY_ENDING. */
+  KVS_ROLE_ENDING,
+  /* The open exit is that of a nested guest (L2). */
+  KVS_ROLE_NESTED_EXIT,
+  /* The open exit is passed on to the guest hypervisor (L1), so the next entry runs L1. */
+  KVS_ROLE_NESTED_REFLECT,
+  /* The next entry runs L2. */
+  KVS_ROLE_NESTED_ENTER,
+  /* One of the host's own interrupt handlers begins, and ends. The key's kind is
+   * KVS_KEY_HOST_VECTOR. These events are not KVM's: every thread of the host logs them. */
+  KVS_ROLE_HANDLER_ENTRY,
+  KVS_ROLE_HANDLER_EXIT,
+  /* If the open exit has been to the VMM, the last KVS_ROLE_FROM_VMM was some other ioctl, and the
+   * thread is in the VMM again. Otherwise the event means nothing. */
+  KVS_ROLE_VMM_AGAIN,
   KVS_N_ARCH_ROLES,
 } KvsRole;
 
-#define KVS_MAX_PROBE_FIELDS 3
+#define KVS_MAX_PROBE_FIELDS 5
 #define KVS_LAST_CASE 3
 
-/* One layout of one event. The first probe of an event whose fields the trace has is used. */
+/* One meaning of one layout of one event. An event may have several probes: for each @role, the
+ * first one whose fields the trace has is used. They apply to a record in the order of the table,
+ * so an exit is open by the time that its own operand and ending are read. */
 typedef struct
 {
   const char *system;
   const char *event;
   KvsRole role;
-  KvsKeyKind kind; /* with @role, also tells which report the probe serves */
+  KvsKeyKind kind; /* With @role, this also tells which report the probe serves. */
   /* A leading "?" makes a field optional: it then reads as KVS_ABSENT. Values are never
    * sign-extended. */
   const char *fields[KVS_MAX_PROBE_FIELDS];
+  /* The guest's address at an exit or an entry. A trace may lack this field and the next. */
   const char *pc_field;
   const char *vcpu_field;
-  /* Gets @key as { fields[0], @kind }, may change it, and returns the role of this very record.
-   * NULL keeps the key and @role. It runs once per record. */
+  /* Gets @key as { fields[0], @kind }, may change it, and returns the role of this very record,
+   * which is KVS_ROLE_NONE if it means nothing. NULL keeps the key and @role. */
   KvsRole (*classify) (const guint64 *fields, KvsKey *key);
   /* One of @fields, if @classify looks at no other, treats its values from KVS_LAST_CASE up alike,
-   * and at most clears bits of the key's value. Then it runs only once for each case. */
+   * and at most clears bits of the key's value. Then it runs once per case, and not per record. */
   const char *case_field;
-  const char *pid_field; /* the thread's process, which a trace.dat does not otherwise give */
+  /* The thread's process, which a trace.dat does not otherwise give. */
+  const char *pid_field;
 } KvsProbe;
 
 /* What naming a key may draw on. */
@@ -90,6 +170,9 @@ typedef struct
   gsize n_reasons;
 } KvsNaming;
 
+/* The length of x86's longest instruction. */
+#define KVS_MAX_RESUME_DISTANCE 15
+
 /* All of it is English: it goes into CSV and JSON. */
 typedef struct
 {
@@ -98,7 +181,14 @@ typedef struct
   char *label;        /* what it is: "nested page fault", "APIC EOI", "IA32_TSC_DEADLINE" */
   const char *device; /* for a detail, what serves it: "serial port COM1", "local APIC" */
   const char *alias;  /* another name that search accepts, such as the kvm plugin's */
-  gboolean is_idle;   /* for a reason: the guest had nothing to do */
+  /* For a reason: the guest had nothing to do. */
+  gboolean is_idle;
+  /* For a detail: an exit that has it is not idle, whatever its reason. */
+  gboolean is_busy;
+  /* For a reason: the next entry is 0 to KVS_MAX_RESUME_DISTANCE bytes past the exit's address,
+   * unless events are missing, a nested guest runs, or the exit has an ending or went to the VMM.
+   */
+  gboolean resumes_in_place;
 } KvsDescription;
 
 typedef struct
@@ -109,7 +199,8 @@ typedef struct
   gsize n_probes;
   const KvsTextEvent *text_events; /* how the probes' events read as text */
   gsize n_text_events;
-  /* Fills in what it knows of a reason or a detail. @description arrives zeroed. */
+  /* Fills in what it knows of a reason, a detail, an ending or a host vector. @description arrives
+   * zeroed. */
   void (*describe) (const KvsNaming *naming, KvsKey key, KvsDescription *description);
   /* "Intel" or "AMD". The function, or its result, may be NULL. */
   const char *(*get_vendor) (const KvsNaming *naming);

@@ -176,9 +176,10 @@ test_case_fields_decide_alone (gconstpointer data)
   for (const KvsProbe *probe = arch->probes; probe < arch->probes + arch->n_probes; probe++)
     for (gsize i = 0; probe->case_field && i < n_values * n_values * n_values; i++)
       {
-        const guint64 fields[] = { values[i % n_values], values[i / n_values % n_values],
-                                   values[i / n_values / n_values] };
-        guint64 case_fields[] = { G_MAXUINT64, G_MAXUINT64, G_MAXUINT64 };
+        const guint64 fields[KVS_MAX_PROBE_FIELDS] = { values[i % n_values],
+                                                       values[i / n_values % n_values],
+                                                       values[i / n_values / n_values] };
+        guint64 case_fields[KVS_MAX_PROBE_FIELDS] = { G_MAXUINT64, G_MAXUINT64, G_MAXUINT64 };
         KvsKey key = { fields[0], probe->kind }, case_key = { G_MAXUINT64, probe->kind };
 
         for (guint j = 0; j < KVS_MAX_PROBE_FIELDS; j++)
