@@ -7,6 +7,7 @@ layer_sources = files(
   'output.c',
   'parallel.c',
   'paths.c',
+  'temporary-name.c',
   'text.c',
   'units.c',
 )

@@ -31,13 +31,12 @@ run (KvsCli *cli, GError **error)
     return kvs_fail (error, KVS_ERROR_USAGE,
                      _ ("Name the file to write with -o, or use “-o -” for standard output."));
   export.query = query = kvs_cli_load_query (cli, error);
-  if (!query || !kvs_query_check (query, error) || !kvs_trace_require_seconds (query->trace, error))
+  if (!query || !kvs_query_check (query, error) ||
+      !kvs_trace_require_seconds (query->trace, error) ||
+      !kvs_check_output_is_not_trace (output_path, query->trace->path, error))
     return FALSE;
   if (g_str_equal (output_path, "-"))
     return write_events (kvs_cli_get_output (cli), &export, error);
-  if (kvs_is_same_file (output_path, query->trace->path))
-    return kvs_fail (error, KVS_ERROR_USAGE, _ ("%s is the trace itself. Choose another name."),
-                     output_path);
   return kvs_write_file (output_path, write_events, &export, error);
 }
 

@@ -8,6 +8,7 @@ foreach name : [
   'field-cases',
   'names',
   'open-file',
+  'output',
   'own-pairs',
   'pairing',
   'parts',
@@ -17,7 +18,7 @@ foreach name : [
 ]
   program = executable('test-' + name, 'test-@0@.c'.format(name),
     link_with: readers_common,
-    dependencies: name in ['open-file', 'zstd'] ? support_dep : synth_dep,
+    dependencies: name in ['open-file', 'output', 'zstd'] ? support_dep : synth_dep,
   )
   test(name, program, kwargs: test_defaults, suite: 'readers')
 endforeach
