@@ -8,6 +8,7 @@ layer_sources = files(
   'parallel.c',
   'paths.c',
   'temporary-name.c',
+  'pool.c',
   'text.c',
   'units.c',
 )

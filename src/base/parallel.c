@@ -1,5 +1,7 @@
 #include "base/parallel.h"
 
+#include "base/pool.h"
+
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -58,7 +60,7 @@ kvs_turns_pass (KvsTurns *turns)
   turns->n_done++;
 }
 
-static gpointer
+static void
 work (gpointer data)
 {
   Team *team = data;
@@ -73,23 +75,22 @@ work (gpointer data)
       if (!atomic_exchange (&team->failed, TRUE))
         team->error = g_steal_pointer (&error);
     }
-  return NULL;
 }
 
 gboolean
 kvs_parallel_for (gsize n_items, KvsWorkFunc func, gpointer user_data, KvsJob *job, GError **error)
 {
   Team team = { .func = func, .user_data = user_data, .job = job, .n_items = n_items };
-  GThread *threads[KVS_MAX_WORKERS] = { NULL };
+  KvsPoolThread *threads[KVS_MAX_WORKERS] = { NULL };
   gsize n_workers = MIN (n_items, kvs_worker_count ());
 
-  /* A thread that cannot be started leaves its share to the others. */
+  /* A thread that cannot be started, or wakes too late, leaves the items to the others. */
   for (gsize i = 1; i < n_workers; i++)
-    threads[i] = g_thread_try_new ("kvs-worker", work, &team, NULL);
+    threads[i] = kvs_pool_start (work, &team);
   work (&team);
   for (gsize i = 1; i < n_workers; i++)
     if (threads[i])
-      g_thread_join (threads[i]);
+      kvs_pool_release (threads[i]);
 
   if (team.error)
     g_propagate_error (error, team.error);

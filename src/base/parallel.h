@@ -10,7 +10,8 @@ typedef gboolean (*KvsWorkFunc) (guint worker, gsize item, gpointer user_data, G
 guint kvs_worker_count (void);
 
 /* Does items 0 to @n_items - 1 on all processors, the caller's included. The first failure, or
- * cancellation, stops the rest. */
+ * cancellation, stops the rest. Several threads may call it at once, and so may @func. Items need
+ * not overlap in time, so one must never wait for another to begin. */
 gboolean kvs_parallel_for (gsize n_items, KvsWorkFunc func, gpointer user_data, KvsJob *job,
                            GError **error);
 

@@ -5,3 +5,9 @@ foreach name : ['base', 'queries', 'runs', 'shading']
     suite: 'core',
   )
 endforeach
+
+test('core-pool',
+  executable('test-pool', 'test-pool.c', dependencies: layer_libraries['src/base']),
+  kwargs: test_defaults,
+  suite: 'core',
+)

@@ -1,9 +1,6 @@
 #include "ui/state/worker.h"
 
-#include <sys/resource.h>
-
-/* Workers can fill every processor, and a frame must not queue behind them. */
-#define WORKER_NICENESS 10
+#include "base/pool.h"
 
 typedef struct
 {
@@ -38,19 +35,8 @@ question_free (Question *question)
   g_free (question);
 }
 
-static void
-run_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
-{
-  Question *question = data;
-
-  /* On Linux this holds for the calling thread, and for those that it starts. */
-  setpriority (PRIO_PROCESS, 0, WORKER_NICENESS);
-  question->result = question->work->run (question->input, question->job, &question->error);
-  g_task_return_boolean (task, TRUE);
-}
-
-static void
-on_returned (GObject *source, GAsyncResult *result, gpointer data)
+static gboolean
+deliver_answer (gpointer data)
 {
   Question *question = data;
   KvsWorker *worker = question->worker;
@@ -65,20 +51,28 @@ on_returned (GObject *source, GAsyncResult *result, gpointer data)
         launch (worker);
     }
   question_free (question);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+find_answer (gpointer data)
+{
+  Question *question = data;
+
+  question->result = question->work->run (question->input, question->job, &question->error);
+  g_idle_add_full (G_PRIORITY_DEFAULT, deliver_answer, question, NULL);
 }
 
 static void
 launch (KvsWorker *worker)
 {
-  g_autoptr (GTask) task = NULL;
-
   if (worker->running || !worker->waiting)
     return;
   worker->running = g_steal_pointer (&worker->waiting);
   n_running++;
-  task = g_task_new (NULL, NULL, on_returned, worker->running);
-  g_task_set_task_data (task, worker->running, NULL);
-  g_task_run_in_thread (task, run_in_thread);
+  /* With no thread to be had, a late answer is better than none. */
+  if (!kvs_pool_start_in_background (find_answer, worker->running))
+    find_answer (worker->running);
 }
 
 KvsWorker *
@@ -106,7 +100,12 @@ kvs_worker_start (KvsWorker *worker, const KvsWork *work, gpointer input)
 
   kvs_worker_cancel (worker);
   worker->waiting = g_new (Question, 1);
-  *worker->waiting = (Question){ worker, work, kvs_job_new (cancellable), input };
+  *worker->waiting = (Question){
+    .worker = worker,
+    .work = work,
+    .job = kvs_job_new (cancellable),
+    .input = input,
+  };
   launch (worker);
 }
 
@@ -132,21 +131,9 @@ kvs_workers_are_busy (void)
   return n_running > 0;
 }
 
-static void
-free_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
-{
-  GDestroyNotify free_func = (GDestroyNotify) g_task_get_source_tag (task);
-
-  free_func (data);
-  g_task_return_boolean (task, TRUE);
-}
-
 void
 kvs_free_in_background (gpointer data, GDestroyNotify free_func)
 {
-  g_autoptr (GTask) task = g_task_new (NULL, NULL, NULL, NULL);
-
-  g_task_set_source_tag (task, free_func);
-  g_task_set_task_data (task, data, NULL);
-  g_task_run_in_thread (task, free_in_thread);
+  if (!kvs_pool_start_in_background (free_func, data))
+    free_func (data);
 }

@@ -1,5 +1,7 @@
 #include "ui/timeline/row-reader.h"
 
+#include "base/pool.h"
+
 /* How far the thread reads ahead. Fresh memory for every row would cost a page fault each. */
 #define MAX_BUFFERS 6
 
@@ -15,7 +17,7 @@ struct _KvsRowReader
   int width;
   double column_time;
   GArray *boxes;
-  GThread *thread;
+  KvsPoolThread *thread;
   GAsyncQueue *ready; /* Columns */
   GAsyncQueue *spare;
   guint buffers_left; /* to allocate */
@@ -99,7 +101,7 @@ read_row (const KvsRowReader *reader, guint row, KvsPixel *pixels)
   return shares;
 }
 
-static gpointer
+static void
 read_rows (gpointer data)
 {
   KvsRowReader *reader = data;
@@ -126,7 +128,6 @@ read_rows (gpointer data)
       columns->shares = read_row (reader, first + row->lane, columns->pixels);
       g_async_queue_push (reader->ready, columns);
     }
-  return NULL;
 }
 
 KvsRowReader *
@@ -141,7 +142,7 @@ kvs_row_reader_new (const KvsScene *scene)
   reader->ready = g_async_queue_new_full (g_free);
   reader->spare = g_async_queue_new_full (g_free);
   reader->buffers_left = MAX_BUFFERS;
-  reader->thread = g_thread_try_new ("kvs-rows", read_rows, reader, NULL);
+  reader->thread = kvs_pool_start (read_rows, reader);
   if (!reader->thread)
     {
       reader->buffers_left = G_MAXUINT;
@@ -154,7 +155,7 @@ void
 kvs_row_reader_free (KvsRowReader *reader)
 {
   if (reader->thread)
-    g_thread_join (reader->thread);
+    kvs_pool_release (reader->thread);
   g_async_queue_unref (reader->ready);
   g_async_queue_unref (reader->spare);
   g_array_unref (reader->boxes);
