@@ -1,8 +1,10 @@
 #include "config.h"
 
 #include "base/error.h"
+#include "base/output.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "ui/analysis.h"
 #include "ui/application.h"
 #include "ui/timeline/image.h"
 
@@ -118,7 +120,8 @@ static int
 export_image (const KvsRequest *request, const char *path)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (KvsDocument) document = kvs_document_load (request, NULL, &error);
+  g_autoptr (KvsDocument) document =
+      kvs_document_load (request, kvs_analysis_loaders, NULL, &error);
   g_autoptr (KvsImage) image = document ? kvs_image_new (document, path) : NULL;
   const KvsNotes *notes;
 
@@ -151,6 +154,8 @@ main (int argc, char **argv)
   if (arguments.image_path)
     {
       request->path = g_strdup (arguments.paths[0]);
+      if (!kvs_check_output_is_not_trace (arguments.image_path, request->path, &error))
+        return report_failure (error);
       return export_image (request, arguments.image_path);
     }
   if (kvs_open_display ())

@@ -1,7 +1,6 @@
 gnome = import('gnome')
 
-ui_deps = [
-  kvmscope_dep,
+gtk_deps = [
   dependency('gtk4', version: '>= 4.8', include_type: 'system'),
   dependency('libadwaita-1', version: '>= 1.2', include_type: 'system'),
   declare_dependency(compile_args: [
@@ -12,20 +11,23 @@ ui_deps = [
   ]),
 ]
 
+# The two lowest layers of the window are libraries of their own, so a call upwards does not link.
+subdir('state')
+subdir('widgets')
+ui_deps = [widgets_dep]
+
 ui_sources = files(
+  'analysis.c',
   'application.c',
   'sidebar/exit-pane.c',
   'sidebar/histogram-chart.c',
   'sidebar/histogram-pane.c',
-  'state/describe.c',
-  'state/document.c',
-  'state/view-state.c',
-  'state/worker.c',
   'tabs/compare-tab.c',
   'tabs/preemptors-tab.c',
   'tabs/query-tab.c',
   'tabs/report-tab.c',
   'tabs/slowest-tab.c',
+  'tabs/tab-export.c',
   'tabs/tab.c',
   'tabs/vcpus-tab.c',
   'timeline/image.c',
@@ -33,7 +35,6 @@ ui_sources = files(
   'timeline/lanes-input.c',
   'timeline/lanes.c',
   'timeline/overview.c',
-  'timeline/palette.c',
   'timeline/raster.c',
   'timeline/row-reader.c',
   'timeline/rows.c',
@@ -41,14 +42,6 @@ ui_sources = files(
   'timeline/scene.c',
   'timeline/texts.c',
   'timeline/tooltip.c',
-  'widgets/files.c',
-  'widgets/scroll-area.c',
-  'widgets/split.c',
-  'widgets/style.c',
-  'widgets/table-grid.c',
-  'widgets/table-layout.c',
-  'widgets/table-row.c',
-  'widgets/table-view.c',
   'window/filter-bar.c',
   'window/scope-bar.c',
   'window/settings.c',

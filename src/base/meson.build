@@ -7,8 +7,8 @@ layer_sources = files(
   'output.c',
   'parallel.c',
   'paths.c',
-  'temporary-name.c',
   'pool.c',
+  'temporary-name.c',
   'text.c',
   'units.c',
 )

@@ -3,9 +3,10 @@
 
 #include "config.h"
 
+#include "ui/analysis.h"
 #include "ui/application.h"
+#include "ui/tabs/tab-export.h"
 #include "ui/timeline/scene.h"
-#include "ui/widgets/files.h"
 #include "ui/window/trace-view.h"
 #include "ui/window/window.h"
 
@@ -55,7 +56,7 @@ fill_height (KvsRows *rows, int height)
 static gboolean
 time_painting (const KvsRequest *request, GError **error)
 {
-  g_autoptr (KvsDocument) document = kvs_document_load (request, NULL, error);
+  g_autoptr (KvsDocument) document = kvs_document_load (request, kvs_analysis_loaders, NULL, error);
   g_autoptr (KvsRows) rows = document ? kvs_rows_new (document) : NULL;
   g_autoptr (KvsTexts) texts = kvs_texts_new ("Cantarell,Sans", KVS_USUAL_TEXT_SIZE);
   KvsScene scene = {

@@ -346,6 +346,9 @@ class App:
             if self.all(type="GtkFileChooserDialog", focused=True):
                 self.key("Return")
                 self.settle()
+            elif replace := self.all(text="Replace"):
+                self.click(replace[0])
+                self.settle()
             return not self.all(type="GtkFileChooserDialog")
 
         self.wait(is_accepted)

@@ -14,7 +14,7 @@ test('window-cache-lines', ui_python,
   kwargs: ui_test_defaults + { 'depends': ui_test_defaults['depends'] + [workers, write_example] },
 )
 
-foreach name : ['files', 'image', 'tables', 'timeline']
+foreach name : ['files', 'image', 'layers', 'tables', 'timeline']
   test('window-' + name, ui_python, args: ['-B', files('test_@0@.py'.format(name))],
     kwargs: ui_test_defaults,
   )
@@ -25,4 +25,12 @@ executable('bench-window', 'bench-window.c', dependencies: ui_dep, build_by_defa
 test('events-window', ui_python,
   args: files('../events/test_window.py'),
   kwargs: ui_test_defaults + { 'depends': ui_test_defaults['depends'] + [python_module] },
+)
+
+# All of each library is linked, so that the build fails if any of it calls upwards.
+shared_library('widgets-alone', link_whole: widgets_library, dependencies: widgets_deps)
+test('window-worker',
+  executable('test-worker', 'test-worker.c', link_whole: state_library, dependencies: state_deps),
+  kwargs: test_defaults,
+  suite: 'core',
 )

@@ -129,6 +129,42 @@ class Files(driver.WindowTest):
         app.find(type="KvsWindow", focused=True)
         self.assertTrue(app.export("picture.png", "ctrl+shift+e").startswith(b"\x89PNG"))
 
+    def test_no_export_replaces_an_open_trace(self) -> None:
+        trace, earlier = self.home / "trace.png", self.home / "earlier.dat"
+        for path in trace, earlier:
+            shutil.copy(SAMPLE, path)
+        app = self.start(trace)
+        app.open_tab("Compare")
+        app.click(app.find(text="Earlier Trace…"))
+        app.answer_file_dialog(earlier)
+        app.find(text="Before: earlier.dat")
+        for keys, path in ("ctrl+shift+e", trace), ("ctrl+e", trace), ("ctrl+e", earlier):
+            app.find(type="KvsWindow", focused=True)
+            app.key(keys)
+            app.answer_file_dialog(path)
+            app.find(text=re.compile(f"{path.name} is the trace itself"))
+            app.find(type="AdwMessageDialog", focused=True)
+            app.key("Escape")
+            self.assertEqual(path.read_bytes(), SAMPLE.read_bytes())
+
+    def test_a_picture_names_its_filter(self) -> None:
+        app = self.start(SAMPLE)
+        pictures = [app.export("picture.svg", "ctrl+shift+e")]
+        for search in "com1", "COM1":
+            app.key("ctrl+f")
+            app.find(type="GtkText", focused=True)
+            app.key("ctrl+a")
+            app.type(search)
+            app.find(label=f"Remove ““{search}””")
+            app.settle()
+            pictures.append(app.export("picture.svg", "ctrl+shift+e"))
+        # Both searches match the same exits, so their lanes are equal and only the text differs.
+        lanes = [re.findall(rb"data:image/png[^\"]*", picture) for picture in pictures]
+        letters = [re.findall(rb'"#glyph[^>]*', picture) for picture in pictures]
+        self.assertNotEqual(lanes[0], lanes[1])
+        self.assertEqual(lanes[1], lanes[2])
+        self.assertNotEqual(letters[1], letters[2])
+
     def test_cancels_loading(self) -> None:
         os.mkfifo(self.home / "pipe")
         writer = self.enterContext(open(self.home / "pipe", "r+b", buffering=0))

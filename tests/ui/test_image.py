@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 import struct
 import subprocess
@@ -57,6 +58,41 @@ class WithoutDisplay(unittest.TestCase):
             self.assertRegex(result.stderr, f"{name}.*too large")
             self.assertEqual((self.folder / name).read_text(), "precious")
         self.assertEqual(len(list(self.folder.iterdir())), 2)
+
+    def test_the_trace_is_not_overwritten(self) -> None:
+        trace = self.folder / "trace.png"
+        shutil.copy(SAMPLE, trace)
+        (self.folder / "symbolic.svg").symlink_to(trace)
+        (self.folder / "hard.svg").hardlink_to(trace)
+        for image, source in (("trace.png", "trace.png"), ("symbolic.svg", trace),
+                              ("hard.svg", trace), ("trace.png", "-")):
+            with trace.open("rb") as stdin:
+                result = self.kvmscope("--export-image", image, source, stdin=stdin)
+            self.assertEqual(result.returncode, 2, image)
+            self.assertIn(f"{image} is the trace itself", result.stderr)
+            self.assertEqual(trace.read_bytes(), SAMPLE.read_bytes())
+
+    def write_lanes(self, count: int) -> str:
+        with open(self.folder / "lanes.txt", "w") as trace:
+            for tid in range(1, count + 1):
+                trace.write(f"vcpu-{tid} [000] {tid}.000100: kvm_exit: reason CPUID rip 0x1000\n"
+                            f"vcpu-{tid} [000] {tid}.000200: kvm_entry: vcpu {tid % 8}\n")
+        return "lanes.txt"
+
+    def test_too_many_lanes_are_refused(self) -> None:
+        for count, image, message in ((60000, "out.svg", "60000 lanes.* limit .* is 2048"),
+                                      (2049, "out.png", "2049 lanes.* limit .* is 2048"),
+                                      (2048, "out.png", "use SVG")):
+            result = self.kvmscope("--export-image", image, self.write_lanes(count))
+            self.assertEqual(result.returncode, 1)
+            self.assertRegex(result.stderr, message)
+            self.assertFalse((self.folder / image).exists())
+
+    def test_svg_holds_as_many_lanes_as_its_limit(self) -> None:
+        result = self.kvmscope("--export-image=out.svg", self.write_lanes(2048))
+        self.assertEqual(result.returncode, 0)
+        root = ElementTree.parse(self.folder / "out.svg").getroot()
+        self.assertEqual(len(root.findall(".//{*}image")), 2048)
 
     def test_wrong_usage_and_input(self) -> None:
         cases: list[tuple[list[str | Path], int, str]] = [

@@ -41,9 +41,9 @@ create_tab (gpointer document, KvsViewState *state)
 
 const KvsAnalysis kvs_analysis_c2c = {
   .options = options,
-  .stands_alone = TRUE,
-  .prepare = prepare,
-  .free_data = (GDestroyNotify) kvs_lines_document_free,
-  .get_lanes = get_lanes,
+  .loader.stands_alone = TRUE,
+  .loader.prepare = prepare,
+  .loader.free_data = (GDestroyNotify) kvs_lines_document_free,
+  .loader.get_lanes = get_lanes,
   .create_tab = create_tab,
 };

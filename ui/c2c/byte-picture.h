@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyses/c2c/open-line.h"
-#include "ui/timeline/palette.h"
+#include "ui/state/palette.h"
 
 #include <gtk/gtk.h>
 

@@ -66,8 +66,8 @@ create_details (gpointer data, KvsViewState *state)
 
 const KvsAnalysis kvs_analysis_events = {
   .options = options,
-  .prepare = prepare,
-  .free_data = events_free,
+  .loader.prepare = prepare,
+  .loader.free_data = events_free,
   .create_tab = create_tab,
   .create_details = create_details,
 };

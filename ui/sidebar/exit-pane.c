@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "query/preemptors.h"
+#include "ui/analysis.h"
 #include "ui/sidebar/sidebar.h"
 #include "ui/state/describe.h"
 #include "ui/state/worker.h"
@@ -298,13 +299,14 @@ kvs_exit_pane_new (KvsDocument *document, KvsViewState *state)
 {
   KvsExitPane *self = g_object_new (KVS_TYPE_EXIT_PANE, "state", state, NULL);
 
-  for (guint i = 0; i < document->findings->len; i++)
+  for (guint i = 0; i < document->analysis_results->len; i++)
     {
-      const KvsFinding *finding = &g_array_index (document->findings, KvsFinding, i);
+      const KvsAnalysisResult *result =
+          &g_array_index (document->analysis_results, KvsAnalysisResult, i);
 
-      if (finding->analysis->create_details)
+      if (kvs_analysis_for_result (result)->create_details)
         gtk_box_append (GTK_BOX (self->details),
-                        finding->analysis->create_details (finding->data, state));
+                        kvs_analysis_for_result (result)->create_details (result->data, state));
     }
   return KVS_TAB (self);
 }

@@ -3,7 +3,7 @@
 #include "ui/sidebar/sidebar.h"
 #include "ui/state/describe.h"
 #include "ui/state/worker.h"
-#include "ui/widgets/files.h"
+#include "ui/tabs/tab-export.h"
 #include "ui/widgets/style.h"
 
 #include <glib/gi18n.h>

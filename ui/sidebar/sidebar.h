@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/state/document.h"
+#include "ui/tabs/tab.h"
 
 /* The panes beside the timeline. Like tabs, they follow the state only while they are shown. */
 

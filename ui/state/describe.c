@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "query/ids.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
@@ -138,6 +139,67 @@ kvs_describe_highlight (const KvsQuery *highlight)
                     g_strdup_printf (_ ("CPU %d"), g_array_index (highlight->cpus, gint32, 0)));
   if (text->len == 0)
     g_string_append (text, kvs_get_report_title (highlight->trace, highlight->report));
+  return g_string_free (text, FALSE);
+}
+
+static char *
+describe_durations (const KvsQuery *filter)
+{
+  g_autofree char *least = kvs_describe_duration (filter->trace, filter->min_duration);
+  g_autofree char *most = NULL;
+
+  if (filter->max_duration >= KVS_MAX_DURATION)
+    return filter->min_duration ? g_strdup_printf ("≥ %s", least) : NULL;
+  most = kvs_describe_duration (filter->trace, filter->max_duration);
+  return filter->min_duration ? g_strdup_printf ("%s – %s", least, most)
+                              : g_strdup_printf ("≤ %s", most);
+}
+
+char *
+kvs_describe_condition (const KvsQuery *filter, KvsCondition condition)
+{
+  g_autofree char *ids = NULL;
+
+  switch (condition)
+    {
+    case KVS_CONDITION_VCPUS:
+      ids = kvs_ids_format (filter->vcpus);
+      return filter->vcpus
+                 ? g_strdup_printf (ngettext ("vCPU %s", "vCPUs %s", filter->vcpus->len), ids)
+                 : NULL;
+    case KVS_CONDITION_PIDS:
+      return filter->pids ? kvs_describe_vm (filter->trace, g_array_index (filter->pids, gint32, 0))
+                          : NULL;
+    case KVS_CONDITION_CPUS:
+      return filter->cpus
+                 ? g_strdup_printf (_ ("host CPU %d"), g_array_index (filter->cpus, gint32, 0))
+                 : NULL;
+    case KVS_CONDITION_SEARCH:
+      return filter->search ? g_strdup_printf (_ ("“%s”"), filter->search) : NULL;
+    case KVS_CONDITION_REASON:
+      return g_strdup (filter->reason);
+    case KVS_CONDITION_DEVICE:
+      return g_strdup (filter->device && !*filter->device ? _ ("no device") : filter->device);
+    case KVS_CONDITION_DETAIL:
+      return g_strdup (filter->detail && !*filter->detail ? _ ("no detail") : filter->detail);
+    default:
+      return describe_durations (filter);
+    }
+}
+
+char *
+kvs_describe_query (const KvsQuery *query)
+{
+  GString *text = g_string_new (NULL);
+
+  kvs_add_phrase (text, g_strdup (kvs_get_report_title (query->trace, query->report)));
+  for (guint i = 0; query->lanes && i < query->lanes->len; i++)
+    kvs_add_phrase (
+        text, kvs_describe_lane (query->trace, (guint) g_array_index (query->lanes, gint32, i)));
+  for (KvsCondition condition = 0; condition < KVS_N_CONDITIONS; condition++)
+    kvs_add_phrase (text, kvs_describe_condition (query, condition));
+  if (query->pc != KVS_ABSENT)
+    kvs_add_phrase (text, g_strdup_printf ("0x%" PRIx64, query->pc));
   return g_string_free (text, FALSE);
 }
 

@@ -33,6 +33,25 @@ char *kvs_describe_exit (const KvsTrace *trace, const KvsExit *exit);
 /* What the conditions of a highlight come to: "io · vCPU 0". */
 char *kvs_describe_highlight (const KvsQuery *highlight);
 
+/* The conditions of the filter that the user can set and remove one by one. */
+typedef enum
+{
+  KVS_CONDITION_VCPUS,
+  KVS_CONDITION_PIDS,
+  KVS_CONDITION_CPUS,
+  KVS_CONDITION_SEARCH,
+  KVS_CONDITION_REASON,
+  KVS_CONDITION_DEVICE,
+  KVS_CONDITION_DETAIL,
+  KVS_CONDITION_DURATION,
+  KVS_N_CONDITIONS,
+} KvsCondition;
+
+/* "vCPUs 0-3", or NULL where @condition is not set. The text is not yet safe for a label. */
+char *kvs_describe_condition (const KvsQuery *filter, KvsCondition condition);
+/* Which exits @query matches, apart from its range: "Exits · io · ≥ 1 ms". */
+char *kvs_describe_query (const KvsQuery *query);
+
 /* What to record for the parts of exits that the trace cannot show, or NULL. */
 char *kvs_describe_missing_parts (const KvsTrace *trace);
 

@@ -3,11 +3,9 @@
 #include "base/text.h"
 #include "query/exits.h"
 #include "ui/state/describe.h"
+#include "ui/state/trace-paths.h"
 
 #include <glib/gi18n.h>
-
-#define ANALYSIS_ADDRESS(name) &kvs_analysis_##name,
-const KvsAnalysis *const kvs_analyses[] = { KVS_FOR_EACH_ANALYSIS (ANALYSIS_ADDRESS) NULL };
 
 KvsRequest *
 kvs_request_for_other (const KvsRequest *request, const char *path)
@@ -73,28 +71,30 @@ kvs_request_load_trace (const KvsRequest *request, KvsJob *job, GError **error)
 
   if (request->bytes)
     return kvs_trace_load_bytes (request->bytes, request->path, &options, job, error);
+  kvs_remember_trace_path (request->path);
   return kvs_trace_load (request->path, &options, job, error);
 }
 
 /* Returns whether one of them is reason enough to show the trace. */
 static gboolean
-run_analyses (KvsDocument *document, KvsJob *job)
+run_analyses (KvsDocument *document, const KvsAnalysisLoader *const *loaders, KvsJob *job)
 {
   gboolean stands_alone = FALSE;
 
-  for (const KvsAnalysis *const *each = kvs_analyses; *each; each++)
+  for (const KvsAnalysisLoader *const *each = loaders; *each; each++)
     {
       g_autoptr (GError) error = NULL;
-      KvsFinding finding = { *each, (*each)->prepare (document->trace, job, &error) };
+      KvsAnalysisResult result = { .loader = *each,
+                                   .data = (*each)->prepare (document->trace, job, &error) };
       KvsLaneGroup group = { 0 };
 
       if (error)
         kvs_notes_add (document->notes, KVS_NOTE_WARNING, "%s", error->message);
-      if (!finding.data)
+      if (!result.data)
         continue;
-      g_array_append_val (document->findings, finding);
+      g_array_append_val (document->analysis_results, result);
       stands_alone |= (*each)->stands_alone;
-      if ((*each)->get_lanes && (*each)->get_lanes (finding.data, &group))
+      if ((*each)->get_lanes && (*each)->get_lanes (result.data, &group))
         g_array_append_val (document->lane_groups, group);
     }
   return stands_alone;
@@ -149,31 +149,32 @@ count_other_activity (KvsDocument *document)
 }
 
 static void
-clear_finding (gpointer data)
+clear_analysis_result (gpointer data)
 {
-  const KvsFinding *finding = data;
+  const KvsAnalysisResult *result = data;
 
-  if (finding->analysis->free_data)
-    finding->analysis->free_data (finding->data);
+  if (result->loader->free_data)
+    result->loader->free_data (result->data);
 }
 
 KvsDocument *
-kvs_document_load (const KvsRequest *request, KvsJob *job, GError **error)
+kvs_document_load (const KvsRequest *request, const KvsAnalysisLoader *const *loaders, KvsJob *job,
+                   GError **error)
 {
   g_autoptr (KvsDocument) document = g_atomic_rc_box_new0 (KvsDocument);
   gboolean stands_alone;
 
   document->title = kvs_request_get_title (request);
   document->names = kvs_names_ref (request->names);
-  document->findings = g_array_new (FALSE, FALSE, sizeof (KvsFinding));
-  g_array_set_clear_func (document->findings, clear_finding);
+  document->analysis_results = g_array_new (FALSE, FALSE, sizeof (KvsAnalysisResult));
+  g_array_set_clear_func (document->analysis_results, clear_analysis_result);
   document->lane_groups = g_array_new (FALSE, FALSE, sizeof (KvsLaneGroup));
   document->notes = kvs_notes_new ();
   document->trace = kvs_request_load_trace (request, job, error);
   if (!document->trace)
     return NULL;
 
-  stands_alone = run_analyses (document, job);
+  stands_alone = run_analyses (document, loaders, job);
   document->whole = find_whole (document);
   if (!kvs_job_check (job, error))
     return NULL;
@@ -197,7 +198,7 @@ document_clear (gpointer data)
   KvsDocument *document = data;
 
   g_array_unref (document->lane_groups);
-  g_array_unref (document->findings);
+  g_array_unref (document->analysis_results);
   g_ptr_array_unref (document->notes);
   g_clear_pointer (&document->shading, kvs_shading_unref);
   g_clear_pointer (&document->names, kvs_names_unref);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/analysis.h"
+#include "ui/state/analysis-loader.h"
 
 /* What to open, and how. It owns its members. */
 typedef struct
@@ -25,12 +25,6 @@ char *kvs_request_get_title (const KvsRequest *request);
 gboolean kvs_request_is_for_file (const KvsRequest *request);
 KvsTrace *kvs_request_load_trace (const KvsRequest *request, KvsJob *job, GError **error);
 
-typedef struct
-{
-  const KvsAnalysis *analysis;
-  gpointer data;
-} KvsFinding;
-
 #define KVS_OVERVIEW_BINS 2048
 
 /* A trace with all that its first frame needs. It never changes. */
@@ -43,16 +37,15 @@ typedef struct
   KvsShading *shading;  /* unfiltered; NULL without vCPU lanes */
   guint64 longest_exit; /* that is not idle */
   guint64 activity[KVS_OVERVIEW_BINS];
-  GArray *findings;    /* KvsFinding: the analyses that apply */
-  GArray *lane_groups; /* KvsLaneGroup */
-  KvsNotes *notes;     /* of analyses that failed; the recording has its own */
+  GArray *analysis_results; /* KvsAnalysisResult, of those that apply */
+  GArray *lane_groups;      /* KvsLaneGroup */
+  KvsNotes *notes;          /* of analyses that failed; the recording has its own */
 } KvsDocument;
 
-/* NULL-terminated. */
-extern const KvsAnalysis *const kvs_analyses[];
-
-/* For a worker. Fails, saying what to record, where there is nothing to show. */
-KvsDocument *kvs_document_load (const KvsRequest *request, KvsJob *job, GError **error);
+/* For a worker. Fails, saying what to record, where there is nothing to show. @loaders ends in
+ * NULL. */
+KvsDocument *kvs_document_load (const KvsRequest *request, const KvsAnalysisLoader *const *loaders,
+                                KvsJob *job, GError **error);
 KvsDocument *kvs_document_ref (KvsDocument *document);
 void kvs_document_unref (KvsDocument *document);
 

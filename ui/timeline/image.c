@@ -8,12 +8,20 @@
 
 #define WIDTH 1600
 #define TITLE_HEIGHT 32
+#define CAPTION_HEIGHT 20
 #define ROOM_FOR_LANES 360
-#define MAX_HEIGHT 32767 /* cairo's, for an image */
+/* cairo makes no taller image. */
+#define MAX_PNG_HEIGHT 32767
+/* cairo keeps the pixels of every lane until an SVG is finished, which is 140 KB for each. */
+#define MAX_SVG_ROWS 2048
+/* With more lanes than this they are drawn lower, so that more fit a PNG. */
+#define MAX_FULL_HEIGHT_LANES 700
+#define LOW_LANE_SCALE 0.6
 
 struct _KvsImage
 {
   char *path;
+  char *caption;
   KvsScene scene;
   KvsRows *rows;
   KvsShading *shading;
@@ -22,11 +30,13 @@ struct _KvsImage
 };
 
 KvsImage *
-kvs_image_new_for_scene (const KvsScene *scene, KvsShading *shading, const char *path)
+kvs_image_new_for_scene (const KvsScene *scene, KvsShading *shading, const char *caption,
+                         const char *path)
 {
   KvsImage *image = g_new0 (KvsImage, 1);
 
   image->path = g_strdup (path);
+  image->caption = g_strdup (caption);
   image->scene = *scene;
   image->scene.rows = image->rows = kvs_rows_copy (scene->rows);
   image->scene.shading = image->shading = shading ? kvs_shading_ref (shading) : NULL;
@@ -43,7 +53,7 @@ kvs_image_new (KvsDocument *document, const char *path)
                      .palette = kvs_palette_get (FALSE, FALSE),
                      .visible = document->whole };
 
-  return kvs_image_new_for_scene (&scene, document->shading, path);
+  return kvs_image_new_for_scene (&scene, document->shading, NULL, path);
 }
 
 void
@@ -52,6 +62,7 @@ kvs_image_free (KvsImage *image)
   g_clear_pointer (&image->scene.selected_lanes, g_array_unref);
   g_clear_pointer (&image->shading, kvs_shading_unref);
   kvs_rows_free (image->rows);
+  g_free (image->caption);
   g_free (image->path);
   g_free (image);
 }
@@ -72,6 +83,30 @@ kvs_image_check_path (const char *path, GError **error)
                    path);
 }
 
+static int
+get_header_height (const KvsImage *image)
+{
+  return TITLE_HEIGHT + (image->caption ? CAPTION_HEIGHT : 0);
+}
+
+static gboolean
+check_size (const KvsImage *image, GError **error)
+{
+  guint n_rows = image->rows->rows->len;
+
+  if (n_rows > MAX_SVG_ROWS)
+    return kvs_fail (error, KVS_ERROR_LIMIT,
+                     _ ("the timeline has %u lanes and headings, and the limit for an image is %u; "
+                        "collapse some VMs in the window, or load a part with --from and --to"),
+                     n_rows, MAX_SVG_ROWS);
+  if (has_extension (image->path, ".png") &&
+      get_header_height (image) + image->scene.height > MAX_PNG_HEIGHT)
+    return kvs_fail (
+        error, KVS_ERROR_LIMIT,
+        _ ("there are too many lanes for a PNG image; use SVG, or collapse some in the window"));
+  return TRUE;
+}
+
 static void
 paint (KvsImage *image, cairo_surface_t *surface)
 {
@@ -79,15 +114,19 @@ paint (KvsImage *image, cairo_surface_t *surface)
   const KvsDocument *document = scene->rows->document;
   g_autofree char *summary = kvs_document_summarize (document);
   cairo_t *cr = cairo_create (surface);
-  int x = kvs_scene_px (scene, 12);
+  int margin = kvs_scene_px (scene, 12);
+  int x = margin;
 
-  kvs_fill_area (cr, (cairo_rectangle_int_t){ 0, 0, scene->width, TITLE_HEIGHT },
+  kvs_fill_area (cr, (cairo_rectangle_int_t){ 0, 0, scene->width, get_header_height (image) },
                  scene->palette->heading, 1);
   kvs_set_source_color (cr, scene->palette->text, 1);
-  x += x + kvs_texts_draw (scene->texts, cr, KVS_FONT_BOLD, document->title, x, TITLE_HEIGHT / 2,
-                           scene->width / 2);
+  x += margin + kvs_texts_draw (scene->texts, cr, KVS_FONT_BOLD, document->title, x,
+                                TITLE_HEIGHT / 2, scene->width / 2);
   kvs_texts_draw (scene->texts, cr, KVS_FONT_SMALL, summary, x, TITLE_HEIGHT / 2, scene->width - x);
-  cairo_translate (cr, 0, TITLE_HEIGHT);
+  if (image->caption)
+    kvs_texts_draw (scene->texts, cr, KVS_FONT_SMALL, image->caption, margin,
+                    TITLE_HEIGHT + CAPTION_HEIGHT / 3, scene->width - 2 * margin);
+  cairo_translate (cr, 0, get_header_height (image));
   kvs_scene_paint (scene, cr);
   kvs_scene_paint_overlays (scene, kvs_fill_area, cr);
   cairo_destroy (cr);
@@ -108,16 +147,12 @@ static gboolean
 write_image (GOutputStream *stream, gpointer data, GError **error)
 {
   KvsImage *image = data;
-  int height = TITLE_HEIGHT + image->scene.height;
+  int height = get_header_height (image) + image->scene.height;
   gboolean is_svg = has_extension (image->path, ".svg");
   cairo_surface_t *surface;
   cairo_status_t status;
 
   image->stream = stream;
-  if (!is_svg && height > MAX_HEIGHT)
-    return kvs_fail (
-        error, KVS_ERROR_LIMIT,
-        _ ("there are too many lanes for a PNG image; use SVG, or collapse some in the window"));
   surface = is_svg ? cairo_svg_surface_create_for_stream (write_bytes, image, WIDTH, height)
                    : cairo_image_surface_create (CAIRO_FORMAT_RGB24, WIDTH, height);
   if (is_svg)
@@ -147,12 +182,13 @@ kvs_image_save (KvsImage *image, GError **error)
   scene->texts = texts;
   scene->width = WIDTH;
   scene->scroll = 0;
-  /* Smaller lanes, where only those fit a PNG. */
-  scene->unit = image->rows->document->trace->n_lanes > 700 ? 0.6 : 1;
-  kvs_rows_lay_out (image->rows, scene->unit, ROOM_FOR_LANES);
+  kvs_rows_lay_out (image->rows,
+                    image->rows->document->trace->n_lanes > MAX_FULL_HEIGHT_LANES ? LOW_LANE_SCALE
+                                                                                  : 1,
+                    ROOM_FOR_LANES);
   scene->unit = 1;
   scene->height = 0;
   scene->height = kvs_scene_get_top (scene) + image->rows->height - kvs_scene_get_bottom (scene);
-  return kvs_image_check_path (image->path, error) &&
+  return kvs_image_check_path (image->path, error) && check_size (image, error) &&
          kvs_write_file (image->path, write_image, image, error);
 }

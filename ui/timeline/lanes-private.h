@@ -17,7 +17,8 @@ struct _KvsLanes
   KvsViewState *state;
   KvsRows *rows;
   KvsShading *shading;
-  KvsWorker *worker; /* makes the next shading */
+  char *shading_caption; /* its filter or highlight in words, or NULL */
+  KvsWorker *worker;     /* makes the next shading */
   KvsScene scene;
   GdkTexture *texture; /* the painted scene; NULL once that is out of date */
   double text_size;

@@ -46,21 +46,39 @@ make_highlight (gpointer query, KvsJob *job, GError **error)
   return kvs_shading_new (all, query, job, error);
 }
 
+/* Takes @caption. */
 static void
-show_shading (gpointer owner, gpointer query, gpointer shading, const GError *error)
+set_shading (KvsLanes *self, KvsShading *shading, char *caption)
 {
-  KvsLanes *self = owner;
-
-  if (error)
-    {
-      kvs_show_toast (owner, error->message);
-      return;
-    }
+  g_free (self->shading_caption);
+  self->shading_caption = caption;
   kvs_shading_ref (shading);
   if (self->shading)
     kvs_free_in_background (self->shading, (GDestroyNotify) kvs_shading_unref);
   self->scene.shading = self->shading = shading;
   repaint (self);
+}
+
+static void
+show_filtered (gpointer owner, gpointer query, gpointer shading, const GError *error)
+{
+  g_autofree char *matches = kvs_describe_query (query);
+
+  if (error)
+    kvs_show_toast (owner, error->message);
+  else
+    set_shading (owner, shading, g_strdup_printf (_ ("Filter: %s"), matches));
+}
+
+static void
+show_highlighted (gpointer owner, gpointer query, gpointer shading, const GError *error)
+{
+  g_autofree char *matches = kvs_describe_query (query);
+
+  if (error)
+    kvs_show_toast (owner, error->message);
+  else
+    set_shading (owner, shading, g_strdup_printf (_ ("Highlighted: %s"), matches));
 }
 
 static gboolean
@@ -74,9 +92,9 @@ mutes_exits (const KvsQuery *filter)
 static void
 update_shading (KvsLanes *self)
 {
-  static const KvsWork filtering = { make_shading, show_shading, (GDestroyNotify) kvs_query_free,
+  static const KvsWork filtering = { make_shading, show_filtered, (GDestroyNotify) kvs_query_free,
                                      (GDestroyNotify) kvs_shading_unref };
-  static const KvsWork highlighting = { make_highlight, show_shading,
+  static const KvsWork highlighting = { make_highlight, show_highlighted,
                                         (GDestroyNotify) kvs_query_free,
                                         (GDestroyNotify) kvs_shading_unref };
   const KvsQuery *highlight = kvs_view_state_get_highlight (self->state);
@@ -91,7 +109,7 @@ update_shading (KvsLanes *self)
   else
     {
       kvs_worker_cancel (self->worker);
-      show_shading (self, NULL, self->rows->document->shading, NULL);
+      set_shading (self, self->rows->document->shading, NULL);
     }
 }
 
@@ -332,6 +350,7 @@ kvs_lanes_finalize (GObject *object)
   g_clear_object (&self->texture);
   g_clear_pointer (&self->scene.texts, kvs_texts_free);
   g_clear_pointer (&self->shading, kvs_shading_unref);
+  g_clear_pointer (&self->shading_caption, g_free);
 
   kvs_rows_free (self->rows);
   g_object_unref (self->state);
@@ -385,5 +404,5 @@ kvs_lanes_new (KvsDocument *document, KvsViewState *state)
 KvsImage *
 kvs_lanes_make_image (KvsLanes *self, const char *path)
 {
-  return kvs_image_new_for_scene (&self->scene, self->shading, path);
+  return kvs_image_new_for_scene (&self->scene, self->shading, self->shading_caption, path);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/timeline/palette.h"
+#include "ui/state/palette.h"
 
 /* An image made of columns, each a few runs of one colour. A run costs two writes however long it
  * is: they record the change of colour at its ends, and one pass down the rows sums them up. */

@@ -1,7 +1,7 @@
 #include "ui/widgets/files.h"
 
-#include "base/output.h"
 #include "base/text.h"
+#include "ui/state/trace-paths.h"
 #include "ui/state/worker.h"
 #include "ui/widgets/style.h"
 
@@ -82,7 +82,7 @@ kvs_suggest_file_name (const KvsTrace *trace, const char *ending)
                        "/:", '-');
 }
 
-/* Saving */
+/* Exporting to a file or the clipboard */
 
 typedef struct
 {
@@ -90,75 +90,78 @@ typedef struct
   KvsWorker *worker;
   char *path; /* NULL for the clipboard */
   KvsSaveFunc save;
+  KvsTextFunc make_text;
   gpointer data;
   GDestroyNotify free_data;
   guint timeout;
   AdwToast *toast;
-} Saving;
+} Export;
 
 static void
-saving_free (gpointer data)
+export_free (gpointer data)
 {
-  Saving *saving = data;
+  Export *export = data;
 
-  g_clear_handle_id (&saving->timeout, g_source_remove);
-  if (saving->toast)
+  g_clear_handle_id (&export->timeout, g_source_remove);
+  if (export->toast)
     {
-      g_signal_handlers_disconnect_by_data (saving->toast, saving->worker);
-      adw_toast_dismiss (saving->toast);
-      g_clear_weak_pointer (&saving->toast);
+      g_signal_handlers_disconnect_by_data (export->toast, export->worker);
+      adw_toast_dismiss (export->toast);
+      g_clear_weak_pointer (&export->toast);
     }
-  saving->free_data (saving->data);
-  kvs_worker_free (saving->worker);
-  g_weak_ref_clear (&saving->widget);
-  g_free (saving->path);
-  g_free (saving);
+  export->free_data (export->data);
+  kvs_worker_free (export->worker);
+  g_weak_ref_clear (&export->widget);
+  g_free (export->path);
+  g_free (export);
   g_application_release (g_application_get_default ());
 }
 
 static gboolean
 offer_to_cancel (gpointer data)
 {
-  Saving *saving = data;
-  g_autoptr (GtkWidget) widget = g_weak_ref_get (&saving->widget);
+  Export *export = data;
+  g_autoptr (GtkWidget) widget = g_weak_ref_get (&export->widget);
   GtkWidget *overlay = widget ? gtk_widget_get_ancestor (widget, ADW_TYPE_TOAST_OVERLAY) : NULL;
 
-  saving->timeout = 0;
+  export->timeout = 0;
   if (!overlay)
     return G_SOURCE_REMOVE;
-  g_set_weak_pointer (&saving->toast,
+  g_set_weak_pointer (&export->toast,
                       g_object_new (ADW_TYPE_TOAST, "title", _ ("Exporting…"), "button-label",
                                     _ ("_Cancel"), "timeout", 0, NULL));
-  g_signal_connect_swapped (saving->toast, "button-clicked", G_CALLBACK (kvs_worker_cancel),
-                            saving->worker);
-  adw_toast_overlay_add_toast (ADW_TOAST_OVERLAY (overlay), saving->toast);
+  g_signal_connect_swapped (export->toast, "button-clicked", G_CALLBACK (kvs_worker_cancel),
+                            export->worker);
+  adw_toast_overlay_add_toast (ADW_TOAST_OVERLAY (overlay), export->toast);
   return G_SOURCE_REMOVE;
 }
 
 static void
-start_saving (gpointer widget, const KvsWork *work, Saving *saving)
+start_export (gpointer widget, const KvsWork *work, Export *export)
 {
   g_application_hold (g_application_get_default ());
-  g_weak_ref_init (&saving->widget, widget);
-  saving->worker = kvs_worker_new (NULL);
-  saving->timeout = g_timeout_add (PATIENCE_MS, offer_to_cancel, saving);
-  kvs_worker_start (saving->worker, work, saving);
+  g_weak_ref_init (&export->widget, widget);
+  export->worker = kvs_worker_new (NULL);
+  export->timeout = g_timeout_add (PATIENCE_MS, offer_to_cancel, export);
+  kvs_worker_start (export->worker, work, export);
 }
 
 static gpointer
 save_file (gpointer input, KvsJob *job, GError **error)
 {
-  Saving *saving = input;
+  Export *export = input;
 
-  return saving->save (saving->path, saving->data, job, error) ? saving : NULL;
+  if (!kvs_check_output_path (export->path, error))
+    return NULL;
+  return export->save (export->path, export->data, job, error) ? export : NULL;
 }
 
 static void
 report_saved (gpointer owner, gpointer input, gpointer result, const GError *error)
 {
-  Saving *saving = input;
-  g_autoptr (GtkWidget) widget = g_weak_ref_get (&saving->widget);
-  g_autofree char *name = g_filename_display_basename (saving->path);
+  Export *export = input;
+  g_autoptr (GtkWidget) widget = g_weak_ref_get (&export->widget);
+  g_autofree char *name = g_filename_display_basename (export->path);
   g_autofree char *message = g_strdup_printf (_ ("Exported to %s"), name);
 
   if (error)
@@ -171,105 +174,30 @@ void
 kvs_save_in_background (gpointer widget, const char *path, KvsSaveFunc save, gpointer data,
                         GDestroyNotify free_data)
 {
-  static const KvsWork work = { save_file, report_saved, saving_free };
-  Saving *saving = g_new (Saving, 1);
+  static const KvsWork work = {
+    .run = save_file,
+    .done = report_saved,
+    .free_input = export_free,
+  };
+  Export *export = g_new (Export, 1);
 
-  *saving = (Saving){ .path = g_strdup (path), .save = save, .data = data, .free_data = free_data };
-  start_saving (widget, &work, saving);
-}
-
-/* Tables */
-
-typedef struct
-{
-  KvsExport export;
-  KvsJob *job;
-} TableExport;
-
-static void
-table_export_free (gpointer data)
-{
-  TableExport *table = data;
-
-  if (table->export.free_data)
-    table->export.free_data (table->export.data);
-  g_free (table);
-}
-
-/* NULL, and the user is told, if there is no table. */
-static TableExport *
-get_table_export (KvsTab *tab)
-{
-  g_autofree TableExport *table = g_new0 (TableExport, 1);
-
-  if (KVS_TAB_GET_CLASS (tab)->get_export (tab, &table->export))
-    return g_steal_pointer (&table);
-  kvs_show_toast (GTK_WIDGET (tab), _ ("This tab has no table at the moment"));
-  return NULL;
-}
-
-static gboolean
-write_csv (GOutputStream *stream, gpointer data, GError **error)
-{
-  const TableExport *table = data;
-
-  return table->export.write (table->export.data, KVS_OUTPUT_CSV, stream, table->job, error);
-}
-
-static gboolean
-save_csv (const char *path, gpointer data, KvsJob *job, GError **error)
-{
-  ((TableExport *) data)->job = job;
-  return kvs_write_file (path, write_csv, data, error);
-}
-
-void
-kvs_export_tab_to (KvsTab *tab, const char *path)
-{
-  TableExport *table = get_table_export (tab);
-
-  if (table)
-    kvs_save_in_background (tab, path, save_csv, table, table_export_free);
-}
-
-static void
-on_csv_path_chosen (gpointer tab, const char *path, gpointer data)
-{
-  kvs_export_tab_to (tab, path);
-}
-
-void
-kvs_export_tab (KvsTab *tab)
-{
-  g_autofree char *ending = g_strconcat (gtk_widget_get_name (GTK_WIDGET (tab)), ".csv", NULL);
-  g_autofree char *name =
-      kvs_suggest_file_name (kvs_view_state_get_trace (kvs_tab_get_state (tab)), ending);
-  TableExport *table = get_table_export (tab);
-
-  if (!table)
-    return;
-  table_export_free (table);
-  kvs_choose_file (tab, &(KvsFileQuestion){ _ ("Export Table"), name, on_csv_path_chosen });
+  *export = (Export){ .path = g_strdup (path), .save = save, .data = data, .free_data = free_data };
+  start_export (widget, &work, export);
 }
 
 static gpointer
-write_text (gpointer input, KvsJob *job, GError **error)
+make_text (gpointer input, KvsJob *job, GError **error)
 {
-  const TableExport *table = ((Saving *) input)->data;
-  g_autoptr (GOutputStream) stream = g_memory_output_stream_new_resizable ();
-  GMemoryOutputStream *memory = G_MEMORY_OUTPUT_STREAM (stream);
+  const Export *export = input;
 
-  if (!table->export.write (table->export.data, KVS_OUTPUT_TSV, stream, job, error) ||
-      !g_output_stream_write_all (stream, "", 1, NULL, NULL, error) ||
-      !g_output_stream_close (stream, NULL, error))
-    return NULL;
-  return g_memory_output_stream_steal_data (memory);
+  return export->make_text (export->data, job, error);
 }
 
 static void
 put_on_clipboard (gpointer owner, gpointer input, gpointer text, const GError *error)
 {
-  g_autoptr (GtkWidget) widget = g_weak_ref_get (&((Saving *) input)->widget);
+  Export *export = input;
+  g_autoptr (GtkWidget) widget = g_weak_ref_get (&export->widget);
 
   if (!widget)
     return;
@@ -283,15 +211,16 @@ put_on_clipboard (gpointer owner, gpointer input, gpointer text, const GError *e
 }
 
 void
-kvs_copy_tab (KvsTab *tab)
+kvs_copy_in_background (gpointer widget, KvsTextFunc func, gpointer data, GDestroyNotify free_data)
 {
-  static const KvsWork work = { write_text, put_on_clipboard, saving_free, g_free };
-  TableExport *table = get_table_export (tab);
-  Saving *saving;
+  static const KvsWork work = {
+    .run = make_text,
+    .done = put_on_clipboard,
+    .free_input = export_free,
+    .free_result = g_free,
+  };
+  Export *export = g_new (Export, 1);
 
-  if (!table)
-    return;
-  saving = g_new (Saving, 1);
-  *saving = (Saving){ .data = table, .free_data = table_export_free };
-  start_saving (tab, &work, saving);
+  *export = (Export){ .make_text = func, .data = data, .free_data = free_data };
+  start_export (widget, &work, export);
 }

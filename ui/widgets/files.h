@@ -1,6 +1,8 @@
 #pragma once
 
-#include "ui/tabs/tab.h"
+#include "model/trace.h"
+
+#include <adwaita.h>
 
 typedef void (*KvsPathFunc) (gpointer owner, const char *path, gpointer data);
 
@@ -21,15 +23,15 @@ void kvs_choose_file (gpointer owner, const KvsFileQuestion *question);
 char *kvs_suggest_file_name (const KvsTrace *trace, const char *ending);
 
 /* Runs @save on a worker, and tells the user how it went. It is finished even if the window is
- * closed meanwhile. Takes @data. */
+ * closed meanwhile. A @path that has been opened as a trace is refused. Takes @data. */
 typedef gboolean (*KvsSaveFunc) (const char *path, gpointer data, KvsJob *job, GError **error);
 void kvs_save_in_background (gpointer widget, const char *path, KvsSaveFunc save, gpointer data,
                              GDestroyNotify free_data);
 
-/* The table of @tab, as CSV in a file that the user names, or on the clipboard. */
-void kvs_export_tab (KvsTab *tab);
-void kvs_export_tab_to (KvsTab *tab, const char *path);
-void kvs_copy_tab (KvsTab *tab);
+/* Runs @func on a worker, and puts the text that it returns on the clipboard. Takes @data. */
+typedef char *(*KvsTextFunc) (gpointer data, KvsJob *job, GError **error);
+void kvs_copy_in_background (gpointer widget, KvsTextFunc func, gpointer data,
+                             GDestroyNotify free_data);
 
 /* A dialog with plain text. */
 void kvs_show_error (gpointer widget, const char *heading, const GError *error);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/timeline/palette.h"
+#include "ui/state/palette.h"
 
 #include <adwaita.h>
 

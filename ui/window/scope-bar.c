@@ -1,5 +1,4 @@
 #include "base/text.h"
-#include "query/ids.h"
 #include "ui/state/describe.h"
 #include "ui/widgets/style.h"
 #include "ui/window/bars.h"
@@ -9,15 +8,8 @@
 typedef enum
 {
   CHIP_LANES,
-  CHIP_VCPUS,
-  CHIP_PIDS,
-  CHIP_CPUS,
-  CHIP_SEARCH,
-  CHIP_REASON,
-  CHIP_DEVICE,
-  CHIP_DETAIL,
-  CHIP_DURATION,
-  CHIP_HIGHLIGHT,
+  CHIP_FIRST_CONDITION,
+  CHIP_HIGHLIGHT = CHIP_FIRST_CONDITION + KVS_N_CONDITIONS,
   N_CHIPS,
 } Chip;
 
@@ -39,19 +31,6 @@ struct _KvsScopeBar
 
 G_DEFINE_FINAL_TYPE (KvsScopeBar, kvs_scope_bar, GTK_TYPE_BOX)
 
-static char *
-describe_durations (const KvsQuery *filter)
-{
-  g_autofree char *least = kvs_describe_duration (filter->trace, filter->min_duration);
-  g_autofree char *most = NULL;
-
-  if (filter->max_duration >= KVS_MAX_DURATION)
-    return filter->min_duration ? g_strdup_printf ("≥ %s", least) : NULL;
-  most = kvs_describe_duration (filter->trace, filter->max_duration);
-  return filter->min_duration ? g_strdup_printf ("%s – %s", least, most)
-                              : g_strdup_printf ("≤ %s", most);
-}
-
 /* NULL where the condition is not set. */
 static char *
 describe_chip (KvsViewState *state, Chip chip)
@@ -69,50 +48,30 @@ describe_chip (KvsViewState *state, Chip chip)
       return lanes->len == 1
                  ? kvs_describe_lane (filter->trace, (guint) g_array_index (lanes, gint32, 0))
                  : kvs_describe_vcpu_count (lanes->len);
-    case CHIP_VCPUS:
-      text = kvs_ids_format (filter->vcpus);
-      return filter->vcpus
-                 ? g_strdup_printf (ngettext ("vCPU %s", "vCPUs %s", filter->vcpus->len), text)
-                 : NULL;
-    case CHIP_PIDS:
-      return filter->pids ? kvs_describe_vm (filter->trace, g_array_index (filter->pids, gint32, 0))
-                          : NULL;
-    case CHIP_CPUS:
-      return filter->cpus
-                 ? g_strdup_printf (_ ("host CPU %d"), g_array_index (filter->cpus, gint32, 0))
-                 : NULL;
-    case CHIP_SEARCH:
-      return filter->search ? g_strdup_printf (_ ("“%s”"), filter->search) : NULL;
-    case CHIP_REASON:
-      return g_strdup (filter->reason);
-    case CHIP_DEVICE:
-      return g_strdup (filter->device && !*filter->device ? _ ("no device") : filter->device);
-    case CHIP_DETAIL:
-      return g_strdup (filter->detail && !*filter->detail ? _ ("no detail") : filter->detail);
-    case CHIP_DURATION:
-      return describe_durations (filter);
-    default:
+    case CHIP_HIGHLIGHT:
       text = highlight ? kvs_describe_highlight (highlight) : NULL;
       return text ? g_strdup_printf (_ ("Highlighted: %s"), text) : NULL;
+    default:
+      return kvs_describe_condition (filter, chip - CHIP_FIRST_CONDITION);
     }
 }
 
 static void
-remove_from_filter (KvsQuery *filter, Chip chip)
+remove_from_filter (KvsQuery *filter, KvsCondition condition)
 {
-  GArray **lists[N_CHIPS] = {
-    [CHIP_VCPUS] = &filter->vcpus, [CHIP_PIDS] = &filter->pids, [CHIP_CPUS] = &filter->cpus
-  };
-  char **texts[N_CHIPS] = { [CHIP_SEARCH] = &filter->search,
-                            [CHIP_REASON] = &filter->reason,
-                            [CHIP_DEVICE] = &filter->device,
-                            [CHIP_DETAIL] = &filter->detail };
+  GArray **lists[KVS_N_CONDITIONS] = { [KVS_CONDITION_VCPUS] = &filter->vcpus,
+                                       [KVS_CONDITION_PIDS] = &filter->pids,
+                                       [KVS_CONDITION_CPUS] = &filter->cpus };
+  char **texts[KVS_N_CONDITIONS] = { [KVS_CONDITION_SEARCH] = &filter->search,
+                                     [KVS_CONDITION_REASON] = &filter->reason,
+                                     [KVS_CONDITION_DEVICE] = &filter->device,
+                                     [KVS_CONDITION_DETAIL] = &filter->detail };
 
   g_assert (filter);
-  if (lists[chip])
-    g_clear_pointer (lists[chip], g_array_unref);
-  else if (texts[chip])
-    g_clear_pointer (texts[chip], g_free);
+  if (lists[condition])
+    g_clear_pointer (lists[condition], g_array_unref);
+  else if (texts[condition])
+    g_clear_pointer (texts[condition], g_free);
   else
     {
       filter->min_duration = 0;
@@ -135,7 +94,7 @@ on_chip_clicked (KvsScopeBar *self, GtkWidget *button)
   else
     {
       filter = kvs_query_copy (kvs_view_state_get_filter (self->state));
-      remove_from_filter (filter, chip);
+      remove_from_filter (filter, chip - CHIP_FIRST_CONDITION);
       kvs_view_state_take_filter (self->state, filter);
     }
 }

@@ -1,4 +1,5 @@
 #include "query/exits.h"
+#include "ui/tabs/tab-export.h"
 #include "ui/widgets/files.h"
 #include "ui/widgets/style.h"
 #include "ui/window/trace-view-private.h"

@@ -1,3 +1,4 @@
+#include "ui/analysis.h"
 #include "ui/sidebar/sidebar.h"
 #include "ui/tabs/tabs.h"
 #include "ui/timeline/overview.h"
@@ -23,13 +24,13 @@ static KvsTab *
 create_tab (KvsTraceView *self, guint index)
 {
   const KvsTrace *trace = self->document->trace;
-  const KvsFinding *finding;
+  const KvsAnalysisResult *result;
 
   if (index >= trace->n_reports + N_EXIT_TABS)
     {
-      finding = &g_array_index (self->document->findings, KvsFinding,
-                                index - trace->n_reports - N_EXIT_TABS);
-      return finding->analysis->create_tab (finding->data, self->state);
+      result = &g_array_index (self->document->analysis_results, KvsAnalysisResult,
+                               index - trace->n_reports - N_EXIT_TABS);
+      return kvs_analysis_for_result (result)->create_tab (result->data, self->state);
     }
   if (trace->n_lanes == 0)
     return NULL;
@@ -59,7 +60,7 @@ add_next_tab (gpointer data)
   KvsTraceView *self = data;
 
   while (self->next_tab <
-         self->document->trace->n_reports + N_EXIT_TABS + self->document->findings->len)
+         self->document->trace->n_reports + N_EXIT_TABS + self->document->analysis_results->len)
     {
       KvsTab *tab = create_tab (self, self->next_tab++);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/state/document.h"
+#include "ui/tabs/tab.h"
 
 /* One open document: its timeline, tabs and details. It owns the view state. */
 #define KVS_TYPE_TRACE_VIEW (kvs_trace_view_get_type ())

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "ui/analysis.h"
 #include "ui/widgets/files.h"
 #include "ui/widgets/style.h"
 #include "ui/window/settings.h"
@@ -105,7 +106,7 @@ show_document (KvsWindow *self, KvsDocument *document, const KvsRequest *request
 static gpointer
 load (gpointer request, KvsJob *job, GError **error)
 {
-  return kvs_document_load (request, job, error);
+  return kvs_document_load (request, kvs_analysis_loaders, job, error);
 }
 
 static void

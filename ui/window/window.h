@@ -2,6 +2,8 @@
 
 #include "ui/state/document.h"
 
+#include <adwaita.h>
+
 /* A window with one trace, or with the start page. */
 #define KVS_TYPE_WINDOW (kvs_window_get_type ())
 G_DECLARE_FINAL_TYPE (KvsWindow, kvs_window, KVS, WINDOW, AdwApplicationWindow)

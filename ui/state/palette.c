@@ -1,4 +1,4 @@
-#include "ui/timeline/palette.h"
+#include "ui/state/palette.h"
 
 /* The reasons' colours are Okabe and Ito's, with a violet in place of black. */
 #define LIGHT_REASONS 0xd55e00, 0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0x6a3d9a

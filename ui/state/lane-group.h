@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ui/state/palette.h"
 #include "ui/state/view-state.h"
-#include "ui/timeline/palette.h"
 
 #include <cairo.h>
 

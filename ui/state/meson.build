@@ -1,0 +1,11 @@
+state_deps = [kvmscope_dep, dependency('cairo', include_type: 'system')]
+state_library = static_library('kvmscope-state',
+  'describe.c',
+  'document.c',
+  'palette.c',
+  'trace-paths.c',
+  'view-state.c',
+  'worker.c',
+  dependencies: state_deps,
+)
+state_dep = declare_dependency(link_with: state_library, dependencies: state_deps)
