@@ -72,6 +72,11 @@ test_prefixes (void)
     { " kworker/1:1 [x]-12-4101 [002] 5021.100@00: ", ",4101,kworker/1:1 [x]-12", "2" },
     { "    tmux: server-4101 [002] 5021.100@00: ", ",4101,tmux: server", "2" },
     { "vm: demo-sys-4101   2d..1. 5021.100@00: ", ",4101,demo-sys", "2" },
+    { "  guestd-5150    3d...1.. 5021100@00us : ", ",5150,guestd", "3" },
+    { "  guestd-5150    3d..1. 5021100@00us+: ", ",5150,guestd", "3" },
+    { "  guestd-5150   13.... 5021100@00us$: ", ",5150,guestd", "13" },
+    { "[  512.300100] guestd-5150 3d..1 5021100@00us!: ", ",5150,guestd", "3" },
+    { " vmm-4101  [006] d..1.000005021.100@00: ", ",4101,vmm", "6" },
     { "[001]  5021.100@00:                      kvm:", ",,", "1" },
     { "demo_test  5021.100@00:      kvm:", ",,demo_test", "" },
     { "[011] 5021.100@00: ", ",,", "11" },
@@ -96,6 +101,87 @@ test_counter_clock (void)
 
   check (spaced, "exits", NULL, "start_ticks,duration_ticks", "15000000123256,300");
   check (touching, "exits", NULL, "start_ticks,duration_ticks", "136229625278,300");
+}
+
+static void
+test_counter_touches_flags (void)
+{
+  static const char *const starts[] = { "[006] d..1.",   "[006] d..1", "[006] .....", "[006] dN..",
+                                        "[006] d...1..", "6.....",     "6d..1" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (starts); i++)
+    {
+      g_autofree char *prefix = g_strconcat ("vmm-4101 ", starts[i], "410022000100@00: ", NULL);
+      g_autofree char *text = write_pair (prefix);
+
+      check (text, "exits", NULL, "start_ticks,duration_ticks,tid,cpu",
+             "410022000100200,300,4101,6");
+    }
+  /* Only the second line shows that the first has five flags. */
+  check ("vmm-1 [006] d..11410022000100200: kvm_exit: " EXIT "\n"
+         "vmm-1 [006] d..1.410022000100500: kvm_entry: vcpu 0\n",
+         "exits", NULL, "start_ticks,duration_ticks", "410022000100200,300");
+}
+
+static void
+test_latency_header (void)
+{
+  g_autofree char *pair = write_pair ("vmm-1 0d..1. @us : ");
+  g_autofree char *text = g_strconcat (
+      "# tracer: nop\n# latency: 0 us, #2/12, CPU#0 | (M:preempt VP:0, KP:0, SP:0 HP:0 #P:4)\n",
+      pair, NULL);
+  g_autoptr (KvsCsv) info = kvs_cli_csv ("info", kvs_test_write ("latency.txt", text, -1));
+
+  kvs_assert_rows (info, "lost_events", "10");
+  check (text, "exits", NULL, "start_ns,duration_ns", "2000,3000");
+}
+
+#define GRAPH_RULE " ------------------------------------------\n"
+
+static void
+test_function_graph (void)
+{
+  /* '@' stands for a digit of the time, and '%' for the duration column. */
+  static const struct
+  {
+    const char *columns, *expected;
+  } cases[] = {
+    { "  640.100@00 |   2)  CPU 0/K-6601  | % |  ", "640100200000,300000,6601,2" },
+    { "  640.100@00 |   2)  vmm-6601  |  d..1. | % |  ", "640100200000,300000,6601,2" },
+    { "  640.100@00 |  7@00 us |   2)  <...>-6601  | % |  ", "640100200000,300000,6601,2" },
+    { "     7@00 us |   2)  vmm-6601  | % |  ", "7200000,300000,6601,2" },
+    { "  640.100@00 |   2)  vmm-6601  |  ", "640100200000,300000,6601,2" },
+    { "  640.100@00 |   2) % |  ", "640100200000,300000,,2" },
+    { "  640.100@00 |  vmm-6601  | % |  ", "640100200000,300000,6601," },
+    { " 2)  vmm-6601  | % |  ", ",,6601,2" },
+  };
+  static const char *const lines[][3] = {
+    { "2", "", "/* kvm_exit: " EXIT " */\n" },
+    { "3", "",
+      "vmx_handle_exit [kvm_intel]() {\n" GRAPH_RULE " 2)  vmm-6601  =>  <idle>-0\n" GRAPH_RULE
+      "\n" },
+    { "3", "0.150 us", "  rcu_all_qs();\n" },
+    { "4", "! 140.000 us", "} /* vmx_handle_exit [kvm_intel] */\n" },
+    { "4", "", "/* kvm_ple_window: vcpu 0\nold 4096 */\n" },
+    { "5", "", "/* kvm_entry: vcpu 7 */\n" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GString) text = g_string_new ("# tracer: function_graph\n");
+
+      for (gsize j = 0; j < G_N_ELEMENTS (lines); j++)
+        {
+          g_string_append (g_string_append (text, cases[i].columns), lines[j][2]);
+          g_string_replace (text, "@", lines[j][0], 0);
+          g_string_replace (text, "%", lines[j][1], 0);
+        }
+      if (*cases[i].expected == ',')
+        check (text->str, "exits", NULL, "duration_ticks,tid,cpu", cases[i].expected + 1);
+      else
+        check (text->str, "exits", NULL, "start_ns,duration_ns,tid,cpu", cases[i].expected);
+      check (text->str, "events", "--search=4096", "event,text", "kvm_ple_window,vcpu 0 old 4096");
+    }
 }
 
 /* As from "trace-cmd report --align-ts -i host.dat -i guest.dat". */
@@ -451,12 +537,58 @@ test_counts_only (void)
          "name,samples,unpaired", "HLT,0,2");
 }
 
+static void
+test_events_without_prefix (void)
+{
+  static const char *const prefixes[] = { "", "vmm-4101 [003] d..1. ", "vmm 4101 sys:" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    {
+      g_autofree char *text = replace ("Note: it loops\n"
+                                       "@kvm_exit:  " EXIT "\n"
+                                       "@kvm_newer_than_us: rip 7a1000\n"
+                                       "@hrtimer_start: expires=5\n"
+                                       "@kvm_entry: vcpu 1\n",
+                                       "@", prefixes[i]);
+
+      check (text, "events", NULL, "event", "kvm_exit kvm_newer_than_us hrtimer_start kvm_entry");
+    }
+}
+
+static void
+check_note (const char *text, const char *present, const char *absent)
+{
+  g_autoptr (KvsRun) run = kvs_cli ("report", kvs_test_write ("trace.txt", text, -1));
+
+  kvs_assert_status (run, 0);
+  kvs_assert_contains (run->err, present);
+  kvs_assert_lacks (run->err, absent);
+}
+
+static void
+test_missing_times_are_explained (void)
+{
+  g_autofree char *bare = write_pair ("");
+  g_autofree char *with_comma = write_pair ("vmm-1 [002] 5021,100@00: ");
+  g_autofree char *under_other = g_strconcat (LINE ("000001", "cpu_idle: state=1"), bare, NULL);
+
+  check_note (bare, "The lines have no timestamps", "could not be read");
+  check_note (with_comma, "No timestamp could be read", "have no timestamps");
+  check_note (under_other, "counted but not timed", "no KVM events");
+  check_note (LINE ("000001", "kvm_exit: " EXIT) "kvm_newer_than_us: 5\n" LINE (
+                  "000002", "kvm_entry: vcpu 0"),
+              "could not be read. It is line 2", "timestamp");
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/text/prefixes", test_prefixes);
   g_test_add_func ("/text/counter-clock", test_counter_clock);
+  g_test_add_func ("/text/counter-touches-flags", test_counter_touches_flags);
+  g_test_add_func ("/text/latency-header", test_latency_header);
+  g_test_add_func ("/text/function-graph", test_function_graph);
   g_test_add_func ("/text/several-inputs", test_several_inputs);
   g_test_add_func ("/text/x86/exits", test_x86_exits);
   g_test_add_func ("/text/x86/entries", test_x86_entries);
@@ -473,5 +605,7 @@ main (int argc, char **argv)
   g_test_add_func ("/text/own-pairs", test_own_pairs);
   g_test_add_func ("/text/no-thread-ids", test_no_thread_ids);
   g_test_add_func ("/text/counts-only", test_counts_only);
+  g_test_add_func ("/text/events-without-prefix", test_events_without_prefix);
+  g_test_add_func ("/text/missing-times-are-explained", test_missing_times_are_explained);
   return g_test_run ();
 }

@@ -218,6 +218,16 @@ test_zeroed_stretch (void)
 }
 
 static void
+test_zero_among_untimed_lines (void)
+{
+  static const char text[] = EXIT "\n\0kvm_entry: vcpu 12\n";
+  g_autoptr (KvsRun) run = run_exits (text, sizeof text - 1);
+
+  kvs_assert_status (run, 3);
+  kvs_assert_contains (run->out, "IO_INSTRUCTION");
+}
+
+static void
 test_limits (void)
 {
   g_autofree char *long_line = g_strnfill (5 * KVS_MAX_LINE_LENGTH, 'x');
@@ -268,6 +278,7 @@ main (int argc, char **argv)
   g_test_add_func ("/text/cut-last-line", test_cut_last_line);
   g_test_add_func ("/text/unreadable-lines", test_unreadable_lines);
   g_test_add_func ("/text/zeroed-stretch", test_zeroed_stretch);
+  g_test_add_func ("/text/zero-among-untimed-lines", test_zero_among_untimed_lines);
   g_test_add_func ("/text/limits", test_limits);
   g_test_add_func ("/text/foreign", test_foreign);
   g_test_add_func ("/text/many-blocks", test_many_blocks);

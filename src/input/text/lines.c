@@ -16,7 +16,8 @@ struct _KvsLines
   KvsLinesSummary summary;
   GString *text; /* UTF-8; lines before @position have been handed out */
   gsize position;
-  guint64 number;
+  guint64 number;      /* of the line breaks so far */
+  guint64 last_number; /* of the last line handed out */
   gboolean at_end, in_long_line, after_hole, after_carriage_return;
 };
 
@@ -121,6 +122,7 @@ tidy (char *start, char *end, KvsLine *line)
   *end = '\0';
   line->text = start + strspn (start, " >|");
   line->length = end - line->text;
+  line->width = end - start;
   return line->length > 0;
 }
 
@@ -151,6 +153,8 @@ kvs_lines_next (KvsLines *lines, KvsLine *line)
       line->follows_hole = lines->after_hole;
       if (!is_long && end > start && tidy (start, end, line))
         {
+          line->follows_blank = line->number > lines->last_number + 1;
+          lines->last_number = line->number;
           lines->after_hole = ending == '\0';
           return TRUE;
         }

@@ -7,12 +7,14 @@ typedef struct _KvsLines KvsLines;
 
 typedef struct
 {
-  const char
-      *text; /* NUL-terminated, without quoting, indentation or trailing spaces; never empty */
+  /* Never empty, NUL-terminated, and without quoting, indentation or trailing spaces. */
+  const char *text;
   gsize length;
+  gsize width; /* the length with quoting and indentation */
   guint64 number;
-  gboolean may_be_cut;   /* no line break follows it */
-  gboolean follows_hole; /* text may be missing before it */
+  gboolean may_be_cut;    /* no line break follows it */
+  gboolean follows_hole;  /* text may be missing before it */
+  gboolean follows_blank; /* a blank line comes before it */
 } KvsLine;
 
 typedef struct

@@ -1,11 +1,16 @@
 layer_sources += files(
   'events.c',
+  'gaps.c',
+  'held-line.c',
   'lines.c',
   'pattern.c',
   'prefix.c',
+  'problems.c',
   'remarks.c',
   'scan.c',
   'text.c',
   'threads.c',
+  'timestamp.c',
   'words.c',
+  'wrapping.c',
 )

@@ -1,11 +1,7 @@
 #include "input/text/prefix.h"
 
-#include "base/limits.h"
 #include "input/recording.h"
 
-#define NS_PER_SECOND 1000000000U
-#define MIN_FLAGS 3
-#define MAX_FLAGS 7
 #define MAX_COMM_LENGTH 15
 #define MAX_LATENCY_COMM_LENGTH 8
 
@@ -57,10 +53,7 @@ take_word (KvsSlice *text)
 static gboolean
 are_flags (KvsSlice word)
 {
-  gsize length = kvs_slice_length (word);
-
-  return length >= MIN_FLAGS && length <= MAX_FLAGS && strchr (".dDbX", *word.start) &&
-         strspn (word.start, ".dDbXNnpLlBZzHhs0123456789acef") >= length;
+  return kvs_are_trace_flags (word.start, kvs_slice_length (word));
 }
 
 /* "[003]", or "(   4090)" and "(-------)". */
@@ -189,6 +182,16 @@ skip_wall_clock (const char *line)
   return kvs_skip_spaces (at);
 }
 
+/* The kernel log's "[  512.100200]", which stands before a trace that an oops dumps. */
+static const char *
+skip_log_time (const char *line)
+{
+  KvsTimestamp time;
+  const char *end = *line == '[' ? kvs_timestamp_scan (kvs_skip_spaces (line + 1), &time) : NULL;
+
+  return end && *end == ']' && time.resolution ? kvs_skip_spaces (end + 1) : line;
+}
+
 /* "tmux: server" is a task. After an instance's name, the task's is padded to its full length. */
 static gboolean
 may_have_buffer (KvsSlice text, gsize max_comm_length)
@@ -201,11 +204,11 @@ may_have_buffer (KvsSlice text, gsize max_comm_length)
 static void
 parse_task (const char *line, const char *end, KvsPrefix *prefix)
 {
-  KvsSlice text = { MIN (skip_wall_clock (line), end), end };
+  KvsSlice text = { MIN (skip_wall_clock (skip_log_time (line)), end), end };
   gsize max_comm_length;
 
   prefix->cpu = prefix->tid = prefix->pid = KVS_UNKNOWN;
-  prefix->is_dying = FALSE;
+  prefix->is_dying = prefix->in_comment = FALSE;
   trim (&text);
   max_comm_length = take_cpu (&text, &prefix->cpu) ? MAX_LATENCY_COMM_LENGTH : MAX_COMM_LENGTH;
   take_enclosed (&text, '(', ')', &prefix->pid);
@@ -233,35 +236,6 @@ parse_event (const char *at, KvsPrefix *prefix)
   return TRUE;
 }
 
-/* Reads the time that ends at @colon, and returns where it begins. */
-static const char *
-parse_time (const char *line, const char *colon, KvsPrefix *prefix)
-{
-  const char *start = colon, *at;
-  guint64 time;
-
-  while (start > line && (g_ascii_isdigit (start[-1]) || start[-1] == '.'))
-    start--;
-  if ((start > line && start[-1] != ' ' && start[-1] != ']') ||
-      !(at = kvs_scan_unsigned (start, &time)))
-    return NULL;
-  prefix->resolution = 0;
-  if (*at == '.')
-    {
-      if (time >= KVS_MAX_TIME / NS_PER_SECOND)
-        return NULL;
-      prefix->resolution = NS_PER_SECOND;
-      time *= NS_PER_SECOND;
-      for (at++; g_ascii_isdigit (*at) && prefix->resolution > 1; at++)
-        {
-          prefix->resolution /= 10;
-          time += (guint64) (*at - '0') * prefix->resolution;
-        }
-    }
-  prefix->time = (gint64) time;
-  return at == colon && time < KVS_MAX_TIME ? start : NULL;
-}
-
 /* trace-cmd's "(+12000)" and perf's sample period. */
 static const char *
 skip_extras (const char *at)
@@ -273,12 +247,82 @@ skip_extras (const char *at)
   return end ? kvs_skip_spaces (end) : at;
 }
 
-KvsPrefixKind
-kvs_prefix_parse (const char *line, KvsPrefix *prefix)
+/* Skips a column of function_graph that holds a time. The first such column counts. */
+static const char *
+skip_time_column (const char *at, KvsPrefix *prefix)
 {
+  KvsTimestamp time;
+  const char *end = kvs_timestamp_scan (at, &time);
+
+  if (!end || !time.resolution || !(end = kvs_scan_literal (kvs_skip_spaces (end), "|")))
+    return at;
+  if (!prefix->time.resolution)
+    prefix->time = time;
+  return kvs_skip_spaces (end);
+}
+
+/* function_graph's "640.100000 |   2)  vmm-6601  | d..1. | ! 140.000 us |  TEXT". Options turn each
+ * column on and off, but a time or a CPU must be there. */
+static gboolean
+parse_graph_columns (const char *line, KvsPrefix *prefix)
+{
+  const KvsSlice empty = { line, line };
+  const char *at, *after_cpu, *comment, *bar;
+  guint64 cpu = 0;
+
+  *prefix = (KvsPrefix){
+    .buffer = empty, .comm = empty, .cpu = KVS_UNKNOWN, .tid = KVS_UNKNOWN, .pid = KVS_UNKNOWN
+  };
+  at = skip_time_column (skip_time_column (line, prefix), prefix);
+  after_cpu = kvs_scan_literal (kvs_scan_unsigned (at, &cpu), ") ");
+  if (!after_cpu && at == line)
+    return FALSE;
+  if (after_cpu)
+    {
+      prefix->cpu = (gint32) MIN (cpu, G_MAXINT32);
+      at = kvs_skip_spaces (after_cpu);
+    }
+
+  comment = strstr (at, "/*");
+  for (; (bar = strchr (at, '|')) && (!comment || bar < comment); at = kvs_skip_spaces (bar + 1))
+    {
+      KvsSlice column = { at, bar };
+
+      trim (&column);
+      if (prefix->tid != KVS_UNKNOWN || !memchr (at, '-', kvs_slice_length (column)))
+        continue;
+      take_thread (&column, prefix);
+      if (prefix->tid != KVS_UNKNOWN && !kvs_slice_equals (column, "<...>"))
+        prefix->comm = column;
+    }
+  prefix->text = at;
+  return TRUE;
+}
+
+static KvsPrefixKind
+parse_graph (const char *line, KvsPrefix *prefix)
+{
+  if (!parse_graph_columns (line, prefix))
+    return KVS_PREFIX_NONE;
+  prefix->in_comment = g_str_has_prefix (prefix->text, "/* ");
+  if (prefix->in_comment && parse_event (prefix->text + strlen ("/* "), prefix))
+    return KVS_PREFIX_EVENT;
+  /* "1) first run" is a heading, and "1)  vmm-6601  =>  <idle>-0" is a task switch. */
+  return strpbrk (line, "|{};") || strstr (line, " => ") ? KVS_PREFIX_CALL : KVS_PREFIX_NONE;
+}
+
+KvsPrefixKind
+kvs_prefix_parse (const char *line, guint *n_flags, KvsPrefix *prefix)
+{
+  KvsPrefixKind kind = g_ascii_isdigit (*line) ? parse_graph (line, prefix) : KVS_PREFIX_NONE;
+
+  if (kind != KVS_PREFIX_NONE)
+    return kind == KVS_PREFIX_EVENT && !prefix->time.resolution ? KVS_PREFIX_NONE : kind;
   for (const char *colon = strchr (line, ':'); colon; colon = strchr (colon + 1, ':'))
     {
-      const char *time = colon[1] == ' ' || !colon[1] ? parse_time (line, colon, prefix) : NULL;
+      const char *time = colon[1] == ' ' || !colon[1]
+                             ? kvs_timestamp_scan_back (line, colon, n_flags, &prefix->time)
+                             : NULL;
       gboolean has_event;
 
       if (!time)
@@ -287,8 +331,8 @@ kvs_prefix_parse (const char *line, KvsPrefix *prefix)
       has_event = parse_event (prefix->text, prefix);
       parse_task (line, time, prefix);
       /* A bare number and a colon are too common in prose, and in a garbled time. */
-      if (prefix->resolution || prefix->cpu != KVS_UNKNOWN || (has_event && time == line))
-        return has_event ? KVS_PREFIX_EVENT : KVS_PREFIX_TIME_ONLY;
+      if (prefix->time.resolution || prefix->cpu != KVS_UNKNOWN || (has_event && time == line))
+        return has_event ? KVS_PREFIX_EVENT : KVS_PREFIX_OTHER;
     }
   return KVS_PREFIX_NONE;
 }
@@ -296,8 +340,9 @@ kvs_prefix_parse (const char *line, KvsPrefix *prefix)
 gboolean
 kvs_prefix_parse_timeless (const char *line, const char *event, KvsPrefix *prefix)
 {
-  prefix->time = 0;
-  prefix->resolution = 0;
+  if (parse_graph (line, prefix) == KVS_PREFIX_EVENT)
+    return TRUE;
+  prefix->time = (KvsTimestamp){ 0 };
   parse_task (line, event, prefix);
   return parse_event (event, prefix);
 }

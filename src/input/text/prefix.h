@@ -1,6 +1,7 @@
 #pragma once
 
 #include "input/text/scan.h"
+#include "input/text/timestamp.h"
 
 /* What stands before an event's own text: "CPU 0/KVM-4101 [003] d..1. 5021.100200: kvm_entry:". */
 typedef struct
@@ -10,22 +11,24 @@ typedef struct
   KvsSlice system;
   KvsSlice event;
   const char *text;
-  gint64 time;
-  guint resolution; /* in nanoseconds; 0 where the time is a bare count */
-  gint32 cpu;       /* these three may be KVS_UNKNOWN, or G_MAXINT32 for more than fits */
+  KvsTimestamp time;
+  gint32 cpu; /* these three may be KVS_UNKNOWN, or G_MAXINT32 for more than fits */
   gint32 tid;
   gint32 pid;
-  gboolean is_dying; /* perf gives such a thread the id -1 */
+  gboolean is_dying;   /* perf gives such a thread the id -1 */
+  gboolean in_comment; /* function_graph prints an event as a comment of C */
 } KvsPrefix;
 
 typedef enum
 {
   KVS_PREFIX_NONE,
-  KVS_PREFIX_TIME_ONLY, /* no event's name follows the time: @text is what does */
+  KVS_PREFIX_OTHER, /* a line of the trace that is no event: @text is what follows the time */
+  KVS_PREFIX_CALL,  /* the same, from function_graph */
   KVS_PREFIX_EVENT,
 } KvsPrefixKind;
 
-KvsPrefixKind kvs_prefix_parse (const char *line, KvsPrefix *prefix);
+/* @n_flags lasts from line to line: see kvs_timestamp_scan_back (). */
+KvsPrefixKind kvs_prefix_parse (const char *line, guint *n_flags, KvsPrefix *prefix);
 /* For a line without a time, whose event's name begins at @event. */
 gboolean kvs_prefix_parse_timeless (const char *line, const char *event, KvsPrefix *prefix);
 /* Moves the names that trace-cmd puts first, "host.dat: instance:", out of @text. */

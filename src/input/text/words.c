@@ -54,6 +54,7 @@ kvs_words_are_raw (const char *text)
 static void
 split_raw (const KvsPatterns *patterns, const char *at, KvsMatch *match)
 {
+  match->end = at;
   while (is_key (at))
     {
       KvsSlice key = { at, skip_word (at) };
@@ -66,9 +67,9 @@ split_raw (const KvsPatterns *patterns, const char *at, KvsMatch *match)
         {
           match->texts[field] = value;
           match->has_text |= 1U << field;
+          match->end = value.start + strcspn (value.start, " ");
         }
     }
-  match->end = at;
 }
 
 /* libtraceevent dumps a field as the event's own format prints it, which may be hexadecimal without
