@@ -12,6 +12,7 @@ foreach name : [
   'own-pairs',
   'pairing',
   'parts',
+  'perf-modes',
   'recordings',
   'writer',
   'zstd',

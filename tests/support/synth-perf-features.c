@@ -15,6 +15,7 @@ enum
   FEATURE_CLN_SIZE = 34,
 };
 
+#define FREQ_BIT 10
 #define SAMPLE_ID_ALL_BIT 18
 #define MISC_BUILD_ID_SIZE (1 << 15)
 #define NAME_ALIGNMENT 64
@@ -26,13 +27,15 @@ kvs_synth_put_attr (const KvsSynthSession *session, KvsBlob *out, const KvsSynth
   guint size = session->settings.attr_size;
   /* A big-endian compiler fills bit fields from the top. */
   guint id_all_bit = out->big_endian ? 63 - SAMPLE_ID_ALL_BIT : SAMPLE_ID_ALL_BIT;
+  guint freq_bit = out->big_endian ? 63 - FREQ_BIT : FREQ_BIT;
   kvs_blob_u32 (out, attr->type);
   kvs_blob_u32 (out, size);
   kvs_blob_u64 (out, attr->config);
-  kvs_blob_u64 (out, 1); /* the period */
+  kvs_blob_u64 (out, session->settings.period ?: 1);
   kvs_blob_u64 (out, attr->sample_type);
   kvs_blob_u64 (out, session->settings.read_format);
-  kvs_blob_u64 (out, (guint64) !session->settings.no_sample_id_all << id_all_bit);
+  kvs_blob_u64 (out, (guint64) !session->settings.no_sample_id_all << id_all_bit |
+                         (guint64) session->settings.is_frequency << freq_bit);
   kvs_blob_extend (out, MAX (size, sizeof (struct perf_event_attr)));
   if (attr->sample_type & PERF_SAMPLE_REGS_USER)
     kvs_blob_set (out, start + offsetof (struct perf_event_attr, sample_regs_user), 8,

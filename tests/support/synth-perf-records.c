@@ -1,6 +1,7 @@
 /* The records that the kernel writes for perf. */
 #include "synth-perf.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 #define KERNEL_IP G_GUINT64_CONSTANT (0xffffffffc0a01234)
@@ -58,6 +59,29 @@ put_list_if (KvsBlob *out, guint64 condition, guint64 head, guint n_words)
     put_if (out, condition, KERNEL_IP + i);
 }
 
+/* Rewrites COUNT task ids at OFFSET as the PID namespace has them. */
+static void
+localize_ids (const KvsSynthSession *session, KvsBlob *out, gsize offset, guint count, guint64 time)
+{
+  for (gsize at = offset; session->settings.to_namespace && at < offset + count * sizeof (gint32);
+       at += sizeof (gint32))
+    {
+      gint32 id;
+      memcpy (&id, out->data + at, sizeof id);
+      id = out->big_endian ? GINT32_FROM_BE (id) : GINT32_FROM_LE (id);
+      kvs_blob_set (out, at, sizeof id, id > 0 ? session->settings.to_namespace (id, time) : id);
+    }
+}
+
+static void
+put_task_if (const KvsSynthSession *session, KvsBlob *out, guint64 condition,
+             const KvsSynthItem *item)
+{
+  gsize start = out->size;
+  put_pair_if (out, condition, item->pid, item->tid);
+  localize_ids (session, out, start, condition ? 2 : 0, item->time);
+}
+
 static void
 put_sample (const KvsSynthSession *session, KvsBlob *out, const KvsSynthItem *item, guint attr,
             const KvsSynthAccess *access)
@@ -68,13 +92,13 @@ put_sample (const KvsSynthSession *session, KvsBlob *out, const KvsSynthItem *it
       out, PERF_RECORD_SAMPLE, access->kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
   put_if (out, type & PERF_SAMPLE_IDENTIFIER, id);
   put_if (out, type & PERF_SAMPLE_IP, access->ip);
-  put_pair_if (out, type & PERF_SAMPLE_TID, item->pid, item->tid);
+  put_task_if (session, out, type & PERF_SAMPLE_TID, item);
   put_if (out, type & PERF_SAMPLE_TIME, item->time);
   put_if (out, type & PERF_SAMPLE_ADDR, access->address);
   put_if (out, type & PERF_SAMPLE_ID, id);
   put_if (out, type & PERF_SAMPLE_STREAM_ID, id);
   put_pair_if (out, type & PERF_SAMPLE_CPU, item->cpu, 0);
-  put_if (out, type & PERF_SAMPLE_PERIOD, 1);
+  put_if (out, type & PERF_SAMPLE_PERIOD, session->settings.sample_period ?: 1);
   if (type & PERF_SAMPLE_READ)
     put_counter_values (out, session->settings.read_format, id, item->time);
   put_list_if (out, type & PERF_SAMPLE_CALLCHAIN, item->time % 4, item->time % 4);
@@ -113,7 +137,12 @@ put_side_record (const KvsSynthSession *session, KvsBlob *out, const KvsSynthIte
   put_if (out, loss, id);
   put_if (out, loss, item->count);
   kvs_blob_bytes (out, item->data, item->size);
-  put_pair_if (out, type & PERF_SAMPLE_TID, item->pid, item->tid);
+  if (!loss)
+    localize_ids (session, out, out->size - item->size,
+                  item->perf_type == PERF_RECORD_FORK || item->perf_type == PERF_RECORD_EXIT ? 4
+                                                                                             : 2,
+                  item->time);
+  put_task_if (session, out, type & PERF_SAMPLE_TID, item);
   put_if (out, type & PERF_SAMPLE_TIME, item->time);
   put_if (out, type & PERF_SAMPLE_ID, id);
   put_if (out, type & PERF_SAMPLE_STREAM_ID, id);

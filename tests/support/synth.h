@@ -193,6 +193,12 @@ typedef struct
    * add ADDR, DATA_SRC and, unless WEIGHT_STRUCT is here, WEIGHT. */
   guint64 sample_type;
   guint64 read_format;
+  /* What the attrs ask for, and what the samples state. No event is left out. */
+  guint64 period;        /* 1 */
+  gboolean is_frequency; /* of @period */
+  guint64 sample_period; /* 1 */
+  /* The id that perf's PID namespace has for a task at a time, or 0 if it lies outside. */
+  int (*to_namespace) (int id, guint64 time);
   gboolean no_sample_id_all;
   /* Writes this many records at a time, CPU after CPU as perf does, and so out of time order. */
   guint round_length;

@@ -12,6 +12,7 @@
 #define SECTION_SIZE 16
 #define MAX_ATTR_SIZE 4096
 #define MAX_IDS (1 << 24)
+#define ATTR_FREQ 10
 #define ATTR_SAMPLE_ID_ALL 18
 
 static gboolean
@@ -50,6 +51,15 @@ place (KvsPerfEvent *event, guint64 sample_bit)
 #define ATTR_U64(bytes, member)                                                                    \
   kvs_load64 ((bytes) + offsetof (struct perf_event_attr, member), self->big_endian)
 
+/* The bit fields follow read_format, and a big-endian compiler fills them from the top. */
+static gboolean
+get_attr_flag (const KvsPerf *self, const guint8 *attr, guint bit)
+{
+  guint64 flags = ATTR_U64 (attr + sizeof (guint64), read_format);
+
+  return ((flags >> (self->big_endian ? 63 - bit : bit)) & 1) != 0;
+}
+
 /* An attr may be shorter or longer than ours. @ids holds its sample ids. */
 static gboolean
 add_event (KvsPerf *self, const guint8 *data, gsize size, KvsCursor ids, GError **error)
@@ -57,7 +67,6 @@ add_event (KvsPerf *self, const guint8 *data, gsize size, KvsCursor ids, GError 
   guint8 bytes[sizeof (struct perf_event_attr)] = { 0 };
   KvsPerfEvent event = { .fixed_size = KVS_PERF_HEADER_SIZE };
   guint identifier_at, id_at;
-  guint64 flags;
 
   if (self->events->len == KVS_MAX_EVENT_TYPES ||
       self->ids->len + ids.left / sizeof (guint64) > MAX_IDS)
@@ -66,14 +75,13 @@ add_event (KvsPerf *self, const guint8 *data, gsize size, KvsCursor ids, GError 
   event.attr.type = kvs_load32 (bytes, self->big_endian);
   event.attr.config = ATTR_U64 (bytes, config);
   event.attr.sample_type = ATTR_U64 (bytes, sample_type);
+  event.period = ATTR_U64 (bytes, sample_period);
   event.read_format = ATTR_U64 (bytes, read_format);
   event.branch_sample_type = ATTR_U64 (bytes, branch_sample_type);
   event.user_registers = ATTR_U64 (bytes, sample_regs_user);
   event.interrupt_registers = ATTR_U64 (bytes, sample_regs_intr);
-  /* Bit fields follow read_format, and a big-endian compiler fills them from the top. */
-  flags = ATTR_U64 (bytes + sizeof (guint64), read_format);
-  event.has_trailer =
-      (flags >> (self->big_endian ? 63 - ATTR_SAMPLE_ID_ALL : ATTR_SAMPLE_ID_ALL)) & 1;
+  event.has_frequency = get_attr_flag (self, bytes, ATTR_FREQ);
+  event.has_trailer = get_attr_flag (self, bytes, ATTR_SAMPLE_ID_ALL);
 
   identifier_at = place (&event, PERF_SAMPLE_IDENTIFIER);
   event.ip_at = place (&event, PERF_SAMPLE_IP);

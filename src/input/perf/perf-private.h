@@ -33,6 +33,7 @@ enum
 };
 
 #define KVS_PERF_HEADER_SIZE 8
+#define KVS_PERF_COMMON_TID_OFFSET 4 /* in a tracepoint's raw data */
 #define KVS_PERF_PREFETCH_DISTANCE 768
 
 typedef struct
@@ -50,6 +51,8 @@ typedef struct
   guint64 branch_sample_type;
   guint64 user_registers;
   guint64 interrupt_registers;
+  guint64 period; /* or the frequency */
+  gboolean has_frequency;
   gboolean has_trailer; /* sample_id_all */
   guint8 ip_at, tid_at, time_at, address_at, cpu_at, period_at;
   guint8 fixed_size;
@@ -69,6 +72,8 @@ typedef struct
   guint64 end;
 } KvsPerfStream;
 
+typedef struct _KvsPerfNamespace KvsPerfNamespace;
+
 typedef struct
 {
   KvsReader base;
@@ -83,6 +88,7 @@ typedef struct
   KvsTracingData tracing;
   GArray *streams;
   GPtrArray *extra_sources;
+  KvsPerfNamespace *pid_namespace; /* NULL where the samples have the host's ids */
 
   /* Where the scan stands. */
   guint next_stream;
@@ -136,8 +142,23 @@ KvsCursor kvs_perf_iter_get_body (const KvsPerfIter *iter);
 gboolean kvs_perf_add_stream (KvsPerf *self, const KvsPerfStream *stream, KvsJob *job,
                               GError **error);
 gboolean kvs_perf_next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch);
-
+/* Makes the first segment the next one again. */
+void kvs_perf_rewind (KvsPerf *self);
 void kvs_perf_read_ahead (KvsReader *reader, guint number, KvsBatch *batch);
+
+/* perf-sampling.c. Sets the recording's is_sampled, with a note. */
+void kvs_perf_detect_sampling (KvsPerf *self, KvsJob *job);
+
+/* perf-namespace.c */
+
+/* Sets @perf's pid_namespace, with a note, if it was recorded in one. */
+gboolean kvs_perf_detect_namespace (KvsPerf *perf, KvsJob *job, GError **error);
+void kvs_perf_namespace_free (KvsPerfNamespace *self);
+/* The host's id of the task that had @id at @time, or KVS_UNKNOWN. */
+gint32 kvs_perf_namespace_to_host (const KvsPerfNamespace *self, gint32 id, gint64 time);
+/* Gives the records of @batch the host's ids. */
+void kvs_perf_namespace_translate (const KvsPerfNamespace *self, KvsBatch *batch,
+                                   gboolean big_endian);
 
 /* perf-samples.c */
 

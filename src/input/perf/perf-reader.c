@@ -66,13 +66,19 @@ clear (KvsReader *reader)
   g_array_unref (self->ids);
   g_array_unref (self->streams);
   g_ptr_array_unref (self->extra_sources);
+  g_clear_pointer (&self->pid_namespace, kvs_perf_namespace_free);
   g_array_unref (self->task_changes);
   g_byte_array_unref (self->build_ids);
   g_mutex_clear (&self->lock);
 }
 
 static const KvsReaderClass perf_class = {
-  kvs_perf_next_segment, kvs_perf_decode, finish_scan, load_section, clear, kvs_perf_read_ahead
+  .next_segment = kvs_perf_next_segment,
+  .decode = kvs_perf_decode,
+  .finish_scan = finish_scan,
+  .load_section = load_section,
+  .clear = clear,
+  .read_ahead = kvs_perf_read_ahead,
 };
 
 /* With --threads, the samples are in data.0, data.1 and so on, beside the header. */
@@ -129,8 +135,10 @@ kvs_perf_open (KvsSource *source, const char *folder, KvsJob *job, GError **erro
     return NULL;
   is_folder = self->features[KVS_FEATURE_DIR_FORMAT].offset > 0;
   if ((is_folder && !add_thread_files (self, folder, job, error)) ||
-      !kvs_perf_add_stream (self, &data, job, error))
+      !kvs_perf_add_stream (self, &data, job, error) ||
+      !kvs_perf_detect_namespace (self, job, error))
     return NULL;
+  kvs_perf_detect_sampling (self, job);
   reader->recording->variant = g_strconcat (is_folder       ? "folder"
                                             : self->is_pipe ? "pipe"
                                                             : "file",

@@ -1,4 +1,4 @@
-/* Decodes a segment of a perf.data, and the records in it that are no samples. */
+/* Decodes a segment of a perf.data, and the records in it that are not samples. */
 
 #include "input/perf/perf-private.h"
 
@@ -75,6 +75,15 @@ read_map (KvsPerfHeader header, KvsCursor *body, KvsTaskChange *change)
 }
 
 static void
+translate_ids (const KvsPerfNamespace *pid_namespace, KvsTaskChange *change)
+{
+  change->pid = kvs_perf_namespace_to_host (pid_namespace, change->pid, change->time);
+  change->tid = kvs_perf_namespace_to_host (pid_namespace, change->tid, change->time);
+  change->parent_pid = kvs_perf_namespace_to_host (pid_namespace, change->parent_pid, change->time);
+  change->parent_tid = kvs_perf_namespace_to_host (pid_namespace, change->parent_tid, change->time);
+}
+
+static void
 decode_task_change (KvsPerfDecoder *decoder, KvsPerfHeader header, KvsCursor body, guint64 offset)
 {
   KvsCursor whole = body;
@@ -108,6 +117,13 @@ decode_task_change (KvsPerfDecoder *decoder, KvsPerfHeader header, KvsCursor bod
                                                             .tid = change.tid,
                                                             .pid = change.pid };
       decoder->batch->n_records++;
+    }
+  /* The process id -1 stands for the kernel, which is the same in every namespace. */
+  if (decoder->perf->pid_namespace && change.pid != KVS_UNKNOWN)
+    {
+      translate_ids (decoder->perf->pid_namespace, &change);
+      if (change.tid == KVS_UNKNOWN || (change.kind == KVS_TASK_MAP && change.pid == KVS_UNKNOWN))
+        return;
     }
   if (decoder->batch->scratch->is_first_pass)
     {
@@ -210,5 +226,7 @@ kvs_perf_decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch, 
   kvs_batch_reserve (batch, most_records);
 
   decode_records (&decoder, data, size, segment->offset);
+  if (self->pid_namespace)
+    kvs_perf_namespace_translate (self->pid_namespace, batch, self->big_endian);
   return TRUE;
 }

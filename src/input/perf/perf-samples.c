@@ -5,7 +5,6 @@
 
 #define WORD sizeof (guint64)
 #define COMMON_SIZE 8
-#define COMMON_TID_OFFSET 4
 #define BRANCH_ENTRY_SIZE (3 * WORD)
 /* Newer than the headers of the oldest system that we build on. */
 #define FORMAT_LOST (1U << 4)
@@ -200,7 +199,7 @@ decode_sample (KvsPerfDecoder *decoder, const guint8 *record, guint size, gboole
   raw = rest.at + sizeof raw_size;
   type = kvs_load16 (raw, big_endian);
   if (G_UNLIKELY (!event->tid_at))
-    tid = (gint32) kvs_load32 (raw + COMMON_TID_OFFSET, big_endian);
+    tid = (gint32) kvs_load32 (raw + KVS_PERF_COMMON_TID_OFFSET, big_endian);
   if (G_UNLIKELY (raw_size < COMMON_SIZE || raw_size > rest.left - sizeof raw_size ||
                   (type != event->attr.config && decoder->id_at) || !kvs_perf_is_task_id (tid)))
     return FALSE;

@@ -266,6 +266,15 @@ update_guess (KvsPerf *self, const KvsPerfStream *stream, const KvsSegment *segm
   self->n_found_segments = n_found;
 }
 
+void
+kvs_perf_rewind (KvsPerf *self)
+{
+  self->next_stream = 0;
+  self->next_offset = 0;
+  self->likely_stream = NULL;
+  self->n_found_segments = 0;
+}
+
 gboolean
 kvs_perf_next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch)
 {
