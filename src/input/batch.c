@@ -14,7 +14,7 @@ kvs_batch_free (KvsBatch *batch)
 {
   g_free (batch->scratch->bytes.data);
   g_free (batch->scratch->extra.data);
-  g_clear_pointer (&batch->scratch->zstd, kvs_zstd_free);
+  ZSTD_freeDCtx (batch->scratch->zstd);
   g_free (batch->scratch);
   g_free (batch->records);
   g_free (batch);

@@ -20,16 +20,15 @@ layer_sources = files(
   'perf/perf-sampling.c',
   'perf/perf-stream.c',
   'tracedat/libtracecmd-reader.c',
+  'tracedat/tracedat.c',
   'tracedat/tracedat-clock.c',
+  'tracedat/tracedat-codec.c',
+  'tracedat/tracedat-file.c',
   'tracedat/tracedat-header.c',
   'tracedat/tracedat-options.c',
   'tracedat/tracedat-page.c',
-  'tracedat/tracedat-reader.c',
   'tracedat/tracedat-salvage.c',
   'tracedat/vm-map.c',
-  'zstd/chunk.c',
-  'zstd/coders.c',
-  'zstd/sequences.c',
 )
 
 subdir('text')

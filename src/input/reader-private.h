@@ -2,7 +2,8 @@
 
 #include "input/reader.h"
 #include "input/source.h"
-#include "input/zstd/chunk.h"
+
+#include <zstd.h>
 
 /* What the reader of a format provides, and what it may use. */
 
@@ -27,7 +28,7 @@ typedef struct _KvsBatchScratch
 {
   KvsScratchBuffer bytes;
   KvsScratchBuffer extra; /* the format's own: packed bytes, decoded samples */
-  KvsZstd *zstd;
+  ZSTD_DCtx *zstd;
   guint record_capacity;
   gboolean is_first_pass;
   KvsLoadedBytes loaded;

@@ -46,6 +46,19 @@ kvs_recording_free (KvsRecording *recording)
 }
 
 void
+kvs_recording_set_uname (KvsRecording *recording, const char *uname)
+{
+  /* "Linux host 6.1.0 x86_64" */
+  g_auto (GStrv) words = g_strsplit (uname, " ", 16);
+  guint n_words = g_strv_length (words);
+
+  if (n_words < 4 || recording->kernel)
+    return;
+  recording->kernel = g_strdup (words[2]);
+  recording->machine = g_strdup (g_strchomp (words[n_words - 1]));
+}
+
+void
 kvs_recording_set_task (KvsRecording *recording, gint32 tid, gint32 pid, const char *name)
 {
   KvsTask *task = g_hash_table_lookup (recording->tasks, GINT_TO_POINTER (tid));

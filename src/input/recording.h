@@ -53,6 +53,9 @@ typedef struct
 KvsRecording *kvs_recording_new (const char *format);
 void kvs_recording_free (KvsRecording *recording);
 
+/* Takes the kernel and the machine from a line of uname's, unless they are known. */
+void kvs_recording_set_uname (KvsRecording *recording, const char *uname);
+
 /* Keeps what is known where @pid is KVS_UNKNOWN or @name is NULL. */
 void kvs_recording_set_task (KvsRecording *recording, gint32 tid, gint32 pid, const char *name);
 const KvsTask *kvs_recording_get_task (const KvsRecording *recording, gint32 tid);

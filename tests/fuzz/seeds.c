@@ -2,7 +2,6 @@
 #include "support/support.h"
 
 #include <string.h>
-#include <zstd.h>
 
 static const KvsSynthMachine machines[] = { { 0 },
                                             { .big_endian = TRUE, .long_size = 4, .svm = TRUE } };
@@ -145,23 +144,4 @@ kvs_fuzz_add_names_seeds (GPtrArray *seeds)
                        "  febf8000-febfbfff : virtio-pci-modern\n",
                        "ffffffff81000000 T _stext\nffffffff81000300 t "
                        "native_write_msr\nffffffffc0000000 t probe\t[module]\n"));
-}
-
-void
-kvs_fuzz_add_zstd_seeds (GPtrArray *seeds)
-{
-  static const int levels[] = { -1, 1, 3 };
-  g_autoptr (KvsSynth) s = record_a_little_of_everything (&machines[0]);
-  g_autoptr (GBytes) file =
-      kvs_test_read (kvs_synth_save_dat (s, "seed", &(KvsSynthDat){ .version = 6 }));
-  const guint8 *data = g_bytes_get_data (file, NULL);
-
-  for (gsize i = 0; i < g_bytes_get_size (file) / KVS_FUZZ_CHUNK_SIZE; i++)
-    {
-      guint8 packed[ZSTD_COMPRESSBOUND (KVS_FUZZ_CHUNK_SIZE)];
-      gsize size = ZSTD_compress (packed, sizeof packed, data + i * KVS_FUZZ_CHUNK_SIZE,
-                                  KVS_FUZZ_CHUNK_SIZE, levels[i % G_N_ELEMENTS (levels)]);
-
-      g_ptr_array_add (seeds, g_bytes_new (packed, size));
-    }
 }

@@ -2,7 +2,6 @@
 
 #include "analyses/c2c/open-line.h"
 #include "analyses/c2c/ranking.h"
-#include "input/zstd/chunk.h"
 #include "output/table-writer.h"
 #include "query/exits.h"
 #include "query/preemptors.h"
@@ -11,7 +10,6 @@
 #include "support/support.h"
 
 #include <string.h>
-#include <zstd.h>
 
 /* Takes @table, which is NULL where the trace cannot answer. */
 static void
@@ -127,32 +125,11 @@ run_names (GBytes *input)
   return ranges || symbols;
 }
 
-/* The input is a frame. What the quick way accepts, libzstd must accept and unpack alike. */
-static gboolean
-run_zstd (GBytes *input)
-{
-  gsize packed_size;
-  const guint8 *packed = g_bytes_get_data (input, &packed_size);
-  g_autofree guint8 *expected = g_malloc (G_MAXUINT16);
-  gsize size = ZSTD_decompress (expected, G_MAXUINT16, packed, packed_size);
-  gboolean is_sound = !ZSTD_isError (size);
-  g_autoptr (KvsZstd) zstd = kvs_zstd_new ();
-  g_autofree guint8 *out = NULL;
-
-  size = is_sound ? size : KVS_FUZZ_CHUNK_SIZE;
-  out = g_malloc (size + KVS_ZSTD_SLACK);
-  g_assert_cmpint (kvs_zstd_unpack (zstd, packed, packed_size, out, size), ==, is_sound);
-  if (is_sound)
-    g_assert_cmpmem (out, size, expected, size);
-  return is_sound;
-}
-
 const KvsFuzzTarget kvs_fuzz_targets[] = {
   { "trace-dat", run_dat, kvs_fuzz_add_dat_seeds },
   { "perf-data", run_perf, kvs_fuzz_add_perf_seeds },
   { "text", run_trace, kvs_fuzz_add_text_seeds },
   { "names", run_names, kvs_fuzz_add_names_seeds },
-  { "zstd", run_zstd, kvs_fuzz_add_zstd_seeds },
   { NULL },
 };
 

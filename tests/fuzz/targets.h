@@ -21,6 +21,3 @@ void kvs_fuzz_add_dat_seeds (GPtrArray *seeds);
 void kvs_fuzz_add_perf_seeds (GPtrArray *seeds);
 void kvs_fuzz_add_text_seeds (GPtrArray *seeds);
 void kvs_fuzz_add_names_seeds (GPtrArray *seeds);
-/* Frames that unpack to KVS_FUZZ_CHUNK_SIZE bytes. */
-#define KVS_FUZZ_CHUNK_SIZE 4096
-void kvs_fuzz_add_zstd_seeds (GPtrArray *seeds);

@@ -15,11 +15,15 @@ foreach name : [
   'perf-modes',
   'recordings',
   'writer',
-  'zstd',
 ]
   program = executable('test-' + name, 'test-@0@.c'.format(name),
     link_with: readers_common,
-    dependencies: name in ['open-file', 'output', 'zstd'] ? support_dep : synth_dep,
+    dependencies: name in ['open-file', 'output'] ? support_dep : synth_dep,
   )
   test(name, program, kwargs: test_defaults, suite: 'readers')
 endforeach
+
+test('tracedat-includes', find_program('check-includes'),
+  args: meson.project_source_root() / 'src/input/tracedat',
+  suite: 'readers',
+)

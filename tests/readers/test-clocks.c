@@ -108,6 +108,22 @@ test_interpolated_time_shift (void)
       TIMES, "2001000000,1001 6006000000,4008");
 }
 
+/* Only the offset is interpolated. The scaling is that of the earlier sample. */
+static void
+test_scaled_time_shift (void)
+{
+  static const KvsSynthTimeShift shifts[] = {
+    { .time = 1000000000, .offset = 7, .scaling = 2 },
+    { .time = 5000000000, .offset = 7, .scaling = 12, .fraction_bits = 2 },
+    { .time = 9000000000, .offset = 7, .scaling = 40 },
+  };
+  for (int interpolate = FALSE; interpolate <= TRUE; interpolate++)
+    check ((KvsSynthDat){ .time_shifts = shifts,
+                          .n_time_shifts = G_N_ELEMENTS (shifts),
+                          .interpolate_time_shifts = interpolate },
+           TIMES, "4000000007,2000 18000000007,12000");
+}
+
 /* The shift applies first, then the scale, then the offset. */
 static void
 test_all_options (void)
@@ -158,6 +174,7 @@ main (int argc, char **argv)
   g_test_add_func ("/clocks/tsc2nsec", test_tsc2nsec);
   g_test_add_func ("/clocks/time-shift", test_time_shift);
   g_test_add_func ("/clocks/interpolated-time-shift", test_interpolated_time_shift);
+  g_test_add_func ("/clocks/scaled-time-shift", test_scaled_time_shift);
   g_test_add_func ("/clocks/all-options", test_all_options);
   g_test_add_func ("/clocks/readers-agree-on-rounding", test_readers_agree_on_rounding);
   return g_test_run ();

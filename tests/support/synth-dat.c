@@ -80,10 +80,11 @@ put_time_shift (const DatSink *dat, KvsBlob *out)
       for (guint i = 0; i < settings->n_time_shifts; i++)
         kvs_blob_u64 (&body, settings->time_shifts[i].offset);
       for (guint i = 0; i < settings->n_time_shifts; i++)
-        kvs_blob_u64 (&body, 1); /* the scaling ratio */
+        kvs_blob_u64 (&body, settings->time_shifts[i].scaling ?: 1);
     }
-  kvs_blob_extend (&body, sizeof (guint64) * dat->n_cpus *
-                              settings->n_time_shifts); /* its fraction bits */
+  for (guint cpu = 0; cpu < dat->n_cpus; cpu++)
+    for (guint i = 0; i < settings->n_time_shifts; i++)
+      kvs_blob_u64 (&body, settings->time_shifts[i].fraction_bits);
   put_option (out, OPTION_TIME_SHIFT, body.data, body.size);
 }
 

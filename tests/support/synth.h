@@ -149,6 +149,8 @@ typedef struct
 {
   guint64 time;
   gint64 offset;
+  guint64 scaling; /* 1 */
+  guint fraction_bits;
 } KvsSynthTimeShift;
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): settings, in the order they read */

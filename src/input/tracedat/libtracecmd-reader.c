@@ -1,11 +1,14 @@
 /* Takes what libtracecmd reads in the helper process (helper/libtracecmd.c) into a spool. */
 
+#include "input/tracedat/libtracecmd-reader.h"
+
 #include "base/error.h"
 #include "base/limits.h"
 #include "input/helper.h"
 #include "input/protocol.h"
+#include "input/reader-private.h"
 #include "input/spool.h"
-#include "input/tracedat/tracedat-private.h"
+#include "input/tracedat/tracedat-clock.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
@@ -81,7 +84,12 @@ static gboolean
 take_delivery (Import *import, GVariant *message, GError **error)
 {
   static const char *const payload_types[] = {
-    KVS_HEADER_TYPE, (KVS_DELIVERED_FORMAT_TYPE), "ay", "(iay)", "ay", "()"
+    [KVS_DELIVER_HEADER] = KVS_HEADER_TYPE,
+    [KVS_DELIVER_FORMAT] = (KVS_DELIVERED_FORMAT_TYPE),
+    [KVS_DELIVER_BUFFER] = "ay",
+    [KVS_DELIVER_TASK] = "(iay)",
+    [KVS_DELIVER_RECORDS] = "ay",
+    [KVS_DELIVER_END] = "()",
   };
   g_autoptr (GVariant) payload = NULL;
   const char *name;

@@ -92,7 +92,7 @@ static guint64
 sync_to_host (const GArray *syncs, gboolean interpolates, guint64 time)
 {
   const Sync *before = (gconstpointer) syncs->data, *after;
-  guint64 scaling, correction;
+  guint64 correction;
   gint64 span;
 
   if (syncs->len < 2)
@@ -102,17 +102,13 @@ sync_to_host (const GArray *syncs, gboolean interpolates, guint64 time)
       before += count / 2;
   after = before + 1;
 
-  scaling = before->scaling;
   correction = before->offset;
   span = (gint64) (after->time - before->time);
   if (interpolates && span > 0)
-    {
-      scaling = (before->scaling + after->scaling) / 2;
-      correction +=
-          (gint64) ((time - before->time) * ((guint64) after->offset - before->offset) + span / 2) /
-          span;
-    }
-  return ((time * scaling) >> before->fraction) + correction;
+    correction +=
+        (gint64) ((time - before->time) * ((guint64) after->offset - before->offset) + span / 2) /
+        span;
+  return ((time * before->scaling) >> before->fraction) + correction;
 }
 
 gint64

@@ -1,23 +1,14 @@
-/* Reads all of a trace.dat but its pages. */
+#include "input/tracedat/tracedat-header.h"
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "input/tracedat/tracedat-private.h"
+#include "input/tracedat/tracedat-options.h"
+#include "input/tracedat/tracedat-salvage.h"
 
 #include <glib/gi18n.h>
 
-#define MIN_PAGE_SIZE 64
-#define SECTION_IS_PACKED 1
 #define MAX_OPTION_SECTIONS 4096
 #define V6_TAG_SIZE 10
-
-static gboolean
-fail_header (GError **error)
-{
-  return kvs_fail (
-      error, KVS_ERROR_UNREADABLE,
-      _ ("The trace.dat is truncated or damaged in its header, so no event can be read."));
-}
 
 static gboolean
 fail_latency (GError **error)
@@ -25,54 +16,6 @@ fail_latency (GError **error)
   return kvs_fail (
       error, KVS_ERROR_UNREADABLE,
       _ ("It holds a latency tracer’s text and no events. Record without the -p option."));
-}
-
-KvsWalk
-kvs_tracedat_walk (const KvsTracedat *self, guint64 offset)
-{
-  return (KvsWalk){ self->base.source, offset, self->base.recording->schema->big_endian };
-}
-
-gboolean
-kvs_tracedat_add_buffer (KvsTracedat *self, const char *name, GError **error)
-{
-  GPtrArray *names = self->base.recording->buffer_names;
-
-  if (names->len == KVS_MAX_BUFFERS)
-    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more buffers than the limit of %d."),
-                     KVS_MAX_BUFFERS);
-  g_ptr_array_add (names, g_strdup (name));
-  return TRUE;
-}
-
-gboolean
-kvs_tracedat_add_cpu (KvsTracedat *self, KvsCpuData cpu, GError **error)
-{
-  KvsReader *reader = &self->base;
-  guint64 file_size = reader->source->size;
-  guint64 room = file_size - MIN (cpu.extent.offset, file_size);
-
-  if (cpu.extent.size == 0)
-    return TRUE;
-  if (cpu.cpu < 0 || cpu.cpu >= KVS_MAX_CPUS)
-    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more CPUs than the limit of %d."),
-                     KVS_MAX_CPUS);
-  if (cpu.page_size < MIN_PAGE_SIZE || cpu.page_size > KVS_MAX_PAGE_SIZE)
-    return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _ ("Its page size of %u bytes is damaged, or beyond the limit of %d."),
-                     cpu.page_size, KVS_MAX_PAGE_SIZE);
-  if (cpu.extent.size > room)
-    {
-      reader->missing_bytes += cpu.extent.size - room;
-      cpu.extent.size = room;
-      cpu.is_cut = TRUE;
-    }
-  reader->data_size += cpu.extent.size;
-  /* CPUs that share pages would count events twice. */
-  if (reader->data_size > file_size || cpu.extent.offset == 0 || self->cpus->len > file_size)
-    return fail_header (error);
-  g_array_append_val (self->cpus, cpu);
-  return TRUE;
 }
 
 static gboolean
@@ -96,7 +39,7 @@ read_v6_options (KvsTracedat *self, KvsWalk *walk, GError **error)
       KvsCursor option;
 
       if (!bytes)
-        return fail_header (error);
+        return kvs_tracedat_fail_header (error);
       option = kvs_cursor_for_bytes (bytes, walk->big_endian);
       if (!kvs_tracedat_read_option (self, id, &option, error))
         return FALSE;
@@ -118,7 +61,7 @@ read_v6_cpus (KvsTracedat *self, KvsWalk *walk, guint buffer, GError **error)
       cpu.extent.offset = kvs_walk_u64 (walk);
       cpu.extent.size = kvs_walk_u64 (walk);
       if (walk->overrun)
-        return fail_header (error);
+        return kvs_tracedat_fail_header (error);
       if (!kvs_tracedat_add_cpu (self, cpu, error))
         return FALSE;
     }
@@ -142,7 +85,7 @@ read_v6 (KvsTracedat *self, KvsWalk *walk, GError **error)
   kvs_tracing_read_task_names (walk, recording);
   recording->n_cpus = kvs_walk_u32 (walk);
   if (walk->overrun)
-    return fail_header (error);
+    return kvs_tracedat_fail_header (error);
   if (recording->n_cpus > KVS_MAX_CPUS)
     return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more CPUs than the limit of %d."),
                      KVS_MAX_CPUS);
@@ -152,7 +95,7 @@ read_v6 (KvsTracedat *self, KvsWalk *walk, GError **error)
   if (has_tag (walk, "latency  "))
     return fail_latency (error);
   if (!has_tag (walk, "flyrecord"))
-    return fail_header (error);
+    return kvs_tracedat_fail_header (error);
   if (!read_v6_cpus (self, walk, 0, error))
     return FALSE;
 
@@ -168,47 +111,6 @@ read_v6 (KvsTracedat *self, KvsWalk *walk, GError **error)
         return FALSE;
     }
   return TRUE;
-}
-
-gboolean
-kvs_tracedat_read_section_header (const KvsTracedat *self, guint64 offset, KvsSectionHeader *header)
-{
-  KvsWalk walk = kvs_tracedat_walk (self, offset);
-
-  header->id = kvs_walk_u16 (&walk);
-  header->is_packed = kvs_walk_u16 (&walk) & SECTION_IS_PACKED;
-  kvs_walk_u32 (&walk); /* its description */
-  header->content.size = kvs_walk_u64 (&walk);
-  header->content.offset = walk.offset;
-  return offset > 0 && !walk.overrun;
-}
-
-GBytes *
-kvs_tracedat_load_section (const KvsTracedat *self, guint64 offset, KvsOption id)
-{
-  g_autoptr (GBytes) packed = NULL;
-  g_autofree guint8 *data = NULL;
-  KvsSectionHeader header;
-  guint32 packed_size, size;
-  KvsWalk walk;
-
-  if (!kvs_tracedat_read_section_header (self, offset, &header) || header.id != id)
-    return NULL;
-  if (!header.is_packed)
-    return kvs_extent_load (self->base.source, header.content);
-
-  walk = kvs_tracedat_walk (self, header.content.offset);
-  packed_size = kvs_walk_u32 (&walk);
-  size = kvs_walk_u32 (&walk);
-  packed = kvs_walk_bytes (&walk, packed_size);
-  if (!packed || size > KVS_MAX_SECTION_SIZE ||
-      size / KVS_MAX_PACKING_RATIO > packed_size + KVS_MAX_LINE_LENGTH)
-    return NULL;
-  data = g_try_malloc (size + 1);
-  if (!data ||
-      !kvs_codec_unpack (self->codec, g_bytes_get_data (packed, NULL), packed_size, data, size))
-    return NULL;
-  return g_bytes_new_take (g_steal_pointer (&data), size);
 }
 
 /* Follows the chain of option sections. @is_whole tells whether it came to its end. */
@@ -278,7 +180,7 @@ read_codec (KvsTracedat *self, KvsWalk *walk, GError **error)
 
   g_free (kvs_walk_string (walk)); /* its version */
   if (walk->overrun)
-    return fail_header (error);
+    return kvs_tracedat_fail_header (error);
   if (g_str_equal (name, "zstd"))
     self->codec = KVS_CODEC_ZSTD;
   else if (g_str_equal (name, "zlib"))
@@ -305,11 +207,11 @@ read_v7 (KvsTracedat *self, KvsWalk *walk, GError **error)
       !kvs_tracedat_salvage (self, walk->offset, error))
     return FALSE;
   if (!is_whole && self->cpus->len == 0)
-    return fail_header (error);
+    return kvs_tracedat_fail_header (error);
 
   has_formats = read_v7_section (self, KVS_OPTION_EVENT_FORMATS);
   if (!has_formats && recording->schema->formats->len == 0)
-    return fail_header (error);
+    return kvs_tracedat_fail_header (error);
   has_rest = read_v7_section (self, KVS_OPTION_HEADER_INFO);
   has_rest &= read_v7_section (self, KVS_OPTION_FTRACE_EVENTS);
   has_rest &= read_v7_section (self, KVS_OPTION_CMDLINES);
@@ -323,13 +225,17 @@ read_v7 (KvsTracedat *self, KvsWalk *walk, GError **error)
 gboolean
 kvs_tracedat_read_header (KvsTracedat *self, GError **error)
 {
-  static const char *const codec_names[] = { "plain", "zstd", "zlib" };
+  static const char *const codec_names[] = {
+    [KVS_CODEC_NONE] = "plain",
+    [KVS_CODEC_ZSTD] = "zstd",
+    [KVS_CODEC_ZLIB] = "zlib",
+  };
   KvsRecording *recording = self->base.recording;
   KvsWalk walk = { self->base.source };
   const char *version = self->tracing.version;
 
   if (!kvs_tracing_read_start (&walk, &self->tracing, recording))
-    return fail_header (error);
+    return kvs_tracedat_fail_header (error);
   if (!g_str_equal (version, "6") && !g_str_equal (version, "7"))
     return kvs_fail (error, KVS_ERROR_DECLINED, _ ("The trace.dat has the unknown version “%s”."),
                      version);

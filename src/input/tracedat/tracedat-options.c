@@ -1,24 +1,12 @@
+#include "input/tracedat/tracedat-options.h"
+
 #include "base/error.h"
 #include "base/limits.h"
-#include "input/tracedat/tracedat-private.h"
 #include "input/tracedat/vm-map.h"
 
 #include <glib/gi18n.h>
 
 #define NS_PER_US 1000
-
-void
-kvs_recording_set_uname (KvsRecording *recording, const char *uname)
-{
-  /* "Linux host 6.1.0 x86_64" */
-  g_auto (GStrv) words = g_strsplit (uname, " ", 16);
-  guint n_words = g_strv_length (words);
-
-  if (n_words < 4 || recording->kernel)
-    return;
-  recording->kernel = g_strdup (words[2]);
-  recording->machine = g_strdup (g_strchomp (words[n_words - 1]));
-}
 
 static guint64
 read_statistic (const char *text, const char *line_start)

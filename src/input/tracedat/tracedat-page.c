@@ -1,8 +1,7 @@
-/* Decodes the pages of the kernel's ring buffer. */
+#include "input/tracedat/tracedat-page.h"
 
 #include "base/compiler.h"
 #include "base/limits.h"
-#include "input/tracedat/tracedat-private.h"
 
 #define TYPE_BITS 5
 #define DELTA_BITS 27

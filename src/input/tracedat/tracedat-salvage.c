@@ -1,8 +1,9 @@
 /* A v7 file keeps the table of its CPUs at the end, so truncation takes it. The sections still
  * follow one another, and so do the CPUs within one. */
 
+#include "input/tracedat/tracedat-salvage.h"
+
 #include "base/limits.h"
-#include "input/tracedat/tracedat-private.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>

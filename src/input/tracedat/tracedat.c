@@ -1,9 +1,11 @@
 /* The direct reader: cuts each CPU's data into segments, and reads and unpacks them. */
 
+#include "input/tracedat/tracedat.h"
 #include "base/error.h"
 #include "base/limits.h"
-#include "input/tracedat/tracedat-private.h"
-#include "input/tracedat/tracedat.h"
+#include "input/tracedat/libtracecmd-reader.h"
+#include "input/tracedat/tracedat-header.h"
+#include "input/tracedat/tracedat-page.h"
 
 #include <glib/gi18n.h>
 #include <zlib.h>
@@ -12,16 +14,6 @@
 #define CHUNK_HEADER_SIZE 8
 #define MAGIC_SIZE 4
 #define CHUNK_HEAD_SIZE (CHUNK_HEADER_SIZE + MAGIC_SIZE)
-
-gboolean
-kvs_codec_unpack (KvsCodec codec, const guint8 *packed, gsize packed_size, guint8 *out, gsize size)
-{
-  uLongf unpacked_size = size;
-
-  if (codec == KVS_CODEC_ZLIB)
-    return uncompress (out, &unpacked_size, packed, packed_size) == Z_OK && unpacked_size == size;
-  return size == ZSTD_decompress (out, size, packed, packed_size);
-}
 
 static guint64
 end_of (const KvsCpuData *cpu)
@@ -130,11 +122,10 @@ take_chunk (KvsCursor *cursor, Chunk *chunk)
 static gboolean
 unpack_chunk (const KvsTracedat *self, KvsBatchScratch *scratch, const Chunk *chunk, guint8 *pages)
 {
-  if (self->codec != KVS_CODEC_ZSTD)
-    return kvs_codec_unpack (self->codec, chunk->packed, chunk->packed_size, pages, chunk->size);
-  if (!scratch->zstd)
-    scratch->zstd = kvs_zstd_new ();
-  return kvs_zstd_unpack (scratch->zstd, chunk->packed, chunk->packed_size, pages, chunk->size);
+  if (self->codec == KVS_CODEC_ZSTD && !scratch->zstd)
+    scratch->zstd = ZSTD_createDCtx ();
+  return kvs_codec_unpack (self->codec, scratch->zstd, chunk->packed, chunk->packed_size, pages,
+                           chunk->size);
 }
 
 static void
@@ -153,7 +144,7 @@ decode_chunks (const KvsTracedat *self, const KvsCpuData *cpu, const KvsSegment 
 
   for (KvsCursor cursor = all; room <= KVS_MAX_CHUNK_SIZE && take_chunk (&cursor, &chunk);)
     room += chunk.size;
-  pages = kvs_scratch_reserve (&scratch->bytes, room + KVS_ZSTD_SLACK);
+  pages = kvs_scratch_reserve (&scratch->bytes, room);
 
   for (; take_chunk (&all, &chunk) && chunk.size <= room;
        offset += CHUNK_HEADER_SIZE + chunk.packed_size)
@@ -243,8 +234,13 @@ clear (KvsReader *reader)
 KvsReader *
 kvs_tracedat_open (KvsSource *source, gboolean use_libtracecmd, KvsJob *job, GError **error)
 {
-  static const KvsReaderClass tracedat_class = { next_segment, decode, finish_scan, load_section,
-                                                 clear };
+  static const KvsReaderClass tracedat_class = {
+    .next_segment = next_segment,
+    .decode = decode,
+    .finish_scan = finish_scan,
+    .load_section = load_section,
+    .clear = clear,
+  };
   KvsTracedat *self =
       kvs_reader_new (sizeof *self, &tracedat_class, kvs_recording_new ("trace.dat"), source);
   g_autoptr (KvsReader) direct = &self->base;

@@ -2,6 +2,7 @@
 
 #include "input/reader-private.h"
 #include "input/tracedat/tracedat-clock.h"
+#include "input/tracedat/tracedat-codec.h"
 #include "input/tracing-data.h"
 
 /* The layout is that of trace-cmd.dat.v6(5) and trace-cmd.dat.v7(5). Sections share their ids with
@@ -28,13 +29,6 @@ typedef enum
   KVS_N_OPTIONS,
 } KvsOption;
 
-typedef enum
-{
-  KVS_CODEC_NONE,
-  KVS_CODEC_ZSTD,
-  KVS_CODEC_ZLIB
-} KvsCodec;
-
 /* The pages of one CPU in one buffer. */
 typedef struct
 {
@@ -53,6 +47,7 @@ typedef struct
   KvsExtent content;
 } KvsSectionHeader;
 
+/* An open trace.dat: what its header says, and where its parts lie. */
 typedef struct
 {
   KvsReader base;
@@ -69,35 +64,16 @@ typedef struct
   /* Where the scan stands. */
   guint next_cpu;
   guint64 next_offset; /* 0 at the start of a CPU */
-
 } KvsTracedat;
 
-/* tracedat-header.c */
-gboolean kvs_tracedat_read_header (KvsTracedat *self, GError **error);
+/* Says that the header is damaged, and is FALSE. */
+gboolean kvs_tracedat_fail_header (GError **error);
+
+KvsWalk kvs_tracedat_walk (const KvsTracedat *self, guint64 offset);
 gboolean kvs_tracedat_read_section_header (const KvsTracedat *self, guint64 offset,
                                            KvsSectionHeader *header);
-/* Unpacked. NULL if it is damaged or not the section @id. */
+/* The unpacked content. NULL if it is damaged or not the section @id. */
 GBytes *kvs_tracedat_load_section (const KvsTracedat *self, guint64 offset, KvsOption id);
+
 gboolean kvs_tracedat_add_buffer (KvsTracedat *self, const char *name, GError **error);
 gboolean kvs_tracedat_add_cpu (KvsTracedat *self, KvsCpuData cpu, GError **error);
-KvsWalk kvs_tracedat_walk (const KvsTracedat *self, guint64 offset);
-
-/* tracedat-options.c */
-gboolean kvs_tracedat_read_option (KvsTracedat *self, guint16 id, KvsCursor *option,
-                                   GError **error);
-void kvs_recording_set_uname (KvsRecording *recording, const char *uname);
-
-/* tracedat-salvage.c: finds what it can of a v7 file that has lost its tables. */
-gboolean kvs_tracedat_salvage (KvsTracedat *self, guint64 first_section, GError **error);
-
-/* tracedat-page.c */
-void kvs_tracedat_decode_pages (const KvsTracedat *self, const KvsCpuData *cpu, const guint8 *pages,
-                                gsize size, KvsBatch *batch);
-
-/* tracedat-reader.c. @context may be NULL. */
-gboolean kvs_codec_unpack (KvsCodec codec, const guint8 *packed, gsize packed_size, guint8 *out,
-                           gsize size);
-
-/* libtracecmd-reader.c. @known, which may be NULL, is what the direct reader made of the header. */
-KvsReader *kvs_libtracecmd_open (const KvsSource *source, const KvsReader *known, KvsJob *job,
-                                 GError **error);

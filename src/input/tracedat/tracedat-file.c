@@ -1,0 +1,106 @@
+#include "input/tracedat/tracedat-file.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+
+#include <glib/gi18n.h>
+
+#define MIN_PAGE_SIZE 64
+#define SECTION_IS_PACKED 1
+
+gboolean
+kvs_tracedat_fail_header (GError **error)
+{
+  return kvs_fail (
+      error, KVS_ERROR_UNREADABLE,
+      _ ("The trace.dat is truncated or damaged in its header, so no event can be read."));
+}
+
+KvsWalk
+kvs_tracedat_walk (const KvsTracedat *self, guint64 offset)
+{
+  return (KvsWalk){ self->base.source, offset, self->base.recording->schema->big_endian };
+}
+
+gboolean
+kvs_tracedat_add_buffer (KvsTracedat *self, const char *name, GError **error)
+{
+  GPtrArray *names = self->base.recording->buffer_names;
+
+  if (names->len == KVS_MAX_BUFFERS)
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more buffers than the limit of %d."),
+                     KVS_MAX_BUFFERS);
+  g_ptr_array_add (names, g_strdup (name));
+  return TRUE;
+}
+
+gboolean
+kvs_tracedat_add_cpu (KvsTracedat *self, KvsCpuData cpu, GError **error)
+{
+  KvsReader *reader = &self->base;
+  guint64 file_size = reader->source->size;
+  guint64 room = file_size - MIN (cpu.extent.offset, file_size);
+
+  if (cpu.extent.size == 0)
+    return TRUE;
+  if (cpu.cpu < 0 || cpu.cpu >= KVS_MAX_CPUS)
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more CPUs than the limit of %d."),
+                     KVS_MAX_CPUS);
+  if (cpu.page_size < MIN_PAGE_SIZE || cpu.page_size > KVS_MAX_PAGE_SIZE)
+    return kvs_fail (error, KVS_ERROR_LIMIT,
+                     _ ("Its page size of %u bytes is damaged, or beyond the limit of %d."),
+                     cpu.page_size, KVS_MAX_PAGE_SIZE);
+  if (cpu.extent.size > room)
+    {
+      reader->missing_bytes += cpu.extent.size - room;
+      cpu.extent.size = room;
+      cpu.is_cut = TRUE;
+    }
+  reader->data_size += cpu.extent.size;
+  /* CPUs that share pages would count events twice. */
+  if (reader->data_size > file_size || cpu.extent.offset == 0 || self->cpus->len > file_size)
+    return kvs_tracedat_fail_header (error);
+  g_array_append_val (self->cpus, cpu);
+  return TRUE;
+}
+
+gboolean
+kvs_tracedat_read_section_header (const KvsTracedat *self, guint64 offset, KvsSectionHeader *header)
+{
+  KvsWalk walk = kvs_tracedat_walk (self, offset);
+
+  header->id = kvs_walk_u16 (&walk);
+  header->is_packed = kvs_walk_u16 (&walk) & SECTION_IS_PACKED;
+  kvs_walk_u32 (&walk); /* its description */
+  header->content.size = kvs_walk_u64 (&walk);
+  header->content.offset = walk.offset;
+  return offset > 0 && !walk.overrun;
+}
+
+GBytes *
+kvs_tracedat_load_section (const KvsTracedat *self, guint64 offset, KvsOption id)
+{
+  g_autoptr (GBytes) packed = NULL;
+  g_autofree guint8 *data = NULL;
+  KvsSectionHeader header;
+  guint32 packed_size, size;
+  KvsWalk walk;
+
+  if (!kvs_tracedat_read_section_header (self, offset, &header) || header.id != id)
+    return NULL;
+  if (!header.is_packed)
+    return kvs_extent_load (self->base.source, header.content);
+
+  walk = kvs_tracedat_walk (self, header.content.offset);
+  packed_size = kvs_walk_u32 (&walk);
+  size = kvs_walk_u32 (&walk);
+  packed = kvs_walk_bytes (&walk, packed_size);
+  if (!packed || size > KVS_MAX_SECTION_SIZE ||
+      size / KVS_MAX_PACKING_RATIO > packed_size + KVS_MAX_LINE_LENGTH)
+    return NULL;
+  data = g_try_malloc (size + 1);
+  if (!data || !kvs_codec_unpack (self->codec, NULL, g_bytes_get_data (packed, NULL), packed_size,
+                                  data, size))
+    return NULL;
+  return g_bytes_new_take (g_steal_pointer (&data), size);
+}
