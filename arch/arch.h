@@ -120,7 +120,7 @@ typedef enum
   KVS_ROLE_ENDING,
   /* The open exit is that of a nested guest (L2). */
   KVS_ROLE_NESTED_EXIT,
-  /* The open exit is passed on to the guest hypervisor (L1), so the next entry runs L1. */
+  /* The next entry runs the guest hypervisor (L1). If the open exit is L2's, it is passed on. */
   KVS_ROLE_NESTED_REFLECT,
   /* The next entry runs L2. */
   KVS_ROLE_NESTED_ENTER,
@@ -134,7 +134,7 @@ typedef enum
   KVS_N_ARCH_ROLES,
 } KvsRole;
 
-#define KVS_MAX_PROBE_FIELDS 5
+#define KVS_MAX_PROBE_FIELDS 6
 #define KVS_LAST_CASE 3
 
 /* One meaning of one layout of one event. An event may have several probes: for each @role, the
@@ -197,11 +197,17 @@ typedef struct
   const char *title; /* "x86", "POWER" */
   const KvsProbe *probes;
   gsize n_probes;
-  const KvsTextEvent *text_events; /* how the probes' events read as text */
-  gsize n_text_events;
+  /* How the architecture's events read as text. The list ends with a NULL name. */
+  const KvsTextEvent *text_events;
+  /* The kernel logs KVS_ROLE_READ_DONE before a read as well as after it, so the span ends at the
+   * last such event of its exit, and not at the first. */
+  gboolean logs_reads_twice;
   /* Fills in what it knows of a reason, a detail, an ending or a host vector. @description arrives
    * zeroed. */
   void (*describe) (const KvsNaming *naming, KvsKey key, KvsDescription *description);
+  /* Returns the key under which @reason is to be counted. One reason can have two keys where text
+   * gives it now by name and now by number. The function may be NULL. */
+  KvsKey (*unify_reason) (const KvsNaming *naming, KvsKey reason);
   /* "Intel" or "AMD". The function, or its result, may be NULL. */
   const char *(*get_vendor) (const KvsNaming *naming);
 } KvsArch;

@@ -1,180 +1,18 @@
-#include "arch/descriptor.h"
+/* What arm64's events mean. */
 
-#define REASON_TRAP KVS_KEY_REASON        /* by exception class */
-#define REASON_OTHER (KVS_KEY_REASON + 1) /* by exception type */
-#define DETAIL_SYSTEM_REGISTER KVS_KEY_OTHER_DETAIL
+#include "arch/arm64.h"
 
-#define TYPE_SERROR 1
-#define TYPE_TRAP 2
-#define TYPE_MASK 0x7fffffffU /* the top bit says that an SError is pending too */
 #define EARLY_TYPE_TRAP 1
-#define CLASS_WFX 0x01
-#define CLASS_SERROR 0x2f
-#define SMCCC_64_BIT 0x40000000U
-
-/* As in the instruction's encoding. A key is this, doubled, plus 1 for a read. */
-#define REGISTER(op0, op1, crn, crm, op2)                                                          \
-  ((op0) << 14 | (op1) << 11 | (crn) << 7 | (crm) << 3 | (op2))
-
-static const KvsCode types[] = {
-  { 0, "IRQ", "host interrupt" },
-  { TYPE_SERROR, "SERROR", "system error" },
-  { TYPE_TRAP, "TRAP" },
-  { 3, "ILLEGAL", "illegal exception return" },
-  { 0xbadca11, "HYP_GONE", "hypervisor was shut down" },
-  { 0 },
-};
-
-static const KvsCode classes[] = {
-  { 0x00, "UNKNOWN", "undefined instruction" },
-  { CLASS_WFX, "WFx", "guest is idle" },
-  { 0x03, "CP15_32", "32-bit system register access" },
-  { 0x04, "CP15_64", "32-bit system register access" },
-  { 0x05, "CP14_MR", "32-bit debug register access" },
-  { 0x06, "CP14_LS", "32-bit debug register access" },
-  { 0x07, "FP_ASIMD", "first use of floating point" },
-  { 0x08, "CP10_ID", "floating point ID read" },
-  { 0x09, "PAC", "pointer authentication" },
-  { 0x0c, "CP14_64", "32-bit debug register access" },
-  { 0x0d, "BTI", "bad branch target" },
-  { 0x0e, "ILL", "illegal execution state" },
-  { 0x11, "SVC32", "system call" },
-  { 0x12, "HVC32", "hypercall" },
-  { 0x13, "SMC32", "firmware call" },
-  { 0x15, "SVC64", "system call" },
-  { 0x16, "HVC64", "hypercall" },
-  { 0x17, "SMC64", "firmware call" },
-  { 0x18, "SYS64", "system register access" },
-  { 0x19, "SVE", "first use of SVE" },
-  { 0x1a, "ERET", "nested: exception return" },
-  { 0x1c, "FPAC", "pointer authentication failed" },
-  { 0x1d, "SME", "use of SME" },
-  { 0x1f, "IMP_DEF", "implementation defined" },
-  { 0x20, "IABT_LOW", "instruction fetch fault on the host" },
-  { 0x21, "IABT_CUR", "instruction abort in the hypervisor" },
-  { 0x22, "PC_ALIGN", "unaligned program counter" },
-  { 0x24, "DABT_LOW", "MMIO, or guest page fault on the host" },
-  { 0x25, "DABT_CUR", "data abort in the hypervisor" },
-  { 0x26, "SP_ALIGN", "unaligned stack pointer" },
-  { 0x28, "FP_EXC32", "floating point exception" },
-  { 0x2c, "FP_EXC64", "floating point exception" },
-  { 0x30, "BREAKPT_LOW", "breakpoint" },
-  { 0x31, "BREAKPT_CUR", "breakpoint" },
-  { 0x32, "SOFTSTP_LOW", "single step" },
-  { 0x33, "SOFTSTP_CUR", "single step" },
-  { 0x34, "WATCHPT_LOW", "watchpoint" },
-  { 0x35, "WATCHPT_CUR", "watchpoint" },
-  { 0x38, "BKPT32", "breakpoint instruction" },
-  { 0x3a, "VECTOR32", "vector catch" },
-  { 0x3c, "BRK64", "breakpoint instruction" },
-  { 0 },
-};
-
-/* Without SMCCC_64_BIT. */
-static const KvsCode calls[] = {
-  { 0x80000000, "SMCCC_VERSION" },
-  { 0x80000001, "SMCCC_ARCH_FEATURES" },
-  { 0x80000002, "SMCCC_ARCH_SOC_ID" },
-  { 0x80003fff, "SMCCC_ARCH_WORKAROUND_3" },
-  { 0x80007fff, "SMCCC_ARCH_WORKAROUND_2" },
-  { 0x80008000, "SMCCC_ARCH_WORKAROUND_1" },
-  { 0x84000000, "PSCI_VERSION" },
-  { 0x84000001, "PSCI CPU_SUSPEND" },
-  { 0x84000002, "PSCI CPU_OFF" },
-  { 0x84000003, "PSCI CPU_ON" },
-  { 0x84000004, "PSCI AFFINITY_INFO" },
-  { 0x84000005, "PSCI MIGRATE" },
-  { 0x84000006, "PSCI MIGRATE_INFO_TYPE" },
-  { 0x84000007, "PSCI MIGRATE_INFO_UP_CPU" },
-  { 0x84000008, "PSCI SYSTEM_OFF" },
-  { 0x84000009, "PSCI SYSTEM_RESET" },
-  { 0x8400000a, "PSCI_FEATURES" },
-  { 0x8400000e, "PSCI SYSTEM_SUSPEND" },
-  { 0x8400000f, "PSCI_SET_SUSPEND_MODE" },
-  { 0x84000012, "PSCI SYSTEM_RESET2" },
-  { 0x84000015, "PSCI SYSTEM_OFF2" },
-  { 0x84000050, "TRNG_VERSION" },
-  { 0x84000051, "TRNG_FEATURES" },
-  { 0x84000052, "TRNG_GET_UUID" },
-  { 0x84000053, "TRNG_RND" },
-  { 0x85000020, "PV_TIME_FEATURES" },
-  { 0x85000021, "PV_TIME_ST" },
-  { 0x86000000, "KVM_FEATURES" },
-  { 0x86000001, "KVM_PTP" },
-  { 0x8600ff01, "KVM_CALL_UID" },
-  { 0 },
-};
-
-static const KvsDeviceRange services[] = {
-  { 0x80000000, 0x8000ffff, "SMCCC" },
-  { 0x84000000, 0x8400001f, "PSCI" },
-  { 0x84000050, 0x8400005f, "random number service" },
-  { 0x85000020, 0x8500003f, "stolen time service" },
-  { 0x86000000, 0x8600ffff, "KVM hypercalls" },
-  { 0 },
-};
-
-/* The architecture fixes no addresses, so these say whose they are. */
-static const KvsDeviceRange addresses[] = {
-  { 0x08000000, 0x0800ffff, "GIC (QEMU virt)", "GIC distributor (QEMU virt)" },
-  { 0x08080000, 0x0809ffff, "GIC (QEMU virt)", "GIC ITS (QEMU virt)" },
-  { 0x080a0000, 0x08ffffff, "GIC (QEMU virt)", "GIC redistributor (QEMU virt)" },
-  { 0x09000000, 0x09000fff, "serial port (QEMU virt)" },
-  { 0x09010000, 0x09010fff, "RTC (QEMU virt)" },
-  { 0x09020000, 0x09020017, "fw_cfg (QEMU virt)" },
-  { 0x09030000, 0x09030fff, "GPIO (QEMU virt)" },
-  { 0x0a000000, 0x0a003fff, "virtio-mmio (QEMU virt)" },
-  { 0x4010000000, 0x401fffffff, "PCI configuration (QEMU virt)" },
-  { 0 },
-};
-
-static const KvsCode registers[] = {
-  { REGISTER (1, 0, 7, 6, 2), "DC ISW" },
-  { REGISTER (1, 0, 7, 10, 2), "DC CSW" },
-  { REGISTER (1, 0, 7, 14, 2), "DC CISW" },
-  { REGISTER (2, 0, 0, 2, 2), "MDSCR_EL1" },
-  { REGISTER (2, 0, 1, 0, 4), "OSLAR_EL1" },
-  { REGISTER (2, 0, 1, 3, 4), "OSDLR_EL1" },
-  { REGISTER (3, 0, 0, 4, 0), "ID_AA64PFR0_EL1" },
-  { REGISTER (3, 0, 0, 4, 1), "ID_AA64PFR1_EL1" },
-  { REGISTER (3, 0, 0, 5, 0), "ID_AA64DFR0_EL1" },
-  { REGISTER (3, 0, 0, 6, 0), "ID_AA64ISAR0_EL1" },
-  { REGISTER (3, 0, 0, 6, 1), "ID_AA64ISAR1_EL1" },
-  { REGISTER (3, 0, 0, 6, 2), "ID_AA64ISAR2_EL1" },
-  { REGISTER (3, 0, 0, 7, 0), "ID_AA64MMFR0_EL1" },
-  { REGISTER (3, 0, 0, 7, 1), "ID_AA64MMFR1_EL1" },
-  { REGISTER (3, 0, 0, 7, 2), "ID_AA64MMFR2_EL1" },
-  { REGISTER (3, 0, 1, 0, 0), "SCTLR_EL1" },
-  { REGISTER (3, 0, 2, 0, 0), "TTBR0_EL1" },
-  { REGISTER (3, 0, 2, 0, 1), "TTBR1_EL1" },
-  { REGISTER (3, 0, 2, 0, 2), "TCR_EL1" },
-  { REGISTER (3, 0, 9, 14, 1), "PMINTENSET_EL1" },
-  { REGISTER (3, 0, 9, 14, 2), "PMINTENCLR_EL1" },
-  { REGISTER (3, 0, 10, 2, 0), "MAIR_EL1" },
-  { REGISTER (3, 0, 12, 11, 1), "ICC_DIR_EL1" },
-  { REGISTER (3, 0, 12, 11, 5), "ICC_SGI1R_EL1" },
-  { REGISTER (3, 3, 9, 12, 0), "PMCR_EL0" },
-  { REGISTER (3, 3, 9, 12, 1), "PMCNTENSET_EL0" },
-  { REGISTER (3, 3, 9, 12, 2), "PMCNTENCLR_EL0" },
-  { REGISTER (3, 3, 9, 12, 3), "PMOVSCLR_EL0" },
-  { REGISTER (3, 3, 9, 13, 0), "PMCCNTR_EL0" },
-  { REGISTER (3, 3, 9, 14, 0), "PMUSERENR_EL0" },
-  { REGISTER (3, 3, 14, 0, 1), "CNTPCT_EL0" },
-  { REGISTER (3, 3, 14, 2, 0), "CNTP_TVAL_EL0" },
-  { REGISTER (3, 3, 14, 2, 1), "CNTP_CTL_EL0" },
-  { REGISTER (3, 3, 14, 2, 2), "CNTP_CVAL_EL0" },
-  { 0 },
-};
 
 static KvsRole
 set_reason (guint64 type, guint64 exception_class, KvsKey *key)
 {
   if (type != TYPE_TRAP)
-    *key = (KvsKey){ type, REASON_OTHER };
-  else if (exception_class == CLASS_SERROR) /* the two have one name */
-    *key = (KvsKey){ TYPE_SERROR, REASON_OTHER };
+    *key = (KvsKey){ .value = type, .kind = REASON_OTHER };
+  else if (exception_class == CLASS_SERROR) /* The two have one name. */
+    *key = (KvsKey){ .value = TYPE_SERROR, .kind = REASON_OTHER };
   else
-    *key = (KvsKey){ exception_class, REASON_TRAP };
+    *key = (KvsKey){ .value = exception_class, .kind = REASON_TRAP };
   return KVS_ROLE_EXIT;
 }
 
@@ -191,145 +29,215 @@ classify_early_exit (const guint64 *fields, KvsKey *key)
   return set_reason (fields[0] == EARLY_TYPE_TRAP ? TYPE_TRAP : fields[0], fields[1], key);
 }
 
+/* Kernels with this layout log only the class of the last trap, whatever caused the exit. */
+static KvsRole
+classify_untyped_exit (const guint64 *fields, KvsKey *key)
+{
+  return set_reason (TYPE_TRAP, fields[0], key);
+}
+
+static KvsRole
+classify_exit_without_reason (const guint64 *fields, KvsKey *key)
+{
+  return set_reason (TYPE_NOT_LOGGED, 0, key);
+}
+
 static KvsRole
 classify_call (const guint64 *fields, KvsKey *key)
 {
-  key->value &= G_MAXUINT32; /* the function is in w0 */
+  key->value &= G_MAXUINT32; /* The function is in w0. */
+  return KVS_ROLE_DETAIL;
+}
+
+guint64
+kvs_arm64_get_register_access (guint64 syndrome)
+{
+  const guint64 code = REGISTER (kvs_get_bits (syndrome, 21, 20), kvs_get_bits (syndrome, 16, 14),
+                                 kvs_get_bits (syndrome, 13, 10), kvs_get_bits (syndrome, 4, 1),
+                                 kvs_get_bits (syndrome, 19, 17));
+
+  return code << 1 | kvs_get_bits (syndrome, 0, 0);
+}
+
+static KvsRole
+classify_register_trap (const guint64 *fields, KvsKey *key)
+{
+  key->value = kvs_arm64_get_register_access (fields[0]);
   return KVS_ROLE_DETAIL;
 }
 
 static KvsRole
-classify_register (const guint64 *fields, KvsKey *key)
+classify_register_access (const guint64 *fields, KvsKey *key)
 {
-  guint64 syndrome = fields[0];
+  const guint64 code =
+      REGISTER (fields[0] & 3, fields[1] & 7, fields[2] & 15, fields[3] & 15, fields[4] & 7);
 
-  key->value = REGISTER (syndrome >> 20 & 3, syndrome >> 14 & 7, syndrome >> 10 & 15,
-                         syndrome >> 1 & 15, syndrome >> 17 & 7)
-                   << 1 |
-               (syndrome & 1);
-  return KVS_ROLE_DETAIL;
+  /* A 32-bit guest's coprocessor registers have no op0, and are numbered differently. */
+  if (fields[0] == 0)
+    return KVS_ROLE_NONE;
+  return kvs_set_operand (key, DETAIL_SYSTEM_REGISTER, code << 1 | (fields[5] ? 0 : 1));
+}
+
+static KvsRole
+classify_wait (const guint64 *fields, KvsKey *key)
+{
+  return fields[0] == TRUE ? KVS_ROLE_DETAIL : KVS_ROLE_NONE;
+}
+
+KvsAccess
+kvs_arm64_get_abort_access (guint64 syndrome)
+{
+  if (kvs_get_bits (syndrome, 31, 26) == CLASS_INSTRUCTION_ABORT)
+    return KVS_ACCESS_EXECUTE;
+  return kvs_get_bit (syndrome, 6) ? KVS_ACCESS_WRITE : KVS_ACCESS_READ;
+}
+
+static KvsRole
+classify_fault (const guint64 *fields, KvsKey *key)
+{
+  return kvs_set_operand (key, KVS_DETAIL_FAULT, kvs_arm64_get_abort_access (fields[0]));
+}
+
+static KvsRole
+classify_undecodable_access (const guint64 *fields, KvsKey *key)
+{
+  return kvs_set_ending (key, KVS_ENDING_FAILED_EMULATION, KVS_ENDING_CODE_PLAIN);
+}
+
+/* A guest hypervisor runs at EL2, and its programs at EL0 with HCR_EL2.TGE set. */
+static gboolean
+is_nested_guest (guint64 spsr, guint64 hcr)
+{
+  const gboolean is_32_bit = kvs_get_bit (spsr, 4);
+  const guint64 level = is_32_bit ? 0 : kvs_get_bits (spsr, 3, 2);
+
+  return level == 1 || (level == 0 && !kvs_get_bit (hcr, 27));
+}
+
+static KvsRole
+classify_exception_return (const guint64 *fields, KvsKey *key)
+{
+  return is_nested_guest (fields[0], fields[1]) ? KVS_ROLE_NESTED_ENTER : KVS_ROLE_NONE;
+}
+
+static KvsRole
+classify_nested_exception (const guint64 *fields, KvsKey *key)
+{
+  return is_nested_guest (fields[0], fields[1]) ? KVS_ROLE_NESTED_EXIT : KVS_ROLE_NONE;
 }
 
 static const KvsProbe probes[] = {
-  { "kvm",
-    "kvm_exit",
-    KVS_ROLE_EXIT,
-    REASON_TRAP,
-    { "ret", "esr_ec" },
-    "vcpu_pc",
+  { .system = "kvm",
+    .event = "kvm_exit",
+    .role = KVS_ROLE_EXIT,
+    .kind = REASON_TRAP,
+    .fields = { "ret", "esr_ec" },
+    .pc_field = "vcpu_pc",
     .classify = classify_exit },
-  { "kvm",
-    "kvm_exit",
-    KVS_ROLE_EXIT,
-    REASON_TRAP,
-    { "ret", "hsr_ec" },
-    "vcpu_pc",
+  { .system = "kvm",
+    .event = "kvm_exit",
+    .role = KVS_ROLE_EXIT,
+    .kind = REASON_TRAP,
+    .fields = { "ret", "hsr_ec" },
+    .pc_field = "vcpu_pc",
     .classify = classify_exit },
-  { "kvm",
-    "kvm_exit",
-    KVS_ROLE_EXIT,
-    REASON_TRAP,
-    { "idx", "exit_reason" },
-    "vcpu_pc",
+  { .system = "kvm",
+    .event = "kvm_exit",
+    .role = KVS_ROLE_EXIT,
+    .kind = REASON_TRAP,
+    .fields = { "idx", "exit_reason" },
+    .pc_field = "vcpu_pc",
     .classify = classify_early_exit },
-  { "kvm", "kvm_entry", KVS_ROLE_ENTRY, KVS_KEY_NONE, { "vcpu_pc" } },
+  { .system = "kvm",
+    .event = "kvm_exit",
+    .role = KVS_ROLE_EXIT,
+    .kind = REASON_TRAP,
+    .fields = { "exit_reason", "vcpu_pc" },
+    .pc_field = "vcpu_pc",
+    .classify = classify_untyped_exit },
+  { .system = "kvm",
+    .event = "kvm_exit",
+    .role = KVS_ROLE_EXIT,
+    .kind = REASON_OTHER,
+    .fields = { "vcpu_pc" },
+    .pc_field = "vcpu_pc",
+    .classify = classify_exit_without_reason },
+  { .system = "kvm",
+    .event = "kvm_entry",
+    .role = KVS_ROLE_ENTRY,
+    .fields = { "vcpu_pc" },
+    .pc_field = "vcpu_pc" },
   KVS_PROBE_MMIO,
-  { "kvm", "kvm_hvc_arm64", KVS_ROLE_DETAIL, KVS_KEY_HCALL, { "r0" }, .classify = classify_call },
-  { "kvm",
-    "kvm_handle_sys_reg",
-    KVS_ROLE_DETAIL,
-    DETAIL_SYSTEM_REGISTER,
-    { "hsr" },
-    .classify = classify_register },
-  KVS_PROBE_USERSPACE_EXIT,
-  { "kvm", "kvm_timer_restore_state", KVS_ROLE_FROM_VMM },
-  { "kvm",
-    "kvm_get_timer_map",
-    KVS_ROLE_VCPU_HINT,
-    KVS_KEY_NONE,
-    { "vcpu_id" },
+  { .system = "kvm",
+    .event = "kvm_hvc_arm64",
+    .role = KVS_ROLE_DETAIL,
+    .kind = KVS_KEY_HCALL,
+    .fields = { "r0" },
+    .classify = classify_call },
+  { .system = "kvm",
+    .event = "kvm_handle_sys_reg",
+    .role = KVS_ROLE_DETAIL,
+    .kind = DETAIL_SYSTEM_REGISTER,
+    .fields = { "hsr" },
+    .classify = classify_register_trap },
+  { .system = "kvm",
+    .event = "kvm_sys_access",
+    .role = KVS_ROLE_OPERAND,
+    .kind = DETAIL_SYSTEM_REGISTER,
+    .fields = { "Op0", "Op1", "CRn", "CRm", "Op2", "is_write" },
+    .classify = classify_register_access },
+  { .system = "kvm",
+    .event = "kvm_wfx_arm64",
+    .role = KVS_ROLE_DETAIL,
+    .kind = DETAIL_WFE,
+    .fields = { "is_wfe" },
+    .classify = classify_wait,
+    .case_field = "is_wfe" },
+  { .system = "kvm",
+    .event = "kvm_guest_fault",
+    .role = KVS_ROLE_OPERAND,
+    .kind = KVS_DETAIL_FAULT,
+    .fields = { "hsr" },
+    .classify = classify_fault },
+  { .system = "kvm",
+    .event = "kvm_mmio_nisv",
+    .role = KVS_ROLE_ENDING,
+    .kind = KVS_KEY_ENDING,
+    .classify = classify_undecodable_access },
+  KVS_PROBES_USERSPACE_EXIT,
+  { .system = "kvm", .event = "kvm_timer_restore_state", .role = KVS_ROLE_FROM_VMM },
+  { .system = "kvm",
+    .event = "kvm_get_timer_map",
+    .role = KVS_ROLE_VCPU_HINT,
+    .fields = { "vcpu_id" },
     .vcpu_field = "vcpu_id" },
+  { .system = "kvm",
+    .event = "kvm_nested_eret",
+    .role = KVS_ROLE_NESTED_ENTER,
+    .fields = { "spsr_el2", "hcr_el2" },
+    .classify = classify_exception_return },
+  { .system = "kvm",
+    .event = "kvm_inject_nested_exception",
+    .role = KVS_ROLE_NESTED_EXIT,
+    .fields = { "spsr_el2", "hcr_el2" },
+    .classify = classify_nested_exception },
+  { .system = "kvm", .event = "kvm_inject_nested_exception", .role = KVS_ROLE_NESTED_REFLECT },
+  /* These name the IPI by a pointer into the kernel, so all IPIs have one key. */
+  { .system = "ipi",
+    .event = "ipi_entry",
+    .role = KVS_ROLE_HANDLER_ENTRY,
+    .kind = KVS_KEY_HOST_VECTOR },
+  { .system = "ipi",
+    .event = "ipi_exit",
+    .role = KVS_ROLE_HANDLER_EXIT,
+    .kind = KVS_KEY_HOST_VECTOR },
 };
-
-static gboolean
-resolve_type (const char *name, guint64 values[2])
-{
-  return kvs_code_parse (types, name, &values[0]);
-}
-
-static const KvsTextEvent text_events[] = {
-  { "kvm",
-    "kvm_exit",
-    { "{ret:n}: HSR_EC: {esr_ec:x} ({esr_ec:l}), PC: {vcpu_pc:x}" },
-    resolve_type },
-  { "kvm", "kvm_entry", { "PC: {vcpu_pc:x}" } },
-  { "kvm", "kvm_hvc_arm64", { "HVC at {vcpu_pc:x} (r0: {r0:x}, imm: {imm:x})" } },
-  { "kvm", "kvm_handle_sys_reg", { "HSR {hsr:x}" } },
-  { "kvm", "kvm_get_timer_map", { "VCPU: {vcpu_id:d}," } },
-};
-
-static const KvsSymbolTable *
-get_class_table (const KvsNaming *naming)
-{
-  static const char *const fields[] = { "esr_ec", "hsr_ec", "exit_reason" };
-  const KvsSymbolTable *table = NULL;
-
-  for (gsize i = 0; i < G_N_ELEMENTS (fields) && !table; i++)
-    table = kvs_naming_get_table (naming, "kvm", "kvm_exit", fields[i], 0);
-  return table;
-}
-
-static void
-describe_call (guint64 function, KvsDescription *description)
-{
-  guint64 plain = function & ~(guint64) SMCCC_64_BIT;
-  const char *name = kvs_code_get_name (calls, plain);
-
-  kvs_describe_range (services, plain, description);
-  if (name)
-    {
-      g_free (description->label);
-      description->label = g_strdup (name);
-    }
-}
-
-static void
-describe_register (guint value, KvsDescription *description)
-{
-  guint code = value >> 1;
-  g_autofree char *generic = g_strdup_printf ("S%u_%u_C%u_C%u_%u", code >> 14, code >> 11 & 7,
-                                              code >> 7 & 15, code >> 3 & 15, code & 7);
-  const char *name = kvs_code_get_name (registers, code);
-
-  description->name = g_strconcat (generic, value & 1 ? ":R" : ":W", NULL);
-  description->label = g_strdup (name);
-  description->device = name ? name : g_intern_string (generic);
-}
-
-static void
-describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
-{
-  if (key.kind == REASON_TRAP)
-    {
-      kvs_describe_code (get_class_table (naming), classes, key.value, description);
-      description->is_idle = key.value == CLASS_WFX;
-    }
-  else if (key.kind == REASON_OTHER)
-    {
-      kvs_describe_code (kvs_naming_get_table (naming, "kvm", "kvm_exit", "ret", 0), types,
-                         key.value, description);
-      if (!description->name)
-        description->name = g_strdup_printf ("EXCEPTION_0x%" PRIx64, key.value);
-    }
-  else if (key.kind == KVS_KEY_HCALL)
-    describe_call (key.value, description);
-  else if (key.kind == DETAIL_SYSTEM_REGISTER)
-    describe_register (key.value, description);
-  else if (kvs_key_is_mmio (key) && !kvs_describe_range (addresses, key.value, description))
-    kvs_describe_mmio_page (key.value, description);
-}
 
 const KvsArch kvs_arch_arm64 = {
-  "arm64",  "arm64", probes, G_N_ELEMENTS (probes), text_events, G_N_ELEMENTS (text_events),
-  describe,
+  .name = "arm64",
+  .title = "arm64",
+  .probes = probes,
+  .n_probes = G_N_ELEMENTS (probes),
+  .text_events = kvs_arm64_text_events,
+  .describe = kvs_arm64_describe,
 };

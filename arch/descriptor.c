@@ -2,13 +2,6 @@
 
 #define MMIO_PAGE_MASK (~(guint64) 0xfff)
 
-enum
-{
-  MMIO_READ_PENDING,
-  MMIO_READ_DONE,
-  MMIO_WRITE
-};
-
 const KvsCode *
 kvs_code_find (const KvsCode *codes, guint64 value)
 {
@@ -92,13 +85,16 @@ kvs_intern_device (const char *format, ...)
   return g_intern_string (name);
 }
 
-KvsRole
-kvs_classify_mmio (const guint64 *fields, KvsKey *key)
+void
+kvs_describe_as_number (const char *prefix, guint64 value, KvsDescription *description)
 {
-  if (fields[1] == MMIO_WRITE)
-    return KVS_ROLE_ACCESS;
-  key->kind = KVS_KEY_MMIO_READ;
-  if (fields[1] == MMIO_READ_DONE)
-    return KVS_ROLE_READ_DONE;
-  return fields[1] == MMIO_READ_PENDING ? KVS_ROLE_DETAIL : KVS_ROLE_NONE;
+  if (!description->name)
+    description->name = g_strdup_printf ("%s0x%" PRIx64, prefix, value);
+}
+
+void
+kvs_describe_csr (guint64 value, KvsDescription *description)
+{
+  description->name = g_strdup_printf ("CSR 0x%" PRIx64 ":%s", value >> 1, value & 1 ? "W" : "R");
+  description->device = "control registers";
 }

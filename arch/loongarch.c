@@ -1,5 +1,11 @@
 #include "arch/descriptor.h"
 
+/* The value is the number of a control register, doubled, plus 1 for a write. */
+#define DETAIL_CSR KVS_FIRST_OWN_DETAIL
+
+#define CSR_OPCODE_SHIFT 24
+#define CSR_OPCODE 0x4
+
 /* Beyond the exception codes: what a privilege error turns out to be. The kernel numbers the first
  * four. */
 enum
@@ -42,8 +48,11 @@ classify_instruction (const guint64 *fields, KvsKey *key)
     guint opcode;
     guint reason;
   } opcodes[] = {
-    { 24, 0x0, EXIT_CPUCFG },  { 24, 0x4, EXIT_CSR },    { 22, 0x18, EXIT_CACHE },
-    { 15, 0xc90, EXIT_IOCSR }, { 15, 0xc91, EXIT_IDLE },
+    { .shift = 24, .opcode = 0x0, .reason = EXIT_CPUCFG },
+    { .shift = CSR_OPCODE_SHIFT, .opcode = CSR_OPCODE, .reason = EXIT_CSR },
+    { .shift = 22, .opcode = 0x18, .reason = EXIT_CACHE },
+    { .shift = 15, .opcode = 0xc90, .reason = EXIT_IOCSR },
+    { .shift = 15, .opcode = 0xc91, .reason = EXIT_IDLE },
   };
 
   key->value = EXIT_OTHER_INSTRUCTION;
@@ -53,21 +62,63 @@ classify_instruction (const guint64 *fields, KvsKey *key)
   return KVS_ROLE_REFINE;
 }
 
-/* kvm_exit_idle and kvm_exit_cache follow the kvm_exit of the same exit. */
+/* The instruction only reads if its register rj is 0. */
+static KvsRole
+classify_csr (const guint64 *fields, KvsKey *key)
+{
+  const guint64 word = fields[0];
+
+  if (word >> CSR_OPCODE_SHIFT != CSR_OPCODE)
+    return KVS_ROLE_NONE;
+  return kvs_set_operand (key, DETAIL_CSR,
+                          kvs_get_bits (word, 23, 10) << 1 | (kvs_get_bits (word, 9, 5) != 0));
+}
+
 static const KvsProbe probes[] = {
-  { "kvm", "kvm_exit", KVS_ROLE_EXIT, KVS_KEY_REASON, { "reason", "pc" }, "pc", "vcpu_id" },
-  { "kvm", "kvm_enter", KVS_ROLE_ENTRY, KVS_KEY_NONE, { "pc" }, .vcpu_field = "vcpu_id" },
-  { "kvm", "kvm_reenter", KVS_ROLE_ENTRY, KVS_KEY_NONE, { "pc" }, .vcpu_field = "vcpu_id" },
-  { "kvm",
-    "kvm_exit_gspr",
-    KVS_ROLE_REFINE,
-    KVS_KEY_REASON,
-    { "inst_word" },
+  { .system = "kvm",
+    .event = "kvm_exit",
+    .role = KVS_ROLE_EXIT,
+    .kind = KVS_KEY_REASON,
+    .fields = { "reason", "pc" },
+    .pc_field = "pc",
+    .vcpu_field = "vcpu_id" },
+  { .system = "kvm",
+    .event = "kvm_enter",
+    .role = KVS_ROLE_ENTRY,
+    .fields = { "pc" },
+    .pc_field = "pc",
+    .vcpu_field = "vcpu_id" },
+  { .system = "kvm",
+    .event = "kvm_reenter",
+    .role = KVS_ROLE_ENTRY,
+    .fields = { "pc" },
+    .pc_field = "pc",
+    .vcpu_field = "vcpu_id" },
+  { .system = "kvm",
+    .event = "kvm_exit_gspr",
+    .role = KVS_ROLE_REFINE,
+    .kind = KVS_KEY_REASON,
+    .fields = { "inst_word" },
     .classify = classify_instruction },
-  { "kvm", "kvm_exit_idle", KVS_ROLE_REFINE, KVS_KEY_REASON, { "reason" } },
-  { "kvm", "kvm_exit_cache", KVS_ROLE_REFINE, KVS_KEY_REASON, { "reason" } },
+  { .system = "kvm",
+    .event = "kvm_exit_gspr",
+    .role = KVS_ROLE_OPERAND,
+    .kind = DETAIL_CSR,
+    .fields = { "inst_word" },
+    .classify = classify_csr },
+  /* These two follow the kvm_exit of the same exit. */
+  { .system = "kvm",
+    .event = "kvm_exit_idle",
+    .role = KVS_ROLE_REFINE,
+    .kind = KVS_KEY_REASON,
+    .fields = { "reason" } },
+  { .system = "kvm",
+    .event = "kvm_exit_cache",
+    .role = KVS_ROLE_REFINE,
+    .kind = KVS_KEY_REASON,
+    .fields = { "reason" } },
   KVS_PROBE_MMIO,
-  KVS_PROBE_USERSPACE_EXIT,
+  KVS_PROBES_USERSPACE_EXIT,
 };
 
 static gboolean
@@ -76,24 +127,25 @@ resolve_reason (const char *name, guint64 values[2])
   return kvs_code_parse (reasons, name, &values[0]);
 }
 
-#define ENTRY_PATTERNS                                                                             \
+#define ENTRY_EVENT(event)                                                                         \
   {                                                                                                \
-    "vcpu {vcpu_id:d} PC: {pc:x}", "PC: {pc:x}"                                                    \
+    .system = "kvm", .name = (event), .patterns = { "vcpu {vcpu_id:d} PC: {pc:x}", "PC: {pc:x}" }  \
   }
-#define EXIT_PATTERNS                                                                              \
+#define EXIT_EVENT(event)                                                                          \
   {                                                                                                \
-    "vcpu {vcpu_id:d} [{reason:n}] PC: {pc:x}", "[{reason:n}] PC: {pc:x}"                          \
+    .system = "kvm", .name = (event),                                                              \
+    .patterns = { "vcpu {vcpu_id:d} [{reason:n}] PC: {pc:x}", "[{reason:n}] PC: {pc:x}" },         \
+    .resolve = resolve_reason                                                                      \
   }
 
 static const KvsTextEvent text_events[] = {
-  { "kvm", "kvm_exit", EXIT_PATTERNS, resolve_reason },
-  { "kvm", "kvm_enter", ENTRY_PATTERNS },
-  { "kvm", "kvm_reenter", ENTRY_PATTERNS },
-  { "kvm",
-    "kvm_exit_gspr",
-    { "vcpu {vcpu_id:d} Inst word: {inst_word:x}", "Inst word: {inst_word:x}" } },
-  { "kvm", "kvm_exit_idle", EXIT_PATTERNS, resolve_reason },
-  { "kvm", "kvm_exit_cache", EXIT_PATTERNS, resolve_reason },
+  EXIT_EVENT ("kvm_exit"),
+  EXIT_EVENT ("kvm_exit_idle"),
+  EXIT_EVENT ("kvm_exit_cache"),
+  ENTRY_EVENT ("kvm_enter"),
+  ENTRY_EVENT ("kvm_reenter"),
+  { .system = "kvm", .name = "kvm_exit_gspr", .patterns = { "vcpu {vcpu_id:d} Inst word: {inst_word:x}", "Inst word: {inst_word:x}", } },
+  { 0 },
 };
 
 static void
@@ -105,11 +157,18 @@ describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
                          key.value, description);
       description->is_idle = key.value == EXIT_IDLE;
     }
-  else if (kvs_key_is_mmio (key))
-    kvs_describe_mmio_page (key.value, description);
+  else if (key.kind == DETAIL_CSR)
+    kvs_describe_csr (key.value, description);
+  else
+    kvs_describe_common (key, description);
 }
 
 const KvsArch kvs_arch_loongarch = {
-  "loongarch", "LoongArch", probes, G_N_ELEMENTS (probes), text_events, G_N_ELEMENTS (text_events),
-  describe,
+  .name = "loongarch",
+  .title = "LoongArch",
+  .probes = probes,
+  .n_probes = G_N_ELEMENTS (probes),
+  .text_events = text_events,
+  .logs_reads_twice = TRUE,
+  .describe = describe,
 };

@@ -1,6 +1,10 @@
 layer_sources = files(
   'arch.c',
+  'arm64-naming.c',
+  'arm64-text.c',
   'arm64.c',
+  'common-text.c',
+  'common.c',
   'descriptor.c',
   'loongarch.c',
   'ppc-hcalls.c',
@@ -9,6 +13,9 @@ layer_sources = files(
   's390.c',
   'x86-devices.c',
   'x86-msrs.c',
+  'x86-naming.c',
+  'x86-operands.c',
   'x86-reasons.c',
+  'x86-text.c',
   'x86.c',
 )

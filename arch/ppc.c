@@ -2,6 +2,8 @@
 
 /* Book3S HV. H_CEDE never shows as a hypercall: it is an exit with this trap. */
 #define TRAP_RETURN_TO_HOST 0
+/* A value of kvm_ppc_instr's result. */
+#define EMULATE_FAIL 2
 
 static const KvsCode traps[] = {
   { TRAP_RETURN_TO_HOST, "RETURN_TO_HOST", "guest is idle, or was called back" },
@@ -55,23 +57,50 @@ static const KvsDeviceRange devices[] = {
   { 0 },
 };
 
+static KvsRole
+classify_emulation (const guint64 *fields, KvsKey *key)
+{
+  if (fields[0] != EMULATE_FAIL)
+    return KVS_ROLE_NONE;
+  return kvs_set_ending (key, KVS_ENDING_FAILED_EMULATION, KVS_ENDING_CODE_PLAIN);
+}
+
 static const KvsProbe probes[] = {
-  { "kvm_hv", "kvm_guest_exit", KVS_ROLE_EXIT, KVS_KEY_REASON, { "trap" }, "pc", "vcpu_id" },
-  { "kvm_hv",
-    "kvm_guest_enter",
-    KVS_ROLE_ENTRY,
-    KVS_KEY_NONE,
-    { "vcpu_id" },
+  { .system = "kvm_hv",
+    .event = "kvm_guest_exit",
+    .role = KVS_ROLE_EXIT,
+    .kind = KVS_KEY_REASON,
+    .fields = { "trap" },
+    .pc_field = "pc",
     .vcpu_field = "vcpu_id" },
-  { "kvm_hv",
-    "kvm_hcall_enter",
-    KVS_ROLE_BEGIN,
-    KVS_KEY_HCALL,
-    { "req" },
+  { .system = "kvm_hv",
+    .event = "kvm_guest_enter",
+    .role = KVS_ROLE_ENTRY,
+    .fields = { "vcpu_id" },
+    .pc_field = "pc",
     .vcpu_field = "vcpu_id" },
-  { "kvm_hv", "kvm_hcall_exit", KVS_ROLE_END, KVS_KEY_HCALL, { "ret" } },
-  KVS_PROBE_USERSPACE_EXIT,
-  { "kvm_hv", "kvmppc_run_vcpu_enter", KVS_ROLE_FROM_VMM, .pid_field = "tgid" },
+  { .system = "kvm_hv",
+    .event = "kvm_hcall_enter",
+    .role = KVS_ROLE_BEGIN,
+    .kind = KVS_KEY_HCALL,
+    .fields = { "req" },
+    .vcpu_field = "vcpu_id" },
+  { .system = "kvm_hv",
+    .event = "kvm_hcall_exit",
+    .role = KVS_ROLE_END,
+    .kind = KVS_KEY_HCALL,
+    .fields = { "ret" } },
+  KVS_PROBES_USERSPACE_EXIT,
+  { .system = "kvm_hv",
+    .event = "kvmppc_run_vcpu_enter",
+    .role = KVS_ROLE_FROM_VMM,
+    .pid_field = "tgid" },
+  { .system = "kvm",
+    .event = "kvm_ppc_instr",
+    .role = KVS_ROLE_ENDING,
+    .kind = KVS_KEY_ENDING,
+    .fields = { "emulate" },
+    .classify = classify_emulation },
 };
 
 static gboolean
@@ -101,22 +130,33 @@ resolve_resumption (const char *name, guint64 values[2])
 }
 
 static const KvsTextEvent text_events[] = {
-  { "kvm_hv",
-    "kvm_guest_exit",
-    { "VCPU {vcpu_id:d}: trap={trap:n} pc={pc:x} msr={msr:x}, ceded={ceded:d}" },
-    resolve_trap },
-  { "kvm_hv",
-    "kvm_guest_enter",
-    { "VCPU {vcpu_id:d}: pc={pc:x} pexcp={pending_exceptions:x} ceded={ceded:d}" } },
-  { "kvm_hv",
-    "kvm_hcall_enter",
-    { "VCPU {vcpu_id:d}: hcall={req:n} GPR4-7={gpr4:x},{gpr5:x},{gpr6:x},{gpr7:x}" },
-    resolve_hcall },
-  { "kvm_hv",
-    "kvm_hcall_exit",
-    { "VCPU {vcpu_id:d}: ret={ret:n} hcall_rc={}" },
-    resolve_resumption },
-  { "kvm_hv", "kvmppc_run_vcpu_enter", { "VCPU {vcpu_id:d}: tgid={tgid:d}" } },
+  { .system = "kvm_hv",
+    .name = "kvm_guest_exit",
+    .patterns = { "VCPU {vcpu_id:d}: trap={trap:n} pc={pc:x} msr={msr:x}, ceded={ceded:d}" },
+    .resolve = resolve_trap },
+  { .system = "kvm_hv",
+    .name = "kvm_guest_enter",
+    .patterns = { "VCPU {vcpu_id:d}: pc={pc:x} pexcp={pending_exceptions:x} ceded={ceded:d}" } },
+  { .system = "kvm_hv",
+    .name = "kvm_hcall_enter",
+    .patterns = { "VCPU {vcpu_id:d}: hcall={req:n} GPR4-7={gpr4:x},{gpr5:x},{gpr6:x},{gpr7:x}" },
+    .resolve = resolve_hcall },
+  { .system = "kvm_hv",
+    .name = "kvm_hcall_exit",
+    .patterns = { "VCPU {vcpu_id:d}: ret={ret:n} hcall_rc={}" },
+    .resolve = resolve_resumption },
+  { .system = "kvm_hv",
+    .name = "kvmppc_run_vcpu_enter",
+    .patterns = { "VCPU {vcpu_id:d}: tgid={tgid:d}" } },
+  { .system = "kvm_hv",
+    .name = "kvm_page_fault_enter",
+    .patterns = { "VCPU {vcpu_id:d}: hpte={hpte_v:x}:{hpte_r:x} guest={gpte_r:x} "
+                  "ea={ea:x},{dsisr:h} "
+                  "slot={base_gfn:x},{slot_flags:x}" } },
+  { .system = "kvm",
+    .name = "kvm_ppc_instr",
+    .patterns = { "inst {inst:d} pc {pc:x} emulate {emulate:d}" } },
+  { 0 },
 };
 
 static void
@@ -145,8 +185,15 @@ describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
                          traps, key.value, description);
       description->is_idle = key.value == TRAP_RETURN_TO_HOST;
     }
+  else
+    kvs_describe_common (key, description);
 }
 
 const KvsArch kvs_arch_ppc = {
-  "ppc", "POWER", probes, G_N_ELEMENTS (probes), text_events, G_N_ELEMENTS (text_events), describe,
+  .name = "ppc",
+  .title = "POWER",
+  .probes = probes,
+  .n_probes = G_N_ELEMENTS (probes),
+  .text_events = text_events,
+  .describe = describe,
 };

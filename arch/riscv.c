@@ -3,6 +3,14 @@
 #define REASON_EXCEPTION KVS_KEY_REASON
 #define REASON_INTERRUPT (KVS_KEY_REASON + 1)
 
+/* The value is the number of a control register, doubled, plus 1 for a write. */
+#define DETAIL_CSR KVS_FIRST_OWN_DETAIL
+/* The value is one of waits[]. */
+#define DETAIL_WAIT (KVS_FIRST_OWN_DETAIL + 1)
+
+#define CAUSE_VIRTUAL_INSTRUCTION 22
+#define OPCODE_SYSTEM 0x73
+
 /* The top bit of scause, on 64-bit and on 32-bit hosts. */
 #define INTERRUPT_BITS (G_GUINT64_CONSTANT (1) << 63 | 1U << 31)
 
@@ -23,7 +31,7 @@ static const KvsCode exceptions[] = {
   { 15, "EXC_STORE_PAGE_FAULT", "store page fault" },
   { 20, "EXC_INST_GUEST_PAGE_FAULT", "instruction fetch fault on the host" },
   { 21, "EXC_LOAD_GUEST_PAGE_FAULT", "MMIO read, or guest page fault on the host" },
-  { 22, "EXC_VIRTUAL_INST_FAULT", "WFI or CSR access" },
+  { CAUSE_VIRTUAL_INSTRUCTION, "EXC_VIRTUAL_INST_FAULT", "WFI or CSR access" },
   { 23, "EXC_STORE_GUEST_PAGE_FAULT", "MMIO write, or guest page fault on the host" },
   { 0 },
 };
@@ -43,35 +51,89 @@ static const KvsCode interrupts[] = {
   { 0 },
 };
 
+/* By instruction word. */
+static const KvsCode waits[] = {
+  { 0x10500073, "WFI", "guest waits for an interrupt" },
+  { 0x00d00073, "WRS.NTO", "guest is spinning" },
+  { 0 },
+};
+
 static KvsRole
 classify_exit (const guint64 *fields, KvsKey *key)
 {
   if (fields[0] & INTERRUPT_BITS)
-    *key = (KvsKey){ fields[0] & ~INTERRUPT_BITS, REASON_INTERRUPT };
+    *key = (KvsKey){ .value = fields[0] & ~INTERRUPT_BITS, .kind = REASON_INTERRUPT };
   return KVS_ROLE_EXIT;
 }
 
+/* After a virtual instruction fault, stval holds the instruction, or 0. */
+static KvsRole
+classify_exit_operand (const guint64 *fields, KvsKey *key)
+{
+  const guint64 instruction = fields[1], operation = kvs_get_bits (instruction, 13, 12);
+  /* CSRRW always writes. The other two operations only do if they have a source. */
+  const gboolean is_write = operation == 1 || kvs_get_bits (instruction, 19, 15) != 0;
+
+  if (fields[0] != CAUSE_VIRTUAL_INSTRUCTION || kvs_get_bits (instruction, 6, 0) != OPCODE_SYSTEM)
+    return KVS_ROLE_NONE;
+  if (operation != 0)
+    return kvs_set_operand (key, DETAIL_CSR, kvs_get_bits (instruction, 31, 20) << 1 | is_write);
+  if (kvs_code_find (waits, instruction))
+    return kvs_set_operand (key, DETAIL_WAIT, instruction);
+  return KVS_ROLE_NONE;
+}
+
+/* No event marks the end of a read, so it lasts until the next entry, like a write. */
+static KvsRole
+classify_mmio (const guint64 *fields, KvsKey *key)
+{
+  key->kind = fields[1] ? KVS_KEY_MMIO_WRITE : KVS_KEY_MMIO_READ;
+  return KVS_ROLE_ACCESS;
+}
+
 static const KvsProbe probes[] = {
-  { "kvm",
-    "kvm_exit",
-    KVS_ROLE_EXIT,
-    REASON_EXCEPTION,
-    { "scause" },
-    "sepc",
+  { .system = "kvm",
+    .event = "kvm_exit",
+    .role = KVS_ROLE_EXIT,
+    .kind = REASON_EXCEPTION,
+    .fields = { "scause" },
+    .pc_field = "sepc",
     .classify = classify_exit },
-  { "kvm", "kvm_entry", KVS_ROLE_ENTRY, KVS_KEY_NONE, { "pc" } },
+  { .system = "kvm",
+    .event = "kvm_exit",
+    .role = KVS_ROLE_OPERAND,
+    .fields = { "scause", "stval" },
+    .classify = classify_exit_operand },
+  { .system = "kvm",
+    .event = "kvm_entry",
+    .role = KVS_ROLE_ENTRY,
+    .fields = { "pc" },
+    .pc_field = "pc" },
   /* As text, the entry of a kernel without the stray "016" below cannot be told from arm64's. */
-  { "kvm", "kvm_entry", KVS_ROLE_ENTRY, KVS_KEY_NONE, { "vcpu_pc" } },
+  { .system = "kvm",
+    .event = "kvm_entry",
+    .role = KVS_ROLE_ENTRY,
+    .fields = { "vcpu_pc" },
+    .pc_field = "vcpu_pc" },
+  { .system = "kvm",
+    .event = "kvm_mmio_emulate",
+    .role = KVS_ROLE_ACCESS,
+    .kind = KVS_KEY_MMIO_WRITE,
+    .fields = { "fault_addr", "write" },
+    .classify = classify_mmio,
+    .case_field = "write" },
   KVS_PROBE_MMIO,
-  KVS_PROBE_USERSPACE_EXIT,
+  KVS_PROBES_USERSPACE_EXIT,
 };
 
 static const KvsTextEvent text_events[] = {
-  { "kvm",
-    "kvm_exit",
-    { "SEPC: {sepc:x}, SCAUSE: {scause:x}, STVAL: {stval:x}, HTVAL: {htval:x}, HTINST: "
-      "{htinst:x}" } },
-  { "kvm", "kvm_entry", { "PC: 0x016{pc:x}" } },
+  { .system = "kvm", .name = "kvm_exit", .patterns = { "SEPC: {sepc:x}, SCAUSE: {scause:x}, STVAL: {stval:x}, HTVAL: {htval:x}, HTINST: "
+"{htinst:x}" } },
+  { .system = "kvm", .name = "kvm_entry", .patterns = { "PC: 0x016{pc:x}" } },
+  { .system = "kvm", .name = "kvm_mmio_emulate", .patterns = { "VCPU: {vcpu_id:d}, Store{write=1} MMIO at {fault_addr:x}, len {len:d}, insn {insn:x}, "
+"sepc {sepc:x}", "VCPU: {vcpu_id:d}, Load{write=0} MMIO at {fault_addr:x}, len {len:d}, insn {insn:x}, "
+"sepc {sepc:x}", } },
+  { 0 },
 };
 
 static void
@@ -83,14 +145,24 @@ describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
   else if (key.kind == REASON_INTERRUPT)
     {
       kvs_describe_code (NULL, interrupts, key.value, description);
-      if (!description->name)
-        description->name = g_strdup_printf ("IRQ_0x%" PRIx64, key.value);
+      kvs_describe_as_number ("IRQ_", key.value, description);
     }
-  else if (kvs_key_is_mmio (key))
-    kvs_describe_mmio_page (key.value, description);
+  else if (key.kind == DETAIL_CSR)
+    kvs_describe_csr (key.value, description);
+  else if (key.kind == DETAIL_WAIT)
+    {
+      kvs_describe_code (NULL, waits, key.value, description);
+      description->device = kvs_code_get_name (waits, key.value);
+    }
+  else
+    kvs_describe_common (key, description);
 }
 
 const KvsArch kvs_arch_riscv = {
-  "riscv",  "RISC-V", probes, G_N_ELEMENTS (probes), text_events, G_N_ELEMENTS (text_events),
-  describe,
+  .name = "riscv",
+  .title = "RISC-V",
+  .probes = probes,
+  .n_probes = G_N_ELEMENTS (probes),
+  .text_events = text_events,
+  .describe = describe,
 };

@@ -8,6 +8,8 @@
 #define REASON_PROGRAM (KVS_KEY_REASON + 4)
 
 #define INTERCEPT_WAIT 0x1c
+#define INTERCEPT_VALIDITY 0x20
+#define INTERRUPT_PROGRAM 0xfffe0001
 
 static const KvsCode intercepts[] = {
   { 0x00, "Host interruption", "host interrupt" },
@@ -18,7 +20,7 @@ static const KvsCode intercepts[] = {
   { 0x14, "External interruption", "timer or external call" },
   { 0x18, "I/O request", "guest can take an I/O interrupt" },
   { INTERCEPT_WAIT, "Wait state", "guest is idle" },
-  { 0x20, "Validity", "invalid guest state" },
+  { INTERCEPT_VALIDITY, "Validity", "invalid guest state" },
   { 0x28, "Stop request", "vCPU is to stop" },
   { 0x2c, "Operation exception", "unknown instruction" },
   { 0x38, "Partial-execution", "instruction to finish" },
@@ -138,12 +140,27 @@ static const struct
   const char *prefix; /* keeps the unnamed codes of different spaces apart */
   const char *label;  /* for codes that have none of their own */
 } spaces[] = {
-  { "kvm_s390_sie_exit", "icptcode", intercepts, "" },
-  { "kvm_s390_intercept_instruction", "instruction", instructions, "Instruction ",
-    "instruction to emulate" },
-  { "kvm_s390_handle_diag", "code", diagnoses, "DIAG ", "hypercall" },
-  { "kvm_s390_handle_sigp", "order_code", sigp_orders, "SIGP ", "signal to another vCPU" },
-  { "kvm_s390_intercept_prog", "code", program_checks, "Prog ", "program check" },
+  { .event = "kvm_s390_sie_exit", .field = "icptcode", .codes = intercepts, .prefix = "" },
+  { .event = "kvm_s390_intercept_instruction",
+    .field = "instruction",
+    .codes = instructions,
+    .prefix = "Instruction ",
+    .label = "instruction to emulate" },
+  { .event = "kvm_s390_handle_diag",
+    .field = "code",
+    .codes = diagnoses,
+    .prefix = "DIAG ",
+    .label = "hypercall" },
+  { .event = "kvm_s390_handle_sigp",
+    .field = "order_code",
+    .codes = sigp_orders,
+    .prefix = "SIGP ",
+    .label = "signal to another vCPU" },
+  { .event = "kvm_s390_intercept_prog",
+    .field = "code",
+    .codes = program_checks,
+    .prefix = "Prog ",
+    .label = "program check" },
 };
 
 /* The opcode's second part stands in different places. */
@@ -177,37 +194,100 @@ classify_instruction (const guint64 *fields, KvsKey *key)
   return KVS_ROLE_REFINE;
 }
 
+/* A validity intercept means that the machine refused the guest's state. */
+static KvsRole
+classify_exit_ending (const guint64 *fields, KvsKey *key)
+{
+  if (fields[0] != INTERCEPT_VALIDITY)
+    return KVS_ROLE_NONE;
+  return kvs_set_ending (key, KVS_ENDING_FAILED_ENTRY, KVS_ENDING_CODE_PLAIN);
+}
+
+static KvsRole
+classify_injection (const guint64 *fields, KvsKey *key)
+{
+  if (fields[0] != INTERRUPT_PROGRAM)
+    return KVS_ROLE_NONE;
+  return kvs_set_ending (key, KVS_ENDING_INJECTED_EXCEPTION, fields[1]);
+}
+
 static const KvsProbe probes[] = {
-  { "kvm", "kvm_s390_sie_exit", KVS_ROLE_EXIT, REASON_INTERCEPT, { "icptcode" }, "pswaddr", "id" },
-  { "kvm", "kvm_s390_sie_enter", KVS_ROLE_ENTRY, KVS_KEY_NONE, { "id" }, .vcpu_field = "id" },
-  { "kvm",
-    "kvm_s390_intercept_instruction",
-    KVS_ROLE_REFINE,
-    REASON_INSTRUCTION,
-    { "instruction" },
+  { .system = "kvm",
+    .event = "kvm_s390_sie_exit",
+    .role = KVS_ROLE_EXIT,
+    .kind = REASON_INTERCEPT,
+    .fields = { "icptcode" },
+    .pc_field = "pswaddr",
+    .vcpu_field = "id" },
+  { .system = "kvm",
+    .event = "kvm_s390_sie_exit",
+    .role = KVS_ROLE_ENDING,
+    .kind = KVS_KEY_ENDING,
+    .fields = { "icptcode" },
+    .classify = classify_exit_ending },
+  { .system = "kvm",
+    .event = "kvm_s390_sie_enter",
+    .role = KVS_ROLE_ENTRY,
+    .fields = { "id" },
+    .pc_field = "pswaddr",
+    .vcpu_field = "id" },
+  { .system = "kvm",
+    .event = "kvm_s390_intercept_instruction",
+    .role = KVS_ROLE_REFINE,
+    .kind = REASON_INSTRUCTION,
+    .fields = { "instruction" },
     .classify = classify_instruction },
-  { "kvm", "kvm_s390_handle_diag", KVS_ROLE_REFINE, REASON_DIAGNOSE, { "code" } },
-  { "kvm", "kvm_s390_handle_sigp", KVS_ROLE_REFINE, REASON_SIGP, { "order_code" } },
-  { "kvm", "kvm_s390_intercept_prog", KVS_ROLE_REFINE, REASON_PROGRAM, { "code" } },
-  KVS_PROBE_USERSPACE_EXIT,
+  { .system = "kvm",
+    .event = "kvm_s390_handle_diag",
+    .role = KVS_ROLE_REFINE,
+    .kind = REASON_DIAGNOSE,
+    .fields = { "code" } },
+  { .system = "kvm",
+    .event = "kvm_s390_handle_sigp",
+    .role = KVS_ROLE_REFINE,
+    .kind = REASON_SIGP,
+    .fields = { "order_code" } },
+  { .system = "kvm",
+    .event = "kvm_s390_intercept_prog",
+    .role = KVS_ROLE_REFINE,
+    .kind = REASON_PROGRAM,
+    .fields = { "code" } },
+  { .system = "kvm-s390",
+    .event = "kvm_s390_inject_vcpu",
+    .role = KVS_ROLE_ENDING,
+    .kind = KVS_KEY_ENDING,
+    .fields = { "inttype", "parm" },
+    .classify = classify_injection },
+  KVS_PROBES_USERSPACE_EXIT,
 };
 
 #define VCPU "{id:d}[{pswmask:h}-{pswaddr:h}]: "
 
 static const KvsTextEvent text_events[] = {
-  { "kvm", "kvm_s390_sie_exit", { VCPU "exit sie icptcode {icptcode:d} ({icptcode:l})" } },
-  { "kvm", "kvm_s390_sie_enter", { VCPU "entering sie flags {cpuflags:h}" } },
-  { "kvm",
-    "kvm_s390_intercept_instruction",
-    { VCPU "intercepted instruction {instruction:h}{?} ({instruction:l})" } },
-  { "kvm", "kvm_s390_handle_diag", { VCPU "handle diagnose call {code:h}{?} ({code:l}){$}" } },
-  { "kvm",
-    "kvm_s390_handle_sigp",
-    { VCPU "handle sigp order {order_code:h} ({order_code:l}), cpu address {cpu_addr:h}, parameter "
-           "{parameter:h}" } },
-  { "kvm",
-    "kvm_s390_intercept_prog",
-    { VCPU "intercepted program interruption {code:h}{?} ({code:l})" } },
+  { .system = "kvm",
+    .name = "kvm_s390_sie_exit",
+    .patterns = { VCPU "exit sie icptcode {icptcode:d} ({icptcode:l})" } },
+  { .system = "kvm",
+    .name = "kvm_s390_sie_enter",
+    .patterns = { VCPU "entering sie flags {cpuflags:h}" } },
+  { .system = "kvm",
+    .name = "kvm_s390_intercept_instruction",
+    .patterns = { VCPU "intercepted instruction {instruction:h}{?} ({instruction:l})" } },
+  { .system = "kvm",
+    .name = "kvm_s390_handle_diag",
+    .patterns = { VCPU "handle diagnose call {code:h}{?} ({code:l}){$}" } },
+  { .system = "kvm",
+    .name = "kvm_s390_handle_sigp",
+    .patterns = { VCPU "handle sigp order {order_code:h} ({order_code:l}), "
+                       "cpu address {cpu_addr:h}, parameter {parameter:h}" } },
+  { .system = "kvm",
+    .name = "kvm_s390_intercept_prog",
+    .patterns = { VCPU "intercepted program interruption {code:h}{?} ({code:l})" } },
+  { .system = "kvm-s390",
+    .name = "kvm_s390_inject_vcpu",
+    .patterns = { "inject{}(vcpu {id:d}): type:{inttype:h} ({}) parm:{parm:h} "
+                  "parm64:{parm64:h}" } },
+  { 0 },
 };
 
 /* A format's table lists opcodes, but one made from text lists whole instructions. */
@@ -225,24 +305,48 @@ find_instruction_name (const KvsSymbolTable *table, guint64 opcode)
 }
 
 static void
-describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
+describe_reason (const KvsNaming *naming, KvsKey key, KvsDescription *description)
 {
   guint space = key.kind - KVS_KEY_REASON;
   const KvsSymbolTable *table;
 
-  if (space >= G_N_ELEMENTS (spaces))
-    return;
   table = kvs_naming_get_table (naming, "kvm", spaces[space].event, spaces[space].field, 0);
   kvs_describe_code (table, spaces[space].codes, key.value, description);
   if (!description->name && key.kind == REASON_INSTRUCTION)
     description->name = find_instruction_name (table, key.value);
-  if (!description->name)
-    description->name = g_strdup_printf ("%s0x%" PRIx64, spaces[space].prefix, key.value);
+  kvs_describe_as_number (spaces[space].prefix, key.value, description);
   if (!description->label)
     description->label = g_strdup (spaces[space].label);
   description->is_idle = space == 0 && key.value == INTERCEPT_WAIT;
 }
 
+static void
+describe_injection (guint32 code, KvsDescription *description)
+{
+  const char *name = kvs_code_get_name (program_checks, code);
+
+  description->name =
+      name ? g_strconcat ("injected ", name, NULL) : g_strdup_printf ("injected Prog 0x%x", code);
+  description->label = g_strdup ("program check");
+}
+
+static void
+describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
+{
+  if (key.kind >= REASON_INTERCEPT && key.kind <= REASON_PROGRAM)
+    describe_reason (naming, key, description);
+  else if (key.kind == KVS_KEY_ENDING &&
+           kvs_ending_from_value (key.value) == KVS_ENDING_INJECTED_EXCEPTION)
+    describe_injection (kvs_ending_get_code (key.value), description);
+  else
+    kvs_describe_common (key, description);
+}
+
 const KvsArch kvs_arch_s390 = {
-  "s390", "s390", probes, G_N_ELEMENTS (probes), text_events, G_N_ELEMENTS (text_events), describe,
+  .name = "s390",
+  .title = "s390",
+  .probes = probes,
+  .n_probes = G_N_ELEMENTS (probes),
+  .text_events = text_events,
+  .describe = describe,
 };

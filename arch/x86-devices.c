@@ -1,7 +1,5 @@
 #include "arch/x86.h"
 
-#define APIC_BASE 0xfee00000
-#define APIC_SIZE 0x1000
 #define APIC_REGISTER_MASK 0xff0U
 #define APIC_ISR 0x100
 #define APIC_BITMAP_SIZE 0x80

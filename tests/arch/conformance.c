@@ -48,6 +48,11 @@ static const Layout layouts[] = {
     "int idx; unsigned int exit_reason; unsigned long vcpu_pc", "kvm:kvm_entry",
     "unsigned long vcpu_pc", "vcpu_pc=1", "idx=1 exit_reason=0x24 vcpu_pc=0x1234", "DABT_LOW",
     "idx=1 exit_reason=1", "" },
+  { "arm64-untyped", "arm64", "kvm:kvm_exit", "unsigned int exit_reason; unsigned long vcpu_pc",
+    "kvm:kvm_entry", "unsigned long vcpu_pc", "vcpu_pc=1", "exit_reason=0x24 vcpu_pc=0x1234",
+    "DABT_LOW", "exit_reason=1", "" },
+  { "arm64-no-reason", "arm64", "kvm:kvm_exit", "unsigned long vcpu_pc", "kvm:kvm_entry",
+    "unsigned long vcpu_pc", "vcpu_pc=1", "vcpu_pc=0x1234", "EXIT", NULL, "" },
   { "ppc", "ppc", "kvm_hv:kvm_guest_exit",
     "int vcpu_id; int trap; unsigned long pc; unsigned long msr; u8 ceded",
     "kvm_hv:kvm_guest_enter",
@@ -144,7 +149,7 @@ text_has_fields (const KvsTextEvent *event, const KvsProbe *probe)
   return has_all;
 }
 
-/* An event's later probes are older layouts, which text does not tell apart. */
+/* An event's later probes of one role are older layouts, which text does not tell apart. */
 static void
 test_probes_read_as_text (gconstpointer data)
 {
@@ -155,7 +160,8 @@ test_probes_read_as_text (gconstpointer data)
     {
       const KvsProbe *probe = &arch->probes[i];
       gboolean is_readable =
-          !probe->fields[0] || (i > 0 && g_str_equal (probe[-1].event, probe->event));
+          !probe->fields[0] ||
+          (i > 0 && g_str_equal (probe[-1].event, probe->event) && probe[-1].role == probe->role);
 
       for (gsize j = 0; j < grammar->n_events && !is_readable; j++)
         is_readable = g_str_equal (grammar->events[j]->name, probe->event) &&

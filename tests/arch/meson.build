@@ -1,5 +1,6 @@
-foreach name : ['conformance', 'names', 'reasons']
-  test('arch-' + name, executable('test-arch-' + name, name + '.c', dependencies: support_dep),
+foreach name : ['conformance', 'names', 'probes', 'reasons']
+  test('arch-' + name,
+    executable('test-arch-' + name, name + '.c', 'records.c', dependencies: support_dep),
     kwargs: test_defaults,
     suite: 'arch',
   )

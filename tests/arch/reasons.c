@@ -1,5 +1,7 @@
 /* Exit reasons that other tools misname. */
 
+#include "arch/x86.h"
+#include "records.h"
 #include "support/support.h"
 
 #define TID 101
@@ -93,11 +95,79 @@ test_x86_details (void)
   g_autoptr (KvsSynth) s = kvs_synth_new (NULL);
 
   kvs_synth_declare (s, "kvm:kvm_hv_hypercall", "__u16 code", NULL);
-  kvs_synth_declare (s, "kvm:kvm_vmgexit_enter", "unsigned int vcpu_id; u64 exit_reason", NULL);
-  emit_all (s, KVS_ARGV ("kvm_exit isa=2 exit_reason=0x81", "kvm_hv_hypercall code=0xb",
-                         "kvm_entry", "kvm_exit isa=2 exit_reason=0x403",
-                         "kvm_vmgexit_enter exit_reason=0x80000010", "kvm_entry"));
-  check (s, NULL, "name,detail", "hypercall,HVCALL_SEND_IPI vmgexit,vmgexit_page_state_change");
+  emit_all (s,
+            KVS_ARGV ("kvm_exit isa=2 exit_reason=0x81", "kvm_hv_hypercall code=0xb", "kvm_entry"));
+  check (s, NULL, "name,detail", "hypercall,HVCALL_SEND_IPI");
+}
+
+static void
+test_short_text (void)
+{
+  static const struct
+  {
+    const char *events, *expected;
+  } cases[] = {
+    { .events = "kvm_exit:  reason CPUID\nkvm_entry: vcpu 2", .expected = "CPUID,,10000" },
+    { .events = "kvm_exit: vcpu 2 reason PF excp\nkvm_entry: vcpu 2",
+      .expected = "PF excp,,10000" },
+    { .events = "kvm_exit: reason UNKNOWN (74)\nkvm_entry: vcpu 2", .expected = "BUS_LOCK,,10000" },
+    { .events = "kvm_exit: HSR_EC: 0x0024, PC: 0x1020\nkvm_entry: PC: 0x1024",
+      .expected = "DABT_LOW,0x1020,10000" },
+    { .events = "kvm_exit: PC: 0x1020\nkvm_entry: PC: 0x1024", .expected = "EXIT,0x1020,10000" },
+    { .events = "kvm_exit: exit_reason=36 vcpu_pc=0x1020\nkvm_entry: vcpu_pc=0x1024",
+      .expected = "DABT_LOW,0x1020,10000" },
+    { .events = "kvm_exit: idx=0 exit_reason=36 vcpu_pc=0x1020\nkvm_entry: vcpu_pc=0x1024",
+      .expected = "IRQ,0x1020,10000" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (KvsCsv) csv = kvs_cli_csv ("exits", kvs_test_write_events (cases[i].events));
+
+      kvs_assert_rows (csv, "name,guest_pc,duration_ns", cases[i].expected);
+    }
+}
+
+static void
+test_x86_number_joins_name (void)
+{
+  const KvsKey bus_lock = { .value = 74, .kind = REASON_VMX };
+  const KvsKey invalid_tss = { .value = 74, .kind = REASON_SVM };
+  const KvsKey number = { .value = 74, .kind = REASON_EITHER };
+  const KvsKey on_intel[] = { bus_lock, number }, on_amd[] = { invalid_tss, number };
+  g_autoptr (KvsSchema) schema = kvs_schema_new ();
+  KvsNaming naming = { .schema = schema, .reasons = on_intel, .n_reasons = 2 };
+
+  g_assert_cmpint (kvs_arch_x86.unify_reason (&naming, number).kind, ==, REASON_VMX);
+  g_assert_cmpint (kvs_arch_x86.unify_reason (&naming, invalid_tss).kind, ==, REASON_SVM);
+  naming.reasons = on_amd;
+  g_assert_cmpint (kvs_arch_x86.unify_reason (&naming, number).kind, ==, REASON_SVM);
+  g_assert_cmpuint (kvs_arch_x86.unify_reason (&naming, number).value, ==, 74);
+}
+
+static gboolean
+resumes_in_place (KvsKeyKind kind, guint64 reason)
+{
+  g_autoptr (KvsSchema) schema = kvs_schema_new ();
+  KvsDescription description = { 0 };
+
+  kvs_arch_x86.describe (&(KvsNaming){ .schema = schema },
+                         (KvsKey){ .value = reason, .kind = kind }, &description);
+  g_free (description.name);
+  g_free (description.label);
+  return description.resumes_in_place;
+}
+
+static void
+test_x86_resumes_in_place (void)
+{
+  g_assert_true (resumes_in_place (REASON_VMX, VMX_MSR_WRITE));
+  g_assert_true (resumes_in_place (REASON_SVM, SVM_CPUID));
+  /* A real boot has jumps after these: into system management mode, and at a start-up IPI. */
+  g_assert_false (resumes_in_place (REASON_SVM, SVM_IO));
+  g_assert_false (resumes_in_place (REASON_SVM, SVM_HLT));
+  g_assert_false (resumes_in_place (REASON_VMX, VMX_EXTERNAL_INTERRUPT));
+  g_assert_false (resumes_in_place (REASON_VMX, VMX_MSR_WRITE | VMX_FAILED_ENTRY));
 }
 
 static void
@@ -219,5 +289,8 @@ main (int argc, char **argv)
   g_test_add_func ("/arch/s390/children", test_s390_children);
   g_test_add_func ("/arch/riscv/interrupts", test_riscv_interrupts);
   g_test_add_func ("/arch/loongarch/children", test_loongarch_children);
+  g_test_add_func ("/arch/reasons/short-text", test_short_text);
+  g_test_add_func ("/arch/reasons/x86-number-joins-name", test_x86_number_joins_name);
+  g_test_add_func ("/arch/reasons/x86-resumes-in-place", test_x86_resumes_in_place);
   return g_test_run ();
 }
