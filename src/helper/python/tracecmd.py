@@ -23,7 +23,7 @@ def _encode(text: str) -> bytes:
 
 
 class FieldError(Exception):
-    """A field was used as a number, and is none."""
+    """A field that is not a number was used as one."""
 
 
 class Field:
@@ -45,7 +45,7 @@ class _Text(Field, str):
     __int__ = __index__
 
 
-class _Place(NamedTuple):
+class _FieldLayout(NamedTuple):
     offset: int
     size: int
     is_array: bool
@@ -71,15 +71,19 @@ class _Place(NamedTuple):
 
 class _Layout(NamedTuple):
     name: str
+    common_names: list[str]
     own_names: list[str]
-    places: dict[str, _Place]
+    fields: dict[str, _FieldLayout]
 
 
 @functools.cache
 def _get_layout(event_id: int) -> _Layout:
     name, common, own = _kvmscope.describe_event(event_id)
-    places = {_decode(field): _Place(*place) for field, *place in common + own}
-    return _Layout(_decode(name), [_decode(field[0]) for field in own], places)
+    fields = {_decode(field): _FieldLayout(*layout) for field, *layout in common + own}
+    return _Layout(name=_decode(name),
+                   common_names=[_decode(field[0]) for field in common],
+                   own_names=[_decode(field[0]) for field in own],
+                   fields=fields)
 
 
 class Event(Mapping[str, Field]):
@@ -94,7 +98,7 @@ class Event(Mapping[str, Field]):
         self.cpu = cpu
 
     def __getitem__(self, name: str) -> Union[_Number, _Text]:
-        return self._layout.places[name].read(self._record)
+        return self._layout.fields[name].read(self._record)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._layout.own_names)
@@ -106,6 +110,11 @@ class Event(Mapping[str, Field]):
         seconds, nanoseconds = divmod(self.ts, 10**9)
         return (f"{seconds}.{nanoseconds:09} CPU{self.cpu} {self.name}: "
                 f"pid={self.pid} comm={self.comm} type={self.type}")
+
+    @property
+    def common_keys(self) -> list[str]:
+        """The names of the fields that every event has, which keys() leaves out."""
+        return list(self._layout.common_names)
 
     @property
     def pid(self) -> int:
@@ -129,7 +138,7 @@ class Event(Mapping[str, Field]):
 
     def stack_field(self, long_size: int) -> list[str]:
         """The functions of a kernel_stack event."""
-        stack = self._record[self._layout.places["caller"].offset:]
+        stack = self._record[self._layout.fields["caller"].offset:]
         names = []
         for start in range(0, len(stack) - long_size + 1, long_size):
             address = int.from_bytes(stack[start:start + long_size], _BYTE_ORDER)
