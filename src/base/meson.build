@@ -4,6 +4,7 @@ layer_sources = files(
   'job.c',
   'memory.c',
   'notes.c',
+  'out-of-memory.c',
   'output.c',
   'parallel.c',
   'paths.c',

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-static const int fatal_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGABRT, SIGPIPE, SIGALRM,
+static const int fatal_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,
                                      SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ };
 
 static GMutex lock;
@@ -11,10 +11,16 @@ static GMutex lock;
  * A path that is cut to fit is still too long for the kernel. */
 static char current_path[PATH_MAX + 1];
 
+void
+kvs_temporary_name_abandon (void)
+{
+  unlink (current_path);
+}
+
 static void
 remove_and_die (int signal_number)
 {
-  unlink (current_path);
+  kvs_temporary_name_abandon ();
   (void) signal (signal_number, SIG_DFL);
   (void) raise (signal_number);
 }

@@ -14,4 +14,7 @@ typedef struct
 KvsTemporaryName *kvs_temporary_name_new (const char *final_path);
 void kvs_temporary_name_free (KvsTemporaryName *name);
 
+/* Removes the file that has a temporary name now, before _exit (). Safe in a signal handler. */
+void kvs_temporary_name_abandon (void);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsTemporaryName, kvs_temporary_name_free)

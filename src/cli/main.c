@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "base/out-of-memory.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "cli/cli.h"
@@ -86,6 +87,7 @@ main (int argc, char **argv)
   static const char *const help_words[] = { "--help", "-h", "help", NULL };
 
   kvs_init_locale ();
+  kvs_install_out_of_memory_handler ();
   if (argc < 2)
     {
       print_usage (stderr);

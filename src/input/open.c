@@ -1,12 +1,48 @@
 /* Picks a reader by a file's content. */
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "input/perf/perf-private.h"
 #include "input/text/text.h"
 #include "input/tracedat/tracedat.h"
 #include "input/tracing-data.h"
 
 #include <glib/gi18n.h>
+
+/* Nearly all text shows within this much that it is a trace. */
+#define FIRST_LOOK_SIZE (64 << 10)
+
+static KvsReader *
+open_text (const KvsSource *source, const KvsOpenOptions *options, KvsJob *job, GError **error)
+{
+  g_autoptr (GError) refusal = NULL;
+  KvsReader *reader = kvs_text_open (source, options, job, &refusal);
+
+  if (g_error_matches (refusal, KVS_ERROR, KVS_ERROR_UNREADABLE) &&
+      source->size > KVS_MAX_PREAMBLE_SIZE)
+    kvs_set_error (error, KVS_ERROR_LIMIT, _ ("%s A trace must begin within the limit of %d MiB."),
+                   refusal->message, KVS_MAX_PREAMBLE_SIZE >> 20);
+  else if (refusal)
+    g_propagate_error (error, g_steal_pointer (&refusal));
+  return reader;
+}
+
+/* A stream that is not a trace may never end, and its copy would fill the disk. */
+static gboolean
+check_start_of_stream (const KvsSource *start, gconstpointer options, GError **error)
+{
+  const KvsSource first_part = { .fd = start->fd, .size = FIRST_LOOK_SIZE };
+  guint8 head[KVS_TRACING_MAGIC_SIZE] = { 0 };
+  g_autoptr (KvsReader) reader = NULL;
+
+  kvs_source_read (start, 0, head, sizeof head);
+  if (memcmp (head, KVS_TRACING_MAGIC, sizeof head) == 0 || kvs_perf_has_magic (head))
+    return TRUE;
+  reader = open_text (&first_part, options, NULL, NULL);
+  if (!reader)
+    reader = open_text (start, options, NULL, error);
+  return reader != NULL;
+}
 
 /* Takes @file. @folder is where the rest of a perf.data folder lies. */
 static KvsReader *
@@ -30,24 +66,34 @@ open_by_content (KvsSource *file, const char *folder, const KvsOpenOptions *opti
     {
       kvs_set_error (
           error, KVS_ERROR_UNREADABLE,
-          _ ("It is no trace.dat, and libtracecmd reads nothing else. Leave out --reader."));
+          _ ("It is not a trace.dat, and libtracecmd reads nothing else. Leave out --reader."));
       return NULL;
     }
   if (kvs_perf_has_magic (head))
     return kvs_perf_open (g_steal_pointer (&source), folder, job, error);
-  return kvs_text_open (source, options, job, error);
+  return open_text (source, options, job, error);
 }
 
+/* Takes @file. */
 static KvsReader *
-open_source (KvsSource *source, const char *folder, const KvsOpenOptions *options, KvsJob *job,
+open_source (KvsSource *file, const char *folder, const KvsOpenOptions *options, KvsJob *job,
              GError **error)
 {
+  g_autoptr (KvsSource) source = file;
   const char *packing = source->packing;
   gboolean packing_damaged = source->packing_damaged;
   guint64 size = source->size;
-  KvsReader *reader = open_by_content (source, folder, options, job, error);
+  KvsReader *reader = open_by_content (kvs_source_ref (source), folder, options, job, error);
   KvsRecording *recording;
 
+  /* Whatever the reader concluded from the missing bytes is false. */
+  if (source->read_errno)
+    {
+      g_clear_pointer (&reader, kvs_reader_free);
+      g_clear_error (error);
+      kvs_fail_to_read (error, source->read_errno);
+      return NULL;
+    }
   if (!reader)
     {
       if (packing_damaged && size > 0)
@@ -91,7 +137,8 @@ kvs_reader_open (const char *path, const KvsOpenOptions *options, KvsJob *job, G
                      _ ("It is a directory, and not one that “perf record --threads” wrote."));
       return NULL;
     }
-  source = kvs_source_open (is_folder ? header_path : path, job, error);
+  source = kvs_source_open_checked (is_folder ? header_path : path, check_start_of_stream, options,
+                                    job, error);
   return source ? open_source (source, is_folder ? path : parent, options, job, error) : NULL;
 }
 

@@ -39,7 +39,7 @@ typedef struct
 {
   /* Finds the next segment of the scan, or is FALSE. One thread calls it at a time. */
   gboolean (*next_segment) (KvsReader *reader, KvsSegment *segment, KvsBatch *batch);
-  /* Damage is no error: it is reported with kvs_batch_add_damage (). */
+  /* Damage is not an error: it is reported with kvs_batch_add_damage (). */
   gboolean (*decode) (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch,
                       GError **error);
   /* These two may be NULL. */
@@ -56,8 +56,9 @@ struct _KvsReader
   const KvsReaderClass *klass;
   KvsRecording *recording;
   KvsSource *source;
-  guint64 data_size;     /* of all segments together */
-  guint64 missing_bytes; /* known to be cut off */
+  GPtrArray *extra_sources; /* other files of a folder, and what was unpacked */
+  guint64 data_size;        /* of all segments together */
+  guint64 missing_bytes;    /* known to be cut off */
   guint64 tsc_khz;
   GArray *segments;
 };
@@ -65,6 +66,11 @@ struct _KvsReader
 /* Takes @recording and @source. */
 gpointer kvs_reader_new (gsize size, const KvsReaderClass *klass, KvsRecording *recording,
                          KvsSource *source);
+
+/* The errno of a read that failed in one of the reader's files, or 0. */
+int kvs_reader_get_read_errno (const KvsReader *reader);
+/* Sets an error that names @read_errno, and is FALSE. */
+gboolean kvs_fail_to_read (GError **error, int read_errno);
 
 /* Keeps the contents, and leaves KVS_RECORD_SLACK behind @size. */
 guint8 *kvs_scratch_reserve (KvsScratchBuffer *buffer, gsize size);

@@ -30,6 +30,7 @@ kvs_reader_new (gsize size, const KvsReaderClass *klass, KvsRecording *recording
   reader->klass = klass;
   reader->recording = recording;
   reader->source = source;
+  reader->extra_sources = g_ptr_array_new_with_free_func ((GDestroyNotify) kvs_source_unref);
   reader->segments = g_array_new (FALSE, FALSE, sizeof (KvsSegment));
   return reader;
 }
@@ -39,9 +40,26 @@ kvs_reader_free (KvsReader *reader)
 {
   reader->klass->clear (reader);
   g_array_unref (reader->segments);
-  kvs_source_free (reader->source);
+  g_ptr_array_unref (reader->extra_sources);
+  kvs_source_unref (reader->source);
   kvs_recording_free (reader->recording);
   g_free (reader);
+}
+
+int
+kvs_reader_get_read_errno (const KvsReader *reader)
+{
+  int code = reader->source->read_errno;
+
+  for (guint i = 0; i < reader->extra_sources->len && code == 0; i++)
+    code = ((const KvsSource *) reader->extra_sources->pdata[i])->read_errno;
+  return code;
+}
+
+gboolean
+kvs_fail_to_read (GError **error, int read_errno)
+{
+  return kvs_fail (error, KVS_ERROR_UNREADABLE, _ ("Cannot read it: %s."), g_strerror (read_errno));
 }
 
 KvsRecording *
@@ -113,8 +131,11 @@ kvs_reader_read_segment (KvsReader *reader, guint segment, KvsBatch *batch, GErr
         }
       n_in_place++;
     }
-  return n_in_place == known->n_events ||
-         kvs_fail (error, KVS_ERROR_UNREADABLE,
+  if (n_in_place == known->n_events)
+    return TRUE;
+  if (kvs_reader_get_read_errno (reader))
+    return kvs_fail_to_read (error, kvs_reader_get_read_errno (reader));
+  return kvs_fail (error, KVS_ERROR_UNREADABLE,
                    _ ("The file has changed since it was opened. Open it again."));
 }
 
@@ -189,6 +210,7 @@ note_damage (KvsReader *reader, guint64 damaged_bytes)
 {
   KvsRecording *recording = reader->recording;
   guint64 whole = reader->data_size + reader->missing_bytes;
+  int read_errno = kvs_reader_get_read_errno (reader);
   guint64 n_formatless = 0;
 
   if (reader->missing_bytes)
@@ -196,7 +218,12 @@ note_damage (KvsReader *reader, guint64 damaged_bytes)
         recording->notes, KVS_NOTE_DAMAGE,
         N_ ("The file is truncated: %" PRIu64 " of its %" PRIu64 " bytes of events are missing."),
         reader->missing_bytes, whole);
-  if (damaged_bytes)
+  if (damaged_bytes && read_errno)
+    kvs_notes_add (recording->notes, KVS_NOTE_DAMAGE,
+                   N_ ("Reading the file failed (%s): %" PRIu64 " of its %" PRIu64
+                       " bytes of events are missing. Exits that cross the gap are not timed."),
+                   g_strerror (read_errno), MIN (damaged_bytes, whole), whole);
+  else if (damaged_bytes)
     kvs_notes_add (
         recording->notes, KVS_NOTE_DAMAGE,
         N_ ("The file is damaged: %" PRIu64 " of its %" PRIu64

@@ -16,21 +16,43 @@
 /* Small files can pack better than any ratio. */
 #define RATIO_ALLOWANCE (64 << 20)
 
+/* Readers take whole blocks, so they look a little past the limit. */
+#define CHECKED_SIZE (KVS_MAX_PREAMBLE_SIZE + (1 << 20))
+/* What “zstd --long=31” needs, which is more than any setting of xz does. */
+#define MAX_WINDOW_LOG 31
+
+typedef struct
+{
+  KvsSourceCheck func; /* may be NULL */
+  gconstpointer user_data;
+} Check;
+
 static KvsSource *
 source_new (int fd, guint64 size)
 {
-  KvsSource *source = g_new0 (KvsSource, 1);
+  KvsSource *source = g_atomic_rc_box_new0 (KvsSource);
 
   source->fd = fd;
   source->size = size;
   return source;
 }
 
-void
-kvs_source_free (KvsSource *source)
+KvsSource *
+kvs_source_ref (KvsSource *source)
 {
-  close (source->fd);
-  g_free (source);
+  return g_atomic_rc_box_acquire (source);
+}
+
+static void
+source_clear (gpointer data)
+{
+  close (((KvsSource *) data)->fd);
+}
+
+void
+kvs_source_unref (KvsSource *source)
+{
+  g_atomic_rc_box_release_full (source, source_clear);
 }
 
 static int
@@ -77,6 +99,8 @@ kvs_source_read (const KvsSource *source, guint64 offset, void *buffer, gsize si
     {
       gssize got = pread (source->fd, (char *) buffer + done, size - done, (off_t) (offset + done));
 
+      if (got < 0 && errno != EINTR)
+        ((KvsSource *) source)->read_errno = errno;
       if (got == 0 || (got < 0 && errno != EINTR))
         break;
       done += MAX (got, 0);
@@ -143,7 +167,7 @@ read_stream (int fd, guint8 *buffer, KvsJob *job, GError **error)
 }
 
 static KvsSource *
-copy_stream (const KvsSource *input, KvsJob *job, GError **error)
+copy_stream (const KvsSource *input, Check check, KvsJob *job, GError **error)
 {
   g_autofree guint8 *buffer = g_malloc (COPY_SIZE);
   g_autoptr (KvsUnpacker) unpacker = NULL;
@@ -157,16 +181,26 @@ copy_stream (const KvsSource *input, KvsJob *job, GError **error)
     return NULL;
   packing = kvs_detect_packing (buffer, size);
   if (packing)
-    unpacker = kvs_unpacker_new (packing, error);
+    unpacker = kvs_unpacker_new (packing, MAX_WINDOW_LOG, error);
   else
     copy = kvs_source_new_temporary (error);
   if (!unpacker && !copy)
     return NULL;
 
   for (; size > 0; size = read_stream (input->fd, buffer, job, error))
-    if (!(unpacker ? kvs_unpacker_feed (unpacker, buffer, size, error)
-                   : kvs_source_append (copy, buffer, size, error)))
-      return NULL;
+    {
+      const KvsSource *so_far = unpacker ? kvs_unpacker_get_output (unpacker) : copy;
+      gboolean was_short = so_far->size < CHECKED_SIZE;
+
+      if (!(unpacker ? kvs_unpacker_feed (unpacker, buffer, size, error)
+                     : kvs_source_append (copy, buffer, size, error)))
+        return NULL;
+      if (check.func && was_short && so_far->size >= CHECKED_SIZE &&
+          !check.func (so_far, check.user_data, error))
+        return NULL;
+      if (so_far->packing_damaged)
+        break;
+    }
   if (size < 0)
     return NULL;
   return unpacker ? kvs_unpacker_finish (unpacker, TRUE) : g_steal_pointer (&copy);
@@ -174,7 +208,7 @@ copy_stream (const KvsSource *input, KvsJob *job, GError **error)
 
 /* Takes @file. */
 static KvsSource *
-unpack_if_packed (KvsSource *file, KvsJob *job, GError **error)
+unpack_if_packed (KvsSource *file, Check check, KvsJob *job, GError **error)
 {
   g_autoptr (KvsSource) source = file;
   guint8 head[KVS_PACKING_MAGIC_SIZE];
@@ -182,12 +216,20 @@ unpack_if_packed (KvsSource *file, KvsJob *job, GError **error)
   if (!kvs_detect_packing (head, kvs_source_read (source, 0, head, sizeof head)))
     return g_steal_pointer (&source);
   lseek (source->fd, 0, SEEK_SET);
-  return copy_stream (source, job, error);
+  return copy_stream (source, check, job, error);
 }
 
 KvsSource *
 kvs_source_open (const char *path, KvsJob *job, GError **error)
 {
+  return kvs_source_open_checked (path, NULL, NULL, job, error);
+}
+
+KvsSource *
+kvs_source_open_checked (const char *path, KvsSourceCheck func, gconstpointer user_data,
+                         KvsJob *job, GError **error)
+{
+  const Check check = { .func = func, .user_data = user_data };
   /* Without O_NONBLOCK, opening a FIFO could not be cancelled. */
   int fd = g_str_equal (path, "-") ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                    : open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -204,7 +246,7 @@ kvs_source_open (const char *path, KvsJob *job, GError **error)
     }
   /* The files of tracefs claim to be empty. */
   if (S_ISREG (status.st_mode) && status.st_size > 0 && lseek (fd, 0, SEEK_CUR) == 0)
-    return unpack_if_packed (source_new (fd, status.st_size), job, error);
+    return unpack_if_packed (source_new (fd, status.st_size), check, job, error);
 
   stream = source_new (fd, 0);
   if (S_ISBLK (status.st_mode) || (S_ISCHR (status.st_mode) && !g_str_equal (path, "-")))
@@ -212,7 +254,7 @@ kvs_source_open (const char *path, KvsJob *job, GError **error)
       kvs_set_error (error, KVS_ERROR_UNREADABLE, _ ("It is a device, not a trace."));
       return NULL;
     }
-  return copy_stream (stream, job, error);
+  return copy_stream (stream, check, job, error);
 }
 
 KvsSource *
@@ -225,5 +267,5 @@ kvs_source_open_bytes (GBytes *bytes, KvsJob *job, GError **error)
   if (!source ||
       !kvs_source_append (source, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error))
     return NULL;
-  return unpack_if_packed (g_steal_pointer (&source), job, error);
+  return unpack_if_packed (g_steal_pointer (&source), (Check){ 0 }, job, error);
 }

@@ -87,7 +87,7 @@ kvs_spool_new (GError **error)
 void
 kvs_spool_free (KvsSpool *spool)
 {
-  g_clear_pointer (&spool->file, kvs_source_free);
+  g_clear_pointer (&spool->file, kvs_source_unref);
   g_array_unref (spool->segments);
   g_ptr_array_unref (spool->pending);
   g_free (spool);
@@ -145,6 +145,8 @@ decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch, GError **
   KvsCursor cursor = { bytes,
                        kvs_source_read (reader->source, segment->offset, bytes, segment->size) };
 
+  if (cursor.left < segment->size)
+    kvs_batch_add_damage (batch, KVS_UNKNOWN, segment->size - cursor.left);
   for (KvsRecord *record = kvs_batch_reserve (batch, segment->size / sizeof (PackedHeader));
        kvs_record_unpack (&cursor, record); record++)
     batch->n_records++;

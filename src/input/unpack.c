@@ -1,13 +1,14 @@
 #include "input/unpack.h"
 
 #include "base/error.h"
-#include "base/limits.h"
+#include "base/memory.h"
 
 #define ZLIB_CONST
 #include <glib/gi18n.h>
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define OUTPUT_SIZE (256 << 10)
 #define GZIP_WINDOW (16 + MAX_WBITS)
@@ -16,7 +17,8 @@ typedef enum
 {
   STEP_MORE,
   STEP_FRAME_END,
-  STEP_DAMAGED
+  STEP_DAMAGED,
+  STEP_OUT_OF_MEMORY,
 } StepResult;
 
 typedef struct
@@ -40,6 +42,7 @@ struct _KvsUnpacker
   const Codec *codec;
   KvsSource *target;
   guint64 packed_size;
+  guint max_window_log;
   gboolean in_frame;
   z_stream gzip;
   lzma_stream xz;
@@ -68,13 +71,15 @@ step_gzip (KvsUnpacker *unpacker, Step *step)
   *step = (Step){ stream->next_in, stream->avail_in, OUTPUT_SIZE - stream->avail_out };
   if (result == Z_STREAM_END)
     return STEP_FRAME_END;
+  if (result == Z_MEM_ERROR)
+    return STEP_OUT_OF_MEMORY;
   return result == Z_OK || result == Z_BUF_ERROR ? STEP_MORE : STEP_DAMAGED;
 }
 
 static gboolean
 start_xz (KvsUnpacker *unpacker)
 {
-  return lzma_stream_decoder (&unpacker->xz, KVS_MAX_SECTION_SIZE, 0) == LZMA_OK;
+  return lzma_stream_decoder (&unpacker->xz, (guint64) 1 << unpacker->max_window_log, 0) == LZMA_OK;
 }
 
 static StepResult
@@ -91,14 +96,22 @@ step_xz (KvsUnpacker *unpacker, Step *step)
   *step = (Step){ stream->next_in, stream->avail_in, OUTPUT_SIZE - stream->avail_out };
   if (result == LZMA_STREAM_END)
     return STEP_FRAME_END;
+  if (result == LZMA_MEM_ERROR)
+    return STEP_OUT_OF_MEMORY;
   return result == LZMA_OK || result == LZMA_BUF_ERROR ? STEP_MORE : STEP_DAMAGED;
 }
 
 static gboolean
 start_zstd (KvsUnpacker *unpacker)
 {
+  /* A 32-bit libzstd allows less. */
+  int most = ZSTD_dParam_getBounds (ZSTD_d_windowLogMax).upperBound;
+
   if (!unpacker->zstd)
     unpacker->zstd = ZSTD_createDCtx ();
+  if (unpacker->zstd)
+    ZSTD_DCtx_setParameter (unpacker->zstd, ZSTD_d_windowLogMax,
+                            MIN ((int) unpacker->max_window_log, most));
   return unpacker->zstd != NULL;
 }
 
@@ -111,16 +124,33 @@ step_zstd (KvsUnpacker *unpacker, Step *step)
 
   *step = (Step){ step->input + input.pos, step->input_left - input.pos, output.pos };
   if (ZSTD_isError (result))
-    return STEP_DAMAGED;
+    return ZSTD_getErrorCode (result) == ZSTD_error_memory_allocation ? STEP_OUT_OF_MEMORY
+                                                                      : STEP_DAMAGED;
   return result == 0 ? STEP_FRAME_END : STEP_MORE;
 }
 
 static const Codec codecs[] = {
-  { "gzip", "\x1f\x8b\x08", 3, start_gzip, step_gzip },
-  { "xz", "\xfd\x37zXZ", 6, start_xz, step_xz },
-  { "zstd", "\x28\xb5\x2f\xfd", 4, start_zstd, step_zstd },
+  { .name = "gzip",
+    .magic = "\x1f\x8b\x08",
+    .magic_size = 3,
+    .start_frame = start_gzip,
+    .step = step_gzip },
+  { .name = "xz",
+    .magic = "\xfd\x37zXZ",
+    .magic_size = 6,
+    .start_frame = start_xz,
+    .step = step_xz },
+  { .name = "zstd",
+    .magic = "\x28\xb5\x2f\xfd",
+    .magic_size = 4,
+    .start_frame = start_zstd,
+    .step = step_zstd },
   /* pzstd begins with a frame to skip. */
-  { "zstd", "\x50\x2a\x4d\x18", 4, start_zstd, step_zstd },
+  { .name = "zstd",
+    .magic = "\x50\x2a\x4d\x18",
+    .magic_size = 4,
+    .start_frame = start_zstd,
+    .step = step_zstd },
 };
 
 const char *
@@ -133,12 +163,13 @@ kvs_detect_packing (const guint8 *head, gsize size)
 }
 
 KvsUnpacker *
-kvs_unpacker_new (const char *packing, GError **error)
+kvs_unpacker_new (const char *packing, guint max_window_log, GError **error)
 {
   g_autoptr (KvsUnpacker) unpacker = g_new0 (KvsUnpacker, 1);
 
   for (unpacker->codec = codecs; !g_str_equal (unpacker->codec->name, packing); unpacker->codec++)
     continue;
+  unpacker->max_window_log = max_window_log;
   unpacker->target = kvs_source_new_temporary (error);
   if (!unpacker->target)
     return NULL;
@@ -152,7 +183,7 @@ kvs_unpacker_free (KvsUnpacker *unpacker)
   inflateEnd (&unpacker->gzip);
   lzma_end (&unpacker->xz);
   ZSTD_freeDCtx (unpacker->zstd);
-  g_clear_pointer (&unpacker->target, kvs_source_free);
+  g_clear_pointer (&unpacker->target, kvs_source_unref);
   g_free (unpacker);
 }
 
@@ -174,9 +205,11 @@ kvs_unpacker_feed (KvsUnpacker *unpacker, const guint8 *data, gsize size, GError
           step = (Step){ step.input + 1, step.input_left - 1, 0 };
           continue;
         }
-      if (!unpacker->in_frame && !unpacker->codec->start_frame (unpacker))
+      result = unpacker->in_frame || unpacker->codec->start_frame (unpacker)
+                   ? unpacker->codec->step (unpacker, &step)
+                   : STEP_OUT_OF_MEMORY;
+      if (result == STEP_OUT_OF_MEMORY || !kvs_check_memory (NULL))
         return kvs_fail (error, KVS_ERROR_LIMIT, _ ("There is not enough memory to unpack it."));
-      result = unpacker->codec->step (unpacker, &step);
       unpacker->in_frame = result == STEP_MORE;
       target->packing_damaged = result == STEP_DAMAGED;
       if (!kvs_source_append (target, unpacker->output, step.produced, error) ||
@@ -184,6 +217,12 @@ kvs_unpacker_feed (KvsUnpacker *unpacker, const guint8 *data, gsize size, GError
         return FALSE;
     }
   return TRUE;
+}
+
+const KvsSource *
+kvs_unpacker_get_output (const KvsUnpacker *unpacker)
+{
+  return unpacker->target;
 }
 
 KvsSource *

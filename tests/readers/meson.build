@@ -6,6 +6,7 @@ foreach name : [
   'containers',
   'damage',
   'field-cases',
+  'memory',
   'names',
   'open-file',
   'output',
@@ -14,11 +15,12 @@ foreach name : [
   'parts',
   'perf-modes',
   'recordings',
+  'streams',
   'writer',
 ]
   program = executable('test-' + name, 'test-@0@.c'.format(name),
     link_with: readers_common,
-    dependencies: name in ['open-file', 'output'] ? support_dep : synth_dep,
+    dependencies: name in ['memory', 'open-file', 'output'] ? support_dep : synth_dep,
   )
   test(name, program, kwargs: test_defaults, suite: 'readers')
 endforeach

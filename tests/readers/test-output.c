@@ -3,13 +3,7 @@
 #include "base/output.h"
 #include "support/support.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <glib/gstdio.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 static void
@@ -53,28 +47,6 @@ test_export_over_trace (void)
   kvs_assert_status (beside, 0);
 }
 
-/* From here on, this process sees file systems that lack O_TMPFILE, as NFS does. */
-static void
-refuse_unnamed_files (void)
-{
-  const guint flags_at =
-      offsetof (struct seccomp_data, args[2]) + (G_BYTE_ORDER == G_BIG_ENDIAN ? 4 : 0);
-  struct sock_filter filter[] = {
-    BPF_STMT (BPF_LD | BPF_W | BPF_ABS, offsetof (struct seccomp_data, nr)),
-    BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 3),
-    BPF_STMT (BPF_LD | BPF_W | BPF_ABS, flags_at),
-    BPF_JUMP (BPF_JMP | BPF_JSET | BPF_K, O_TMPFILE & ~O_DIRECTORY, 0, 1),
-    BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EOPNOTSUPP),
-    BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-  };
-  const struct sock_fprog program = { .len = G_N_ELEMENTS (filter), .filter = filter };
-
-  g_assert_no_errno (prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-  g_assert_no_errno (prctl (PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
-  g_assert_cmpint (open (".", O_TMPFILE | O_WRONLY, 0600), ==, -1);
-  g_assert_cmpint (errno, ==, EOPNOTSUPP);
-}
-
 typedef struct
 {
   const char *name;
@@ -101,7 +73,7 @@ export_in_child (const char *path, const Interruption *interruption)
       /* A shell starts its background jobs with SIGINT ignored, and nohup ignores SIGHUP. */
       (void) signal (interruption->signal_number, SIG_DFL);
       if (interruption->lacks_unnamed_files)
-        refuse_unnamed_files ();
+        kvs_test_refuse_unnamed_files ();
       _exit (!kvs_write_file (path, write_and_raise, GINT_TO_POINTER (interruption->signal_number),
                               NULL));
     }

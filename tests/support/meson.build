@@ -1,5 +1,6 @@
 support = static_library('support',
   'cli-run.c',
+  'faults.c',
   'fixtures.c',
   'synth.c',
   'synth-bytes.c',

@@ -87,7 +87,6 @@ typedef struct
   KvsExtent features[KVS_N_FEATURES];
   KvsTracingData tracing;
   GArray *streams;
-  GPtrArray *extra_sources;
   KvsPerfNamespace *pid_namespace; /* NULL where the samples have the host's ids */
 
   /* Where the scan stands. */

@@ -65,7 +65,6 @@ clear (KvsReader *reader)
   g_array_unref (self->events);
   g_array_unref (self->ids);
   g_array_unref (self->streams);
-  g_ptr_array_unref (self->extra_sources);
   g_clear_pointer (&self->pid_namespace, kvs_perf_namespace_free);
   g_array_unref (self->task_changes);
   g_byte_array_unref (self->build_ids);
@@ -100,7 +99,7 @@ add_thread_files (KvsPerf *self, const char *folder, KvsJob *job, GError **error
           g_prefix_error (error, "data.%u: ", i);
           return FALSE;
         }
-      g_ptr_array_add (self->extra_sources, source);
+      g_ptr_array_add (self->base.extra_sources, source);
       if (!kvs_perf_add_stream (self, &(KvsPerfStream){ source, 0, source->size }, job, error))
         return FALSE;
       n_missing = i - n_found++;
@@ -126,7 +125,6 @@ kvs_perf_open (KvsSource *source, const char *folder, KvsJob *job, GError **erro
   self->events = g_array_new (FALSE, FALSE, sizeof (KvsPerfEvent));
   self->ids = g_array_new (FALSE, FALSE, sizeof (KvsPerfId));
   self->streams = g_array_new (FALSE, FALSE, sizeof (KvsPerfStream));
-  self->extra_sources = g_ptr_array_new_with_free_func ((GDestroyNotify) kvs_source_free);
   self->task_changes = g_array_new (FALSE, FALSE, sizeof (KvsTaskChange));
   self->build_ids = g_byte_array_new ();
   g_mutex_init (&self->lock);

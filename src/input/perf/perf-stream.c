@@ -11,6 +11,8 @@
 #define PERF_TYPES_END 112
 /* So many plausible records in a row end a damaged stretch. */
 #define RECORDS_TO_RESUME 4
+/* What the highest level of -z needs. */
+#define MAX_WINDOW_LOG 27
 
 static inline gboolean
 is_plausible (KvsPerfHeader header)
@@ -152,7 +154,7 @@ measure_sound_part (const KvsSource *unpacked, gboolean ends_in_damage, gboolean
 static gboolean
 unpack_stream (KvsPerf *self, KvsPerfIter *iter, KvsJob *job, GError **error)
 {
-  g_autoptr (KvsUnpacker) unpacker = kvs_unpacker_new ("zstd", error);
+  g_autoptr (KvsUnpacker) unpacker = kvs_unpacker_new ("zstd", MAX_WINDOW_LOG, error);
   KvsSource *unpacked;
   gboolean ends_in_damage;
   guint64 sound_size;
@@ -175,7 +177,7 @@ unpack_stream (KvsPerf *self, KvsPerfIter *iter, KvsJob *job, GError **error)
   while (kvs_perf_iter_next (iter));
 
   unpacked = kvs_unpacker_finish (unpacker, FALSE);
-  g_ptr_array_add (self->extra_sources, unpacked);
+  g_ptr_array_add (self->base.extra_sources, unpacked);
   ends_in_damage = unpacked->packing_damaged || !is_plausible (iter->header);
   sound_size = measure_sound_part (unpacked, ends_in_damage, self->big_endian);
   append_stream (self, (KvsPerfStream){ unpacked, 0, sound_size });

@@ -98,9 +98,9 @@ kvs_tracedat_load_section (const KvsTracedat *self, guint64 offset, KvsOption id
   if (!packed || size > KVS_MAX_SECTION_SIZE ||
       size / KVS_MAX_PACKING_RATIO > packed_size + KVS_MAX_LINE_LENGTH)
     return NULL;
-  data = g_try_malloc (size + 1);
-  if (!data || !kvs_codec_unpack (self->codec, NULL, g_bytes_get_data (packed, NULL), packed_size,
-                                  data, size))
+  data = g_malloc (size + 1);
+  if (!kvs_codec_unpack (self->codec, NULL, g_bytes_get_data (packed, NULL), packed_size, data,
+                         size))
     return NULL;
   return g_bytes_new_take (g_steal_pointer (&data), size);
 }
