@@ -191,6 +191,8 @@ typedef struct
   gboolean resumes_in_place;
 } KvsDescription;
 
+typedef struct _KvsExplainer KvsExplainer;
+
 typedef struct
 {
   const char *name;  /* "x86", "arm64", "ppc", "s390", "riscv", "loongarch" */
@@ -199,6 +201,8 @@ typedef struct
   gsize n_probes;
   /* How the architecture's events read as text. The list ends with a NULL name. */
   const KvsTextEvent *text_events;
+  /* These put its events into words, for a KvsExplanation. */
+  const KvsExplainer *explainers;
   /* The kernel logs KVS_ROLE_READ_DONE before a read as well as after it, so the span ends at the
    * last such event of its exit, and not at the first. */
   gboolean logs_reads_twice;
@@ -217,3 +221,27 @@ extern const KvsArch *const kvs_architectures[];
 
 /* How the events of all architectures, and the scheduler's, read as text. */
 const KvsTextGrammar *kvs_arch_get_text_grammar (void);
+
+/* What the fields of one exit's events say, in words: "Access: write", "Port: serial port COM1
+ * (0x3f8)". It leaves out the reason and the guest's address, which the trace has already. */
+typedef struct _KvsExplanation KvsExplanation;
+
+/* Both strings are plain text, and translated apart from the labels of registers and devices. */
+typedef struct
+{
+  const char *title;
+  char *text;
+} KvsExplanationRow;
+
+/* @schema must outlive the explanation. */
+KvsExplanation *kvs_explanation_new (const KvsArch *arch, const KvsSchema *schema);
+void kvs_explanation_free (KvsExplanation *self);
+
+/* Give this the exit event, and then its thread's events up to the entry, in order: the exit tells
+ * how to read the others. It skips events that it has no words for. Each title gets one row, from
+ * the first event that has it. It may have to parse @format, and fails only if that does. */
+gboolean kvs_explanation_add_event (KvsExplanation *self, KvsFormat *format, const guint8 *data,
+                                    gsize size, GError **error);
+const KvsExplanationRow *kvs_explanation_get_rows (const KvsExplanation *self, guint *n_rows);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsExplanation, kvs_explanation_free)

@@ -180,13 +180,24 @@ describe_call (guint64 function, KvsDescription *description)
     }
 }
 
+const char *
+kvs_arm64_get_register_name (guint code)
+{
+  return kvs_code_get_name (registers, code);
+}
+
+char *
+kvs_arm64_spell_register (guint code)
+{
+  return g_strdup_printf ("S%u_%u_C%u_C%u_%u", code >> 14, code >> 11 & 7, code >> 7 & 15,
+                          code >> 3 & 15, code & 7);
+}
+
 static void
 describe_register (guint value, KvsDescription *description)
 {
-  guint code = value >> 1;
-  g_autofree char *generic = g_strdup_printf ("S%u_%u_C%u_C%u_%u", code >> 14, code >> 11 & 7,
-                                              code >> 7 & 15, code >> 3 & 15, code & 7);
-  const char *name = kvs_code_get_name (registers, code);
+  g_autofree char *generic = kvs_arm64_spell_register (value >> 1);
+  const char *name = kvs_arm64_get_register_name (value >> 1);
 
   description->name = g_strconcat (generic, value & 1 ? ":R" : ":W", NULL);
   description->label = g_strdup (name);

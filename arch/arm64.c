@@ -239,5 +239,6 @@ const KvsArch kvs_arch_arm64 = {
   .probes = probes,
   .n_probes = G_N_ELEMENTS (probes),
   .text_events = kvs_arm64_text_events,
+  .explainers = kvs_arm64_explainers,
   .describe = kvs_arm64_describe,
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "arch/descriptor.h"
+#include "arch/explanation.h"
 
 /* What the files of the arm64 descriptor share. Codes and bits are those of the Arm ARM. */
 
@@ -33,6 +33,13 @@ guint64 kvs_arm64_get_register_access (guint64 syndrome);
 /* arm64-naming.c */
 extern const KvsCode kvs_arm64_exception_types[];
 void kvs_arm64_describe (const KvsNaming *naming, KvsKey key, KvsDescription *description);
+/* These take a REGISTER (). The first returns NULL if it has no name, and the second spells it as
+ * assemblers do: "S3_0_C12_C11_5". */
+const char *kvs_arm64_get_register_name (guint code);
+char *kvs_arm64_spell_register (guint code);
+
+/* arm64-explain.c */
+extern const KvsExplainer kvs_arm64_explainers[];
 
 /* arm64-text.c */
 extern const KvsTextEvent kvs_arm64_text_events[];

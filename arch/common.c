@@ -2,14 +2,6 @@
 
 #include "arch/descriptor.h"
 
-/* The values of kvm_mmio's type. */
-enum
-{
-  MMIO_READ_PENDING,
-  MMIO_READ_DONE,
-  MMIO_WRITE
-};
-
 /* Why KVM_RUN returned: KVM_EXIT_* of <linux/kvm.h>. */
 enum
 {
@@ -32,12 +24,12 @@ enum
 KvsRole
 kvs_classify_mmio (const guint64 *fields, KvsKey *key)
 {
-  if (fields[1] == MMIO_WRITE)
+  if (fields[1] == KVS_MMIO_WRITE)
     return KVS_ROLE_ACCESS;
   key->kind = KVS_KEY_MMIO_READ;
-  if (fields[1] == MMIO_READ_DONE)
+  if (fields[1] == KVS_MMIO_READ_DONE)
     return KVS_ROLE_READ_DONE;
-  return fields[1] == MMIO_READ_PENDING ? KVS_ROLE_DETAIL : KVS_ROLE_NONE;
+  return fields[1] == KVS_MMIO_READ_PENDING ? KVS_ROLE_DETAIL : KVS_ROLE_NONE;
 }
 
 static KvsRole

@@ -106,6 +106,14 @@ kvs_set_ending (KvsKey *key, KvsEnding ending, guint32 code)
 
 /* What follows serves the events of KVM's common code. It is in common.c and common-text.c. */
 
+/* The values of kvm_mmio's type. */
+enum
+{
+  KVS_MMIO_READ_PENDING,
+  KVS_MMIO_READ_DONE,
+  KVS_MMIO_WRITE
+};
+
 extern const KvsTextEvent kvs_common_text_events[];
 
 /* Describes endings and kinds of fault, and MMIO by its page. It ignores other keys. */

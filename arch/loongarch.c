@@ -1,4 +1,4 @@
-#include "arch/descriptor.h"
+#include "arch/explanation.h"
 
 /* The value is the number of a control register, doubled, plus 1 for a write. */
 #define DETAIL_CSR KVS_FIRST_OWN_DETAIL
@@ -163,12 +163,31 @@ describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
     kvs_describe_common (key, description);
 }
 
+static void
+explain_instruction (KvsExplanation *self, const KvsRawEvent *event)
+{
+  const guint64 word = kvs_raw_event_get (event, "inst_word");
+  KvsKey csr;
+
+  kvs_explain_hex (self, _ ("Instruction"), word);
+  if (classify_csr (&word, &csr) == KVS_ROLE_NONE)
+    return;
+  kvs_explain_direction (self, kvs_get_bit (csr.value, 0));
+  kvs_explain_printf (self, _ ("Register"), "CSR 0x%" PRIx64, csr.value >> 1);
+}
+
+static const KvsExplainer explainers[] = {
+  { .event = "kvm_exit_gspr", .explain = explain_instruction },
+  { 0 },
+};
+
 const KvsArch kvs_arch_loongarch = {
   .name = "loongarch",
   .title = "LoongArch",
   .probes = probes,
   .n_probes = G_N_ELEMENTS (probes),
   .text_events = text_events,
+  .explainers = explainers,
   .logs_reads_twice = TRUE,
   .describe = describe,
 };

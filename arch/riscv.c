@@ -1,4 +1,4 @@
-#include "arch/descriptor.h"
+#include "arch/explanation.h"
 
 #define REASON_EXCEPTION KVS_KEY_REASON
 #define REASON_INTERRUPT (KVS_KEY_REASON + 1)
@@ -8,7 +8,11 @@
 /* The value is one of waits[]. */
 #define DETAIL_WAIT (KVS_FIRST_OWN_DETAIL + 1)
 
+#define CAUSE_ILLEGAL_INSTRUCTION 2
+#define CAUSE_FETCH_FAULT 20
+#define CAUSE_LOAD_FAULT 21
 #define CAUSE_VIRTUAL_INSTRUCTION 22
+#define CAUSE_STORE_FAULT 23
 #define OPCODE_SYSTEM 0x73
 
 /* The top bit of scause, on 64-bit and on 32-bit hosts. */
@@ -17,7 +21,7 @@
 static const KvsCode exceptions[] = {
   { 0, "EXC_INST_MISALIGNED", "unaligned instruction" },
   { 1, "EXC_INST_ACCESS", "instruction access fault" },
-  { 2, "EXC_INST_ILLEGAL", "illegal instruction" },
+  { CAUSE_ILLEGAL_INSTRUCTION, "EXC_INST_ILLEGAL", "illegal instruction" },
   { 3, "EXC_BREAKPOINT", "breakpoint" },
   { 4, "EXC_LOAD_MISALIGNED", "unaligned load" },
   { 5, "EXC_LOAD_ACCESS", "load access fault" },
@@ -29,10 +33,11 @@ static const KvsCode exceptions[] = {
   { 12, "EXC_INST_PAGE_FAULT", "instruction page fault" },
   { 13, "EXC_LOAD_PAGE_FAULT", "load page fault" },
   { 15, "EXC_STORE_PAGE_FAULT", "store page fault" },
-  { 20, "EXC_INST_GUEST_PAGE_FAULT", "instruction fetch fault on the host" },
-  { 21, "EXC_LOAD_GUEST_PAGE_FAULT", "MMIO read, or guest page fault on the host" },
+  { CAUSE_FETCH_FAULT, "EXC_INST_GUEST_PAGE_FAULT", "instruction fetch fault on the host" },
+  { CAUSE_LOAD_FAULT, "EXC_LOAD_GUEST_PAGE_FAULT", "MMIO read, or guest page fault on the host" },
   { CAUSE_VIRTUAL_INSTRUCTION, "EXC_VIRTUAL_INST_FAULT", "WFI or CSR access" },
-  { 23, "EXC_STORE_GUEST_PAGE_FAULT", "MMIO write, or guest page fault on the host" },
+  { CAUSE_STORE_FAULT, "EXC_STORE_GUEST_PAGE_FAULT",
+    "MMIO write, or guest page fault on the host" },
   { 0 },
 };
 
@@ -158,11 +163,63 @@ describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
     kvs_describe_common (key, description);
 }
 
+static void
+explain_fault (KvsExplanation *self, KvsAccess access, guint64 stval, guint64 htval)
+{
+  kvs_explain_access (self, access);
+  /* htval holds the address without its last two bits, or 0 if the CPU does not report it. */
+  if (htval != 0 && htval != KVS_ABSENT)
+    kvs_explain_hex (self, _ ("Guest physical address"), htval << 2 | (stval & 3));
+  kvs_explain_hex (self, _ ("Guest virtual address"), stval);
+}
+
+static void
+explain_exit (KvsExplanation *self, const KvsRawEvent *event)
+{
+  const guint64 stval = kvs_raw_event_get (event, "stval");
+  const guint64 htval = kvs_raw_event_get (event, "htval");
+
+  switch (kvs_raw_event_get (event, "scause"))
+    {
+    case CAUSE_FETCH_FAULT:
+      explain_fault (self, KVS_ACCESS_EXECUTE, stval, htval);
+      break;
+    case CAUSE_LOAD_FAULT:
+      explain_fault (self, KVS_ACCESS_READ, stval, htval);
+      break;
+    case CAUSE_STORE_FAULT:
+      explain_fault (self, KVS_ACCESS_WRITE, stval, htval);
+      break;
+    case CAUSE_ILLEGAL_INSTRUCTION:
+    case CAUSE_VIRTUAL_INSTRUCTION:
+      if (stval != 0)
+        kvs_explain_hex (self, _ ("Instruction"), stval);
+      break;
+    default:
+      break;
+    }
+}
+
+static void
+explain_mmio (KvsExplanation *self, const KvsRawEvent *event)
+{
+  kvs_explain_hex (self, _ ("Guest physical address"), kvs_raw_event_get (event, "fault_addr"));
+  kvs_explain_size (self, kvs_raw_event_get (event, "len"));
+  kvs_explain_hex (self, _ ("Instruction"), kvs_raw_event_get (event, "insn"));
+}
+
+static const KvsExplainer explainers[] = {
+  { .event = "kvm_exit", .explain = explain_exit },
+  { .event = "kvm_mmio_emulate", .explain = explain_mmio },
+  { 0 },
+};
+
 const KvsArch kvs_arch_riscv = {
   .name = "riscv",
   .title = "RISC-V",
   .probes = probes,
   .n_probes = G_N_ELEMENTS (probes),
   .text_events = text_events,
+  .explainers = explainers,
   .describe = describe,
 };

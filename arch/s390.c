@@ -1,4 +1,4 @@
-#include "arch/descriptor.h"
+#include "arch/explanation.h"
 
 /* An intercept, and what its child events refine it to. In the order of spaces[]. */
 #define REASON_INTERCEPT KVS_KEY_REASON
@@ -10,6 +10,7 @@
 #define INTERCEPT_WAIT 0x1c
 #define INTERCEPT_VALIDITY 0x20
 #define INTERRUPT_PROGRAM 0xfffe0001
+#define PSW_PROBLEM_STATE 48
 
 static const KvsCode intercepts[] = {
   { 0x00, "Host interruption", "host interrupt" },
@@ -342,11 +343,50 @@ describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
     kvs_describe_common (key, description);
 }
 
+static void
+explain_exit (KvsExplanation *self, const KvsRawEvent *event)
+{
+  const guint64 mask = kvs_raw_event_get (event, "pswmask");
+
+  if (mask != KVS_ABSENT)
+    kvs_explain_guest_mode (self, kvs_get_bit (mask, PSW_PROBLEM_STATE));
+}
+
+static void
+explain_instruction (KvsExplanation *self, const KvsRawEvent *event)
+{
+  /* The instruction stands at the top of the field, and its first two bits give its length. */
+  static const guint lengths[] = { 2, 4, 4, 6 };
+  const guint64 instruction = kvs_raw_event_get (event, "instruction");
+  const guint length = lengths[kvs_get_bits (instruction, 63, 62)];
+
+  if (instruction != KVS_ABSENT)
+    kvs_explain_hex (self, _ ("Instruction"), instruction >> (64 - 8 * length));
+}
+
+static void
+explain_sigp (KvsExplanation *self, const KvsRawEvent *event)
+{
+  const guint64 target = kvs_raw_event_get (event, "cpu_addr");
+
+  if (target != KVS_ABSENT)
+    kvs_explain_printf (self, _ ("Target"), _ ("vCPU %u"), (guint) target);
+  kvs_explain_hex (self, _ ("Value"), kvs_raw_event_get (event, "parameter"));
+}
+
+static const KvsExplainer explainers[] = {
+  { .event = "kvm_s390_sie_exit", .explain = explain_exit },
+  { .event = "kvm_s390_intercept_instruction", .explain = explain_instruction },
+  { .event = "kvm_s390_handle_sigp", .explain = explain_sigp },
+  { 0 },
+};
+
 const KvsArch kvs_arch_s390 = {
   .name = "s390",
   .title = "s390",
   .probes = probes,
   .n_probes = G_N_ELEMENTS (probes),
   .text_events = text_events,
+  .explainers = explainers,
   .describe = describe,
 };

@@ -208,6 +208,7 @@ const KvsArch kvs_arch_x86 = {
   .probes = probes,
   .n_probes = G_N_ELEMENTS (probes),
   .text_events = kvs_x86_text_events,
+  .explainers = kvs_x86_explainers,
   .describe = kvs_x86_describe,
   .unify_reason = kvs_x86_unify_reason,
   .get_vendor = kvs_x86_get_vendor,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "arch/descriptor.h"
+#include "arch/explanation.h"
 
 /* What the files of the x86 descriptor share. Codes and bits are those of Intel's SDM, volume 3,
  * and AMD's APM, volume 2. */
@@ -24,6 +24,7 @@
 
 #define APIC_BASE 0xfee00000
 #define APIC_SIZE 0x1000
+#define VECTOR_NMI 2
 #define VECTOR_PAGE_FAULT 14
 
 #define VMX_BASIC_MASK 0xffffU
@@ -95,7 +96,6 @@ enum
 {
   FAULT_PRESENT = 1 << 0,
   FAULT_WRITE = 1 << 1,
-  FAULT_USER = 1 << 2,
   FAULT_RESERVED_BIT = 1 << 3, /* KVM sets such a bit in the entries of MMIO pages. */
   FAULT_FETCH = 1 << 4,
 };
@@ -122,6 +122,10 @@ KvsRole kvs_x86_find_operand (const KvsX86Exit *exit, KvsKey *key);
 guint32 kvs_x86_get_vmx_exit_event (const KvsX86Exit *exit);
 KvsAccess kvs_x86_get_ept_access (guint64 qualification);
 KvsAccess kvs_x86_get_fault_access (guint64 error_code);
+
+/* x86-explain.c */
+
+extern const KvsExplainer kvs_x86_explainers[];
 
 /* x86-text.c */
 
