@@ -38,39 +38,45 @@ resolve_task_state (const char *name, guint64 values[2])
   }
 
 const KvsTextEvent kvs_common_text_events[] = {
-  { .system = "kvm", .name = "kvm_mmio", .patterns = {
-        "mmio write{type=2} len {len:d} gpa {gpa:x} val {val:x}",
-        "mmio read{type=1} len {len:d} gpa {gpa:x} val {val:x}",
-        "mmio unsatisfied-read{type=0} len {len:d} gpa {gpa:x} val {val:x}",
-    } },
+  { .system = "kvm",
+    .name = "kvm_mmio",
+    .patterns = { "mmio write{type=2} len {len:d} gpa {gpa:x} val {val:x}",
+                  "mmio read{type=1} len {len:d} gpa {gpa:x} val {val:x}",
+                  "mmio unsatisfied-read{type=0} len {len:d} gpa {gpa:x} val {val:x}" } },
   /* After an error, the text has no reason, and the error's number without its sign. */
-  { .system = "kvm", .name = "kvm_userspace_exit", .patterns = {
-        "reason restart{errno=-4}",
-        "reason error{?} ({error:d})",
-        "reason {} ({reason:d}){errno=0}",
-    } },
-  { .system = "kvm", .name = "kvm_vcpu_wakeup", .patterns = {
-        "wait{waited=1} time {ns:d} ns, polling invalid{valid=0}",
-        "poll{waited=0} time {ns:d} ns, polling invalid{valid=0}",
-        "wait{waited=1} time {ns:d} ns{?}, polling valid{valid=1}",
-        "poll{waited=0} time {ns:d} ns{?}, polling valid{valid=1}",
-    } },
-  { .system = "sched", .name = "sched_switch", .patterns = {
-        "prev_comm={prev_comm:s} prev_pid={prev_pid:d} prev_prio={prev_prio:d} "
-        "prev_state={prev_state:n} ==> "
-        "next_comm={next_comm:s} next_pid={next_pid:d} next_prio={next_prio:d}",
-        "{prev_comm:s}:{prev_pid:d} [{prev_prio:d}] {prev_state:n} ==> "
-        "{next_comm:s}:{next_pid:d} [{next_prio:d}]",
-    },
+  { .system = "kvm",
+    .name = "kvm_userspace_exit",
+    .patterns = { "reason restart{errno=-4}", "reason error{?} ({error:d})",
+                  "reason {} ({reason:d}){errno=0}" } },
+  { .system = "kvm",
+    .name = "kvm_vcpu_wakeup",
+    .patterns = { "wait{waited=1} time {ns:d} ns, polling invalid{valid=0}",
+                  "poll{waited=0} time {ns:d} ns, polling invalid{valid=0}",
+                  "wait{waited=1} time {ns:d} ns{?}, polling valid{valid=1}",
+                  "poll{waited=0} time {ns:d} ns{?}, polling valid{valid=1}" } },
+  { .system = "sched",
+    .name = "sched_switch",
+    .patterns = { "prev_comm={prev_comm:s} prev_pid={prev_pid:d} prev_prio={prev_prio:d} "
+                  "prev_state={prev_state:n} ==> "
+                  "next_comm={next_comm:s} next_pid={next_pid:d} next_prio={next_prio:d}",
+                  "{prev_comm:s}:{prev_pid:d} [{prev_prio:d}] {prev_state:n} ==> "
+                  "{next_comm:s}:{next_pid:d} [{next_prio:d}]" },
     .resolve = resolve_task_state },
   WAKEUP_EVENT ("sched_wakeup"),
   WAKEUP_EVENT ("sched_waking"),
-  { .system = "sched", .name = "sched_migrate_task", .patterns = {
-    "comm={comm:s} pid={pid:d} prio={prio:d} orig_cpu={orig_cpu:d} dest_cpu={dest_cpu:d}" } },
-  { .system = "sched", .name = "sched_process_exit", .patterns = { "comm={comm:s} pid={pid:d} prio={prio:d}" } },
-  { .system = "irq", .name = "irq_handler_entry", .patterns = { "irq={irq:d}{?} name={name:s}{$}" } },
-  { .system = "irq", .name = "irq_handler_exit", .patterns = {
-    "irq={irq:d} ret=unhandled{ret=0}", "irq={irq:d} ret=handled{ret=1}" } },
+  { .system = "sched",
+    .name = "sched_migrate_task",
+    .patterns = { "comm={comm:s} pid={pid:d} prio={prio:d} orig_cpu={orig_cpu:d} "
+                  "dest_cpu={dest_cpu:d}" } },
+  { .system = "sched",
+    .name = "sched_process_exit",
+    .patterns = { "comm={comm:s} pid={pid:d} prio={prio:d}" } },
+  { .system = "irq",
+    .name = "irq_handler_entry",
+    .patterns = { "irq={irq:d}{?} name={name:s}{$}" } },
+  { .system = "irq",
+    .name = "irq_handler_exit",
+    .patterns = { "irq={irq:d} ret=unhandled{ret=0}", "irq={irq:d} ret=handled{ret=1}" } },
   SOFTIRQ_EVENT ("softirq_entry"),
   SOFTIRQ_EVENT ("softirq_exit"),
   { 0 },

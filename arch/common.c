@@ -74,11 +74,21 @@ static void
 describe_ending (guint64 value, KvsDescription *description)
 {
   static const KvsCode endings[] = {
-    { KVS_ENDING_INJECTED_EXCEPTION, "injected exception", "KVM raised an exception in the guest" },
-    { KVS_ENDING_FAILED_EMULATION, "failed emulation", "KVM could not emulate the instruction" },
-    { KVS_ENDING_FAILED_ENTRY, "failed entry", "the CPU refused to enter the guest" },
-    { KVS_ENDING_SHUTDOWN, "shutdown", "the guest's CPU stopped, as after a triple fault" },
-    { KVS_ENDING_INTERNAL_ERROR, "internal error", "KVM could not continue the guest" },
+    { .value = KVS_ENDING_INJECTED_EXCEPTION,
+      .name = "injected exception",
+      .label = "KVM raised an exception in the guest" },
+    { .value = KVS_ENDING_FAILED_EMULATION,
+      .name = "failed emulation",
+      .label = "KVM could not emulate the instruction" },
+    { .value = KVS_ENDING_FAILED_ENTRY,
+      .name = "failed entry",
+      .label = "the CPU refused to enter the guest" },
+    { .value = KVS_ENDING_SHUTDOWN,
+      .name = "shutdown",
+      .label = "the guest's CPU stopped, as after a triple fault" },
+    { .value = KVS_ENDING_INTERNAL_ERROR,
+      .name = "internal error",
+      .label = "KVM could not continue the guest" },
     { 0 },
   };
   const KvsEnding ending = kvs_ending_from_value (value);
@@ -98,9 +108,9 @@ void
 kvs_describe_common (KvsKey key, KvsDescription *description)
 {
   static const KvsCode faults[] = {
-    { KVS_ACCESS_READ, "read", "fault on a read" },
-    { KVS_ACCESS_WRITE, "write", "fault on a write" },
-    { KVS_ACCESS_EXECUTE, "execute", "fault on an instruction fetch" },
+    { .value = KVS_ACCESS_READ, .name = "read", .label = "fault on a read" },
+    { .value = KVS_ACCESS_WRITE, .name = "write", .label = "fault on a write" },
+    { .value = KVS_ACCESS_EXECUTE, .name = "execute", .label = "fault on an instruction fetch" },
     { 0 },
   };
 

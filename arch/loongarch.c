@@ -1,7 +1,6 @@
-#include "arch/explanation.h"
+/* What LoongArch's events mean, how they read as text, and what their keys are called. */
 
-/* The value is the number of a control register, doubled, plus 1 for a write. */
-#define DETAIL_CSR KVS_FIRST_OWN_DETAIL
+#include "arch/loongarch.h"
 
 #define CSR_OPCODE_SHIFT 24
 #define CSR_OPCODE 0x4
@@ -19,23 +18,23 @@ enum
 };
 
 static const KvsCode reasons[] = {
-  { 0, "Interrupt", "host interrupt" },
-  { 1, "Mem Read", "MMIO read, or guest page fault on the host" },
-  { 2, "Mem Store", "MMIO write, or guest page fault on the host" },
-  { 3, "Inst Fetch", "instruction fetch fault on the host" },
-  { 4, "Mem Modify", "first write to a page" },
-  { 15, "FPU", "first use of floating point" },
-  { 16, "LSX", "first use of 128-bit vectors" },
-  { 17, "LASX", "first use of 256-bit vectors", "ASXD" },
-  { 20, "LBT", "first use of binary translation" },
-  { 22, "Privilege Error", "privileged instruction" },
-  { 23, "Hypercall", "hypercall" },
-  { EXIT_IDLE, "IDLE", "guest is idle" },
-  { EXIT_CACHE, "CACHE", "cache operation" },
-  { EXIT_CPUCFG, "CPUCFG", "CPU identification" },
-  { EXIT_CSR, "CSR", "control register access" },
-  { EXIT_IOCSR, "IOCSR", "I/O register access" },
-  { EXIT_OTHER_INSTRUCTION, "Others", "other privileged instruction" },
+  { .value = 0, .name = "Interrupt", .label = "host interrupt" },
+  { .value = 1, .name = "Mem Read", .label = "MMIO read, or guest page fault on the host" },
+  { .value = 2, .name = "Mem Store", .label = "MMIO write, or guest page fault on the host" },
+  { .value = 3, .name = "Inst Fetch", .label = "instruction fetch fault on the host" },
+  { .value = 4, .name = "Mem Modify", .label = "first write to a page" },
+  { .value = 15, .name = "FPU", .label = "first use of floating point" },
+  { .value = 16, .name = "LSX", .label = "first use of 128-bit vectors" },
+  { .value = 17, .name = "LASX", .label = "first use of 256-bit vectors", .alias = "ASXD" },
+  { .value = 20, .name = "LBT", .label = "first use of binary translation" },
+  { .value = 22, .name = "Privilege Error", .label = "privileged instruction" },
+  { .value = 23, .name = "Hypercall", .label = "hypercall" },
+  { .value = EXIT_IDLE, .name = "IDLE", .label = "guest is idle" },
+  { .value = EXIT_CACHE, .name = "CACHE", .label = "cache operation" },
+  { .value = EXIT_CPUCFG, .name = "CPUCFG", .label = "CPU identification" },
+  { .value = EXIT_CSR, .name = "CSR", .label = "control register access" },
+  { .value = EXIT_IOCSR, .name = "IOCSR", .label = "I/O register access" },
+  { .value = EXIT_OTHER_INSTRUCTION, .name = "Others", .label = "other privileged instruction" },
   { 0 },
 };
 
@@ -63,8 +62,8 @@ classify_instruction (const guint64 *fields, KvsKey *key)
 }
 
 /* The instruction only reads if its register rj is 0. */
-static KvsRole
-classify_csr (const guint64 *fields, KvsKey *key)
+KvsRole
+kvs_loongarch_classify_csr (const guint64 *fields, KvsKey *key)
 {
   const guint64 word = fields[0];
 
@@ -105,7 +104,7 @@ static const KvsProbe probes[] = {
     .role = KVS_ROLE_OPERAND,
     .kind = DETAIL_CSR,
     .fields = { "inst_word" },
-    .classify = classify_csr },
+    .classify = kvs_loongarch_classify_csr },
   /* These two follow the kvm_exit of the same exit. */
   { .system = "kvm",
     .event = "kvm_exit_idle",
@@ -144,7 +143,9 @@ static const KvsTextEvent text_events[] = {
   EXIT_EVENT ("kvm_exit_cache"),
   ENTRY_EVENT ("kvm_enter"),
   ENTRY_EVENT ("kvm_reenter"),
-  { .system = "kvm", .name = "kvm_exit_gspr", .patterns = { "vcpu {vcpu_id:d} Inst word: {inst_word:x}", "Inst word: {inst_word:x}", } },
+  { .system = "kvm",
+    .name = "kvm_exit_gspr",
+    .patterns = { "vcpu {vcpu_id:d} Inst word: {inst_word:x}", "Inst word: {inst_word:x}" } },
   { 0 },
 };
 
@@ -163,31 +164,13 @@ describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
     kvs_describe_common (key, description);
 }
 
-static void
-explain_instruction (KvsExplanation *self, const KvsRawEvent *event)
-{
-  const guint64 word = kvs_raw_event_get (event, "inst_word");
-  KvsKey csr;
-
-  kvs_explain_hex (self, _ ("Instruction"), word);
-  if (classify_csr (&word, &csr) == KVS_ROLE_NONE)
-    return;
-  kvs_explain_direction (self, kvs_get_bit (csr.value, 0));
-  kvs_explain_printf (self, _ ("Register"), "CSR 0x%" PRIx64, csr.value >> 1);
-}
-
-static const KvsExplainer explainers[] = {
-  { .event = "kvm_exit_gspr", .explain = explain_instruction },
-  { 0 },
-};
-
 const KvsArch kvs_arch_loongarch = {
   .name = "loongarch",
   .title = "LoongArch",
   .probes = probes,
   .n_probes = G_N_ELEMENTS (probes),
   .text_events = text_events,
-  .explainers = explainers,
+  .explainers = kvs_loongarch_explainers,
   .logs_reads_twice = TRUE,
   .describe = describe,
 };

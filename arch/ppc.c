@@ -1,64 +1,63 @@
-#include "arch/ppc.h"
+/* What POWER's events mean, how they read as text, and what their keys are called. */
 
-#include "arch/explanation.h"
+#include "arch/ppc.h"
 
 /* Book3S HV. H_CEDE never shows as a hypercall: it is an exit with this trap. */
 #define TRAP_RETURN_TO_HOST 0
 /* A value of kvm_ppc_instr's result. */
 #define EMULATE_FAIL 2
-/* Bits of the machine state register, and of a fault's DSISR. */
-#define MSR_PROBLEM_STATE 14
-#define DSISR_STORE 25
 
 static const KvsCode traps[] = {
-  { TRAP_RETURN_TO_HOST, "RETURN_TO_HOST", "guest is idle, or was called back" },
-  { 0x100, "SYSTEM_RESET", "system reset" },
-  { 0x200, "MACHINE_CHECK", "machine check" },
-  { 0x300, "DATA_STORAGE", "data page fault" },
-  { 0x380, "DATA_SEGMENT", "data segment fault" },
-  { 0x400, "INST_STORAGE", "instruction page fault" },
-  { 0x480, "INST_SEGMENT", "instruction segment fault" },
-  { 0x500, "EXTERNAL", "host interrupt" },
-  { 0x501, "EXTERNAL_LEVEL", "host interrupt" },
-  { 0x502, "EXTERNAL_HV", "host interrupt" },
-  { 0x600, "ALIGNMENT", "unaligned access" },
-  { 0x700, "PROGRAM", "program check" },
-  { 0x800, "FP_UNAVAIL", "floating point is off" },
-  { 0x900, "DECREMENTER", "guest timer" },
-  { 0x980, "HV_DECREMENTER", "host timer" },
-  { 0xa00, "DOORBELL", "guest IPI" },
-  { 0xc00, "SYSCALL", "hypercall" },
-  { 0xd00, "TRACE", "single step" },
-  { 0xe00, "H_DATA_STORAGE", "guest page fault on the host, or MMIO" },
-  { 0xe20, "H_INST_STORAGE", "instruction fetch fault on the host" },
-  { 0xe40, "H_EMUL_ASSIST", "instruction to emulate" },
-  { 0xe60, "HMI", "hypervisor maintenance" },
-  { 0xe80, "H_DOORBELL", "host IPI" },
-  { 0xea0, "H_VIRT", "host interrupt" },
-  { 0xf00, "PERFMON", "performance monitor" },
-  { 0xf20, "ALTIVEC", "AltiVec is off" },
-  { 0xf40, "VSX", "VSX is off" },
-  { 0xf60, "FAC_UNAVAIL", "facility is off" },
-  { 0xf80, "H_FAC_UNAVAIL", "facility is off for the guest" },
-  { 0x1500, "HV_SOFTPATCH", "transactional memory assist" },
-  { 0x5555, "HV_RM_HARD", "interrupt too hard for real mode" },
+  { .value = TRAP_RETURN_TO_HOST,
+    .name = "RETURN_TO_HOST",
+    .label = "guest is idle, or was called back" },
+  { .value = 0x100, .name = "SYSTEM_RESET", .label = "system reset" },
+  { .value = 0x200, .name = "MACHINE_CHECK", .label = "machine check" },
+  { .value = 0x300, .name = "DATA_STORAGE", .label = "data page fault" },
+  { .value = 0x380, .name = "DATA_SEGMENT", .label = "data segment fault" },
+  { .value = 0x400, .name = "INST_STORAGE", .label = "instruction page fault" },
+  { .value = 0x480, .name = "INST_SEGMENT", .label = "instruction segment fault" },
+  { .value = 0x500, .name = "EXTERNAL", .label = "host interrupt" },
+  { .value = 0x501, .name = "EXTERNAL_LEVEL", .label = "host interrupt" },
+  { .value = 0x502, .name = "EXTERNAL_HV", .label = "host interrupt" },
+  { .value = 0x600, .name = "ALIGNMENT", .label = "unaligned access" },
+  { .value = 0x700, .name = "PROGRAM", .label = "program check" },
+  { .value = 0x800, .name = "FP_UNAVAIL", .label = "floating point is off" },
+  { .value = 0x900, .name = "DECREMENTER", .label = "guest timer" },
+  { .value = 0x980, .name = "HV_DECREMENTER", .label = "host timer" },
+  { .value = 0xa00, .name = "DOORBELL", .label = "guest IPI" },
+  { .value = 0xc00, .name = "SYSCALL", .label = "hypercall" },
+  { .value = 0xd00, .name = "TRACE", .label = "single step" },
+  { .value = 0xe00, .name = "H_DATA_STORAGE", .label = "guest page fault on the host, or MMIO" },
+  { .value = 0xe20, .name = "H_INST_STORAGE", .label = "instruction fetch fault on the host" },
+  { .value = 0xe40, .name = "H_EMUL_ASSIST", .label = "instruction to emulate" },
+  { .value = 0xe60, .name = "HMI", .label = "hypervisor maintenance" },
+  { .value = 0xe80, .name = "H_DOORBELL", .label = "host IPI" },
+  { .value = 0xea0, .name = "H_VIRT", .label = "host interrupt" },
+  { .value = 0xf00, .name = "PERFMON", .label = "performance monitor" },
+  { .value = 0xf20, .name = "ALTIVEC", .label = "AltiVec is off" },
+  { .value = 0xf40, .name = "VSX", .label = "VSX is off" },
+  { .value = 0xf60, .name = "FAC_UNAVAIL", .label = "facility is off" },
+  { .value = 0xf80, .name = "H_FAC_UNAVAIL", .label = "facility is off for the guest" },
+  { .value = 0x1500, .name = "HV_SOFTPATCH", .label = "transactional memory assist" },
+  { .value = 0x5555, .name = "HV_RM_HARD", .label = "interrupt too hard for real mode" },
   { 0 },
 };
 
 /* By hypercall number. */
 static const KvsDeviceRange devices[] = {
-  { 0x004, 0x018, "hashed page table" },
-  { 0x01c, 0x020, "IOMMU" },
-  { 0x054, 0x058, "virtual console" },
-  { 0x064, 0x074, "XICS interrupt controller" },
-  { 0x0fc, 0x110, "virtual I/O" },
-  { 0x114, 0x120, "virtual LAN" },
-  { 0x124, 0x124, "hashed page table" },
-  { 0x138, 0x13c, "IOMMU" },
-  { 0x2fc, 0x2fc, "XICS interrupt controller" },
-  { 0x3a8, 0x3d0, "XIVE interrupt controller" },
-  { 0xf000, 0xf000, "RTAS firmware" },
-  { 0xf005, 0xf005, "Open Firmware client interface" },
+  { .first = 0x004, .last = 0x018, .device = "hashed page table" },
+  { .first = 0x01c, .last = 0x020, .device = "IOMMU" },
+  { .first = 0x054, .last = 0x058, .device = "virtual console" },
+  { .first = 0x064, .last = 0x074, .device = "XICS interrupt controller" },
+  { .first = 0x0fc, .last = 0x110, .device = "virtual I/O" },
+  { .first = 0x114, .last = 0x120, .device = "virtual LAN" },
+  { .first = 0x124, .last = 0x124, .device = "hashed page table" },
+  { .first = 0x138, .last = 0x13c, .device = "IOMMU" },
+  { .first = 0x2fc, .last = 0x2fc, .device = "XICS interrupt controller" },
+  { .first = 0x3a8, .last = 0x3d0, .device = "XIVE interrupt controller" },
+  { .first = 0xf000, .last = 0xf000, .device = "RTAS firmware" },
+  { .first = 0xf005, .last = 0xf005, .device = "Open Firmware client interface" },
   { 0 },
 };
 
@@ -124,10 +123,10 @@ static gboolean
 resolve_resumption (const char *name, guint64 values[2])
 {
   static const KvsCode codes[] = {
-    { 0, "RESUME_GUEST" },
-    { 1, "RESUME_GUEST_NV" },
-    { 2, "RESUME_HOST" },
-    { 3, "RESUME_HOST_NV" },
+    { .value = 0, .name = "RESUME_GUEST" },
+    { .value = 1, .name = "RESUME_GUEST_NV" },
+    { .value = 2, .name = "RESUME_HOST" },
+    { .value = 3, .name = "RESUME_HOST_NV" },
     { 0 },
   };
 
@@ -156,8 +155,7 @@ static const KvsTextEvent text_events[] = {
   { .system = "kvm_hv",
     .name = "kvm_page_fault_enter",
     .patterns = { "VCPU {vcpu_id:d}: hpte={hpte_v:x}:{hpte_r:x} guest={gpte_r:x} "
-                  "ea={ea:x},{dsisr:h} "
-                  "slot={base_gfn:x},{slot_flags:x}" } },
+                  "ea={ea:x},{dsisr:h} slot={base_gfn:x},{slot_flags:x}" } },
   { .system = "kvm",
     .name = "kvm_ppc_instr",
     .patterns = { "inst {inst:d} pc {pc:x} emulate {emulate:d}" } },
@@ -194,62 +192,12 @@ describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
     kvs_describe_common (key, description);
 }
 
-static void
-explain_exit (KvsExplanation *self, const KvsRawEvent *event)
-{
-  const guint64 msr = kvs_raw_event_get (event, "msr");
-
-  if (msr != KVS_ABSENT)
-    kvs_explain_guest_mode (self, kvs_get_bit (msr, MSR_PROBLEM_STATE));
-  if (kvs_raw_event_get (event, "ceded") == TRUE)
-    kvs_explain_text (self, _ ("Cause"), _ ("the guest gave up its CPU with H_CEDE"));
-}
-
-static void
-explain_hcall (KvsExplanation *self, const KvsRawEvent *event)
-{
-  static const char *const fields[] = { "gpr4", "gpr5", "gpr6", "gpr7" };
-  g_autoptr (GString) arguments = g_string_new (NULL);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++)
-    if (kvs_format_find_field (event->format, fields[i]))
-      g_string_append_printf (arguments, "%s0x%" PRIx64, arguments->len ? ", " : "",
-                              kvs_raw_event_get (event, fields[i]));
-  if (arguments->len)
-    kvs_explain_text (self, _ ("Arguments"), arguments->str);
-}
-
-/* Only guests with a hashed page table log this. A fault that is no store may be a fetch. */
-static void
-explain_page_fault (KvsExplanation *self, const KvsRawEvent *event)
-{
-  const guint64 status = kvs_raw_event_get (event, "dsisr");
-
-  if (status != KVS_ABSENT && kvs_get_bit (status, DSISR_STORE))
-    kvs_explain_access (self, KVS_ACCESS_WRITE);
-  kvs_explain_hex (self, _ ("Guest virtual address"), kvs_raw_event_get (event, "ea"));
-}
-
-static void
-explain_emulation (KvsExplanation *self, const KvsRawEvent *event)
-{
-  kvs_explain_hex (self, _ ("Instruction"), kvs_raw_event_get (event, "inst"));
-}
-
-static const KvsExplainer explainers[] = {
-  { .event = "kvm_guest_exit", .explain = explain_exit },
-  { .event = "kvm_hcall_enter", .explain = explain_hcall },
-  { .event = "kvm_page_fault_enter", .explain = explain_page_fault },
-  { .event = "kvm_ppc_instr", .explain = explain_emulation },
-  { 0 },
-};
-
 const KvsArch kvs_arch_ppc = {
   .name = "ppc",
   .title = "POWER",
   .probes = probes,
   .n_probes = G_N_ELEMENTS (probes),
   .text_events = text_events,
-  .explainers = explainers,
+  .explainers = kvs_ppc_explainers,
   .describe = describe,
 };

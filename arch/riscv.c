@@ -1,4 +1,6 @@
-#include "arch/explanation.h"
+/* What RISC-V's events mean, how they read as text, and what their keys are called. */
+
+#include "arch/riscv.h"
 
 #define REASON_EXCEPTION KVS_KEY_REASON
 #define REASON_INTERRUPT (KVS_KEY_REASON + 1)
@@ -8,58 +10,62 @@
 /* The value is one of waits[]. */
 #define DETAIL_WAIT (KVS_FIRST_OWN_DETAIL + 1)
 
-#define CAUSE_ILLEGAL_INSTRUCTION 2
-#define CAUSE_FETCH_FAULT 20
-#define CAUSE_LOAD_FAULT 21
-#define CAUSE_VIRTUAL_INSTRUCTION 22
-#define CAUSE_STORE_FAULT 23
 #define OPCODE_SYSTEM 0x73
 
 /* The top bit of scause, on 64-bit and on 32-bit hosts. */
 #define INTERRUPT_BITS (G_GUINT64_CONSTANT (1) << 63 | 1U << 31)
 
 static const KvsCode exceptions[] = {
-  { 0, "EXC_INST_MISALIGNED", "unaligned instruction" },
-  { 1, "EXC_INST_ACCESS", "instruction access fault" },
-  { CAUSE_ILLEGAL_INSTRUCTION, "EXC_INST_ILLEGAL", "illegal instruction" },
-  { 3, "EXC_BREAKPOINT", "breakpoint" },
-  { 4, "EXC_LOAD_MISALIGNED", "unaligned load" },
-  { 5, "EXC_LOAD_ACCESS", "load access fault" },
-  { 6, "EXC_STORE_MISALIGNED", "unaligned store" },
-  { 7, "EXC_STORE_ACCESS", "store access fault" },
-  { 8, "EXC_SYSCALL", "system call" },
-  { 9, "EXC_HYPERVISOR_SYSCALL", "call from the hypervisor" },
-  { 10, "EXC_SUPERVISOR_SYSCALL", "SBI call" },
-  { 12, "EXC_INST_PAGE_FAULT", "instruction page fault" },
-  { 13, "EXC_LOAD_PAGE_FAULT", "load page fault" },
-  { 15, "EXC_STORE_PAGE_FAULT", "store page fault" },
-  { CAUSE_FETCH_FAULT, "EXC_INST_GUEST_PAGE_FAULT", "instruction fetch fault on the host" },
-  { CAUSE_LOAD_FAULT, "EXC_LOAD_GUEST_PAGE_FAULT", "MMIO read, or guest page fault on the host" },
-  { CAUSE_VIRTUAL_INSTRUCTION, "EXC_VIRTUAL_INST_FAULT", "WFI or CSR access" },
-  { CAUSE_STORE_FAULT, "EXC_STORE_GUEST_PAGE_FAULT",
-    "MMIO write, or guest page fault on the host" },
+  { .value = 0, .name = "EXC_INST_MISALIGNED", .label = "unaligned instruction" },
+  { .value = 1, .name = "EXC_INST_ACCESS", .label = "instruction access fault" },
+  { .value = CAUSE_ILLEGAL_INSTRUCTION,
+    .name = "EXC_INST_ILLEGAL",
+    .label = "illegal instruction" },
+  { .value = 3, .name = "EXC_BREAKPOINT", .label = "breakpoint" },
+  { .value = 4, .name = "EXC_LOAD_MISALIGNED", .label = "unaligned load" },
+  { .value = 5, .name = "EXC_LOAD_ACCESS", .label = "load access fault" },
+  { .value = 6, .name = "EXC_STORE_MISALIGNED", .label = "unaligned store" },
+  { .value = 7, .name = "EXC_STORE_ACCESS", .label = "store access fault" },
+  { .value = 8, .name = "EXC_SYSCALL", .label = "system call" },
+  { .value = 9, .name = "EXC_HYPERVISOR_SYSCALL", .label = "call from the hypervisor" },
+  { .value = 10, .name = "EXC_SUPERVISOR_SYSCALL", .label = "SBI call" },
+  { .value = 12, .name = "EXC_INST_PAGE_FAULT", .label = "instruction page fault" },
+  { .value = 13, .name = "EXC_LOAD_PAGE_FAULT", .label = "load page fault" },
+  { .value = 15, .name = "EXC_STORE_PAGE_FAULT", .label = "store page fault" },
+  { .value = CAUSE_FETCH_FAULT,
+    .name = "EXC_INST_GUEST_PAGE_FAULT",
+    .label = "instruction fetch fault on the host" },
+  { .value = CAUSE_LOAD_FAULT,
+    .name = "EXC_LOAD_GUEST_PAGE_FAULT",
+    .label = "MMIO read, or guest page fault on the host" },
+  { .value = CAUSE_VIRTUAL_INSTRUCTION,
+    .name = "EXC_VIRTUAL_INST_FAULT",
+    .label = "WFI or CSR access" },
+  { .value = CAUSE_STORE_FAULT,
+    .name = "EXC_STORE_GUEST_PAGE_FAULT",
+    .label = "MMIO write, or guest page fault on the host" },
   { 0 },
 };
 
 static const KvsCode interrupts[] = {
-  { 1, "IRQ_S_SOFT", "host IPI" },
-  { 2, "IRQ_VS_SOFT", "guest IPI" },
-  { 3, "IRQ_M_SOFT", "firmware IPI" },
-  { 5, "IRQ_S_TIMER", "host timer" },
-  { 6, "IRQ_VS_TIMER", "guest timer" },
-  { 7, "IRQ_M_TIMER", "firmware timer" },
-  { 9, "IRQ_S_EXT", "host interrupt" },
-  { 10, "IRQ_VS_EXT", "guest interrupt" },
-  { 11, "IRQ_M_EXT", "firmware interrupt" },
-  { 12, "IRQ_S_GEXT", "interrupt for a guest" },
-  { 13, "IRQ_PMU_OVF", "performance counter overflow" },
+  { .value = 1, .name = "IRQ_S_SOFT", .label = "host IPI" },
+  { .value = 2, .name = "IRQ_VS_SOFT", .label = "guest IPI" },
+  { .value = 3, .name = "IRQ_M_SOFT", .label = "firmware IPI" },
+  { .value = 5, .name = "IRQ_S_TIMER", .label = "host timer" },
+  { .value = 6, .name = "IRQ_VS_TIMER", .label = "guest timer" },
+  { .value = 7, .name = "IRQ_M_TIMER", .label = "firmware timer" },
+  { .value = 9, .name = "IRQ_S_EXT", .label = "host interrupt" },
+  { .value = 10, .name = "IRQ_VS_EXT", .label = "guest interrupt" },
+  { .value = 11, .name = "IRQ_M_EXT", .label = "firmware interrupt" },
+  { .value = 12, .name = "IRQ_S_GEXT", .label = "interrupt for a guest" },
+  { .value = 13, .name = "IRQ_PMU_OVF", .label = "performance counter overflow" },
   { 0 },
 };
 
 /* By instruction word. */
 static const KvsCode waits[] = {
-  { 0x10500073, "WFI", "guest waits for an interrupt" },
-  { 0x00d00073, "WRS.NTO", "guest is spinning" },
+  { .value = 0x10500073, .name = "WFI", .label = "guest waits for an interrupt" },
+  { .value = 0x00d00073, .name = "WRS.NTO", .label = "guest is spinning" },
   { 0 },
 };
 
@@ -132,12 +138,17 @@ static const KvsProbe probes[] = {
 };
 
 static const KvsTextEvent text_events[] = {
-  { .system = "kvm", .name = "kvm_exit", .patterns = { "SEPC: {sepc:x}, SCAUSE: {scause:x}, STVAL: {stval:x}, HTVAL: {htval:x}, HTINST: "
-"{htinst:x}" } },
+  { .system = "kvm",
+    .name = "kvm_exit",
+    .patterns = { "SEPC: {sepc:x}, SCAUSE: {scause:x}, STVAL: {stval:x}, "
+                  "HTVAL: {htval:x}, HTINST: {htinst:x}" } },
   { .system = "kvm", .name = "kvm_entry", .patterns = { "PC: 0x016{pc:x}" } },
-  { .system = "kvm", .name = "kvm_mmio_emulate", .patterns = { "VCPU: {vcpu_id:d}, Store{write=1} MMIO at {fault_addr:x}, len {len:d}, insn {insn:x}, "
-"sepc {sepc:x}", "VCPU: {vcpu_id:d}, Load{write=0} MMIO at {fault_addr:x}, len {len:d}, insn {insn:x}, "
-"sepc {sepc:x}", } },
+  { .system = "kvm",
+    .name = "kvm_mmio_emulate",
+    .patterns = { "VCPU: {vcpu_id:d}, Store{write=1} MMIO at {fault_addr:x}, "
+                  "len {len:d}, insn {insn:x}, sepc {sepc:x}",
+                  "VCPU: {vcpu_id:d}, Load{write=0} MMIO at {fault_addr:x}, "
+                  "len {len:d}, insn {insn:x}, sepc {sepc:x}" } },
   { 0 },
 };
 
@@ -163,63 +174,12 @@ describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
     kvs_describe_common (key, description);
 }
 
-static void
-explain_fault (KvsExplanation *self, KvsAccess access, guint64 stval, guint64 htval)
-{
-  kvs_explain_access (self, access);
-  /* htval holds the address without its last two bits, or 0 if the CPU does not report it. */
-  if (htval != 0 && htval != KVS_ABSENT)
-    kvs_explain_hex (self, _ ("Guest physical address"), htval << 2 | (stval & 3));
-  kvs_explain_hex (self, _ ("Guest virtual address"), stval);
-}
-
-static void
-explain_exit (KvsExplanation *self, const KvsRawEvent *event)
-{
-  const guint64 stval = kvs_raw_event_get (event, "stval");
-  const guint64 htval = kvs_raw_event_get (event, "htval");
-
-  switch (kvs_raw_event_get (event, "scause"))
-    {
-    case CAUSE_FETCH_FAULT:
-      explain_fault (self, KVS_ACCESS_EXECUTE, stval, htval);
-      break;
-    case CAUSE_LOAD_FAULT:
-      explain_fault (self, KVS_ACCESS_READ, stval, htval);
-      break;
-    case CAUSE_STORE_FAULT:
-      explain_fault (self, KVS_ACCESS_WRITE, stval, htval);
-      break;
-    case CAUSE_ILLEGAL_INSTRUCTION:
-    case CAUSE_VIRTUAL_INSTRUCTION:
-      if (stval != 0)
-        kvs_explain_hex (self, _ ("Instruction"), stval);
-      break;
-    default:
-      break;
-    }
-}
-
-static void
-explain_mmio (KvsExplanation *self, const KvsRawEvent *event)
-{
-  kvs_explain_hex (self, _ ("Guest physical address"), kvs_raw_event_get (event, "fault_addr"));
-  kvs_explain_size (self, kvs_raw_event_get (event, "len"));
-  kvs_explain_hex (self, _ ("Instruction"), kvs_raw_event_get (event, "insn"));
-}
-
-static const KvsExplainer explainers[] = {
-  { .event = "kvm_exit", .explain = explain_exit },
-  { .event = "kvm_mmio_emulate", .explain = explain_mmio },
-  { 0 },
-};
-
 const KvsArch kvs_arch_riscv = {
   .name = "riscv",
   .title = "RISC-V",
   .probes = probes,
   .n_probes = G_N_ELEMENTS (probes),
   .text_events = text_events,
-  .explainers = explainers,
+  .explainers = kvs_riscv_explainers,
   .describe = describe,
 };

@@ -1,4 +1,6 @@
-#include "arch/explanation.h"
+/* What s390's events mean, how they read as text, and what their keys are called. */
+
+#include "arch/s390.h"
 
 /* An intercept, and what its child events refine it to. In the order of spaces[]. */
 #define REASON_INTERCEPT KVS_KEY_REASON
@@ -7,131 +9,7 @@
 #define REASON_SIGP (KVS_KEY_REASON + 3)
 #define REASON_PROGRAM (KVS_KEY_REASON + 4)
 
-#define INTERCEPT_WAIT 0x1c
-#define INTERCEPT_VALIDITY 0x20
 #define INTERRUPT_PROGRAM 0xfffe0001
-#define PSW_PROBLEM_STATE 48
-
-static const KvsCode intercepts[] = {
-  { 0x00, "Host interruption", "host interrupt" },
-  { 0x04, "Instruction", "instruction to emulate" },
-  { 0x08, "Program interruption", "program check" },
-  { 0x0c, "Instruction and program interruption", "instruction and program check" },
-  { 0x10, "External request", "guest can take an external interrupt" },
-  { 0x14, "External interruption", "timer or external call" },
-  { 0x18, "I/O request", "guest can take an I/O interrupt" },
-  { INTERCEPT_WAIT, "Wait state", "guest is idle" },
-  { INTERCEPT_VALIDITY, "Validity", "invalid guest state" },
-  { 0x28, "Stop request", "vCPU is to stop" },
-  { 0x2c, "Operation exception", "unknown instruction" },
-  { 0x38, "Partial-execution", "instruction to finish" },
-  { 0x3c, "I/O interruption", "I/O interrupt" },
-  { 0x40, "I/O instruction", "channel I/O" },
-  { 0x48, "Timing subset", "timing instruction" },
-  { 0 },
-};
-
-static const KvsCode instructions[] = {
-  { 0x0a, "SVC", "supervisor call" },
-  { 0x80, "SSM", "set system mask" },
-  { 0x82, "LPSW", "load PSW" },
-  { 0x83, "DIAG", "hypercall" },
-  { 0xac, "STNSM", "store and mask system mask" },
-  { 0xad, "STOSM", "store and set system mask" },
-  { 0xae, "SIGP", "signal a processor" },
-  { 0xb1, "LRA", "load real address" },
-  { 0xb6, "STCTL", "control register read" },
-  { 0xb7, "LCTL", "control register write" },
-  { 0x0104, "0x01 PTFF", "timing facility" },
-  { 0x0107, "0x01 SCKPF", "set clock field" },
-  { 0xb202, "0xb2 STIDP", "CPU identification" },
-  { 0xb204, "0xb2 SCK", "set the clock" },
-  { 0xb210, "0xb2 SPX", "set prefix" },
-  { 0xb211, "0xb2 STPX", "store prefix" },
-  { 0xb212, "0xb2 STAP", "store CPU address" },
-  { 0xb214, "0xb2 SIE", "nested: entry" },
-  { 0xb220, "0xb2 SERVC", "service call" },
-  { 0xb221, "0xb2 IPTE", "invalidate a page table entry" },
-  { 0xb229, "0xb2 ISKE", "storage key read" },
-  { 0xb22a, "0xb2 RRBE", "reset reference bit" },
-  { 0xb22b, "0xb2 SSKE", "storage key write" },
-  { 0xb22c, "0xb2 TB", "test block" },
-  { 0xb230, "0xb2 CSCH", "clear subchannel" },
-  { 0xb231, "0xb2 HSCH", "halt subchannel" },
-  { 0xb232, "0xb2 MSCH", "modify subchannel" },
-  { 0xb233, "0xb2 SSCH", "start subchannel" },
-  { 0xb234, "0xb2 STSCH", "store subchannel" },
-  { 0xb235, "0xb2 TSCH", "test subchannel" },
-  { 0xb236, "0xb2 TPI", "test pending interruption" },
-  { 0xb238, "0xb2 RSCH", "resume subchannel" },
-  { 0xb239, "0xb2 STCRW", "store channel report" },
-  { 0xb254, "0xb2 MVPG", "move page" },
-  { 0xb256, "0xb2 STHYI", "hypervisor information" },
-  { 0xb25f, "0xb2 CHSC", "channel subsystem call" },
-  { 0xb27d, "0xb2 STSI", "system information" },
-  { 0xb2af, "0xb2 PQAP", "crypto queue" },
-  { 0xb2b1, "0xb2 STFL", "facility list" },
-  { 0xb2b2, "0xb2 LPSWE", "load PSW" },
-  { 0xb98d, "0xb9 EPSW", "extract PSW" },
-  { 0xb98e, "0xb9 IDTE", "invalidate a table entry" },
-  { 0xb9a2, "0xb9 PTF", "topology" },
-  { 0xb9ab, "0xb9 ESSA", "page state hint" },
-  { 0xb9af, "0xb9 PFMF", "frame management" },
-  { 0xe501, "0xe5 TPROT", "test protection" },
-  { 0xeb25, "0xeb STCTG", "control register read" },
-  { 0xeb2f, "0xeb LCTLG", "control register write" },
-  { 0 },
-};
-
-static const KvsCode diagnoses[] = {
-  { 0x010, "DIAG (0x10) release pages" },
-  { 0x044, "DIAG (0x44) time slice end" },
-  { 0x09c, "DIAG (0x9c) time slice end directed" },
-  { 0x204, "DIAG (0x204) logical-cpu utilization" },
-  { 0x258, "DIAG (0x258) page-reference services" },
-  { 0x288, "DIAG (0x288) watchdog functions" },
-  { 0x308, "DIAG (0x308) ipl functions" },
-  { 0x500, "DIAG (0x500) KVM virtio functions" },
-  { 0x501, "DIAG (0x501) KVM breakpoint" },
-  { 0 },
-};
-
-static const KvsCode sigp_orders[] = {
-  { 0x01, "SIGP sense" },
-  { 0x02, "SIGP external call" },
-  { 0x03, "SIGP emergency signal" },
-  { 0x04, "SIGP start" },
-  { 0x05, "SIGP stop" },
-  { 0x06, "SIGP restart" },
-  { 0x09, "SIGP stop and store status" },
-  { 0x0b, "SIGP initial cpu reset" },
-  { 0x0c, "SIGP cpu reset" },
-  { 0x0d, "SIGP set prefix" },
-  { 0x0e, "SIGP store status at address" },
-  { 0x12, "SIGP set architecture" },
-  { 0x13, "SIGP conditional emergency signal" },
-  { 0x15, "SIGP sense running" },
-  { 0x16, "SIGP set multithreading" },
-  { 0x17, "SIGP store additional status at address" },
-  { 0 },
-};
-
-static const KvsCode program_checks[] = {
-  { 0x01, "Prog Operation" },
-  { 0x02, "Prog Privileged Operation" },
-  { 0x03, "Prog Execute" },
-  { 0x04, "Prog Protection" },
-  { 0x05, "Prog Addressing" },
-  { 0x06, "Prog Specification" },
-  { 0x07, "Prog Data" },
-  { 0x10, "Prog Segment translation" },
-  { 0x11, "Prog Page translation" },
-  { 0x13, "Prog Special operation" },
-  { 0x15, "Prog Operand" },
-  { 0x40, "Prog Monitor event" },
-  { 0x80, "Prog PER event" },
-  { 0 },
-};
 
 static const struct
 {
@@ -141,25 +19,25 @@ static const struct
   const char *prefix; /* keeps the unnamed codes of different spaces apart */
   const char *label;  /* for codes that have none of their own */
 } spaces[] = {
-  { .event = "kvm_s390_sie_exit", .field = "icptcode", .codes = intercepts, .prefix = "" },
+  { .event = "kvm_s390_sie_exit", .field = "icptcode", .codes = kvs_s390_intercepts, .prefix = "" },
   { .event = "kvm_s390_intercept_instruction",
     .field = "instruction",
-    .codes = instructions,
+    .codes = kvs_s390_instructions,
     .prefix = "Instruction ",
     .label = "instruction to emulate" },
   { .event = "kvm_s390_handle_diag",
     .field = "code",
-    .codes = diagnoses,
+    .codes = kvs_s390_diagnoses,
     .prefix = "DIAG ",
     .label = "hypercall" },
   { .event = "kvm_s390_handle_sigp",
     .field = "order_code",
-    .codes = sigp_orders,
+    .codes = kvs_s390_sigp_orders,
     .prefix = "SIGP ",
     .label = "signal to another vCPU" },
   { .event = "kvm_s390_intercept_prog",
     .field = "code",
-    .codes = program_checks,
+    .codes = kvs_s390_program_checks,
     .prefix = "Prog ",
     .label = "program check" },
 };
@@ -324,7 +202,7 @@ describe_reason (const KvsNaming *naming, KvsKey key, KvsDescription *descriptio
 static void
 describe_injection (guint32 code, KvsDescription *description)
 {
-  const char *name = kvs_code_get_name (program_checks, code);
+  const char *name = kvs_code_get_name (kvs_s390_program_checks, code);
 
   description->name =
       name ? g_strconcat ("injected ", name, NULL) : g_strdup_printf ("injected Prog 0x%x", code);
@@ -343,50 +221,12 @@ describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
     kvs_describe_common (key, description);
 }
 
-static void
-explain_exit (KvsExplanation *self, const KvsRawEvent *event)
-{
-  const guint64 mask = kvs_raw_event_get (event, "pswmask");
-
-  if (mask != KVS_ABSENT)
-    kvs_explain_guest_mode (self, kvs_get_bit (mask, PSW_PROBLEM_STATE));
-}
-
-static void
-explain_instruction (KvsExplanation *self, const KvsRawEvent *event)
-{
-  /* The instruction stands at the top of the field, and its first two bits give its length. */
-  static const guint lengths[] = { 2, 4, 4, 6 };
-  const guint64 instruction = kvs_raw_event_get (event, "instruction");
-  const guint length = lengths[kvs_get_bits (instruction, 63, 62)];
-
-  if (instruction != KVS_ABSENT)
-    kvs_explain_hex (self, _ ("Instruction"), instruction >> (64 - 8 * length));
-}
-
-static void
-explain_sigp (KvsExplanation *self, const KvsRawEvent *event)
-{
-  const guint64 target = kvs_raw_event_get (event, "cpu_addr");
-
-  if (target != KVS_ABSENT)
-    kvs_explain_printf (self, _ ("Target"), _ ("vCPU %u"), (guint) target);
-  kvs_explain_hex (self, _ ("Value"), kvs_raw_event_get (event, "parameter"));
-}
-
-static const KvsExplainer explainers[] = {
-  { .event = "kvm_s390_sie_exit", .explain = explain_exit },
-  { .event = "kvm_s390_intercept_instruction", .explain = explain_instruction },
-  { .event = "kvm_s390_handle_sigp", .explain = explain_sigp },
-  { 0 },
-};
-
 const KvsArch kvs_arch_s390 = {
   .name = "s390",
   .title = "s390",
   .probes = probes,
   .n_probes = G_N_ELEMENTS (probes),
   .text_events = text_events,
-  .explainers = explainers,
+  .explainers = kvs_s390_explainers,
   .describe = describe,
 };

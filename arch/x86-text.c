@@ -44,24 +44,63 @@ resolve_exception (const char *name, guint64 values[2])
   }
 
 const KvsTextEvent kvs_x86_text_events[] = {
-  /* The last three patterns are for lines whose address was cut off. They set it to KVS_ABSENT,
+  /* The last four patterns are for lines whose address was cut off. They set it to KVS_ABSENT,
    * because a raw dump without it is arm64's. */
-  { .system = "kvm", .name = "kvm_exit", .patterns = { "vcpu {vcpu_id:d} reason {exit_reason:n} rip {guest_rip:x} info1 {info1:x} info2 "
-"{info2:x}{?} intr_info {intr_info:x} error_code {error_code:x}{?} requests "
-"{requests:x}", "vcpu {vcpu_id:d} reason {exit_reason:n} rip {guest_rip:x}{?} info {info1:x} {info2:x}", "reason UNKNOWN ({exit_reason:d}) rip {guest_rip:x}{?}{} info {info1:x} {info2:x}", "reason {exit_reason:n} rip {guest_rip:x}{?}{} info {info1:x} {info2:x}", "vcpu {vcpu_id:d} reason {exit_reason:n}{$}{guest_rip=-1}", "reason UNKNOWN ({exit_reason:d}){$}{guest_rip=-1}", "reason {exit_reason:n}{$}{guest_rip=-1}", }, .resolve = resolve_reason, .implied_field = "isa" },
+  { .system = "kvm",
+    .name = "kvm_exit",
+    .patterns = { "vcpu {vcpu_id:d} reason {exit_reason:n} rip {guest_rip:x} "
+                  "info1 {info1:x} info2 {info2:x}{?} "
+                  "intr_info {intr_info:x} error_code {error_code:x}{?} requests {requests:x}",
+                  "vcpu {vcpu_id:d} reason {exit_reason:n} rip {guest_rip:x}{?} "
+                  "info {info1:x} {info2:x}",
+                  "reason UNKNOWN ({exit_reason:d}) rip {guest_rip:x}{?}{} "
+                  "info {info1:x} {info2:x}",
+                  "reason {exit_reason:n} rip {guest_rip:x}{?}{} info {info1:x} {info2:x}",
+                  "{}reason {exit_reason:n} rip{guest_rip=-1}",
+                  "vcpu {vcpu_id:d} reason {exit_reason:n}{$}{guest_rip=-1}",
+                  "reason UNKNOWN ({exit_reason:d}){$}{guest_rip=-1}",
+                  "reason {exit_reason:n}{$}{guest_rip=-1}" },
+    .resolve = resolve_reason,
+    .implied_field = "isa" },
   { .system = "kvm", .name = "kvm_entry", .patterns = { "vcpu {vcpu_id:d}{?}{}rip {rip:x}" } },
   { .system = "kvm", .name = "kvm_fast_mmio", .patterns = { "fast mmio at gpa {gpa:x}" } },
-  { .system = "kvm", .name = "kvm_pio", .patterns = { "pio_write{rw=1} at {port:x} size {size:d} count {count:d}{?} val {val:x}", "pio_read{rw=0} at {port:x} size {size:d} count {count:d}{?} val {val:x}", } },
-  { .system = "kvm", .name = "kvm_msr", .patterns = { "msr_write{write=1} {ecx:h} = {data:x}{exception=0}{?} (#GP){exception=1}", "msr_read{write=0} {ecx:h} = {data:x}{exception=0}{?} (#GP){exception=1}", } },
-  { .system = "kvm", .name = "kvm_hypercall", .patterns = { "nr {nr:x} a0 {a0:x} a1 {a1:x} a2 {a2:x} a3 {a3:x}" } },
-  { .system = "kvm", .name = "kvm_cpuid", .patterns = { "func {function:h} idx {index:h} rax {rax:h} rbx {rbx:h} rcx {rcx:h} rdx {rdx:h}", "func {function:h} rax {rax:h} rbx {rbx:h} rcx {rcx:h} rdx {rdx:h}", } },
+  { .system = "kvm",
+    .name = "kvm_pio",
+    .patterns = { "pio_write{rw=1} at {port:x} size {size:d} count {count:d}{?} val {val:x}",
+                  "pio_read{rw=0} at {port:x} size {size:d} count {count:d}{?} val {val:x}" } },
+  { .system = "kvm",
+    .name = "kvm_msr",
+    .patterns = { "msr_write{write=1} {ecx:h} = {data:x}{exception=0}{?} (#GP){exception=1}",
+                  "msr_read{write=0} {ecx:h} = {data:x}{exception=0}{?} (#GP){exception=1}" } },
+  { .system = "kvm",
+    .name = "kvm_hypercall",
+    .patterns = { "nr {nr:x} a0 {a0:x} a1 {a1:x} a2 {a2:x} a3 {a3:x}" } },
+  { .system = "kvm",
+    .name = "kvm_cpuid",
+    .patterns = { "func {function:h} idx {index:h} rax {rax:h} rbx {rbx:h} rcx {rcx:h} rdx {rdx:h}",
+                  "func {function:h} rax {rax:h} rbx {rbx:h} rcx {rcx:h} rdx {rdx:h}" } },
   { .system = "kvm", .name = "kvm_hv_hypercall", .patterns = { "code {code:x}" } },
-  { .system = "kvm", .name = "kvm_vmgexit_enter", .patterns = { "vcpu {vcpu_id:d}, exit_reason {exit_reason:h}, exit_info1 {info1:x}, exit_info2 "
-"{info2:x}" } },
-  { .system = "kvm", .name = "kvm_page_fault", .patterns = { "vcpu {vcpu_id:d} rip {guest_rip:x} address {fault_address:x} error_code {error_code:x}", "address {fault_address:h} error_code {error_code:h}", } },
-  { .system = "kvm", .name = "kvm_fpu", .patterns = { "load{load=1}", "unload{load=0}", } },
-  { .system = "kvm", .name = "kvm_inj_exception", .patterns = { "#{exception:n} ({error_code:x}){?} [reinjected]{reinjected=1}", "#{exception:n}{?} [reinjected]{reinjected=1}", "0x{exception:h} ({error_code:x}){?} [reinjected]{reinjected=1}", "0x{exception:h}{?} [reinjected]{reinjected=1}", }, .resolve = resolve_exception },
-  { .system = "kvm", .name = "kvm_emulate_insn", .patterns = { "{csbase:h}:{rip:h}:{} failed{failed=1}", "{csbase:h}:{rip:h}:{} FAIL{failed=1}", "{csbase:h}:{rip:h}:{failed=0}", } },
+  { .system = "kvm",
+    .name = "kvm_vmgexit_enter",
+    .patterns = { "vcpu {vcpu_id:d}, exit_reason {exit_reason:h}, "
+                  "exit_info1 {info1:x}, exit_info2 {info2:x}" } },
+  { .system = "kvm",
+    .name = "kvm_page_fault",
+    .patterns = { "vcpu {vcpu_id:d} rip {guest_rip:x} "
+                  "address {fault_address:x} error_code {error_code:x}",
+                  "address {fault_address:h} error_code {error_code:h}" } },
+  { .system = "kvm", .name = "kvm_fpu", .patterns = { "load{load=1}", "unload{load=0}" } },
+  { .system = "kvm",
+    .name = "kvm_inj_exception",
+    .patterns = { "#{exception:n} ({error_code:x}){?} [reinjected]{reinjected=1}",
+                  "#{exception:n}{?} [reinjected]{reinjected=1}",
+                  "0x{exception:h} ({error_code:x}){?} [reinjected]{reinjected=1}",
+                  "0x{exception:h}{?} [reinjected]{reinjected=1}" },
+    .resolve = resolve_exception },
+  { .system = "kvm",
+    .name = "kvm_emulate_insn",
+    .patterns = { "{csbase:h}:{rip:h}:{} failed{failed=1}", "{csbase:h}:{rip:h}:{} FAIL{failed=1}",
+                  "{csbase:h}:{rip:h}:{failed=0}" } },
   KVS_X86_FOR_EACH_HANDLER (HANDLER_EVENTS),
   { 0 },
 };

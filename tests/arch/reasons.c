@@ -110,6 +110,7 @@ test_short_text (void)
     { .events = "kvm_exit:  reason CPUID\nkvm_entry: vcpu 2", .expected = "CPUID,,10000" },
     { .events = "kvm_exit: vcpu 2 reason PF excp\nkvm_entry: vcpu 2",
       .expected = "PF excp,,10000" },
+    { .events = "kvm_exit: reason CPUID rip\nkvm_entry: vcpu 2", .expected = "CPUID,,10000" },
     { .events = "kvm_exit: reason UNKNOWN (74)\nkvm_entry: vcpu 2", .expected = "BUS_LOCK,,10000" },
     { .events = "kvm_exit: HSR_EC: 0x0024, PC: 0x1020\nkvm_entry: PC: 0x1024",
       .expected = "DABT_LOW,0x1020,10000" },
