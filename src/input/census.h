@@ -10,4 +10,5 @@ void kvs_census_free (KvsCensus *census);
 
 /* Also fills in @segment's count and times. */
 void kvs_census_add (KvsCensus *census, const KvsBatch *batch, KvsSegment *segment);
-void kvs_census_finish (KvsCensus *const *censuses, guint n_censuses, KvsRecording *recording);
+/* Returns how many events have a type that the schema lacks. */
+guint64 kvs_census_finish (KvsCensus *const *censuses, guint n_censuses, KvsRecording *recording);

@@ -206,12 +206,11 @@ find_time_range (KvsReader *reader)
 }
 
 static void
-note_damage (KvsReader *reader, guint64 damaged_bytes)
+note_damage (KvsReader *reader, guint64 damaged_bytes, guint64 n_formatless)
 {
   KvsRecording *recording = reader->recording;
   guint64 whole = reader->data_size + reader->missing_bytes;
   int read_errno = kvs_reader_get_read_errno (reader);
-  guint64 n_formatless = 0;
 
   if (reader->missing_bytes)
     kvs_notes_add (
@@ -230,9 +229,6 @@ note_damage (KvsReader *reader, guint64 damaged_bytes)
             " bytes of events could not be read. Exits that cross the damage are not timed."),
         MIN (damaged_bytes, whole), whole);
 
-  for (guint id = 0; id < KVS_MAX_EVENT_TYPES; id++)
-    if (!kvs_schema_get (recording->schema, id))
-      n_formatless += recording->event_counts[id];
   if (n_formatless)
     kvs_notes_add_plural (
         recording->notes, KVS_NOTE_DAMAGE, n_formatless,
@@ -258,11 +254,12 @@ kvs_reader_scan (KvsReader *reader, KvsBatchFunc func, gpointer user_data, KvsJo
                               scan_segments, &scan, job, error);
   if (scanned)
     {
-      kvs_census_finish (scan.censuses, n_workers, reader->recording);
+      guint64 n_formatless = kvs_census_finish (scan.censuses, n_workers, reader->recording);
+
       find_time_range (reader);
       if (reader->klass->finish_scan)
         reader->klass->finish_scan (reader);
-      note_damage (reader, scan.damaged_bytes);
+      note_damage (reader, scan.damaged_bytes, n_formatless);
     }
 
   for (guint i = 0; i < n_workers; i++)

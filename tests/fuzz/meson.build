@@ -1,4 +1,4 @@
-fuzz_targets = static_library('fuzz-targets', 'seeds.c', 'targets.c', dependencies: support_dep)
+fuzz_targets = static_library('fuzz-targets', 'readers.c', 'seeds.c', 'targets.c', dependencies: support_dep)
 
 test('mutations', executable('test-mutations', 'mutations.c', link_with: fuzz_targets, dependencies: support_dep),
   kwargs: test_defaults,

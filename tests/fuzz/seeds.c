@@ -1,10 +1,32 @@
 #include "fuzz/targets.h"
 #include "support/support.h"
 
+#include <linux/perf_event.h>
 #include <string.h>
 
 static const KvsSynthMachine machines[] = { { 0 },
                                             { .big_endian = TRUE, .long_size = 4, .svm = TRUE } };
+
+/* For the readers alone, which do not look into formats: with small pages and one short format,
+ * nearly every mutation hits something that they read. */
+static KvsSynth *
+record_briefly (const KvsSynthMachine *machine)
+{
+  KvsSynthMachine small = *machine;
+  KvsSynth *s;
+
+  small.page_size = 256;
+  s = kvs_synth_new (&small);
+  kvs_synth_vcpu (s, 100, 101, 0);
+  kvs_synth_thread (s, 200, 200, "other");
+  kvs_synth_declare (s, "kvm:note", "__data_loc char[] text", NULL);
+  kvs_synth_emit (s, 1000, 0, 101, "note", "text=short");
+  kvs_synth_emit (s, 2000, 1, 200, "note", "text=%0130d", 1);
+  kvs_synth_lose (s, 1, 3);
+  kvs_synth_emit (s, 2500, 1, 101, "note", "text=after");
+  kvs_synth_emit (s, 900000000, 1, 101, "note", "text=late");
+  return s;
+}
 
 static KvsSynth *
 record_a_little_of_everything (const KvsSynthMachine *machine)
@@ -30,8 +52,10 @@ record_a_little_of_everything (const KvsSynthMachine *machine)
   return s;
 }
 
-void
-kvs_fuzz_add_dat_seeds (GPtrArray *seeds)
+typedef KvsSynth *(*RecordFunc) (const KvsSynthMachine *machine);
+
+static void
+add_dat_seeds (GPtrArray *seeds, RecordFunc record)
 {
   static const KvsSynthTimeShift shifts[] = { { 0, 5 }, { 3000, -5 } };
   static const KvsSynthDat settings[] = {
@@ -49,18 +73,24 @@ kvs_fuzz_add_dat_seeds (GPtrArray *seeds)
 
   for (gsize i = 0; i < G_N_ELEMENTS (machines); i++)
     {
-      g_autoptr (KvsSynth) s = record_a_little_of_everything (&machines[i]);
+      g_autoptr (KvsSynth) s = record (&machines[i]);
 
       if (i > 0)
         kvs_synth_instance (s, "instance");
-      kvs_synth_span (s, 900001000, 0, 101, KVS_VMX_CPUID, 50);
+      kvs_synth_entry (s, 900001000, 0, 101);
       for (gsize j = 0; j < G_N_ELEMENTS (settings); j++)
         g_ptr_array_add (seeds, kvs_test_read (kvs_synth_save_dat (s, "seed", &settings[j])));
     }
 }
 
-void
-kvs_fuzz_add_perf_seeds (GPtrArray *seeds)
+static int
+to_namespace (int id, guint64 time)
+{
+  return id >= 200 ? 0 : id - 90;
+}
+
+static void
+add_perf_seeds (GPtrArray *seeds, RecordFunc record)
 {
   static const KvsSynthPerf settings[] = {
     { .round_length = 4 },
@@ -68,11 +98,15 @@ kvs_fuzz_add_perf_seeds (GPtrArray *seeds)
     { .compressed = 1, .attr_size = 136 },
     { .compressed = 2, .pipe = TRUE },
     { .no_sample_id_all = TRUE },
+    { .sample_type = PERF_SAMPLE_ID | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_READ |
+                     PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_USER |
+                     PERF_SAMPLE_STACK_USER },
+    { .to_namespace = to_namespace, .period = 10, .sample_period = 10 },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (machines); i++)
     {
-      g_autoptr (KvsSynth) s = record_a_little_of_everything (&machines[i]);
+      g_autoptr (KvsSynth) s = record (&machines[i]);
 
       kvs_synth_map (s, &(KvsSynthMap){ 900001000, 200, 0x400000, 0x1000, .executable = TRUE });
       kvs_synth_access (s,
@@ -83,6 +117,18 @@ kvs_fuzz_add_perf_seeds (GPtrArray *seeds)
       for (gsize j = 0; j < G_N_ELEMENTS (settings); j++)
         g_ptr_array_add (seeds, kvs_test_read (kvs_synth_save_perf (s, "seed", &settings[j])));
     }
+}
+
+void
+kvs_fuzz_add_dat_seeds (GPtrArray *seeds)
+{
+  add_dat_seeds (seeds, record_briefly);
+}
+
+void
+kvs_fuzz_add_perf_seeds (GPtrArray *seeds)
+{
+  add_perf_seeds (seeds, record_briefly);
 }
 
 static void
@@ -133,6 +179,27 @@ kvs_fuzz_add_text_seeds (GPtrArray *seeds)
 
   add_texts (seeds, texts);
   g_ptr_array_add (seeds, g_bytes_new_take (wide, size));
+}
+
+void
+kvs_fuzz_add_trace_seeds (GPtrArray *seeds)
+{
+  static const char *const compressors[] = { "gzip", "xz", "zstd" };
+  const char *path;
+
+  kvs_fuzz_add_text_seeds (seeds);
+  path = kvs_test_write ("seed", g_bytes_get_data (seeds->pdata[0], NULL),
+                         (gssize) g_bytes_get_size (seeds->pdata[0]));
+  for (gsize i = 0; i < G_N_ELEMENTS (compressors); i++)
+    {
+      g_autoptr (KvsRun) run =
+          kvs_run ("sh", "-c", "\"$0\" -1 <\"$1\" >\"$1.packed\"", compressors[i], path);
+
+      kvs_assert_status (run, 0);
+      g_ptr_array_add (seeds, kvs_test_read (kvs_test_scratch ("seed.packed")));
+    }
+  add_dat_seeds (seeds, record_a_little_of_everything);
+  add_perf_seeds (seeds, record_a_little_of_everything);
 }
 
 void

@@ -87,17 +87,33 @@ has_magic (GBytes *input, const char *magic)
          memcmp (g_bytes_get_data (input, NULL), magic, strlen (magic)) == 0;
 }
 
+/* Any other version or compression would start the helper process, which is slow. */
+static gboolean
+is_for_direct_reader (GBytes *input)
+{
+  const gsize version_at = 10, compression_at = 18;
+  gsize size;
+  const char *data = g_bytes_get_data (input, &size);
+
+  return size > compression_at + sizeof "none" &&
+         (memcmp (data + version_at, "6", 2) == 0 ||
+          (memcmp (data + version_at, "7", 2) == 0 &&
+           g_strv_contains (KVS_ARGV ("none", "zlib", "zstd"), data + compression_at)));
+}
+
 /* The binary targets keep the fuzzer from straying into the text reader. */
 static gboolean
 run_dat (GBytes *input)
 {
-  return has_magic (input, "\027\010Dtracing") && run_trace (input);
+  return has_magic (input, "\027\010Dtracing") && is_for_direct_reader (input) &&
+         kvs_fuzz_read_binary (input);
 }
 
 static gboolean
 run_perf (GBytes *input)
 {
-  return (has_magic (input, "PERFILE2") || has_magic (input, "2ELIFREP")) && run_trace (input);
+  return (has_magic (input, "PERFILE2") || has_magic (input, "2ELIFREP")) &&
+         kvs_fuzz_read_binary (input);
 }
 
 static gboolean
@@ -126,10 +142,11 @@ run_names (GBytes *input)
 }
 
 const KvsFuzzTarget kvs_fuzz_targets[] = {
-  { "trace-dat", run_dat, kvs_fuzz_add_dat_seeds },
-  { "perf-data", run_perf, kvs_fuzz_add_perf_seeds },
-  { "text", run_trace, kvs_fuzz_add_text_seeds },
-  { "names", run_names, kvs_fuzz_add_names_seeds },
+  { .name = "trace-dat", .run = run_dat, .add_seeds = kvs_fuzz_add_dat_seeds },
+  { .name = "perf-data", .run = run_perf, .add_seeds = kvs_fuzz_add_perf_seeds },
+  { .name = "text", .run = kvs_fuzz_read_text, .add_seeds = kvs_fuzz_add_text_seeds },
+  { .name = "names", .run = run_names, .add_seeds = kvs_fuzz_add_names_seeds },
+  { .name = "load", .run = run_trace, .add_seeds = kvs_fuzz_add_trace_seeds },
   { NULL },
 };
 

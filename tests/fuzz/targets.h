@@ -17,7 +17,13 @@ extern const KvsFuzzTarget kvs_fuzz_targets[];
 
 GPtrArray *kvs_fuzz_get_seeds (const KvsFuzzTarget *target);
 
+/* These open and scan @input, and return whether it was accepted. */
+gboolean kvs_fuzz_read_binary (GBytes *input);
+gboolean kvs_fuzz_read_text (GBytes *input);
+
 void kvs_fuzz_add_dat_seeds (GPtrArray *seeds);
 void kvs_fuzz_add_perf_seeds (GPtrArray *seeds);
 void kvs_fuzz_add_text_seeds (GPtrArray *seeds);
+/* Those of all three formats, and compressed ones. */
+void kvs_fuzz_add_trace_seeds (GPtrArray *seeds);
 void kvs_fuzz_add_names_seeds (GPtrArray *seeds);

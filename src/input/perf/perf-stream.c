@@ -38,8 +38,9 @@ get_payload_size (KvsPerfHeader header, const guint8 *record, gboolean big_endia
 KvsPerfIter *
 kvs_perf_iter_new (const KvsPerf *self, const KvsPerfStream *stream)
 {
-  KvsPerfIter *iter = g_new0 (KvsPerfIter, 1);
+  KvsPerfIter *iter = g_new (KvsPerfIter, 1);
 
+  memset (iter, 0, offsetof (KvsPerfIter, data));
   iter->stream = *stream;
   iter->big_endian = self->big_endian;
   iter->next_offset = stream->start;
