@@ -221,11 +221,14 @@ kvs_census_finish (KvsCensus *const *censuses, guint n_censuses, KvsRecording *r
         {
           guint64 count = g_array_index (census->counts, guint64, type);
 
+          if (count == 0)
+            continue;
           recording->event_counts[type] += count;
           recording->n_events += count;
           n_formatless += kvs_schema_get (recording->schema, type) ? 0 : count;
         }
-      recording->event_counts[KVS_RECORD_SAMPLE] += census->n_samples;
+      if (census->n_samples > 0)
+        recording->event_counts[KVS_RECORD_SAMPLE] += census->n_samples;
       recording->n_events += census->n_samples;
       if (census->latest_stretches->len > recording->n_cpus + 1)
         recording->n_cpus = census->latest_stretches->len - 1;

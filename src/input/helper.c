@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/memory.h"
 #include "base/paths.h"
 
 #include <errno.h>
@@ -29,6 +30,7 @@ kvs_helper_start (const char *const *arguments, int file_fd, GError **error)
       G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_STDOUT_TO_DEV_NULL;
   g_autofree char *program = kvs_find_program_file ("kvmscope-helper");
   g_autoptr (GPtrArray) argv = g_ptr_array_new ();
+  g_autoptr (GError) failure = NULL;
   KvsHelper helper;
   gboolean started;
   int sockets[2];
@@ -53,11 +55,17 @@ kvs_helper_start (const char *const *arguments, int file_fd, GError **error)
   started = g_spawn_async_with_pipes_and_fds (
       NULL, (const char *const *) argv->pdata, NULL, flags, NULL, NULL, -1, -1, -1,
       (const int[]){ sockets[1], file_fd }, child_fds, file_fd < 0 ? 1 : 2, &helper.pid, NULL, NULL,
-      NULL, error);
+      NULL, &failure);
   close (sockets[1]);
   if (!started)
     {
       close (sockets[0]);
+      /* GLib gives the errno of posix_spawn () only as text. */
+      if (strstr (failure->message, g_strerror (ENOMEM)))
+        kvs_fail_out_of_memory (error);
+      else
+        kvs_set_error (error, KVS_ERROR_FAILED, _ ("Cannot start kvmscope-helper: %s"),
+                       failure->message);
       return NULL;
     }
   helper.socket_fd = sockets[0];

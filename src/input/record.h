@@ -6,7 +6,7 @@
 enum
 {
   KVS_RECORD_SAMPLE =
-      KVS_MAX_EVENT_TYPES, /* a perf sample that is no tracepoint; data is a KvsSample */
+      KVS_MAX_EVENT_TYPES, /* a perf sample that is not a tracepoint; data is a KvsSample */
   KVS_N_EVENT_TYPES,
   /* These are not events, and are not counted as such. */
   KVS_RECORD_LOST =

@@ -1,6 +1,23 @@
 #include "input/recording.h"
 
+#include "base/out-of-memory.h"
 #include "input/record.h"
+
+#include <sys/mman.h>
+
+#define COUNTS_SIZE (KVS_N_EVENT_TYPES * sizeof (guint64))
+
+/* Few of its pages are ever used, and an allocator may clear all of them. */
+static guint64 *
+map_counts (void)
+{
+  void *counts =
+      mmap (NULL, COUNTS_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+  if (counts == MAP_FAILED)
+    kvs_exit_out_of_memory ();
+  return counts;
+}
 
 static void
 task_free (gpointer data)
@@ -23,7 +40,7 @@ kvs_recording_new (const char *format)
   recording->tasks = g_hash_table_new_full (NULL, NULL, NULL, task_free);
   recording->process_names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   recording->notes = kvs_notes_new ();
-  recording->event_counts = g_new0 (guint64, KVS_N_EVENT_TYPES);
+  recording->event_counts = map_counts ();
   recording->losses = g_array_new (FALSE, FALSE, sizeof (KvsLoss));
   return recording;
 }
@@ -40,7 +57,7 @@ kvs_recording_free (KvsRecording *recording)
   g_hash_table_unref (recording->tasks);
   g_hash_table_unref (recording->process_names);
   g_ptr_array_unref (recording->notes);
-  g_free (recording->event_counts);
+  munmap (recording->event_counts, COUNTS_SIZE);
   g_array_unref (recording->losses);
   g_free (recording);
 }

@@ -46,7 +46,10 @@ kvs_source_ref (KvsSource *source)
 static void
 source_clear (gpointer data)
 {
-  close (((KvsSource *) data)->fd);
+  KvsSource *source = data;
+
+  close (source->fd);
+  g_bytes_unref (source->owner);
 }
 
 void
@@ -267,5 +270,7 @@ kvs_source_open_bytes (GBytes *bytes, KvsJob *job, GError **error)
   if (!source ||
       !kvs_source_append (source, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error))
     return NULL;
+  source->owner = g_bytes_ref (bytes);
+  source->memory = g_bytes_get_data (bytes, NULL);
   return unpack_if_packed (g_steal_pointer (&source), (Check){ 0 }, job, error);
 }

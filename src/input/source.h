@@ -11,6 +11,7 @@ typedef struct
   const char *packing;      /* "gzip", "xz" or "zstd" where the bytes were unpacked, else NULL */
   gboolean packing_damaged; /* unpacking stopped early */
   const guint8 *memory;     /* borrowed bytes, in place of a file */
+  GBytes *owner;            /* of @memory; may be NULL */
   _Atomic int read_errno;   /* of a read that failed, or 0 */
 } KvsSource;
 

@@ -9,7 +9,9 @@
 #include "query/vcpus.h"
 #include "support/support.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Takes @table, which is NULL where the trace cannot answer. */
 static void
@@ -116,6 +118,24 @@ run_perf (GBytes *input)
          kvs_fuzz_read_binary (input);
 }
 
+/* Returns the path of one file that is used again and again, which is faster than making a new one.
+ */
+static const char *
+write_in_place (const void *data, gsize size)
+{
+  static const char *path;
+  static int fd;
+
+  if (!path)
+    {
+      path = kvs_test_write ("names", "", 0);
+      fd = open (path, O_WRONLY | O_CLOEXEC);
+    }
+  g_assert_cmpint (pwrite (fd, data, size, 0), ==, size);
+  g_assert_no_errno (ftruncate (fd, (off_t) size));
+  return path;
+}
+
 static gboolean
 run_names (GBytes *input)
 {
@@ -125,7 +145,7 @@ run_names (GBytes *input)
                                  { G_MAXUINT64, KVS_KEY_MMIO_WRITE } };
   gsize size;
   const void *data = g_bytes_get_data (input, &size);
-  const char *path = kvs_test_write ("names", size ? data : "", (gssize) size);
+  const char *path = write_in_place (data, size);
   g_autoptr (KvsNames) ranges = kvs_names_with_ranges (NULL, path, NULL);
   g_autoptr (KvsNames) symbols = kvs_names_with_symbols (ranges, path, NULL);
   char name[] = "detail";

@@ -126,7 +126,7 @@ measure_records (const guint8 *data, gsize size, gboolean big_endian, guint64 *p
 static guint64
 measure_sound_part (const KvsSource *unpacked, gboolean ends_in_damage, gboolean big_endian)
 {
-  g_autofree guint8 *data = g_malloc (KVS_SEGMENT_SIZE);
+  g_autofree guint8 *data = g_malloc (MIN (unpacked->size + 1, KVS_SEGMENT_SIZE));
   g_autoptr (GArray) ends = g_array_new (FALSE, FALSE, sizeof (guint64));
   guint64 offset = 0, payload_size = 0;
   gsize size, whole;

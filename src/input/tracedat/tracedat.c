@@ -39,9 +39,9 @@ begins_chunk (const KvsTracedat *self, const guint8 *head, guint64 room)
 static guint64
 pass_damage (const KvsTracedat *self, guint64 offset, guint64 end, KvsBatch *batch)
 {
-  guint8 *data = kvs_scratch_reserve (&batch->scratch->extra, KVS_SEGMENT_SIZE);
-  gsize size =
-      kvs_source_read (self->base.source, offset, data, MIN (end - offset, KVS_SEGMENT_SIZE));
+  const gsize wanted = MIN (end - offset, KVS_SEGMENT_SIZE);
+  guint8 *data = kvs_scratch_reserve (&batch->scratch->extra, wanted);
+  gsize size = kvs_source_read (self->base.source, offset, data, wanted);
 
   for (gsize i = 1; i + CHUNK_HEAD_SIZE <= size; i++)
     if (begins_chunk (self, data + i, end - offset - i))
