@@ -29,6 +29,7 @@ _kvmscope_complete_value ()
       --format=*) _kvmscope_offer table csv json ;;
       --event=*) _kvmscope_offer vmexit mmio ioport msr hcall ;;
       --reader=*) _kvmscope_offer direct libtracecmd ;;
+      --preset=*) _kvmscope_offer lean full ;;
       --metric=*) _kvmscope_offer total local remote peer ;;
       --by=*) _kvmscope_offer_list reason detail device pc vcpu vm cpu ;;
       *=FILE* | *=OUT*) _filedir ;;

@@ -9,7 +9,7 @@
 #define MIN_BUFFER_KIB 8
 #define MAX_BUFFER_KIB (16 << 20)
 
-static char *output, *duration, *buffer_size;
+static char *output, *duration, *buffer_size, *preset_name;
 static char **pid_lists, **extra_events;
 static gboolean memory;
 
@@ -20,6 +20,8 @@ static const GOptionEntry entries[] = {
     N_ ("Record only these processes, and stop when they have ended"), "PID,…" },
   { "duration", 'd', 0, G_OPTION_ARG_STRING, &duration, N_ ("Stop after so many seconds"),
     N_ ("SECONDS") },
+  { "preset", 0, 0, G_OPTION_ARG_STRING, &preset_name,
+    N_ ("Record the lean set of events (default), or the full one with interrupts"), "lean|full" },
   { "buffer-size", 'b', 0, G_OPTION_ARG_STRING, &buffer_size,
     N_ ("Give each CPU a buffer of this size (default: by the free memory)"), "KIB" },
   { "add-event", 'e', 0, G_OPTION_ARG_STRING_ARRAY, &extra_events,
@@ -65,6 +67,19 @@ parse_duration (guint64 *nanoseconds, GError **error)
                    duration);
 }
 
+static gboolean
+parse_preset (KvsPreset *preset, GError **error)
+{
+  if (g_str_equal (preset_name, "lean"))
+    *preset = KVS_PRESET_LEAN;
+  else if (g_str_equal (preset_name, "full"))
+    *preset = KVS_PRESET_FULL;
+  else
+    return kvs_fail (error, KVS_ERROR_USAGE, _ ("--preset takes lean or full, not “%s”"),
+                     preset_name);
+  return TRUE;
+}
+
 static void
 tell (const char *message, gpointer user_data)
 {
@@ -87,6 +102,8 @@ run (KvsCli *cli, GError **error)
 
   if (!parse_pids (pids, error) || (duration && !parse_duration (&options.duration, error)))
     return FALSE;
+  if (preset_name && !parse_preset (&options.preset, error))
+    return FALSE;
   if (buffer_size && !g_ascii_string_to_unsigned (buffer_size, 10, MIN_BUFFER_KIB, MAX_BUFFER_KIB,
                                                   &buffer_kib, NULL))
     return kvs_fail (error, KVS_ERROR_USAGE,
@@ -94,6 +111,8 @@ run (KvsCli *cli, GError **error)
                      MIN_BUFFER_KIB, MAX_BUFFER_KIB, buffer_size);
   if (memory && extra_events)
     return kvs_fail (error, KVS_ERROR_USAGE, _ ("--add-event cannot be combined with --memory"));
+  if (memory && preset_name)
+    return kvs_fail (error, KVS_ERROR_USAGE, _ ("--preset cannot be combined with --memory"));
   options.pids = &g_array_index (pids, gint32, 0);
   options.n_pids = pids->len;
   options.buffer_kib = buffer_kib;

@@ -1,6 +1,5 @@
 #include "record/host.h"
 
-#include "arch/arch.h"
 #include "base/error.h"
 
 #include <errno.h>
@@ -65,35 +64,6 @@ kvs_tracefs_has_event (const char *tracefs, const char *event)
     return FALSE;
   format = g_build_filename (tracefs, "events", parts[0], parts[1], "format", NULL);
   return g_file_test (format, G_FILE_TEST_EXISTS);
-}
-
-GStrv
-kvs_tracefs_list_kvm_events (const char *tracefs, GError **error)
-{
-  g_autoptr (GPtrArray) events = g_ptr_array_new_null_terminated (16, g_free, TRUE);
-  gboolean has_exits = FALSE;
-
-  for (const KvsArch *const *arch = kvs_architectures; *arch; arch++)
-    for (gsize i = 0; i < (*arch)->n_probes; i++)
-      {
-        const KvsProbe *probe = &(*arch)->probes[i];
-        g_autofree char *event = g_strconcat (probe->system, ":", probe->event, NULL);
-
-        if (!kvs_tracefs_has_event (tracefs, event))
-          continue;
-        has_exits |= probe->role == KVS_ROLE_EXIT;
-        if (!g_ptr_array_find_with_equal_func (events, event, g_str_equal, NULL))
-          g_ptr_array_add (events, g_steal_pointer (&event));
-      }
-  if (!has_exits)
-    {
-      kvs_set_error (
-          error, KVS_ERROR_FAILED,
-          _ ("This kernel has no KVM events, so KVM is not loaded. Record on the host, not in a "
-             "guest, and load KVM there: modprobe kvm_intel, kvm_amd or kvm_hv."));
-      return NULL;
-    }
-  return (GStrv) g_ptr_array_free (g_steal_pointer (&events), FALSE);
 }
 
 /* What follows "NAME:" in a file laid out like /proc/meminfo, or "". */

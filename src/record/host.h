@@ -14,8 +14,7 @@ extern const KvsHost kvs_this_host;
 
 /* The tracefs folder, once it is certain that we may create an instance in it. */
 char *kvs_host_find_tracefs (const KvsHost *host, GError **error);
-/* SYSTEM:EVENT of each event that an architecture has a probe for and this kernel has. */
-GStrv kvs_tracefs_list_kvm_events (const char *tracefs, GError **error);
+/* @event is SYSTEM:EVENT. */
 gboolean kvs_tracefs_has_event (const char *tracefs, const char *event);
 
 /* A size for each CPU's ring buffer that rides out stalls of the disk and leaves the guests their

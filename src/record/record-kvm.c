@@ -24,7 +24,7 @@ typedef struct
   const KvsHost *host;
   const KvsRecordOptions *options;
   char *tracefs;
-  GStrv kvm_events;
+  GArray *events; /* KvsPresetEvent */
   guint buffer_kib;
   char *instance;
   /* With --pid, KVM's events have an instance of their own, as an instance filters all its events
@@ -36,7 +36,7 @@ static void
 plan_clear (Plan *plan)
 {
   g_free (plan->tracefs);
-  g_strfreev (plan->kvm_events);
+  g_clear_pointer (&plan->events, g_array_unref);
   g_free (plan->instance);
   g_free (plan->filtered_instance);
 }
@@ -55,7 +55,7 @@ make_plan (Plan *plan, GError **error)
                      _ ("Recording needs trace-cmd. Install it with “apt install trace-cmd” or "
                         "“dnf install trace-cmd”."));
   if (!(plan->tracefs = kvs_host_find_tracefs (plan->host, error)) ||
-      !(plan->kvm_events = kvs_tracefs_list_kvm_events (plan->tracefs, error)))
+      !(plan->events = kvs_preset_list_events (options->preset, plan->tracefs, error)))
     return FALSE;
   for (const char *const *event = options->extra_events; event && *event; event++)
     if (!kvs_tracefs_has_event (plan->tracefs, *event))
@@ -76,11 +76,23 @@ make_plan (Plan *plan, GError **error)
   return TRUE;
 }
 
+/* An event that the user has added is recorded as that: from all tasks, and without a filter. */
 static void
-add_events (GStrvBuilder *words, const char *const *events)
+add_preset_events (GStrvBuilder *words, const Plan *plan, gboolean host_wide)
 {
-  for (; events && *events; events++)
-    g_strv_builder_add_many (words, "-e", *events, NULL);
+  const char *const *extra_events = plan->options->extra_events;
+
+  for (guint i = 0; i < plan->events->len; i++)
+    {
+      const KvsPresetEvent *event = &g_array_index (plan->events, KvsPresetEvent, i);
+
+      if (event->is_host_wide != host_wide ||
+          (extra_events && g_strv_contains (extra_events, event->name)))
+        continue;
+      g_strv_builder_add_many (words, "-e", event->name, NULL);
+      if (event->filter)
+        g_strv_builder_add_many (words, "-f", event->filter, NULL);
+    }
 }
 
 static gboolean
@@ -130,13 +142,12 @@ make_command_line (const Plan *plan, const char *output)
   g_strv_builder_add_many (words, "trace-cmd", "record", "-o", output, "--file-version", "7",
                            "--no-filter", NULL);
   g_strv_builder_add_many (words, "-B", plan->instance, "-b", size, "-O", "record-tgid", NULL);
-  add_events (words, (const char *[]){ "sched:sched_switch", "sched:sched_wakeup", NULL });
-  add_events (words, plan->options->extra_events);
+  add_preset_events (words, plan, TRUE);
+  for (const char *const *event = plan->options->extra_events; event && *event; event++)
+    g_strv_builder_add_many (words, "-e", *event, NULL);
   if (plan->filtered_instance)
     g_strv_builder_add_many (words, "-B", plan->filtered_instance, "-b", size, NULL);
-  for (char **event = plan->kvm_events; *event; event++)
-    if (!plan->options->extra_events || !g_strv_contains (plan->options->extra_events, *event))
-      g_strv_builder_add_many (words, "-e", *event, NULL);
+  add_preset_events (words, plan, FALSE);
   return g_strv_builder_end (words);
 }
 
@@ -150,28 +161,28 @@ remove_instance (const char *tracefs, const char *name)
     g_usleep (G_USEC_PER_SEC / 10);
 }
 
-/* The threads that emitted KVM's events. */
+/* Collects the threads that logged an exit or an entry. */
 typedef struct
 {
-  gboolean *is_kvm_event; /* by type */
+  gboolean *is_exit_or_entry; /* by type */
   GHashTable *vcpus;
   GMutex lock;
-} Census;
+} VcpuSearch;
 
 static gboolean
 find_vcpus (guint worker, const KvsBatch *batch, gpointer user_data, GError **error)
 {
-  Census *census = user_data;
+  VcpuSearch *search = user_data;
   gint32 previous = KVS_UNKNOWN;
 
   for (const KvsRecord *record = batch->records; record < batch->records + batch->n_records;
        record++)
     if (record->tid != previous && kvs_record_is_event (record) &&
-        census->is_kvm_event[record->type])
+        search->is_exit_or_entry[record->type])
       {
-        g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&census->lock);
+        g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&search->lock);
 
-        g_hash_table_add (census->vcpus, GINT_TO_POINTER (previous = record->tid));
+        g_hash_table_add (search->vcpus, GINT_TO_POINTER (previous = record->tid));
       }
   return TRUE;
 }
@@ -180,9 +191,9 @@ static GHashTable *
 scan_for_vcpus (KvsReader *reader, KvsJob *job, GError **error)
 {
   const KvsSchema *schema = kvs_reader_get_recording (reader)->schema;
-  g_autofree gboolean *is_kvm_event = g_new0 (gboolean, KVS_N_EVENT_TYPES);
+  g_autofree gboolean *is_exit_or_entry = g_new0 (gboolean, KVS_N_EVENT_TYPES);
   g_autoptr (GHashTable) vcpus = g_hash_table_new (NULL, NULL);
-  Census census = { is_kvm_event, vcpus };
+  VcpuSearch search = { .is_exit_or_entry = is_exit_or_entry, .vcpus = vcpus };
   gboolean scanned;
 
   for (const KvsArch *const *arch = kvs_architectures; *arch; arch++)
@@ -192,11 +203,11 @@ scan_for_vcpus (KvsReader *reader, KvsJob *job, GError **error)
         const KvsFormat *format = kvs_schema_find (schema, probe->system, probe->event);
 
         if (format && (probe->role == KVS_ROLE_EXIT || probe->role == KVS_ROLE_ENTRY))
-          is_kvm_event[format->id] = TRUE;
+          is_exit_or_entry[format->id] = TRUE;
       }
-  g_mutex_init (&census.lock);
-  scanned = kvs_reader_scan (reader, find_vcpus, &census, job, error);
-  g_mutex_clear (&census.lock);
+  g_mutex_init (&search.lock);
+  scanned = kvs_reader_scan (reader, find_vcpus, &search, job, error);
+  g_mutex_clear (&search.lock);
   return scanned ? g_steal_pointer (&vcpus) : NULL;
 }
 
@@ -260,7 +271,7 @@ finish_file (const Plan *plan, const KvsVmWatch *watch, KvsDestination *destinat
 gboolean
 kvs_record_kvm (const KvsHost *host, const KvsRecordOptions *options, KvsJob *job, GError **error)
 {
-  g_auto (Plan) plan = { host, options };
+  g_auto (Plan) plan = { .host = host, .options = options };
   g_autoptr (KvsSession) session = NULL;
   g_autoptr (KvsDestination) destination = NULL;
   g_autoptr (KvsVmWatch) watch = NULL;

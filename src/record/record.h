@@ -2,15 +2,17 @@
 
 #include "base/job.h"
 #include "record/host.h"
+#include "record/preset.h"
 
 typedef struct
 {
   const char *output;
   const gint32 *pids; /* the processes to record; with none, all */
   guint n_pids;
-  guint64 duration;                /* nanoseconds; 0 for no limit */
-  const char *const *command;      /* runs once the recording has begun, and ends it; may be NULL */
-  guint buffer_kib;                /* per CPU; 0 to choose */
+  guint64 duration;           /* nanoseconds; 0 for no limit */
+  const char *const *command; /* runs once the recording has begun, and ends it; may be NULL */
+  guint buffer_kib;           /* per CPU; 0 to choose */
+  KvsPreset preset;
   const char *const *extra_events; /* SYSTEM:EVENT; may be NULL */
   /* Gets translated sentences on how it goes. */
   void (*tell) (const char *message, gpointer user_data);

@@ -35,24 +35,28 @@ fake_host_remove (const char *relative)
     kvs_test_remove_tree (fake_host_path (relative));
 }
 
+void
+fake_host_add_event (const char *event)
+{
+  g_autofree char *format = g_strdup_printf ("sys/kernel/tracing/events/%s/format", event);
+
+  fake_host_write (g_strdelimit (format, ":", '/'), "");
+}
+
 const KvsHost *
 fake_host_new (void)
 {
-  static const char *const events[] = {
-    "kvm/kvm_entry",   "kvm/kvm_exit",       "kvm/kvm_pio",
-    "kvm/kvm_age_hva", "sched/sched_switch", "irq/softirq_entry"
-  };
+  static const char *const events[] = { "kvm:kvm_entry",      "kvm:kvm_exit",
+                                        "kvm:kvm_pio",        "kvm:kvm_emulate_insn",
+                                        "sched:sched_switch", "sched:sched_wakeup",
+                                        "irq:softirq_entry" };
   static KvsHost host;
 
   fake_host_remove ("");
   fake_host_write ("proc/meminfo", "MemTotal: 16000000 kB\nMemAvailable:    8000000 kB\n");
   fake_host_write ("sys/kernel/tracing/instances/other/tracing_on", "1\n");
   for (gsize i = 0; i < G_N_ELEMENTS (events); i++)
-    {
-      g_autofree char *format = g_strdup_printf ("sys/kernel/tracing/events/%s/format", events[i]);
-
-      fake_host_write (format, "");
-    }
+    fake_host_add_event (events[i]);
   host = (KvsHost){ .proc = fake_host_path ("proc"), .sys = fake_host_path ("sys") };
   return &host;
 }

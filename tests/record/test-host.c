@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "input/tracedat/vm-map.h"
+#include "record/preset.h"
 #include "record/vm-name.h"
 #include "record/vm-watch.h"
 #include "support/support.h"
@@ -47,18 +48,75 @@ test_events (void)
 {
   g_autoptr (GError) error = NULL;
   g_autofree char *tracefs = kvs_host_find_tracefs (fake_host_new (), &error);
-  g_auto (GStrv) events = kvs_tracefs_list_kvm_events (tracefs, &error);
 
   g_assert_no_error (error);
-  /* kvm_age_hva is of no use, and several architectures share the others. */
-  g_assert_cmpuint (g_strv_length (events), ==, 3);
-  g_assert_true (g_strv_contains ((const char *const *) events, "kvm:kvm_pio"));
+  g_assert_true (kvs_tracefs_has_event (tracefs, "kvm:kvm_exit"));
   g_assert_false (kvs_tracefs_has_event (tracefs, "kvm_exit"));
   g_assert_false (kvs_tracefs_has_event (tracefs, "kvm:../kvm/kvm_exit"));
 
   fake_host_remove ("sys/kernel/tracing/events/kvm");
-  g_assert_null (kvs_tracefs_list_kvm_events (tracefs, &error));
+  g_assert_null (kvs_preset_list_events (KVS_PRESET_LEAN, tracefs, &error));
   kvs_assert_contains (error->message, "modprobe kvm_intel");
+}
+
+static guint
+count_event (const GArray *events, const char *name)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < events->len; i++)
+    count += g_str_equal (g_array_index (events, KvsPresetEvent, i).name, name);
+  return count;
+}
+
+/* Gives the kernel the events of @names, and checks whether each preset then has them once. */
+static void
+check_presets (const char *names, gboolean in_lean, gboolean in_full)
+{
+  g_autofree char *tracefs = kvs_host_find_tracefs (fake_host_new (), NULL);
+  g_auto (GStrv) events = g_strsplit (names, " ", -1);
+  g_autoptr (GArray) lean = NULL;
+  g_autoptr (GArray) full = NULL;
+
+  for (char **event = events; *event; event++)
+    fake_host_add_event (*event);
+  lean = kvs_preset_list_events (KVS_PRESET_LEAN, tracefs, NULL);
+  full = kvs_preset_list_events (KVS_PRESET_FULL, tracefs, NULL);
+  for (char **event = events; *event; event++)
+    {
+      g_test_message ("%s", *event);
+      g_assert_cmpuint (count_event (lean, *event), ==, in_lean);
+      g_assert_cmpuint (count_event (full, *event), ==, in_full);
+    }
+  for (guint i = 0; i < full->len; i++)
+    g_assert_true (kvs_tracefs_has_event (tracefs, g_array_index (full, KvsPresetEvent, i).name));
+}
+
+static void
+test_presets (void)
+{
+  /* What version 0.1 recorded. */
+  check_presets ("kvm:kvm_cpuid kvm:kvm_enter kvm:kvm_entry kvm:kvm_exit kvm:kvm_exit_cache "
+                 "kvm:kvm_exit_gspr kvm:kvm_exit_idle kvm:kvm_fast_mmio kvm:kvm_fpu "
+                 "kvm:kvm_get_timer_map kvm:kvm_handle_sys_reg kvm:kvm_hv_hypercall "
+                 "kvm:kvm_hvc_arm64 kvm:kvm_hypercall kvm:kvm_mmio kvm:kvm_msr kvm:kvm_pio "
+                 "kvm:kvm_reenter kvm:kvm_s390_handle_diag kvm:kvm_s390_handle_sigp "
+                 "kvm:kvm_s390_intercept_instruction kvm:kvm_s390_intercept_prog "
+                 "kvm:kvm_s390_sie_enter kvm:kvm_s390_sie_exit kvm:kvm_timer_restore_state "
+                 "kvm:kvm_userspace_exit kvm:kvm_vmgexit_enter kvm_hv:kvm_guest_enter "
+                 "kvm_hv:kvm_guest_exit kvm_hv:kvm_hcall_enter kvm_hv:kvm_hcall_exit "
+                 "kvm_hv:kvmppc_run_vcpu_enter sched:sched_switch sched:sched_wakeup",
+                 TRUE, TRUE);
+  check_presets ("sched:sched_waking kvm:kvm_vcpu_wakeup kvm:kvm_halt_poll_ns kvm:kvm_wfx_arm64 "
+                 "kvm:kvm_nested_vmexit kvm:kvm_nested_vmexit_inject kvm:kvm_nested_vmenter "
+                 "kvm:kvm_inj_exception kvm:kvm_emulate_insn",
+                 TRUE, TRUE);
+  check_presets ("irq:irq_handler_entry irq:irq_handler_exit irq:softirq_entry irq:softirq_exit "
+                 "irq_vectors:local_timer_entry irq_vectors:local_timer_exit "
+                 "irq_vectors:reschedule_entry irq_vectors:call_function_single_exit "
+                 "kvm:kvm_apic_accept_irq kvm:kvm_apicv_accept_irq kvm:kvm_inj_virq",
+                 FALSE, TRUE);
+  check_presets ("kvm:kvm_age_hva irq:softirq_raise irq_vectors:vector_alloc", FALSE, FALSE);
 }
 
 static void
@@ -189,6 +247,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/host/vm-names", test_vm_names);
   g_test_add_func ("/host/events", test_events);
+  g_test_add_func ("/host/presets", test_presets);
   g_test_add_func ("/host/tracefs", test_tracefs);
   g_test_add_func ("/host/buffer-size", test_buffer_size);
   g_test_add_func ("/host/memory-sampling", test_memory_sampling);

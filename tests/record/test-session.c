@@ -176,6 +176,31 @@ test_extra_events (Fixture *fixture, gconstpointer data)
 }
 
 static void
+test_presets (Fixture *fixture, gconstpointer data)
+{
+  gint32 pid = 122;
+
+  record (fixture, KVM, TRUE, "Wrote ");
+  assert_file_has ("arguments", "-e kvm:kvm_emulate_insn -f failed != 0 -e kvm:kvm_exit ");
+
+  fixture->options.extra_events = KVS_ARGV ("kvm:kvm_emulate_insn", "sched:sched_switch");
+  record (fixture, KVM, TRUE, "Wrote ");
+  assert_file_has ("arguments", "record-tgid -e sched:sched_wakeup -e kvm:kvm_emulate_insn "
+                                "-e sched:sched_switch -e kvm:kvm_exit ");
+
+  /* The scheduler's events are of all tasks, and the handlers only of the chosen ones. */
+  fake_host_add_thread (pid, pid, "qemu", "qemu");
+  fake_host_add_event ("sched:sched_waking");
+  fixture->options.extra_events = NULL;
+  fixture->options.preset = KVS_PRESET_FULL;
+  fixture->options.pids = &pid;
+  fixture->options.n_pids = 1;
+  record (fixture, KVM, TRUE, "Wrote ");
+  assert_file_has ("arguments", "-e sched:sched_waking -B kvmscope-");
+  assert_file_has ("arguments", "!= 0 -e irq:softirq_entry ");
+}
+
+static void
 test_failure_loses_nothing (Fixture *fixture, gconstpointer data)
 {
   g_setenv ("FAKE_FAILURE", "late", TRUE);
@@ -238,6 +263,8 @@ test_usage (Fixture *fixture, gconstpointer data)
                                              { "--duration=-1", "above zero" },
                                              { "--duration=soon", "soon" },
                                              { "--buffer-size=1", "KiB" },
+                                             { "--preset=all", "lean or full" },
+                                             { "--preset=full", "--memory" },
                                              { "--add-event=a:b", "--memory" } };
 
   /* With no recorder to be found, not even a broken check could start a recording. */
@@ -265,6 +292,7 @@ main (int argc, char **argv)
     { "/session/signals", test_signals },
     { "/session/pid", test_pid },
     { "/session/extra-events", test_extra_events },
+    { "/session/presets", test_presets },
     { "/session/failure-loses-nothing", test_failure_loses_nothing },
     { "/session/unfit-outputs", test_unfit_outputs },
     { "/session/missing-recorders", test_missing_recorders },

@@ -34,7 +34,7 @@ kvs_held_line_set (KvsHeldLine *held, const KvsLine *line, KvsPrefixKind kind,
 
   g_string_append_len (g_string_truncate (held->line, 0), line->text, (gssize) line->length);
   g_string_assign (held->text, prefix ? prefix->text : line->text);
-  if (kind == KVS_PREFIX_EVENT)
+  if (prefix && kind == KVS_PREFIX_EVENT)
     {
       held->prefix = *prefix;
       for (gsize i = 0; i < G_N_ELEMENTS (pointers); i++)

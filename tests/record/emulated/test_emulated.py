@@ -93,6 +93,21 @@ class Recording(unittest.TestCase):
             for part in ("kvm_ns", "vmm_ns", "preempted_ns", "asleep_ns", "wakeup_ns"):
                 self.assertNotEqual(vcpu[part], "")
 
+    def test_presets(self):
+        def events(case):
+            self.assert_outcome(case, 0, "lost: 0, vCPUs: 2, VMs: 1.")
+            self.assert_known_counts(case)
+            return {row["event"] for row in query("events", case)}
+
+        handlers = {"local_timer_entry", "local_timer_exit", "softirq_entry", "softirq_exit"}
+        lean, full = events("preset-lean"), events("preset-full")
+        self.assertIn("sched_waking", lean & full)
+        self.assertEqual(handlers & lean, set())
+        self.assertEqual(handlers & full, handlers)
+
+    def test_only_failed_emulation_is_recorded(self):
+        self.assertEqual(text("filter.csv"), "failed != 0\n")
+
     def test_trace_cmd_opens_it(self):
         report = subprocess.run(
             ["trace-cmd", "report", "-N", "-i", RESULTS / "known.dat"],
