@@ -106,7 +106,7 @@ class Recording(unittest.TestCase):
         self.assertEqual(handlers & full, handlers)
 
     def test_only_failed_emulation_is_recorded(self):
-        self.assertEqual(text("filter.csv"), "failed != 0\n")
+        self.assertEqual(text("filter.csv"), "(failed != 0)\n")
 
     def test_trace_cmd_opens_it(self):
         report = subprocess.run(
