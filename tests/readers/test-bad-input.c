@@ -2,6 +2,8 @@
 #include "../../src/base/limits.h"
 #include "common.h"
 
+#include <string.h>
+
 static void
 test_missing (void)
 {
@@ -138,6 +140,24 @@ test_chunk_size_limit (void)
 }
 
 static void
+test_cpu_far_beyond_file (void)
+{
+  g_autoptr (KvsSynth) s = kvs_two_vms (NULL);
+  kvs_synth_span (s, 1000, 0, A, KVS_VMX_CPUID, 300);
+  kvs_synth_span (s, 1000, 1, B, KVS_VMX_HLT, 300);
+  const char *path = kvs_synth_save_dat (s, "trace.dat", &(KvsSynthDat){ .version = 6 });
+  g_autoptr (GByteArray) bytes = g_bytes_unref_to_array (kvs_test_read (path));
+  guint8 *table = memmem (bytes->data, bytes->len, "flyrecord", sizeof "flyrecord");
+  g_assert_nonnull (table);
+  memset (table + sizeof "flyrecord", 0xff, sizeof (guint64));
+  g_autoptr (KvsRun) run =
+      kvs_ask (kvs_test_write ("far", bytes->data, bytes->len), "report --format=csv");
+  kvs_assert_status (run, 3);
+  g_autoptr (KvsCsv) csv = kvs_csv_parse (run->out);
+  kvs_assert_rows (csv, "name", "HLT");
+}
+
+static void
 test_thread_limit (void)
 {
   g_autoptr (KvsSynth) s = kvs_synth_new (NULL);
@@ -209,6 +229,7 @@ main (int argc, char **argv)
   g_test_add_func ("/bad-input/buffer-limit", test_buffer_limit);
   g_test_add_func ("/bad-input/page-size-limit", test_page_size_limit);
   g_test_add_func ("/bad-input/chunk-size-limit", test_chunk_size_limit);
+  g_test_add_func ("/bad-input/cpu-far-beyond-file", test_cpu_far_beyond_file);
   g_test_add_func ("/bad-input/thread-limit", test_thread_limit);
   g_test_add_func ("/bad-input/key-limit", test_key_limit);
   g_test_add_func ("/bad-input/packing-limit", test_packing_limit);

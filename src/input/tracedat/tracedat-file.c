@@ -53,7 +53,8 @@ kvs_tracedat_add_cpu (KvsTracedat *self, KvsCpuData cpu, GError **error)
   if (cpu.extent.size > room)
     {
       reader->missing_bytes += cpu.extent.size - room;
-      cpu.extent.size = room;
+      /* An offset far beyond the file would wrap around when it is added to. */
+      cpu.extent = (KvsExtent){ .offset = file_size - room, .size = room };
       cpu.is_cut = TRUE;
     }
   reader->data_size += cpu.extent.size;
