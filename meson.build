@@ -66,10 +66,10 @@ layers = {
   'arch': ['src/input'],
   'src/model': ['arch'],
   'src/load': ['src/model'],
-  'src/output': ['src/load'],
-  'src/query': ['src/output'],
-  'src/analyses/events': ['src/query'],
-  'src/analyses/c2c': ['src/query'],
+  'src/query': ['src/model'],
+  'src/output': ['src/query'],
+  'src/analyses/events': ['src/output'],
+  'src/analyses/c2c': ['src/output'],
   'src/record': ['arch'],
 }
 layer_libraries = {}

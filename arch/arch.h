@@ -77,16 +77,6 @@ kvs_ending_is_fatal (KvsEnding ending)
   return ending > KVS_ENDING_INJECTED_EXCEPTION;
 }
 
-typedef enum
-{
-  KVS_REPORT_VMEXIT,
-  KVS_REPORT_MMIO,
-  KVS_REPORT_IOPORT,
-  KVS_REPORT_MSR,
-  KVS_REPORT_HCALL,
-  KVS_N_BUILTIN_REPORTS, /* the user's own pairs follow */
-} KvsReport;
-
 /* What an event means for its thread. The "open exit" is the thread's last exit, until its next
  * entry. A key's kind selects the report of a span. */
 typedef enum

@@ -27,11 +27,13 @@ _kvmscope_complete_value ()
     [[ $prev == "${BASH_REMATCH[2]}" || "$prev, " == "${BASH_REMATCH[1]}" ]] || continue
     case ${BASH_REMATCH[2]}=${BASH_REMATCH[3]} in
       --format=*) _kvmscope_offer table csv json ;;
-      --event=*) _kvmscope_offer vmexit mmio ioport msr hcall ;;
+      --event=*) _kvmscope_offer vmexit mmio ioport msr hcall resume irq ;;
+      --level=*) _kvmscope_offer L1 L2 L2-handled L2-reflected ;;
+      --ending=*) _kvmscope_offer any fatal ;;
       --reader=*) _kvmscope_offer direct libtracecmd ;;
       --preset=*) _kvmscope_offer lean full ;;
       --metric=*) _kvmscope_offer total local remote peer ;;
-      --by=*) _kvmscope_offer_list reason detail device pc vcpu vm cpu ;;
+      --by=*) _kvmscope_offer_list reason detail device pc vcpu vm cpu level ending handler ;;
       *=FILE* | *=OUT*) _filedir ;;
       *=FOLDER | *=DIR*) _filedir -d ;;
     esac

@@ -127,7 +127,7 @@ export_image (const KvsRequest *request, const char *path)
 
   if (!image || !kvs_image_save (image, &error))
     return report_failure (error);
-  notes = document->trace->recording->notes;
+  notes = kvs_trace_get_notes (document->trace);
   for (guint i = 0; i < notes->len; i++)
     g_printerr ("kvmscope: %s\n", ((const KvsNote *) notes->pdata[i])->display_text);
   return kvs_notes_have_damage (notes) ? STATUS_DAMAGED : 0;

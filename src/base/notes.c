@@ -72,3 +72,19 @@ kvs_notes_have_damage (const KvsNotes *notes)
     }
   return FALSE;
 }
+
+KvsNotes *
+kvs_notes_copy (const KvsNotes *notes)
+{
+  KvsNotes *copies = kvs_notes_new ();
+
+  for (guint i = 0; i < notes->len; i++)
+    {
+      KvsNote *copy = g_memdup2 (notes->pdata[i], sizeof *copy);
+
+      copy->text = g_strdup (copy->text);
+      copy->display_text = g_strdup (copy->display_text);
+      g_ptr_array_add (copies, copy);
+    }
+  return copies;
+}

@@ -20,6 +20,7 @@ typedef struct
 typedef GPtrArray KvsNotes;
 
 KvsNotes *kvs_notes_new (void);
+KvsNotes *kvs_notes_copy (const KvsNotes *notes);
 
 /* These translate the format themselves: pass it in N_ (). xgettext knows the plural form. */
 void kvs_notes_add (KvsNotes *notes, KvsNoteLevel level, const char *format, ...)
@@ -28,3 +29,5 @@ void kvs_notes_add_plural (KvsNotes *notes, KvsNoteLevel level, guint64 count, c
                            const char *plural, ...) G_GNUC_PRINTF (5, 6);
 
 gboolean kvs_notes_have_damage (const KvsNotes *notes);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsNotes, g_ptr_array_unref)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
+#include "load/load.h"
 
 #include <gio/gunixoutputstream.h>
 #include <glib/gi18n.h>
@@ -109,6 +110,27 @@ find_default_file (GError **error)
   return NULL;
 }
 
+gboolean
+kvs_cli_parse_grouping (KvsCli *cli, const char *text, KvsGrouping *grouping, GError **error)
+{
+  *grouping = (KvsGrouping){ .n_keys = 0 };
+  if (text && !kvs_grouping_parse (grouping, text, error))
+    return FALSE;
+  if (kvs_grouping_has (grouping, KVS_BY_DETAIL) || kvs_grouping_has (grouping, KVS_BY_DEVICE) ||
+      kvs_grouping_has (grouping, KVS_BY_ENDING))
+    cli->options.load.left_out &= ~KVS_CONTENT_OPERANDS;
+  return TRUE;
+}
+
+void
+kvs_cli_note_unknown_keys (KvsCli *cli, const KvsTrace *trace, const KvsGrouping *grouping)
+{
+  g_autoptr (GError) lack = NULL;
+
+  if (kvs_grouping_has (grouping, KVS_BY_LEVEL) && !kvs_trace_require_levels (trace, &lack))
+    kvs_cli_note (cli, "%s", lack->message);
+}
+
 KvsTrace *
 kvs_cli_load (KvsCli *cli, guint position, GError **error)
 {
@@ -120,12 +142,14 @@ kvs_cli_load (KvsCli *cli, guint position, GError **error)
 
   if (cli->command->shared_options & KVS_CLI_LOADS_ALL)
     options.from = options.to = NULL;
+  options.left_out &= ~cli->command->contents;
+  options.allows_any_vcpu_count = (cli->command->shared_options & KVS_CLI_ANY_VCPU_COUNT) != 0;
   trace = path ? kvs_trace_load (path, &options, cli->job, error) : NULL;
   if (!trace)
     return NULL;
   kvs_job_begin (cli->job, _ ("Calculating"), 0);
 
-  notes = trace->recording->notes;
+  notes = kvs_trace_get_notes (trace);
   cli->has_damage |= kvs_notes_have_damage (notes);
   for (guint i = 0; i < notes->len; i++)
     {

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "load/load.h"
 #include "output/table-writer.h"
-#include "query/query.h"
+#include "query/statistics.h"
 
 /* One run of one command: its options, its output and its exit status. */
 typedef struct _KvsCli KvsCli;
@@ -14,16 +15,18 @@ typedef enum
   KVS_CLI_SORT = 1 << 2,   /* --sort, --reverse */
   KVS_CLI_SCOPE = 1 << 3,  /* --vcpu, --tid, --pid, --cpu, --from, --to, --no-idle */
   KVS_CLI_EXITS = 1 << 4,  /* --event, --pair, --reason, --detail, the names files and the like */
-  /* These two add no option. */
-  KVS_CLI_LOADS_ALL = 1 << 5,   /* the command looks beyond --from and --to */
-  KVS_CLI_LISTS_NOTES = 1 << 6, /* the trace's notes are part of its result */
+  /* These three add no option. */
+  KVS_CLI_LOADS_ALL = 1 << 5,      /* the command looks beyond --from and --to */
+  KVS_CLI_LISTS_NOTES = 1 << 6,    /* the trace's notes are part of its result */
+  KVS_CLI_ANY_VCPU_COUNT = 1 << 7, /* the command does no work for each vCPU */
   KVS_CLI_QUERY = KVS_CLI_INPUT | KVS_CLI_FORMAT | KVS_CLI_SORT | KVS_CLI_SCOPE | KVS_CLI_EXITS,
 } KvsCliOptions;
 
 #define KVS_CLI_BY_ENTRY(text)                                                                     \
   {                                                                                                \
     "by", 0, 0, G_OPTION_ARG_STRING, text,                                                         \
-        N_ ("Group by reason, detail, device, pc, vcpu, vm or cpu"), N_ ("KEY,…")                  \
+        N_ ("Group by reason, detail, device, pc, vcpu, vm, cpu, level, ending or handler"),       \
+        N_ ("KEY,…")                                                                               \
   }
 
 enum
@@ -40,6 +43,7 @@ typedef struct
   const char *arguments; /* for --help, in N_ () */
   const char *summary;   /* in N_ () */
   KvsCliOptions shared_options;
+  KvsContents contents;        /* what it needs loaded, besides what its options do */
   const GOptionEntry *options; /* its own; may be NULL */
   guint max_files;
   /* KVS_ERROR_USAGE ends with status 2, any other error with 1. Success is 0, or 3 if a loaded
@@ -61,6 +65,12 @@ KvsJob *kvs_cli_get_job (const KvsCli *cli);
 KvsOutputFormat kvs_cli_get_format (const KvsCli *cli);
 /* Standard output, through the pager for a table on a terminal. */
 GOutputStream *kvs_cli_get_output (KvsCli *cli);
+
+/* Reads the value of --by, which may be NULL, and has later loads include what it needs. */
+gboolean kvs_cli_parse_grouping (KvsCli *cli, const char *text, KvsGrouping *grouping,
+                                 GError **error);
+/* Says on standard error why a key of @grouping will be empty, if one will. */
+void kvs_cli_note_unknown_keys (KvsCli *cli, const KvsTrace *trace, const KvsGrouping *grouping);
 
 /* Loads the file at @position among the arguments, or the default one, and prints its notes. */
 KvsTrace *kvs_cli_load (KvsCli *cli, guint position, GError **error);

@@ -51,13 +51,13 @@ parse_options (KvsMetric *metric, guint64 *address, GError **error)
 static gboolean
 apply_scope (KvsLineQuery *query, const KvsQuery *scope, GError **error)
 {
-  const char *path = scope->trace->path;
+  const char *path = kvs_trace_get_path (scope->trace);
 
   if (scope->cpus && !query->memory->has_cpus)
     return kvs_fail (
         error, KVS_ERROR_MISSING_EVENTS,
         _ ("%s: Its samples do not say which CPU took them. Record with --sample-cpu."), path);
-  if (scope->vcpus && !scope->trace->has_vcpu_ids)
+  if (scope->vcpus && !kvs_trace_get_info (scope->trace)->has_vcpu_ids)
     return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
                      _ ("%s: It does not say which threads are vCPUs. Use --tid, or record the "
                         "kvm:kvm_entry and kvm:kvm_exit events too."),

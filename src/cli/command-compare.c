@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "cli/cli.h"
-#include "query/compare.h"
+#include "output/tables.h"
 
 #include <glib/gi18n.h>
 
@@ -12,13 +12,13 @@ static gboolean
 apply_range (KvsQuery *query, const char *text, GError **error)
 {
   g_auto (GStrv) times = g_strsplit (text, ":", 0);
-  const KvsRecording *recording = query->trace->recording;
+  const KvsRecording *recording = kvs_trace_get_recording (query->trace);
 
   if (g_strv_length (times) != 2)
     return kvs_fail (error, KVS_ERROR_USAGE,
-                     _ ("“%s” is no range. Write FROM:TO in seconds, such as 12.5:14."), text);
-  if ((*times[0] && !kvs_trace_parse_time (recording, times[0], &query->from, error)) ||
-      (*times[1] && !kvs_trace_parse_time (recording, times[1], &query->to, error)))
+                     _ ("Invalid range “%s”. Write FROM:TO in seconds, such as 12.5:14."), text);
+  if ((*times[0] && !kvs_recording_parse_time (recording, times[0], &query->from, error)) ||
+      (*times[1] && !kvs_recording_parse_time (recording, times[1], &query->to, error)))
     return FALSE;
   return query->from <= query->to ||
          kvs_fail (error, KVS_ERROR_USAGE, _ ("The range “%s” ends before it begins."), text);
@@ -44,18 +44,24 @@ run (KvsCli *cli, GError **error)
   g_autoptr (KvsQuery) before = NULL;
   g_autoptr (KvsQuery) after = NULL;
   g_autoptr (KvsTable) table = NULL;
-  KvsGrouping grouping = { 0 };
+  KvsGrouping grouping;
 
   if (!has_two_files && !(ranges[0] && ranges[1]))
     return kvs_fail (
         error, KVS_ERROR_USAGE,
         _ ("Name two files, or two ranges of one with --before FROM:TO and --after FROM:TO."));
-  if (keys && !kvs_grouping_parse (&grouping, keys, error))
+  if (!kvs_cli_parse_grouping (cli, keys, &grouping, error))
     return FALSE;
   before = make_side (cli, 0, NULL, error);
   after = before ? make_side (cli, 1, has_two_files ? NULL : before, error) : NULL;
-  table = after ? kvs_query_compare (before, after, &grouping, kvs_cli_get_job (cli), error) : NULL;
-  if (!table || !kvs_cli_print_table (cli, table, error))
+  table = after ? kvs_tabulate_comparison (before, after, &grouping, kvs_cli_get_job (cli), error)
+                : NULL;
+  if (!table)
+    return FALSE;
+  kvs_cli_note_unknown_keys (cli, before->trace, &grouping);
+  if (has_two_files)
+    kvs_cli_note_unknown_keys (cli, after->trace, &grouping);
+  if (!kvs_cli_print_table (cli, table, error))
     return FALSE;
   return kvs_cli_get_format (cli) != KVS_OUTPUT_TABLE ||
          kvs_cli_print (cli, error, "\n%s\n", _ ("Rates are per second of vCPU time."));
@@ -66,6 +72,7 @@ const KvsCommand kvs_command_compare = {
   .arguments = N_ ("FILE [FILE]"),
   .summary = N_ ("Two traces, or two ranges of one, side by side"),
   .shared_options = KVS_CLI_QUERY | KVS_CLI_LOADS_ALL,
+  .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS),
   .options = (const GOptionEntry[]){ { "before", 0, 0, G_OPTION_ARG_STRING, &ranges[0],
                                        N_ ("The first range, in seconds"), N_ ("FROM:TO") },
                                      { "after", 0, 0, G_OPTION_ARG_STRING, &ranges[1],

@@ -33,7 +33,7 @@ run (KvsCli *cli, GError **error)
   export.query = query = kvs_cli_load_query (cli, error);
   if (!query || !kvs_query_check (query, error) ||
       !kvs_trace_require_seconds (query->trace, error) ||
-      !kvs_check_output_is_not_trace (output_path, query->trace->path, error))
+      !kvs_check_output_is_not_trace (output_path, kvs_trace_get_path (query->trace), error))
     return FALSE;
   if (g_str_equal (output_path, "-"))
     return write_events (kvs_cli_get_output (cli), &export, error);
@@ -45,6 +45,8 @@ const KvsCommand kvs_command_export = {
   .arguments = N_ ("[FILE] -o OUT"),
   .summary = N_ ("The intervals as Trace Event JSON, for Perfetto"),
   .shared_options = KVS_CLI_INPUT | KVS_CLI_SCOPE | KVS_CLI_EXITS,
+  .contents =
+      KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_KIND (KVS_KIND_PARTS) | KVS_CONTENT_OPERANDS,
   .options = (const GOptionEntry[]){ { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
                                        N_ ("The file to write; - is standard output"), N_ ("OUT") },
                                      G_OPTION_ENTRY_NULL },

@@ -30,9 +30,11 @@ list_reports (const KvsTrace *trace)
 {
   GString *names = g_string_new (NULL);
 
-  for (guint i = 0; i < trace->n_reports; i++)
-    if (trace->reports[i].n_spans > 0)
-      g_string_append_printf (names, "%s%s", names->len ? " " : "", trace->reports[i].name);
+  for (guint i = 0; i < kvs_trace_count_kinds (trace); i++)
+    if ((kvs_trace_get_kind (trace, i)->flags & KVS_KIND_IS_REPORT) &&
+        kvs_trace_count_spans (trace, i) > 0)
+      g_string_append_printf (names, "%s%s", names->len ? " " : "",
+                              kvs_trace_get_kind (trace, i)->name);
   return g_string_free (names, names->len == 0);
 }
 
@@ -47,23 +49,25 @@ join_notes (const KvsNotes *notes)
 }
 
 static KvsTable *
-make_facts (const KvsTrace *trace)
+make_facts (const KvsTrace *trace, const KvsNotes *all_notes)
 {
-  const KvsRecording *recording = trace->recording;
+  const KvsRecording *recording = kvs_trace_get_recording (trace);
   KvsTable *table = kvs_table_new (columns, G_N_ELEMENTS (columns), recording->in_ticks, 0);
   g_autofree char *reports = list_reports (trace);
-  g_autofree char *notes = join_notes (recording->notes);
+  g_autofree char *notes = join_notes (all_notes);
   guint n_vms = 0;
 
-  for (guint i = 0; i < trace->n_lanes; i++)
-    n_vms += trace->lanes[i].pid != KVS_UNKNOWN &&
-             (i == 0 || trace->lanes[i].pid != trace->lanes[i - 1].pid);
+  for (guint i = 0; i < kvs_trace_count_vcpus (trace); i++)
+    n_vms +=
+        kvs_trace_get_owner (trace, i)->pid != KVS_UNKNOWN &&
+        (i == 0 || kvs_trace_get_owner (trace, i)->pid != kvs_trace_get_owner (trace, i - 1)->pid);
 
   kvs_table_add_row (table);
   kvs_table_put_text (table, recording->format);
   kvs_table_put_text (table, recording->variant);
-  kvs_table_put_text (table, trace->arch ? trace->arch->name : NULL);
-  kvs_table_put_text (table, trace->vendor);
+  kvs_table_put_text (
+      table, kvs_trace_get_info (trace)->arch ? kvs_trace_get_info (trace)->arch->name : NULL);
+  kvs_table_put_text (table, kvs_trace_get_info (trace)->vendor);
   kvs_table_put_text (table, recording->kernel);
   kvs_table_put_text (table, recording->clock);
   kvs_table_put_integer_if (table, recording->n_cpus > 0, recording->n_cpus);
@@ -71,9 +75,9 @@ make_facts (const KvsTrace *trace)
   kvs_table_put_integer_if (table, recording->n_events > 0, recording->last_time);
   kvs_table_put_integer (table, (gint64) recording->n_events);
   kvs_table_put_integer (table, (gint64) MIN (recording->n_lost, G_MAXINT64));
-  kvs_table_put_integer_if (table, trace->has_pids, n_vms);
-  kvs_table_put_integer (table, trace->n_lanes);
-  kvs_table_put_integer (table, (gint64) trace->n_exits);
+  kvs_table_put_integer_if (table, kvs_trace_get_info (trace)->has_pids, n_vms);
+  kvs_table_put_integer (table, kvs_trace_count_vcpus (trace));
+  kvs_table_put_integer (table, (gint64) kvs_trace_get_info (trace)->n_exits);
   kvs_table_put_text (table, reports);
   kvs_table_put_text (table, notes);
   return table;
@@ -168,17 +172,17 @@ run (KvsCli *cli, GError **error)
   g_autoptr (KvsTrace) trace = kvs_cli_load (cli, 0, error);
   g_autoptr (KvsTable) facts = NULL;
   g_autoptr (KvsTable) counts = NULL;
-  KvsNotes *notes;
+  g_autoptr (KvsNotes) notes = NULL;
 
   if (!trace)
     return FALSE;
-  notes = trace->recording->notes;
-  if (!trace->has_kvm_events)
-    kvs_notes_add (notes, KVS_NOTE_INFO,
-                   N_ ("It holds no KVM events. “trace-cmd record %s” captures them."),
-                   KVS_RECORD_EVENTS);
-  facts = make_facts (trace);
-  counts = count_events (trace->recording);
+  notes = kvs_notes_copy (kvs_trace_get_notes (trace));
+  if (!kvs_recording_has_kvm_events (kvs_trace_get_recording (trace)))
+    kvs_notes_add (
+        notes, KVS_NOTE_INFO, N_ ("It holds no KVM events. “%s” captures them."),
+        kvs_get_record_command (kvs_trace_get_recording (trace), kvs_trace_get_info (trace)->arch));
+  facts = make_facts (trace, notes);
+  counts = count_events (kvs_trace_get_recording (trace));
   if (kvs_cli_get_format (cli) == KVS_OUTPUT_CSV)
     return kvs_cli_print_table (cli, facts, error);
   return (kvs_cli_get_format (cli) == KVS_OUTPUT_JSON ? print_json : print_for_people) (
@@ -189,7 +193,8 @@ const KvsCommand kvs_command_info = {
   .name = "info",
   .arguments = N_ ("[FILE]"),
   .summary = N_ ("What the trace holds, and what is wrong with it"),
-  .shared_options = KVS_CLI_INPUT | KVS_CLI_FORMAT | KVS_CLI_LISTS_NOTES,
+  .shared_options = KVS_CLI_INPUT | KVS_CLI_FORMAT | KVS_CLI_LISTS_NOTES | KVS_CLI_ANY_VCPU_COUNT,
+  .contents = KVS_CONTENT_KIND (KVS_KIND_HANDLERS),
   .max_files = 1,
   .run = run,
 };

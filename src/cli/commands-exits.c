@@ -3,10 +3,9 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "cli/cli.h"
-#include "query/exits.h"
+#include "output/tables.h"
 #include "query/histogram.h"
-#include "query/preemptors.h"
-#include "query/vcpus.h"
+#include "query/spans.h"
 
 #include <glib/gi18n.h>
 
@@ -16,20 +15,18 @@ static char *slowest;
 static void
 note_missing_parts (KvsCli *cli, const KvsTrace *trace)
 {
-  static const KvsPart parts[] = { KVS_PART_KVM, KVS_PART_VMM, KVS_PART_PREEMPTED,
-                                   KVS_PART_WAKEUP };
-  g_autoptr (GError) lack = NULL;
+  g_autofree char *advice = kvs_trace_advise_on_parts (trace, 0, KVS_N_PARTS);
 
-  for (guint i = 0; i < G_N_ELEMENTS (parts) && trace->has_entries && !lack; i++)
-    if (!kvs_trace_require_part (trace, parts[i], &lack))
-      kvs_cli_note (cli, "%s", lack->message);
+  if (advice)
+    kvs_cli_note (cli, "%s: %s", kvs_trace_get_path (trace), advice);
 }
 
 static gboolean
 run_vcpus (KvsCli *cli, GError **error)
 {
   g_autoptr (KvsQuery) query = kvs_cli_load_query (cli, error);
-  g_autoptr (KvsTable) table = query ? kvs_query_vcpus (query, kvs_cli_get_job (cli), error) : NULL;
+  g_autoptr (KvsTable) table =
+      query ? kvs_tabulate_budgets (query, kvs_cli_get_job (cli), error) : NULL;
 
   if (table)
     note_missing_parts (cli, query->trace);
@@ -41,7 +38,7 @@ run_preemptors (KvsCli *cli, GError **error)
 {
   g_autoptr (KvsQuery) query = kvs_cli_load_query (cli, error);
   g_autoptr (KvsTable) table =
-      query ? kvs_query_preemptors (query, kvs_cli_get_job (cli), error) : NULL;
+      query ? kvs_tabulate_preemptors (query, kvs_cli_get_job (cli), error) : NULL;
 
   return table && kvs_cli_print_table (cli, table, error);
 }
@@ -55,7 +52,7 @@ run_histogram (KvsCli *cli, GError **error)
 
   if (!query || !kvs_query_histogram (query, &histogram, kvs_cli_get_job (cli), error))
     return FALSE;
-  table = kvs_histogram_to_table (&histogram, query->trace->recording->in_ticks);
+  table = kvs_histogram_to_table (&histogram, kvs_trace_is_in_ticks (query->trace));
   return kvs_cli_print_table (cli, table, error);
 }
 
@@ -100,14 +97,14 @@ run_exits (KvsCli *cli, GError **error)
 
   if (slowest)
     {
-      table = kvs_query_slowest (query, count, job, error);
+      table = kvs_tabulate_slowest (query, count, job, error);
       return table && kvs_cli_print_table (cli, table, error);
     }
   if (kvs_cli_has_order (cli))
-    return kvs_query_exits (query, keep_piece, &table, job, error) &&
+    return kvs_tabulate_spans (query, keep_piece, &table, job, error) &&
            kvs_cli_print_table (cli, table, error);
   writer = kvs_table_writer_new (kvs_cli_get_format (cli), kvs_cli_get_output (cli), NULL);
-  return kvs_query_exits (query, write_piece, writer, job, error) &&
+  return kvs_tabulate_spans (query, write_piece, writer, job, error) &&
          kvs_table_writer_finish (writer, error);
 }
 
@@ -116,6 +113,8 @@ const KvsCommand kvs_command_vcpus = {
   .arguments = N_ ("[FILE]"),
   .summary = N_ ("Where each vCPU’s time went"),
   .shared_options = KVS_CLI_QUERY,
+  .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_PARTS |
+              KVS_CONTENT_KIND (KVS_KIND_MIGRATIONS),
   .max_files = 1,
   .run = run_vcpus,
 };
@@ -125,6 +124,8 @@ const KvsCommand kvs_command_preemptors = {
   .arguments = N_ ("[FILE]"),
   .summary = N_ ("Who ran while a vCPU waited for its CPU"),
   .shared_options = KVS_CLI_QUERY | KVS_CLI_LOADS_ALL,
+  .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_KIND (KVS_KIND_PARTS) |
+              KVS_CONTENT_KIND (KVS_KIND_TASKS),
   .max_files = 1,
   .run = run_preemptors,
 };
@@ -134,6 +135,7 @@ const KvsCommand kvs_command_histogram = {
   .arguments = N_ ("[FILE]"),
   .summary = N_ ("How the durations are spread, on a log scale"),
   .shared_options = KVS_CLI_QUERY,
+  .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS),
   .max_files = 1,
   .run = run_histogram,
 };
@@ -143,6 +145,7 @@ const KvsCommand kvs_command_exits = {
   .arguments = N_ ("[FILE]"),
   .summary = N_ ("One row per exit"),
   .shared_options = KVS_CLI_QUERY,
+  .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_PARTS | KVS_CONTENT_OPERANDS,
   .options = (const GOptionEntry[]){ { "slowest", 0, 0, G_OPTION_ARG_STRING, &slowest,
                                        N_ ("Only the longest, longest first"), N_ ("N") },
                                      G_OPTION_ENTRY_NULL },

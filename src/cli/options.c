@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "load/load.h"
 #include "query/ids.h"
 
 #include <glib/gi18n.h>
@@ -24,7 +25,8 @@ kvs_options_add_entries (KvsOptions *options, KvsCliOptions which, GOptionContex
   } entries[] = {
     { KVS_CLI_EXITS,
       { "event", 0, 0, one, &text->event,
-        N_ ("The report: vmexit (default), mmio, ioport, msr or hcall"), N_ ("NAME") } },
+        N_ ("The report: vmexit (default), mmio, ioport, msr, hcall, resume or irq"),
+        N_ ("NAME") } },
     { KVS_CLI_EXITS,
       { "pair", 0, 0, many, &text->pairs, N_ ("Time two events of your own choice"),
         N_ ("BEGIN:END[:FIELD]") } },
@@ -43,14 +45,23 @@ kvs_options_add_entries (KvsOptions *options, KvsCliOptions which, GOptionContex
       { "no-idle", 0, 0, flag, &text->no_idle, N_ ("Leave out the exits of an idle guest"),
         NULL } },
     { KVS_CLI_EXITS,
+      { "no-doubtful", 0, 0, flag, &text->no_doubtful,
+        N_ ("Leave out the exits that may cross missing events"), NULL } },
+    { KVS_CLI_EXITS,
       { "reason", 0, 0, one, &text->reason, N_ ("Only this exit reason"), N_ ("NAME") } },
     { KVS_CLI_EXITS,
       { "detail", 0, 0, one, &text->detail, N_ ("Only this port, address, MSR or hypercall"),
         N_ ("NAME") } },
     { KVS_CLI_EXITS, { "device", 0, 0, one, &text->device, N_ ("Only this device"), N_ ("NAME") } },
     { KVS_CLI_EXITS,
+      { "ending", 0, 0, one, &text->ending, N_ ("Only exits that ended so: any, fatal, or a name"),
+        N_ ("NAME") } },
+    { KVS_CLI_EXITS,
+      { "level", 0, 0, one, &text->level,
+        N_ ("Only this level: L1, L2, L2-handled or L2-reflected"), N_ ("LEVEL") } },
+    { KVS_CLI_EXITS,
       { "match", 0, 0, one, &text->match,
-        N_ ("Only reasons, details and devices whose name holds this"), N_ ("TEXT") } },
+        N_ ("Only reasons, details, devices and endings whose name holds this"), N_ ("TEXT") } },
     { KVS_CLI_EXITS,
       { "pc", 0, 0, one, &text->pc, N_ ("Only this guest address"), N_ ("ADDRESS") } },
     { KVS_CLI_EXITS,
@@ -129,6 +140,38 @@ parse_choice (const char *option, const char *value, const char *const *choices,
 }
 
 static gboolean
+parse_event (const char *value, guint *kind, GError **error)
+{
+  const char *names[KVS_N_BUILTIN_KINDS + 1] = { NULL };
+  guint kinds[KVS_N_BUILTIN_KINDS] = { 0 }, n_reports = 0, choice = 0;
+
+  for (guint i = 0; i < KVS_N_BUILTIN_KINDS; i++)
+    if (kvs_builtin_kinds[i].flags & KVS_KIND_IS_REPORT)
+      {
+        names[n_reports] = kvs_builtin_kinds[i].name;
+        kinds[n_reports++] = i;
+      }
+  if (!parse_choice ("--event", value, names, &choice, error))
+    return FALSE;
+  *kind = kinds[choice];
+  return TRUE;
+}
+
+/* It also takes the names as tables print them, and in any case. */
+static gboolean
+parse_level (const char *value, guint *levels, GError **error)
+{
+  g_autofree char *name = value ? g_strdelimit (g_strdup (value), "-", ' ') : NULL;
+
+  for (KvsLevel level = 0; name && level < KVS_N_LEVELS; level++)
+    if (g_ascii_strcasecmp (name, kvs_level_get_name (level)) == 0 ||
+        (level != KVS_LEVEL_L1 && g_ascii_strcasecmp (name, "L2") == 0))
+      *levels |= 1U << level;
+  return !value || *levels ||
+         fail_value (error, "--level", value, "L1, L2, L2-handled, L2-reflected");
+}
+
+static gboolean
 parse_duration (const char *option, const char *value, guint64 *duration, GError **error)
 {
   return !value || kvs_parse_duration (value, duration) ||
@@ -164,6 +207,8 @@ check_filter (KvsOptions *options, GError **error)
       text->pc && g_ascii_strncasecmp (text->pc, "0x", 2) == 0 ? text->pc + 2 : text->pc;
 
   *filter = (KvsQuery){ .no_idle = text->no_idle,
+                        .no_doubtful = text->no_doubtful,
+                        .ending = text->ending,
                         .reason = text->reason,
                         .detail = text->detail,
                         .device = text->device,
@@ -174,15 +219,30 @@ check_filter (KvsOptions *options, GError **error)
     return fail_value (error, "--pc", text->pc, _ ("a hexadecimal address"));
   if (!(text->event && text->pairs &&
         g_strv_contains ((const char *const *) text->pairs, text->event)) &&
-      !parse_choice ("--event", text->event, kvs_report_names, &filter->report, error))
+      !parse_event (text->event, &filter->kind, error))
     return FALSE;
-  return parse_ids ("--vcpu", text->vcpus, &filter->vcpus, error) &&
+  return parse_level (text->level, &filter->levels, error) &&
+         parse_ids ("--vcpu", text->vcpus, &filter->vcpus, error) &&
          parse_ids ("--tid", text->tids, &filter->tids, error) &&
          parse_ids ("--pid", text->pids, &filter->pids, error) &&
          parse_ids ("--cpu", text->cpus, &filter->cpus, error) &&
          parse_duration ("--min-duration", text->min_duration, &filter->min_duration, error) &&
          parse_duration ("--max-duration", text->max_duration, &filter->max_duration, error) &&
          check_range (text, error);
+}
+
+/* What a load must hold for @filter to be tried. */
+static KvsContents
+get_contents (const KvsQuery *filter)
+{
+  KvsContents contents = filter->kind != KVS_KIND_EXITS ? KVS_CONTENT_KIND (filter->kind) : 0;
+
+  if (filter->detail || filter->device || filter->ending || filter->search)
+    contents |= KVS_CONTENT_OPERANDS;
+  /* The exits tell when a vCPU was idle, and which one a thread was running. */
+  if (filter->no_idle || filter->vcpus || filter->pids)
+    contents |= KVS_CONTENT_KIND (KVS_KIND_EXITS);
+  return contents;
 }
 
 static gboolean
@@ -210,7 +270,9 @@ kvs_options_check (KvsOptions *options, GError **error)
   options->load = (KvsLoadOptions){ .use_libtracecmd = reader == 1,
                                     .pairs = (const char *const *) text->pairs,
                                     .from = text->from,
-                                    .to = text->to };
+                                    .to = text->to,
+                                    .tids = filter->tids,
+                                    .left_out = KVS_CONTENT_ALL & ~get_contents (filter) };
   if (text->tsc_khz &&
       !g_ascii_string_to_unsigned (text->tsc_khz, 10, 1, MAX_KHZ, &options->load.tsc_khz, NULL))
     return fail_value (error, "--tsc-khz", text->tsc_khz,
@@ -230,15 +292,17 @@ kvs_options_make_query (const KvsOptions *options, KvsTrace *trace, GError **err
   KvsQuery filter = options->filter;
 
   filter.trace = trace;
-  filter.from = trace->loaded_from;
-  filter.to = trace->loaded_to;
-  if ((text->from && !kvs_trace_parse_time (trace->recording, text->from, &filter.from, error)) ||
-      (text->to && !kvs_trace_parse_time (trace->recording, text->to, &filter.to, error)))
+  filter.from = kvs_trace_get_info (trace)->loaded.from;
+  filter.to = kvs_trace_get_info (trace)->loaded.to;
+  if ((text->from && !kvs_recording_parse_time (kvs_trace_get_recording (trace), text->from,
+                                                &filter.from, error)) ||
+      (text->to &&
+       !kvs_recording_parse_time (kvs_trace_get_recording (trace), text->to, &filter.to, error)))
     return NULL;
   /* Without --event, the first pair is the report. */
-  for (guint report = trace->n_reports; report-- > KVS_N_BUILTIN_REPORTS;)
-    if (!text->event || g_str_equal (text->event, trace->reports[report].name))
-      filter.report = report;
+  for (guint report = kvs_trace_count_kinds (trace); report-- > KVS_N_BUILTIN_KINDS;)
+    if (!text->event || g_str_equal (text->event, kvs_trace_get_kind (trace, report)->name))
+      filter.kind = report;
   return kvs_query_copy (&filter);
 }
 
@@ -246,12 +310,11 @@ void
 kvs_options_clear (KvsOptions *options)
 {
   KvsOptionText *text = &options->text;
-  char *const strings[] = {
-    text->input,  text->reader,       text->tsc_khz,      text->format,
-    text->sort,   text->from,         text->to,           text->event,
-    text->reason, text->detail,       text->device,       text->match,
-    text->pc,     text->min_duration, text->max_duration, text->symbol_file
-  };
+  char *const strings[] = { text->input,  text->reader,       text->tsc_khz,      text->format,
+                            text->sort,   text->from,         text->to,           text->event,
+                            text->reason, text->detail,       text->device,       text->match,
+                            text->pc,     text->min_duration, text->max_duration, text->symbol_file,
+                            text->ending, text->level };
   char **const lists[] = { text->vcpus, text->tids,  text->pids,
                            text->cpus,  text->pairs, text->range_files };
   GArray *ids[] = { options->filter.vcpus, options->filter.tids, options->filter.pids,

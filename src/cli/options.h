@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "load/load.h"
 
 /* The options that commands share, as the user wrote them. */
 typedef struct
@@ -19,11 +20,14 @@ typedef struct
   char *from;
   char *to;
   gboolean no_idle;
+  gboolean no_doubtful;
   char *event;
   GStrv pairs;
   char *reason;
   char *detail;
   char *device;
+  char *ending;
+  char *level;
   char *match;
   char *pc;
   char *min_duration;

@@ -1,29 +1,29 @@
 #pragma once
 
-#include "load/pairing.h"
+#include "load/load.h"
 
-/* What the stages of loading share. */
-typedef struct
-{
-  KvsTrace *trace;
-  KvsRules *rules;
-  KvsIndex *index;
-  KvsClassTable classes;
-  gint64 from;
-  gint64 to;
-  KvsPairingResult paired; /* of all threads, in the order of the trace's lanes */
-  guint n_doubled_threads; /* recorded in two buffers at once */
-} KvsLoader;
+/* Turns records into tracks, and can be resumed. Give it records in any order, and then advance it
+ * to a watermark: a time before which no more records will come. A snapshot holds the spans that
+ * have ended by then, and stays as it is while the loader goes on.
+ *
+ * The loader takes losses, event counts and task names from the reader's recording, as that is at
+ * each call. After an error it can only be freed. */
+typedef struct _KvsLoader KvsLoader;
 
-/* lanes.c: pairs all threads, and gives the trace its lanes and host CPUs. */
-gboolean kvs_loader_build_lanes (KvsLoader *loader, KvsJob *job, GError **error);
+/* Takes @reader, even if it fails. It keeps no pointer into @options. */
+KvsLoader *kvs_loader_new (const char *path, KvsReader *reader, const KvsLoadOptions *options,
+                           GError **error);
+void kvs_loader_free (KvsLoader *loader);
 
-/* terms.c: gives the trace its classes, reasons and details. */
-void kvs_loader_name_classes (KvsLoader *loader);
-void kvs_terms_free (KvsTerm *terms, guint n_terms);
+/* A KvsBatchFunc with the loader as its data. Several workers may call it at once, but not while
+ * one of the functions below runs. */
+gboolean kvs_loader_add_batch (guint worker, const KvsBatch *batch, gpointer loader,
+                               GError **error);
 
-/* requirements.c: finds which reports and parts the recorded events can give. */
-void kvs_loader_find_reports (KvsLoader *loader);
+/* Pairs all records before @watermark. */
+gboolean kvs_loader_advance (KvsLoader *loader, gint64 watermark, KvsJob *job, GError **error);
+KvsTrace *kvs_loader_snapshot (KvsLoader *loader, GError **error);
+/* Pairs the rest, and counts the exits that are still open as unpaired. It is the last call. */
+KvsTrace *kvs_loader_finish (KvsLoader *loader, KvsJob *job, GError **error);
 
-/* findings.c: says what is doubtful. */
-void kvs_loader_add_notes (KvsLoader *loader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsLoader, kvs_loader_free)

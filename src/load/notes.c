@@ -1,197 +1,222 @@
-/* Turns what loading found into notes. */
+/* Turns what loading found doubtful into notes. */
 
-#include "load/loader.h"
+#include "load/loader-private.h"
+#include "model/requirements.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
+#include <math.h>
 
-/* Rounding both ends of so few steps of the clock is an error of 10% or more. */
-#define COARSE_STEPS 10
+/* No cycle counter is slower or faster than this. */
+#define MIN_KHZ 1e3
+#define MAX_KHZ 1e7
+#define KHZ_PER_TICK_PER_NS 1e6
 
-/* A halt that ends in an exit which is no halt shows that an entry and an exit are missing. */
-static guint64
-mark_doubtful (const KvsLoader *loader)
+typedef struct
 {
-  const KvsTrace *trace = loader->trace;
-  guint64 count = 0;
-
-  for (guint i = 0; i < trace->n_lanes; i++)
-    {
-      const GArray *halts = g_array_index (loader->paired.lanes, KvsPairedLane, i).halts;
-      KvsTrack *exits = &trace->lanes[i].tracks[KVS_REPORT_VMEXIT];
-
-      for (guint j = 0; j < halts->len; j++)
-        {
-          guint32 index = g_array_index (halts, guint32, j);
-
-          if (!trace->reasons[trace->classes[exits->classes[index]].reason].description.is_idle)
-            kvs_track_add_flags (exits, index, KVS_SPAN_DOUBTFUL);
-        }
-      for (guint32 index = 0; index < exits->length; index++)
-        count += (kvs_track_flags (exits, index) & KVS_SPAN_DOUBTFUL) != 0;
-    }
-  return count;
-}
+  const KvsLoader *loader;
+  const KvsRecording *recording;
+  const KvsPairingCounts *counts;
+  KvsTraceInfo *info;
+  KvsNotes *notes;
+} Review;
 
 static void
-note_losses (const KvsLoader *loader, gboolean is_damaged)
+note_losses (const Review *review, gboolean is_damaged)
 {
-  const KvsRecording *recording = loader->trace->recording;
-  guint64 n_dropped = loader->paired.n_dropped;
+  const KvsRecording *recording = review->recording;
+  const guint64 n_dropped = review->counts->n_dropped;
 
   if (recording->n_lost > 0)
     kvs_notes_add_plural (
-        recording->notes, KVS_NOTE_WARNING, recording->n_lost,
+        review->notes, KVS_NOTE_WARNING, recording->n_lost,
         "At least %" PRIu64 " event was lost while recording. A larger buffer prevents that.",
         "At least %" PRIu64 " events were lost while recording. A larger buffer prevents that.",
         recording->n_lost);
   else if (recording->losses->len > 0 && !is_damaged)
-    kvs_notes_add (recording->notes, KVS_NOTE_WARNING,
+    kvs_notes_add (review->notes, KVS_NOTE_WARNING,
                    N_ ("Events were lost while recording. A larger buffer prevents that."));
   if (n_dropped > 0)
     kvs_notes_add_plural (
-        recording->notes, KVS_NOTE_WARNING, n_dropped,
+        review->notes, KVS_NOTE_WARNING, n_dropped,
         "%" PRIu64 " exit crosses missing events. It is counted as unpaired, and not timed.",
         "%" PRIu64 " exits cross missing events. They are counted as unpaired, and not timed.",
         n_dropped);
 }
 
 static void
-note_gaps (const KvsLoader *loader, gboolean is_damaged)
+note_gaps (const Review *review, gboolean is_damaged)
 {
-  KvsTrace *trace = loader->trace;
-  const KvsRecording *recording = trace->recording;
-  gboolean is_short = recording->n_expected > recording->n_events;
-  guint64 n_broken = loader->paired.n_broken, n_doubtful;
+  const KvsRecording *recording = review->recording;
+  const KvsPairingCounts *counts = review->counts;
+  const gboolean is_short = recording->n_expected > recording->n_events;
 
-  trace->has_gaps =
-      is_short || n_broken > 0 || (recording->n_lost > 0 && recording->losses->len == 0);
-  if (!trace->has_gaps || trace->n_exits == 0)
+  review->info->has_gaps = is_short || counts->n_broken > 0 || counts->n_jumps > 0 ||
+                           (recording->n_lost > 0 && recording->losses->len == 0);
+  if (!review->info->has_gaps || review->info->n_exits == 0)
     return;
   if (is_short && !is_damaged)
     kvs_notes_add (
-        recording->notes, KVS_NOTE_WARNING,
+        review->notes, KVS_NOTE_WARNING,
         N_ ("The kernel counted %" PRIu64 " events, but the file holds only %" PRIu64 "."),
         recording->n_expected, recording->n_events);
-  if (n_broken > 0)
-    kvs_notes_add_plural (recording->notes, KVS_NOTE_WARNING, n_broken,
+  if (counts->n_broken > 0)
+    kvs_notes_add_plural (review->notes, KVS_NOTE_WARNING, counts->n_broken,
                           "Exits and entries fail to alternate in %" PRIu64 " place.",
-                          "Exits and entries fail to alternate in %" PRIu64 " places.", n_broken);
-  kvs_notes_add (recording->notes, KVS_NOTE_WARNING,
+                          "Exits and entries fail to alternate in %" PRIu64 " places.",
+                          counts->n_broken);
+  kvs_notes_add (review->notes, KVS_NOTE_WARNING,
                  N_ ("Events seem to be missing in gaps that no loss marker shows, so the longest "
                      "exits may be false."));
-  n_doubtful = mark_doubtful (loader);
-  if (n_doubtful > 0)
+  if (counts->n_contradicted > 0)
     kvs_notes_add_plural (
-        recording->notes, KVS_NOTE_WARNING, n_doubtful,
+        review->notes, KVS_NOTE_WARNING, counts->n_contradicted,
         "%" PRIu64 " exit is contradicted by other events, and marked as doubtful.",
-        "%" PRIu64 " exits are contradicted by other events, and marked as doubtful.", n_doubtful);
+        "%" PRIu64 " exits are contradicted by other events, and marked as doubtful.",
+        counts->n_contradicted);
+}
+
+/* A halt's exit encloses what kvm_vcpu_wakeup measures, so the least ratio is the nearest. */
+static void
+note_ticks (const Review *review)
+{
+  const double khz = review->counts->clock_ratio * KHZ_PER_TICK_PER_NS;
+
+  if (khz < MIN_KHZ || khz > MAX_KHZ || g_strcmp0 (review->recording->clock, "counter") == 0)
+    {
+      kvs_notes_add (review->notes, KVS_NOTE_INFO,
+                     N_ ("The clock counts ticks of an unknown frequency, so times are in ticks. "
+                         "--tsc-khz converts them."));
+      return;
+    }
+  review->info->estimated_khz = (guint64) llround (khz);
+  kvs_notes_add (review->notes, KVS_NOTE_INFO,
+                 N_ ("The clock counts ticks, so times are in ticks. By the lengths of its halts, "
+                     "--tsc-khz %" PRIu64 " converts them."),
+                 review->info->estimated_khz);
 }
 
 static void
-note_clock (const KvsTrace *trace)
+note_clock (const Review *review)
 {
-  const KvsRecording *recording = trace->recording;
-  guint64 n_short = 0, n_timed = 0;
+  const KvsRecording *recording = review->recording;
+  const KvsPairingCounts *counts = review->counts;
 
   if (recording->in_ticks && recording->time_resolution > 0)
-    kvs_notes_add (recording->notes, KVS_NOTE_INFO,
-                   N_ ("The clock counts ticks of an unknown frequency, so times are in ticks. "
-                       "--tsc-khz converts them."));
-  if (recording->time_resolution <= 1)
-    return;
-  for (guint i = 0; i < trace->n_lanes; i++)
-    {
-      const KvsTrack *exits = &trace->lanes[i].tracks[KVS_REPORT_VMEXIT];
-
-      for (guint32 index = 0; index < exits->length; index++)
-        if (trace->classes[exits->classes[index]].state == KVS_STATE_TIMED)
-          {
-            n_timed++;
-            n_short += kvs_track_duration (exits, index) <
-                       (guint64) COARSE_STEPS * recording->time_resolution;
-          }
-    }
-  if (n_short * 100 > n_timed)
-    kvs_notes_add (recording->notes, KVS_NOTE_WARNING,
+    note_ticks (review);
+  if (recording->time_resolution > 1 && counts->n_coarse * 100 > counts->n_timed)
+    kvs_notes_add (review->notes, KVS_NOTE_WARNING,
                    N_ ("Times in microseconds are too coarse for %" PRIu64 " of the %" PRIu64
                        " exits: counts are right, but short durations are not. Open the recording "
                        "itself, or print it with “trace-cmd report -t” or “perf script --ns”."),
-                   n_short, n_timed);
+                   counts->n_coarse, counts->n_timed);
+}
+
+/* Whether a report or a part needs the event, and none of its probes fits its format. Operands and
+ * the like are only extras. */
+static gboolean
+lacks_a_field (const KvsBindings *bindings, const KvsFormat *format)
+{
+  gboolean is_needed = FALSE;
+
+  for (gsize i = 0; bindings->arch && i < bindings->arch->n_probes; i++)
+    {
+      const KvsProbe *probe = &bindings->arch->probes[i];
+
+      if (probe->role > KVS_ROLE_VCPU_HINT || !g_str_equal (format->name, probe->event))
+        continue;
+      if (kvs_bindings_is_recorded (bindings, probe))
+        return FALSE;
+      is_needed = TRUE;
+    }
+  return is_needed && format->source;
 }
 
 static void
-note_formats (const KvsLoader *loader)
+note_formats (const Review *review)
 {
-  const KvsRecording *recording = loader->trace->recording;
-  const KvsArch *arch = loader->trace->arch;
-  guint64 n_malformed = kvs_index_get_n_malformed (loader->index);
+  const KvsRecording *recording = review->recording;
+  const guint64 n_malformed = kvs_tokenizer_count_malformed (review->loader->tokenizer);
 
   for (guint i = 0; i < recording->schema->formats->len; i++)
     {
       const KvsFormat *format = recording->schema->formats->pdata[i];
-      gboolean is_needed = FALSE;
 
-      if (recording->event_counts[format->id] == 0 || loader->rules->by_type[format->id])
+      if (recording->event_counts[format->id] == 0)
         continue;
-      for (gsize j = 0; arch && j < arch->n_probes; j++)
-        is_needed |= g_str_equal (format->name, arch->probes[j].event);
       if (format->state == KVS_FORMAT_BROKEN)
-        kvs_notes_add (recording->notes, KVS_NOTE_DAMAGE,
+        kvs_notes_add (review->notes, KVS_NOTE_DAMAGE,
                        N_ ("The format of %s is damaged, so its events are left out."),
                        format->name);
-      else if (is_needed && format->source)
+      else if (lacks_a_field (review->loader->bindings, format))
         kvs_notes_add (
-            recording->notes, KVS_NOTE_DAMAGE,
+            review->notes, KVS_NOTE_DAMAGE,
             N_ ("The format of %s lacks a field that kvmscope needs, so its events are left out."),
             format->name);
     }
   if (n_malformed > 0)
-    kvs_notes_add_plural (recording->notes, KVS_NOTE_DAMAGE, n_malformed,
+    kvs_notes_add_plural (review->notes, KVS_NOTE_DAMAGE, n_malformed,
                           "%" PRIu64 " event is damaged: it is shorter than its format.",
                           "%" PRIu64 " events are damaged: they are shorter than their format.",
                           n_malformed);
 }
 
 static void
-note_lanes (const KvsLoader *loader)
+note_missing_entries (const Review *review, const KvsTrace *trace)
 {
-  const KvsTrace *trace = loader->trace;
-  KvsNotes *notes = trace->recording->notes;
-  guint64 n_too_long = loader->paired.n_too_long;
+  g_autofree char *command = NULL;
 
-  if (trace->n_exits > 0 && !trace->has_entries && trace->recording->time_resolution > 0)
-    kvs_notes_add (notes, KVS_NOTE_WARNING,
+  if (review->info->n_exits == 0 || review->info->has_entries ||
+      review->recording->time_resolution == 0 || review->recording->is_sampled)
+    return;
+  command = kvs_trace_make_record_command (trace, KVS_PART_KVM, KVS_PART_KVM + 1);
+  if (command)
+    kvs_notes_add (review->notes, KVS_NOTE_WARNING,
                    N_ ("The trace has exits but no entries, so exits are counted and not timed. "
-                       "Record with “trace-cmd record %s”."),
-                   KVS_RECORD_EVENTS);
+                       "Record with these as well: “%s”."),
+                   command);
+}
+
+static void
+note_threads (const Review *review)
+{
+  const KvsPairingCounts *counts = review->counts;
+
   /* The last switch of each thread may have no return. */
-  if (loader->paired.n_departures > 2 * loader->paired.n_returns + trace->n_lanes)
+  if (counts->n_departures > 2 * counts->n_returns + counts->n_lanes)
     kvs_notes_add (
-        notes, KVS_NOTE_WARNING,
+        review->notes, KVS_NOTE_WARNING,
         N_ ("The trace shows vCPUs leaving their CPU but mostly not returning, so time off the CPU "
             "is overstated. Record the scheduler on the whole host, not for one process."));
-  if (loader->n_doubled_threads > 0)
+  if (counts->n_doubled_threads > 0)
     kvs_notes_add (
-        notes, KVS_NOTE_INFO,
+        review->notes, KVS_NOTE_INFO,
         N_ ("Several buffers recorded the same exits. For each vCPU, the fullest buffer is used."));
-  if (n_too_long > 0)
+  if (counts->n_too_long > 0)
     kvs_notes_add_plural (
-        notes, KVS_NOTE_WARNING, n_too_long,
+        review->notes, KVS_NOTE_WARNING, counts->n_too_long,
         "%" PRIu64 " exit is longer than the limit of 39 hours, and counted as unpaired.",
         "%" PRIu64 " exits are longer than the limit of 39 hours, and counted as unpaired.",
-        n_too_long);
+        counts->n_too_long);
 }
 
 void
-kvs_loader_add_notes (KvsLoader *loader)
+kvs_loader_add_notes (const KvsLoader *loader, const KvsPairingCounts *counts, KvsTrace *trace)
 {
+  const Review review = {
+    .loader = loader,
+    .recording = loader->recording,
+    .counts = counts,
+    .info = kvs_trace_edit_info (trace),
+    .notes = kvs_trace_edit_notes (trace),
+  };
   gboolean is_damaged;
 
-  note_formats (loader);
-  is_damaged = kvs_notes_have_damage (loader->trace->recording->notes);
-  note_losses (loader, is_damaged);
-  note_gaps (loader, is_damaged);
-  note_clock (loader->trace);
-  note_lanes (loader);
+  note_formats (&review);
+  is_damaged = kvs_notes_have_damage (review.notes);
+  note_losses (&review, is_damaged);
+  note_gaps (&review, is_damaged);
+  note_clock (&review);
+  note_missing_entries (&review, trace);
+  note_threads (&review);
 }

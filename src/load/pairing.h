@@ -1,43 +1,86 @@
 #pragma once
 
 #include "load/classes.h"
-#include "load/index.h"
 #include "load/losses.h"
+#include "load/tokens.h"
+#include "model/trace.h"
+#include "model/track-builder.h"
 
-/* The one engine that turns a thread's steps into spans. docs/numbers.md gives its rules. */
+/* The one engine that turns a thread's tokens into spans. docs/numbers.md gives its rules. */
 
+/* What all threads share. */
 typedef struct
 {
-  KvsArena *arena;         /* for the tracks */
-  const KvsLosses *losses; /* may be NULL */
-  guint n_reports;
-  guint wake_role; /* KVS_ROLE_WAKEUP, or KVS_ROLE_WAKING where only that was recorded */
+  KvsContents contents;
+  guint n_kinds;
+  KvsRange range;            /* Tokens are complete only for the spans that touch it. */
+  gboolean logs_reads_twice; /* As in KvsArch. */
+  guint max_lanes;
+  _Atomic guint n_lanes; /* The lanes that keep their spans, over all threads. */
+
+  /* These follow the recording, and are set for each round. */
+  const KvsLosses *losses; /* It may be NULL. */
+  guint wake_role;         /* The event that ends the state "asleep". */
+  guint halt_wake_role;    /* The event that ends a halt in which the thread slept. */
   gboolean has_switches;
-  gboolean alternates; /* both exits and entries were recorded */
-  gint64 from;         /* the index is complete only in [from, to) */
-  gint64 to;
-  gint64 last_time; /* of the recording */
+  gboolean alternates;     /* Both exits and entries were recorded. */
+  guint64 coarse_duration; /* The clock is too coarse for exits that are shorter than this. */
 } KvsPairingSetup;
 
-/* A lane, with what can only be settled once the reasons have names. */
+/* The tracks of one vCPU while they grow. A thread has several lanes if it runs several vCPUs in
+ * turn, or if its id is used again. */
 typedef struct
 {
-  KvsLane lane;
-  GArray *halts; /* guint32: the exits in which a halt ended */
-} KvsPairedLane;
+  gint32 pid; /* Each of these may be KVS_UNKNOWN. */
+  gint32 tid;
+  gint32 vcpu;
+  gint32 last_cpu;      /* The host CPU of the latest exit or entry. */
+  gint32 last_exit_cpu; /* The host CPU of the latest span among its exits. */
+  gint64 first_time;
+  gint64 order; /* It decides between lanes that are otherwise alike. */
+  guint32 n_joined_parts;
+  KvsTrackBuilder *tracks[]; /* By kind. Each is NULL until its first span. */
+} KvsLane;
+
+/* Makes the builder if need be. */
+KvsTrackBuilder *kvs_lane_get_track (KvsLane *lane, guint kind);
 
 typedef struct
 {
-  GArray *lanes;     /* KvsPairedLane */
-  guint64 n_broken;  /* two exits or two entries in a row, with no loss to explain it */
-  guint64 n_dropped; /* exits that cross a loss */
+  guint64 n_spans[KVS_MAX_KINDS]; /* Of the reports, whether the spans are kept or not. */
+  guint64 n_timed;
+  guint64 n_coarse;       /* Timed exits that are too short for the clock. */
+  guint64 n_broken;       /* Two exits or two entries in a row, with no loss to explain it. */
+  guint64 n_jumps;        /* Entries at an address that their exit cannot lead to. */
+  guint64 n_contradicted; /* Timed exits whose length other events contradict. */
+  guint64 n_dropped;      /* Exits that cross a loss. */
   guint64 n_too_long;
-  guint64 n_departures; /* switches away within an exit, and back */
-  guint64 n_returns;
-} KvsPairingResult;
+  guint64 n_departures; /* Switches away from the thread within an exit. */
+  guint64 n_returns;    /* Switches back to it. */
+  guint64 n_sleeps;     /* Halts in which the thread slept. */
+  guint64 n_lanes;
+  guint64 n_doubled_threads; /* Threads that two buffers recorded at once. */
+  /* The least ratio of a long halt's length on the clock to its length in nanoseconds, or 0. */
+  double clock_ratio;
+} KvsPairingCounts;
 
-/* Adds to @result. A thread gives several lanes where its id was used again. */
-gboolean kvs_pair_thread (const KvsPairingSetup *setup, KvsThread *thread, KvsClassCache *classes,
-                          KvsPairingResult *result, KvsJob *job, GError **error);
-gboolean kvs_pair_host_cpu (const KvsPairingSetup *setup, KvsThread *thread, KvsTrack *track,
-                            GError **error);
+void kvs_pairing_counts_add (KvsPairingCounts *sum, const KvsPairingCounts *counts);
+
+typedef struct _KvsPairer KvsPairer;
+
+/* Without @keeps_spans it only counts, since notes are about the whole trace. */
+KvsPairer *kvs_pairer_new (KvsPairingSetup *setup, gint32 tid, gboolean keeps_spans);
+void kvs_pairer_free (KvsPairer *pairer);
+
+/* The tokens must follow those of earlier calls in time. */
+void kvs_pairer_add_tokens (KvsPairer *pairer, KvsClassCache *classes, const KvsToken *tokens,
+                            guint count);
+/* No more tokens will come. */
+void kvs_pairer_finish (KvsPairer *pairer, KvsClassCache *classes);
+/* Calls kvs_track_builder_seal () on all its tracks. */
+gboolean kvs_pairer_seal (KvsPairer *pairer, const guint32 *new_class_ids);
+
+gboolean kvs_pairer_is_out_of_memory (const KvsPairer *pairer);
+gboolean kvs_pairer_keeps_spans (const KvsPairer *pairer);
+const GPtrArray *kvs_pairer_get_lanes (const KvsPairer *pairer);
+const KvsPairingCounts *kvs_pairer_get_counts (const KvsPairer *pairer);

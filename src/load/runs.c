@@ -1,17 +1,22 @@
 #include "load/runs.h"
 
-/* A thread's chunks grow, since most threads have only a few steps. The busiest get chunks that
+/* A thread's buffers grow, since most threads have only a few tokens. The busiest get buffers that
  * can be whole huge pages, which the system can use again as soon as they are released. */
-#define MIN_CHUNK_SIZE 256
-#define USUAL_CHUNK_SIZE (128 << 10)
-#define HUGE_CHUNKS_FROM (4 * KVS_HUGE_PAGE_SIZE)
-/* The time, CPU and process, the step itself, and the word that merging reads ahead. */
-#define MAX_STEP_WORDS 8
+#define MIN_BUFFER_SIZE 256
+#define USUAL_BUFFER_SIZE (128 << 10)
+#define HUGE_BUFFERS_FROM (4 * KVS_HUGE_PAGE_SIZE)
+/* This is room for the time, the CPU and the process, for an exit with its operand and ending, and
+ * for the word that the sorter reads ahead. */
+#define MAX_RECORD_WORDS 12
 
 void
-kvs_run_store_init (KvsRunStore *store, gint64 from, gint64 to)
+kvs_run_store_init (KvsRunStore *store, KvsRange range)
 {
-  *store = (KvsRunStore){ kvs_arena_new (), from, to, .open_writers = g_ptr_array_new () };
+  *store = (KvsRunStore){
+    .arena = kvs_arena_new (),
+    .range = range,
+    .open_writers = g_ptr_array_new (),
+  };
 }
 
 void
@@ -22,13 +27,14 @@ kvs_run_store_clear (KvsRunStore *store)
 }
 
 KvsRunWriter *
-kvs_run_writer_new (gint32 tid, gint32 host_cpu)
+kvs_run_writer_new (guint key, gint32 tid, gint32 cpu)
 {
   KvsRunWriter *writer = g_new0 (KvsRunWriter, 1);
 
   writer->thread = (KvsThread){
+    .key = key,
     .tid = tid,
-    .host_cpu = host_cpu,
+    .cpu = cpu,
     .runs = g_array_new (FALSE, FALSE, sizeof (KvsRun)),
     .exit_vcpu = KVS_ABSENT,
     .hinted_vcpu = KVS_ABSENT,
@@ -43,6 +49,14 @@ kvs_run_writer_free (KvsRunWriter *writer)
 {
   g_array_unref (writer->thread.runs);
   g_free (writer);
+}
+
+void
+kvs_run_writer_leave_buffer (KvsRunWriter *writer)
+{
+  writer->memory = NULL;
+  writer->word = writer->memory_end = NULL;
+  writer->total_size = 0;
 }
 
 static void
@@ -69,91 +83,103 @@ kvs_run_store_close_runs (KvsRunStore *store)
 }
 
 static gboolean
-add_chunk (KvsRunWriter *writer, KvsRunStore *store)
+has_room (const KvsRunWriter *writer)
 {
-  gsize size = writer->chunks_size >= HUGE_CHUNKS_FROM
-                   ? KVS_HUGE_PAGE_SIZE
-                   : CLAMP (writer->chunks_size, MIN_CHUNK_SIZE, USUAL_CHUNK_SIZE);
-  KvsChunk *chunk = kvs_arena_take (store->arena, size);
+  return writer->memory && writer->memory_end - writer->word >= MAX_RECORD_WORDS;
+}
 
-  if (!chunk)
+static gboolean
+add_buffer (KvsRunWriter *writer, KvsRunStore *store)
+{
+  const gsize size = writer->total_size >= HUGE_BUFFERS_FROM
+                         ? KVS_HUGE_PAGE_SIZE
+                         : CLAMP (writer->total_size, MIN_BUFFER_SIZE, USUAL_BUFFER_SIZE);
+  KvsRunBuffer *memory = kvs_arena_take (store->arena, size);
+
+  if (!memory)
     return FALSE;
-  chunk->size = size;
-  writer->chunk = chunk;
-  writer->chunks_size += size;
-  writer->word = chunk->words;
-  writer->chunk_end = chunk->words + (size - sizeof *chunk) / sizeof *chunk->words;
+  memory->size = size;
+  writer->memory = memory;
+  writer->total_size += size;
+  writer->word = memory->words;
+  writer->memory_end = memory->words + (size - sizeof *memory) / sizeof *memory->words;
   return TRUE;
+}
+
+/* The sorter begins each run with the same values. */
+static void
+rewind_run (KvsRunWriter *writer, gint64 time)
+{
+  writer->word = writer->run.words;
+  writer->run.first_time = writer->time = time;
+  writer->exit_pc = 0;
+  writer->cpu = writer->pid = KVS_UNKNOWN;
 }
 
 static gboolean
 open_run (KvsRunWriter *writer, KvsRunStore *store, gint64 time)
 {
-  gboolean is_partial = store->from > -KVS_MAX_TIME || store->to < KVS_MAX_TIME;
+  const gboolean is_partial = store->range.from > -KVS_MAX_TIME || store->range.to < KVS_MAX_TIME;
 
   if (!writer->run.words)
     g_ptr_array_add (store->open_writers, writer);
   close_run (writer);
-  if (writer->chunk_end - writer->word < MAX_STEP_WORDS && !add_chunk (writer, store))
+  if (!has_room (writer) && !add_buffer (writer, store))
     {
       store->is_out_of_memory = TRUE;
       return FALSE;
     }
-  writer->chunk->n_unread_runs++;
-  writer->run = (KvsRun){ .chunk = writer->chunk,
-                          .words = writer->word,
-                          .buffer = store->buffer,
-                          .first_time = time,
-                          .order = (guint64) store->segment << 32 | store->n_runs++ };
-  writer->time = time;
-  writer->cpu = writer->pid = KVS_UNKNOWN;
+  writer->memory->n_unread_runs++;
+  writer->run = (KvsRun){
+    .memory = writer->memory,
+    .words = writer->word,
+    .buffer = store->buffer,
+    .order = (guint64) store->segment << 32 | store->n_runs++,
+  };
+  rewind_run (writer, time);
   writer->is_past_range = FALSE;
-  /* With a range, every step has to be looked at. */
-  writer->quick_end = is_partial ? NULL : writer->chunk_end - MAX_STEP_WORDS;
+  /* With a range, every token has to be looked at. */
+  writer->quick_end = is_partial ? NULL : writer->memory_end - MAX_RECORD_WORDS;
   return TRUE;
 }
 
 static void
 put_setting (KvsRunWriter *writer, guint role, guint64 value)
 {
-  writer->word = kvs_step_put (writer->word, kvs_step_make_head (role, 0), value);
+  writer->word = kvs_token_put (writer->word, kvs_token_make_head (role, 0), value);
 }
 
 gboolean
 kvs_run_writer_prepare (KvsRunWriter *writer, KvsRunStore *store, gint64 time, const KvsRecord *own,
                         guint role)
 {
-  gboolean is_boundary = role == KVS_ROLE_EXIT || role == KVS_ROLE_ENTRY || role == KVS_STEP_RUN;
-  gboolean continues_run = writer->run.words && time >= writer->time;
+  const gboolean is_exit_or_entry = role == KVS_ROLE_EXIT || role == KVS_ROLE_ENTRY;
+  const gboolean continues_run = writer->run.words && time >= writer->time;
 
-  /* Before the range, pairing needs only the last exit or entry; behind it, all up to the first. */
-  if (time < store->from ? !is_boundary : continues_run && writer->is_past_range)
+  /* Behind the range, pairing needs the tokens up to the first exit or entry. Before it, it needs
+   * those since the last one, and of a CPU only the last task. */
+  if (continues_run && writer->is_past_range)
     return FALSE;
-  if (time < store->from && continues_run)
-    {
-      writer->word = writer->run.words;
-      writer->run.first_time = writer->time = time;
-      writer->cpu = writer->pid = KVS_UNKNOWN;
-    }
-  if ((!continues_run || writer->chunk_end - writer->word < MAX_STEP_WORDS) &&
-      !open_run (writer, store, time))
+  if (continues_run && time < store->range.from && (is_exit_or_entry || role == KVS_TOKEN_RUN))
+    rewind_run (writer, time);
+  if ((!continues_run || !has_room (writer)) && !open_run (writer, store, time))
     return FALSE;
-  writer->is_past_range |= is_boundary && time >= store->to;
+  writer->is_past_range |= is_exit_or_entry && time >= store->range.to;
 
-  if ((guint64) (time - writer->time) >> KVS_STEP_DELTA_BITS)
+  if ((guint64) (time - writer->time) >> KVS_TOKEN_DELTA_BITS)
     {
       writer->time = time;
-      put_setting (writer, KVS_STEP_SET_TIME, time);
+      put_setting (writer, KVS_TOKEN_SET_TIME, time);
     }
   if (own && own->cpu != writer->cpu)
     {
       writer->cpu = own->cpu;
-      put_setting (writer, KVS_STEP_SET_CPU, own->cpu + 1);
+      put_setting (writer, KVS_TOKEN_SET_CPU, own->cpu + 1);
     }
-  if (own && role < KVS_N_ARCH_ROLES && own->pid != writer->pid)
+  if (own && kvs_role_has_pid (role) && own->pid != writer->pid)
     {
       writer->pid = own->pid;
-      put_setting (writer, KVS_STEP_SET_PID, (guint32) own->pid + 1U);
+      put_setting (writer, KVS_TOKEN_SET_PID, (guint32) own->pid + 1U);
     }
   return TRUE;
 }
@@ -161,12 +187,11 @@ kvs_run_writer_prepare (KvsRunWriter *writer, KvsRunStore *store, gint64 time, c
 void
 kvs_thread_absorb (KvsThread *thread, KvsThread *other)
 {
-  g_array_append_vals (thread->runs, other->runs->data, other->runs->len);
-  g_array_unref (other->runs);
-  other->runs = g_array_ref (thread->runs);
-  for (guint i = 0; i < KVS_N_TALLIES; i++)
-    thread->tallies[i] += other->tallies[i];
-  thread->has_own_steps |= other->has_own_steps;
+  gsize n_runs;
+  g_autofree KvsRun *runs = g_array_steal (other->runs, &n_runs);
+
+  g_array_append_vals (thread->runs, runs, n_runs);
+  thread->is_vcpu |= other->is_vcpu;
   thread->exit_vcpu = MIN (thread->exit_vcpu, other->exit_vcpu);
   thread->hinted_vcpu = MIN (thread->hinted_vcpu, other->hinted_vcpu);
   thread->hinted_pid = MIN (thread->hinted_pid, other->hinted_pid);

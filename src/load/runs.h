@@ -3,36 +3,37 @@
 #include "base/arena.h"
 #include "base/compiler.h"
 #include "input/record.h"
-#include "load/steps.h"
+#include "load/tokens.h"
 
-/* Packs a thread's steps into runs. */
+/* Packs a thread's tokens into runs. */
 
+/* The tokens of a thread, or the KVS_TOKEN_RUN tokens of a CPU, and what else is known of it. */
 typedef struct
 {
-  gint32 tid;      /* as in a KvsRecord */
-  gint32 host_cpu; /* for the KVS_STEP_RUN steps of a CPU; otherwise KVS_UNKNOWN */
-  GArray *runs;    /* KvsRun */
-  gsize tallies[KVS_N_TALLIES];
-  gboolean has_own_steps; /* and not only the scheduler's */
-  guint64 exit_vcpu;      /* the id that its exits give, or KVS_ABSENT */
+  guint key;  /* The tokenizer's number for it. */
+  gint32 tid; /* As in a KvsRecord. */
+  gint32 cpu; /* KVS_UNKNOWN for a thread. */
+  GArray *runs;
+  gboolean is_vcpu;  /* It has logged an exit, an entry or the begin of a pair. */
+  guint64 exit_vcpu; /* The id that its exits give. This and the two hints may be KVS_ABSENT. */
   guint64 hinted_vcpu;
   guint64 hinted_pid;
   gint64 comm_time;
   char comm[KVS_COMM_SIZE + 1];
 } KvsThread;
 
+/* Moves the runs of @other, which another worker has made, to @thread, and adds what it knows. */
 void kvs_thread_absorb (KvsThread *thread, KvsThread *other);
 
 /* What the writers of one worker share. */
 typedef struct
 {
   KvsArena *arena;
-  gint64 from; /* only the steps that spans starting in [from, to) need are kept */
-  gint64 to;
+  KvsRange range; /* Only the tokens that the spans which touch it need are kept. */
   guint segment;
   guint buffer;
-  guint32 n_runs;          /* in this segment */
-  GPtrArray *open_writers; /* those that have one */
+  guint32 n_runs;          /* In this segment. */
+  GPtrArray *open_writers; /* Those that have an open run. */
   gboolean is_out_of_memory;
 } KvsRunStore;
 
@@ -40,46 +41,56 @@ typedef struct
 typedef struct
 {
   guint64 *word;
-  guint64 *quick_end; /* below it a step fits in the open run; NULL without one */
+  guint64 *quick_end; /* Below it, a record's tokens fit in the open run. NULL without one. */
   gint64 time;
+  guint64 exit_pc; /* That of the open run's last exit, or 0. */
   gint32 cpu;
   gint32 pid;
   gboolean is_past_range;
-  KvsChunk *chunk;
-  guint64 *chunk_end;
-  gsize chunks_size; /* of all so far */
+  KvsRunBuffer *memory;
+  guint64 *memory_end;
+  gsize total_size; /* Of all its buffers so far. */
   KvsRun run;
   KvsThread thread;
 } KvsRunWriter;
 
-void kvs_run_store_init (KvsRunStore *store, gint64 from, gint64 to);
+void kvs_run_store_init (KvsRunStore *store, KvsRange range);
 void kvs_run_store_clear (KvsRunStore *store);
 /* Ends the runs of a segment. Returns whether it had any. */
 gboolean kvs_run_store_close_runs (KvsRunStore *store);
 
-KvsRunWriter *kvs_run_writer_new (gint32 tid, gint32 host_cpu);
+KvsRunWriter *kvs_run_writer_new (guint key, gint32 tid, gint32 cpu);
 void kvs_run_writer_free (KvsRunWriter *writer);
+/* Makes it write its next run elsewhere, since the sorter releases a buffer that it has read. */
+void kvs_run_writer_leave_buffer (KvsRunWriter *writer);
 
-/* Readies @writer for a step that cannot simply be appended. FALSE if it is to be left out. */
+/* Readies @writer for a token that cannot simply be appended. FALSE if it is to be left out. */
 gboolean kvs_run_writer_prepare (KvsRunWriter *writer, KvsRunStore *store, gint64 time,
                                  const KvsRecord *own, guint role);
 
 /* The CPU and the process are those of @own, which is NULL for what another thread does to this
- * one. FALSE if the step is left out. */
+ * one. Only exits and entries have a @pc. FALSE if the token is left out. */
 KVS_HOT_INLINE gboolean
 kvs_run_writer_add (KvsRunWriter *writer, KvsRunStore *store, gint64 time, const KvsRecord *own,
-                    guint role, KvsKey key)
+                    guint role, KvsKey key, guint64 pc)
 {
-  gboolean is_quick =
+  const gboolean is_quick =
       (guintptr) writer->word < (guintptr) writer->quick_end &&
-      (guint64) (time - writer->time) < 1 << KVS_STEP_DELTA_BITS &&
-      (!own || (own->cpu == writer->cpu && (own->pid == writer->pid || role >= KVS_N_ARCH_ROLES)));
+      (guint64) (time - writer->time) < 1 << KVS_TOKEN_DELTA_BITS &&
+      (!own || (own->cpu == writer->cpu && (own->pid == writer->pid || !kvs_role_has_pid (role))));
+  guint kind = key.kind;
 
   if (G_UNLIKELY (!is_quick) && !kvs_run_writer_prepare (writer, store, time, own, role))
     return FALSE;
-  writer->word = kvs_step_put (
-      writer->word, kvs_step_make_head (role, key.kind) | (time - writer->time), key.value);
+  if (role == KVS_ROLE_ENTRY)
+    kind =
+        pc == KVS_ABSENT ? KVS_ENTRY_HAS_NO_PC : MIN (pc - writer->exit_pc, KVS_ENTRY_PC_FOLLOWS);
+  writer->word = kvs_token_put (
+      writer->word, kvs_token_make_head (role, kind) | (time - writer->time), key.value);
+  if (role == KVS_ROLE_EXIT)
+    writer->exit_pc = pc;
+  if (role == KVS_ROLE_EXIT || (role == KVS_ROLE_ENTRY && kind == KVS_ENTRY_PC_FOLLOWS))
+    *writer->word++ = pc;
   writer->time = time;
-  writer->thread.tallies[kvs_step_get_tally (role, key.kind)] += time >= store->from;
   return TRUE;
 }

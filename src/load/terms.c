@@ -1,30 +1,72 @@
-/* Gives reasons and details their numbers and names. */
+/* Gives the keys that pairing has met their numbers and names. */
 
-#include "load/loader.h"
+#include "load/loader-private.h"
 
 #include <inttypes.h>
 
+static gboolean
+is_reason (const KvsKey *key)
+{
+  return key->kind >= KVS_KEY_REASON && key->kind < KVS_KEY_PAIR;
+}
+
+/* The blank comes first, and then the reasons. */
 static int
 compare_keys (const void *a, const void *b)
 {
   const KvsKey *left = a, *right = b;
+  const guint left_place = left->kind + (left->kind && !is_reason (left) ? KVS_N_KEY_KINDS : 0),
+              right_place = right->kind + (right->kind && !is_reason (right) ? KVS_N_KEY_KINDS : 0);
 
-  if (left->kind != right->kind)
-    return left->kind < right->kind ? -1 : 1;
-  return (left->value > right->value) - (left->value < right->value);
+  if (left_place != right_place)
+    return left_place < right_place ? -1 : 1;
+  return left->kind ? (left->value > right->value) - (left->value < right->value) : 0;
 }
 
-/* Sorted, so that numbers do not depend on which worker met a key first. The blank comes first. */
-static GArray *
-collect_keys (const KvsClassTable *classes, KvsKey (*get_key) (const KvsClassKey *))
+/* @naming has the reasons as they were logged. Without it, they are left so. */
+static void
+get_class_keys (const KvsLoader *loader, const KvsNaming *naming, guint32 id,
+                KvsKey terms[KVS_N_CLASS_TERMS])
 {
-  GArray *array = g_array_sized_new (FALSE, TRUE, sizeof (KvsKey), classes->keys->len + 1);
-  KvsKey *keys = (gpointer) g_array_set_size (array, classes->keys->len + 1)->data;
+  const KvsArch *arch = loader->bindings->arch;
+  KvsKey *reason = &terms[KVS_CLASS_REASON];
+
+  kvs_class_key_unpack (&kvs_class_table_get (loader->classes, id)->key, terms);
+  if (naming && reason->kind != KVS_KEY_NONE && arch->unify_reason)
+    *reason = arch->unify_reason (naming, *reason);
+}
+
+static KvsNaming
+make_naming (const KvsLoader *loader, const GArray *keys)
+{
+  KvsNaming naming = { .schema = loader->recording->schema,
+                       .reasons = &g_array_index (keys, KvsKey, 1) };
+
+  while (1 + naming.n_reasons < keys->len && is_reason (&naming.reasons[naming.n_reasons]))
+    naming.n_reasons++;
+  return naming;
+}
+
+/* Returns the distinct keys of all classes, each at the index that is its term's id. Without
+ * @naming, it returns only the reasons. */
+static GArray *
+collect_keys (const KvsLoader *loader, const KvsNaming *naming)
+{
+  GArray *array = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (KvsKey)), 1);
+  KvsKey terms[KVS_N_CLASS_TERMS], previous[KVS_N_CLASS_TERMS] = { 0 }, *keys;
   guint n_distinct = 1;
 
-  for (guint i = 0; i < classes->keys->len; i++)
-    keys[i + 1] = get_key (classes->keys->pdata[i]);
+  for (guint id = 0; id < kvs_class_table_get_length (loader->classes); id++)
+    {
+      get_class_keys (loader, naming, id, terms);
+      /* Neighbouring classes mostly share their keys, which keeps the array short. */
+      for (guint i = 0; i < (naming ? KVS_N_CLASS_TERMS : KVS_CLASS_REASON + 1); i++)
+        if (compare_keys (&terms[i], &previous[i]) != 0)
+          g_array_append_val (array, terms[i]);
+      memcpy (previous, terms, sizeof terms);
+    }
   g_array_sort (array, compare_keys);
+  keys = (gpointer) array->data;
   for (guint i = 1; i < array->len; i++)
     if (compare_keys (&keys[i], &keys[n_distinct - 1]) != 0)
       keys[n_distinct++] = keys[i];
@@ -32,10 +74,12 @@ collect_keys (const KvsClassTable *classes, KvsKey (*get_key) (const KvsClassKey
 }
 
 static guint32
-find_key (const GArray *keys, KvsKey key)
+find_term (const GArray *keys, KvsKey key)
 {
   const KvsKey *first = (gconstpointer) keys->data;
 
+  if (key.kind == KVS_KEY_NONE)
+    return 0;
   return (const KvsKey *) bsearch (&key, first, keys->len, sizeof key, compare_keys) - first;
 }
 
@@ -73,117 +117,110 @@ describe_pair_key (const KvsPair *pair, KvsKey key, KvsDescription *description)
         g_strdup_printf ("%" PRId64, (gint64) (key.value << unused_bits) >> unused_bits);
 }
 
-static KvsTerm *
-make_terms (const KvsRules *rules, const KvsNaming *naming, const GArray *keys)
+static void
+describe_irq (const KvsLoader *loader, guint64 value, KvsDescription *description)
 {
-  KvsTerm *terms = g_new0 (KvsTerm, keys->len);
+  const KvsIrqHandler *handler = kvs_tokenizer_find_handler (loader->tokenizer, value);
+  char *number = g_strdup_printf ("IRQ %" PRIu64, handler ? handler->irq : value);
 
-  terms[0].description.name = g_strdup ("");
+  if (handler && handler->name[0])
+    *description = (KvsDescription){ .name = g_strdup (handler->name), .label = number };
+  else
+    description->name = number;
+}
+
+static void
+describe_softirq (guint64 vector, KvsDescription *description)
+{
+  static const char *const names[] = { "HI",       "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
+                                       "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
+
+  description->name = vector < G_N_ELEMENTS (names) ? g_strdup (names[vector])
+                                                    : g_strdup_printf ("%" PRIu64, vector);
+  description->label = g_strdup ("softirq");
+}
+
+static void
+describe_task (const KvsRecording *recording, gint32 tid, KvsDescription *description)
+{
+  const KvsTask *task = kvs_recording_get_task (recording, tid);
+
+  if (tid == 0)
+    description->name = g_strdup ("<idle>");
+  else
+    description->name =
+        task && task->name ? g_strdup (task->name) : g_strdup_printf ("thread %d", tid);
+}
+
+static KvsDescription
+describe_key (const KvsLoader *loader, const KvsNaming *naming, KvsKey key)
+{
+  KvsDescription description = { 0 };
+
+  if (key.kind >= KVS_KEY_PAIR)
+    describe_pair_key (&loader->bindings->pairs[key.kind - KVS_KEY_PAIR], key, &description);
+  else if (key.kind == KVS_KEY_HOST_IRQ)
+    describe_irq (loader, key.value, &description);
+  else if (key.kind == KVS_KEY_HOST_SOFTIRQ)
+    describe_softirq (key.value, &description);
+  else if (key.kind == KVS_KEY_TASK)
+    describe_task (loader->recording, (gint32) key.value, &description);
+  else
+    loader->bindings->arch->describe (naming, key, &description);
+  if (!description.name)
+    description.name = spell_key (key);
+  return description;
+}
+
+static void
+add_terms (const KvsLoader *loader, const GArray *keys, KvsTrace *trace)
+{
+  const KvsArch *arch = loader->bindings->arch;
+  const KvsKey *all = (gconstpointer) keys->data;
+  const KvsNaming naming = make_naming (loader, keys);
+
   for (guint i = 1; i < keys->len; i++)
-    {
-      KvsKey key = terms[i].key = g_array_index (keys, KvsKey, i);
-      KvsDescription *description = &terms[i].description;
-
-      if (key.kind >= KVS_KEY_PAIR)
-        describe_pair_key (&rules->pairs[key.kind - KVS_KEY_PAIR], key, description);
-      else
-        rules->arch->describe (naming, key, description);
-      if (!description->name)
-        description->name = spell_key (key);
-    }
-  return terms;
+    kvs_trace_add_term (trace, all[i], describe_key (loader, &naming, all[i]));
+  if (arch && arch->get_vendor)
+    kvs_trace_edit_info (trace)->vendor = arch->get_vendor (&naming);
 }
 
 void
-kvs_terms_free (KvsTerm *terms, guint n_terms)
+kvs_loader_add_classes (const KvsLoader *loader, KvsTrace *trace)
 {
-  for (guint i = 0; i < n_terms; i++)
+  g_autoptr (GArray) logged_reasons = collect_keys (loader, NULL);
+  const KvsNaming as_logged = make_naming (loader, logged_reasons);
+  g_autoptr (GArray) keys = collect_keys (loader, &as_logged);
+  g_autoptr (GHashTable) vcpu_tids = g_hash_table_new (NULL, NULL);
+  KvsTraceInfo *info = kvs_trace_edit_info (trace);
+
+  add_terms (loader, keys, trace);
+  for (guint i = 0; i < kvs_trace_count_vcpus (trace); i++)
+    g_hash_table_add (vcpu_tids, GINT_TO_POINTER (kvs_trace_get_owner (trace, i)->tid));
+  for (guint id = 0; id < kvs_class_table_get_length (loader->classes); id++)
     {
-      g_free (terms[i].description.name);
-      g_free (terms[i].description.label);
+      const KvsClassEntry *entry = kvs_class_table_get (loader->classes, id);
+      const KvsClassKey *key = &entry->key;
+      KvsKey terms[KVS_N_CLASS_TERMS];
+
+      get_class_keys (loader, &as_logged, id, terms);
+      info->has_nested_exits |= key->level != KVS_LEVEL_L1;
+      info->has_endings |= key->ending != 0;
+      kvs_trace_add_class (
+          trace, (KvsClass){
+                     .reason = find_term (keys, terms[KVS_CLASS_REASON]),
+                     .detail = find_term (keys, terms[KVS_CLASS_DETAIL]),
+                     .ending = find_term (keys, terms[KVS_CLASS_ENDING]),
+                     .handler = find_term (keys, terms[KVS_CLASS_HANDLER]),
+                     .state = key->state,
+                     .level = key->level,
+                     .halt = key->halt,
+                     .is_idle = entry->facts.is_idle,
+                     .is_doubtful = key->is_contradicted && info->has_gaps,
+                     .is_fatal = kvs_ending_is_fatal (
+                         kvs_ending_from_value (terms[KVS_CLASS_ENDING].value)),
+                     .runs_vcpu = key->detail_kind == KVS_KEY_TASK &&
+                                  g_hash_table_contains (vcpu_tids, GINT_TO_POINTER (key->detail)),
+                 });
     }
-  g_free (terms);
-}
-
-typedef struct
-{
-  KvsTerm *reason;
-  guint64 time;
-  guint64 count;
-} Cost;
-
-static int
-compare_costs (const void *a, const void *b)
-{
-  const Cost *left = a, *right = b;
-
-  if (left->reason->description.is_idle != right->reason->description.is_idle)
-    return left->reason->description.is_idle ? 1 : -1;
-  if (left->time != right->time)
-    return left->time > right->time ? -1 : 1;
-  if (left->count != right->count)
-    return left->count > right->count ? -1 : 1;
-  return left->reason < right->reason ? -1 : 1;
-}
-
-static void
-add_costs (const KvsTrace *trace, const KvsTrack *exits, Cost *costs)
-{
-  KvsTotalsIter iter = kvs_track_iterate (exits, 0, exits->length, TRUE);
-  KvsTotals totals;
-
-  while (kvs_totals_iter_next (&iter, &totals))
-    {
-      Cost *cost = &costs[trace->classes[totals.class_id].reason];
-
-      cost->time += totals.total;
-      cost->count += totals.count;
-    }
-}
-
-static void
-rank_reasons (KvsTrace *trace)
-{
-  g_autofree Cost *costs = g_new0 (Cost, trace->n_reasons);
-
-  for (guint i = 0; i < trace->n_lanes; i++)
-    add_costs (trace, &trace->lanes[i].tracks[KVS_REPORT_VMEXIT], costs);
-  for (guint i = 1; i < trace->n_reasons; i++)
-    {
-      costs[i].reason = &trace->reasons[i];
-      trace->n_exits += costs[i].count;
-    }
-  qsort (costs + 1, trace->n_reasons - 1, sizeof *costs, compare_costs);
-  trace->reasons[0].rank = G_MAXUINT;
-  for (guint i = 1; i < trace->n_reasons; i++)
-    costs[i].reason->rank = i - 1;
-}
-
-void
-kvs_loader_name_classes (KvsLoader *loader)
-{
-  KvsTrace *trace = loader->trace;
-  g_autoptr (GArray) reasons = collect_keys (&loader->classes, kvs_class_key_get_reason);
-  g_autoptr (GArray) details = collect_keys (&loader->classes, kvs_class_key_get_detail);
-  KvsNaming naming = { trace->recording->schema, &g_array_index (reasons, KvsKey, 1),
-                       reasons->len - 1 };
-
-  trace->reasons = make_terms (loader->rules, &naming, reasons);
-  trace->n_reasons = reasons->len;
-  trace->details = make_terms (loader->rules, &naming, details);
-  trace->n_details = details->len;
-  if (trace->arch && trace->arch->get_vendor)
-    trace->vendor = trace->arch->get_vendor (&naming);
-
-  trace->n_classes = loader->classes.keys->len;
-  trace->classes = g_new0 (KvsClass, trace->n_classes + 1);
-  for (guint i = 0; i < trace->n_classes; i++)
-    {
-      const KvsClassKey *key = loader->classes.keys->pdata[i];
-
-      trace->classes[i] = (KvsClass){ find_key (reasons, kvs_class_key_get_reason (key)),
-                                      find_key (details, kvs_class_key_get_detail (key)),
-                                      kvs_class_key_get_state (key) };
-    }
-  rank_reasons (trace);
 }

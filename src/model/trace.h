@@ -1,152 +1,107 @@
 #pragma once
 
-#include "arch/arch.h"
 #include "input/reader.h"
+#include "model/class.h"
+#include "model/kind.h"
 #include "model/track.h"
 
-/* A loaded recording. It never changes, so any thread may query it. */
-
-/* What a span stands for. */
-typedef enum
-{
-  KVS_STATE_TIMED,
-  KVS_STATE_UNPAIRED, /* an exit that was seen but not timed; its duration is 0 */
-  KVS_STATE_ENTRY,    /* an entry with no timed exit before it, so that guest time can follow it */
-  /* The parts of an exit, in a lane's host track. What they leave is KVM's own. */
-  KVS_STATE_VMM,
-  KVS_STATE_PREEMPTED,
-  KVS_STATE_ASLEEP,
-  KVS_STATE_WAKEUP,
-} KvsState;
+/* A snapshot of one recording as tracks. It never changes, so any thread may query it. */
+typedef struct _KvsTrace KvsTrace;
 
 typedef enum
 {
-  KVS_PART_KVM,
-  KVS_PART_VMM,
-  KVS_PART_PREEMPTED,
-  KVS_PART_ASLEEP,
-  KVS_PART_WAKEUP,
-  KVS_N_PARTS,
-} KvsPart;
+  KVS_OWNER_VCPU,
+  KVS_OWNER_HOST_CPU,
+  KVS_OWNER_GUEST_CPU,
+} KvsOwnerType;
 
-static inline KvsPart
-kvs_state_get_part (KvsState state)
-{
-  return state < KVS_STATE_VMM ? KVS_PART_KVM : (KvsPart) (state - KVS_STATE_VMM + KVS_PART_VMM);
-}
-
-/* An exit reason, or a detail: a port, an address, an MSR, a hypercall. */
+/* Whose tracks they are. An id that does not apply, or that the trace lacks, is KVS_UNKNOWN. */
 typedef struct
 {
-  KvsKey key;
-  KvsDescription description; /* always has a name */
-  guint rank;                 /* of a reason: 0 for the one that costs most time, idle ones last */
-} KvsTerm;
-
-/* What the spans of one class have in common. */
-typedef struct
-{
-  guint32 reason; /* index into the trace's reasons; 0 for none */
-  guint32 detail; /* index into its details; 0 for none */
-  KvsState state;
-} KvsClass;
-
-/* One vCPU thread. */
-typedef struct
-{
-  gint32 pid; /* these three may be KVS_UNKNOWN */
+  KvsOwnerType type;
+  gint32 pid; /* These three identify a vCPU, which is a thread. */
   gint32 tid;
   gint32 vcpu;
-  char *comm;       /* may be NULL */
-  KvsTrack *tracks; /* by report; tracks[KVS_REPORT_VMEXIT] are the exits */
-  KvsTrack host;    /* the stretches of timed exits that are not KVM's own */
-} KvsLane;
-
-/* Who ran on one host CPU. A span's class is the thread id; 0 is the idle task. */
-typedef struct
-{
-  gint32 cpu;
-  KvsTrack track;
-} KvsHostCpu;
+  gint32 cpu;       /* The number of a host CPU or a guest CPU. */
+  const char *comm; /* It may be NULL. */
+} KvsOwner;
 
 typedef struct
 {
-  char *name;        /* for --event: "mmio", or a pair as the user wrote it */
-  gboolean is_known; /* the architecture has this report */
-  char *missing;     /* the trace-cmd options for the events that it lacks, or NULL */
-  guint64 n_spans;
-} KvsReportInfo;
-
-extern const char *const kvs_report_names[KVS_N_BUILTIN_REPORTS + 1];
+  guint owner;
+  guint kind;
+} KvsTrackRef;
 
 typedef struct
 {
-  char *path; /* as given, or a title for pasted text */
-  KvsReader *reader;
-  KvsRecording *recording; /* the reader's; its notes are complete */
-  const KvsArch *arch;     /* NULL where no architecture's events are there */
+  guint owner;
+  guint kind;
+  guint32 index;
+} KvsSpanRef;
+
+/* What loading found out about the trace as a whole. */
+typedef struct
+{
+  const KvsArch *arch; /* NULL where no architecture's events are there. */
   const char *vendor;
-
-  KvsArena *arena; /* of all tracks */
-  KvsLane *lanes;  /* by process, vCPU id and thread id */
-  guint n_lanes;
-  KvsHostCpu *cpus; /* by number; none without sched_switch */
-  guint n_cpus;
-  KvsReportInfo *reports;
-  guint n_reports;
-
-  KvsClass *classes;
-  guint n_classes;
-  KvsTerm *reasons; /* the first of each is a blank */
-  guint n_reasons;
-  KvsTerm *details;
-  guint n_details;
-
-  gboolean has_part[KVS_N_PARTS]; /* whether the recorded events can show it */
   gboolean has_kvm_events;
-  gboolean has_entries; /* without them nothing is timed */
+  gboolean has_entries; /* Without entries nothing is timed. */
   gboolean has_pids;
   gboolean has_vcpu_ids;
-  gboolean has_gaps;  /* signs of missing events that no marker admits: only then doubt counts */
-  guint64 n_exits;    /* timed or not */
-  gint64 start;       /* of the lanes' activity, or else of the recording */
-  gint64 end;         /* just after it */
-  gint64 loaded_from; /* spans that start outside [loaded_from, loaded_to) may be missing */
-  gint64 loaded_to;
-} KvsTrace;
+  gboolean has_cpus;
+  gboolean has_levels;
+  gboolean has_nested_exits;
+  gboolean has_endings;           /* Some exit has an ending. */
+  gboolean has_gaps;              /* There are signs of missing events that no marker admits. */
+  gboolean has_part[KVS_N_PARTS]; /* The recorded events can show it, and it was loaded. */
+  guint64 n_exits;                /* Timed or not. */
+  guint64 estimated_khz;          /* For a clock that counts cycles, or else 0. */
+  KvsRange loaded;                /* Spans that start outside it may be missing. */
+} KvsTraceInfo;
 
-typedef struct
-{
-  gboolean use_libtracecmd;
-  guint64 tsc_khz;
-  const char *const *pairs; /* "BEGIN:END[:FIELD]", NULL-terminated; may be NULL */
-  /* Loads only what is needed for the spans that start in this range. Either may be NULL. They are
-   * text because only the file tells whether they are seconds or ticks. */
-  const char *from;
-  const char *to;
-} KvsLoadOptions;
-
-/* Errors name the file. A file without KVM events loads, with no lanes: other analyses may have a
- * use for it. @options may be NULL. */
-KvsTrace *kvs_trace_load (const char *path, const KvsLoadOptions *options, KvsJob *job,
-                          GError **error);
-KvsTrace *kvs_trace_load_bytes (GBytes *bytes, const char *title, const KvsLoadOptions *options,
-                                KvsJob *job, GError **error);
 KvsTrace *kvs_trace_ref (KvsTrace *trace);
 void kvs_trace_unref (KvsTrace *trace);
 
-/* Fails with KVS_ERROR_MISSING_EVENTS, saying what to record, unless the trace can fill @report. */
-gboolean kvs_trace_require_report (const KvsTrace *trace, guint report, GError **error);
-/* Likewise for one part of the exits' time. */
-gboolean kvs_trace_require_part (const KvsTrace *trace, KvsPart part, GError **error);
-gboolean kvs_trace_require_pids (const KvsTrace *trace, GError **error);
-gboolean kvs_trace_require_seconds (const KvsTrace *trace, GError **error);
+/* The path as the user gave it, or the title of pasted text. */
+const char *kvs_trace_get_path (const KvsTrace *trace);
+KvsReader *kvs_trace_get_reader (const KvsTrace *trace);
+const KvsRecording *kvs_trace_get_recording (const KvsTrace *trace);
+const KvsTraceInfo *kvs_trace_get_info (const KvsTrace *trace);
+/* The recording's notes, followed by those of loading. */
+const KvsNotes *kvs_trace_get_notes (const KvsTrace *trace);
+/* Whether times count ticks, and not nanoseconds. */
+gboolean kvs_trace_is_in_ticks (const KvsTrace *trace);
+/* When the vCPUs were active, or else the whole recording. It is never empty. */
+KvsRange kvs_trace_get_range (const KvsTrace *trace);
 
-/* A time as the user writes it: seconds, or ticks where the clock counts those. */
-gboolean kvs_trace_parse_time (const KvsRecording *recording, const char *text, gint64 *time,
-                               GError **error);
+guint kvs_trace_count_kinds (const KvsTrace *trace);
+const KvsKind *kvs_trace_get_kind (const KvsTrace *trace, guint kind);
+/* This also counts the spans that were paired but not kept. */
+guint64 kvs_trace_count_spans (const KvsTrace *trace, guint kind);
 
-/* The options of "trace-cmd record" that capture all that kvmscope uses. */
-#define KVS_RECORD_EVENTS "-e kvm -e sched_switch -e sched_wakeup"
+/* The vCPUs come first, by process, vCPU id and thread id. The CPUs follow by number. */
+guint kvs_trace_count_owners (const KvsTrace *trace);
+guint kvs_trace_count_vcpus (const KvsTrace *trace);
+const KvsOwner *kvs_trace_get_owner (const KvsTrace *trace, guint owner);
+gboolean kvs_trace_find_cpu (const KvsTrace *trace, gint32 cpu, guint *owner);
+
+/* It is empty where the owner has no such spans, or where they were not asked for. */
+const KvsTrack *kvs_trace_get_track (const KvsTrace *trace, guint owner, guint kind);
+KvsSpan kvs_trace_get_span (const KvsTrace *trace, KvsSpanRef ref);
+
+/* An array by class id. */
+const KvsClass *kvs_trace_get_classes (const KvsTrace *trace);
+guint kvs_trace_count_classes (const KvsTrace *trace);
+/* Classes that look alike while nothing is filtered are a family. This array gives for each class
+ * the first of its family. */
+const guint32 *kvs_trace_get_families (const KvsTrace *trace);
+
+/* Term 0 is a blank. The exit reasons are those from 1 to kvs_trace_count_reasons (). */
+const KvsTerm *kvs_trace_get_term (const KvsTrace *trace, guint32 term);
+guint kvs_trace_count_terms (const KvsTrace *trace);
+guint kvs_trace_count_reasons (const KvsTrace *trace);
+
+/* "L1", "L2 handled" or "L2 reflected". */
+const char *kvs_level_get_name (KvsLevel level);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsTrace, kvs_trace_unref)

@@ -1,189 +1,220 @@
-#include "model/track.h"
+#include "model/chunk.h"
 
-#include <string.h>
+const KvsTrack *
+kvs_track_get_empty (void)
+{
+  static const KvsTrack empty;
 
-#define MIN_GROWTH 16
+  return &empty;
+}
 
-/* With more classes than this, a block's totals would be as long to read as its spans. */
-#define MAX_BLOCK_CLASSES (KVS_BLOCK_SPANS / 8)
-#define N_SLOTS (MAX_BLOCK_CLASSES * 4)
+void
+kvs_track_free (KvsTrack *track)
+{
+  for (guint i = 0; i < track->n_chunks; i++)
+    kvs_chunk_unref (track->chunks[i]);
+  g_free (track);
+}
+
+guint32
+kvs_track_get_length (const KvsTrack *track)
+{
+  return track->length;
+}
+
+static const KvsChunk *
+get_chunk (const KvsTrack *track, guint32 index)
+{
+  return track->chunks[index / KVS_CHUNK_SPANS];
+}
+
+static KvsTrackState
+get_state_after_block (const KvsTrack *track, guint32 block)
+{
+  return track->chunks[block / KVS_CHUNK_BLOCKS]->states[block % KVS_CHUNK_BLOCKS + 1];
+}
+
+KvsRange
+kvs_track_get_extent (const KvsTrack *track)
+{
+  return (KvsRange){
+    .from = track->chunks[0]->starts[0],
+    .to = get_state_after_block (track, (track->length - 1) / KVS_BLOCK_SPANS).latest_end,
+  };
+}
+
+KvsSpan
+kvs_track_get_span (const KvsTrack *track, guint32 index)
+{
+  const KvsChunk *chunk = get_chunk (track, index);
+  const KvsBlock columns = kvs_chunk_get_columns (chunk, 0, chunk->length);
+
+  return kvs_block_get_span (&columns, index - chunk->first);
+}
 
 guint32
 kvs_track_search (const KvsTrack *track, gint64 time)
 {
-  guint32 low = 0;
+  const KvsChunk *chunk;
+  guint32 n_begun = 0, position = 0;
 
-  for (guint32 count = track->length; count > 0; count /= 2)
-    if (track->starts[low + count / 2] < time)
-      low += count - count / 2;
-  return low;
+  for (guint count = track->n_chunks; count > 0; count /= 2)
+    if (track->chunks[n_begun + count / 2]->starts[0] < time)
+      n_begun += count - count / 2;
+  if (n_begun == 0)
+    return 0;
+  chunk = track->chunks[n_begun - 1];
+  for (guint32 count = chunk->length; count > 0; count /= 2)
+    if (chunk->starts[position + count / 2] < time)
+      position += count - count / 2;
+  return chunk->first + position;
+}
+
+static guint32
+search_overlapping_ends (const KvsTrack *track, gint64 time)
+{
+  guint32 block = 0, index;
+
+  for (guint32 count = (track->length + KVS_BLOCK_SPANS - 1) / KVS_BLOCK_SPANS; count > 0;
+       count /= 2)
+    if (get_state_after_block (track, block + count / 2).latest_end < time)
+      block += count - count / 2;
+  index = MIN (block * KVS_BLOCK_SPANS, track->length);
+  while (index < track->length && kvs_track_get_span (track, index).end < time)
+    index++;
+  return index;
 }
 
 guint32
 kvs_track_search_end (const KvsTrack *track, gint64 time)
 {
-  guint32 index = kvs_track_search (track, time);
+  guint32 index;
 
-  while (index > 0 && kvs_track_end (track, index - 1) >= time)
+  if (track->may_overlap)
+    return search_overlapping_ends (track, time);
+  index = kvs_track_search (track, time);
+  while (index > 0 && kvs_track_get_span (track, index - 1).end >= time)
     index--;
   return index;
 }
 
-static guint64
-sum_guest_time (const KvsTrack *track, guint32 first, guint32 end)
+KvsIndexRange
+kvs_track_find_starts (const KvsTrack *track, KvsRange range)
 {
-  guint64 sum = 0;
+  const guint32 first = kvs_track_search (track, range.from);
 
-  for (guint32 i = first; i < end; i++)
-    if (G_LIKELY (kvs_track_flags (track, i) & KVS_SPAN_THEN_GUEST))
-      sum += track->starts[i + 1] - kvs_track_end (track, i);
+  /* Most ranges that are asked about are those of one exit, and hold nothing. */
+  if (first == track->length || kvs_track_get_span (track, first).start >= range.to)
+    return (KvsIndexRange){ .first = first, .end = first };
+  return (KvsIndexRange){ .first = first, .end = kvs_track_search (track, range.to) };
+}
+
+gboolean
+kvs_track_find_span_at (const KvsTrack *track, gint64 time, guint32 *index)
+{
+  *index = kvs_track_search_end (track, time + 1);
+  return *index < track->length && kvs_track_get_span (track, *index).start <= time;
+}
+
+/* The spans must lie in one block. */
+static KvsBlock
+read_block (const KvsTrack *track, guint32 first, guint32 end)
+{
+  const KvsChunk *chunk = get_chunk (track, first);
+  const guint32 *first_totals = &chunk->first_totals[(first - chunk->first) / KVS_BLOCK_SPANS];
+  KvsBlock block = kvs_chunk_get_columns (chunk, first - chunk->first, end - chunk->first);
+
+  if (block.count == KVS_BLOCK_SPANS && first_totals[1] > first_totals[0])
+    {
+      block.totals = chunk->totals + first_totals[0];
+      block.n_totals = first_totals[1] - first_totals[0];
+    }
+  return block;
+}
+
+gboolean
+kvs_track_take_block (const KvsTrack *track, KvsIndexRange *range, KvsBlock *block)
+{
+  const guint32 first = range->first;
+
+  if (first >= range->end)
+    return FALSE;
+  range->first = MIN (range->end, (first / KVS_BLOCK_SPANS + 1) * KVS_BLOCK_SPANS);
+  *block = read_block (track, first, range->first);
+  return TRUE;
+}
+
+gboolean
+kvs_track_take_last_block (const KvsTrack *track, KvsIndexRange *range, KvsBlock *block)
+{
+  const guint32 end = range->end;
+
+  if (range->first >= end)
+    return FALSE;
+  range->end = MAX (range->first, (end - 1) / KVS_BLOCK_SPANS * KVS_BLOCK_SPANS);
+  *block = read_block (track, range->end, end);
+  return TRUE;
+}
+
+static guint64
+get_guest_time_before (const KvsTrack *track, gint64 time)
+{
+  const guint32 n_begun = kvs_track_search (track, time);
+  const KvsChunk *chunk;
+  guint32 position;
+  KvsBlock earlier;
+  KvsSpan last;
+  guint64 sum;
+
+  if (n_begun == 0)
+    return 0;
+  chunk = get_chunk (track, n_begun - 1);
+  position = n_begun - 1 - chunk->first;
+  earlier = kvs_chunk_get_columns (chunk, position - position % KVS_BLOCK_SPANS, position);
+  sum = kvs_track_state_advance (chunk->states[position / KVS_BLOCK_SPANS], &earlier).guest_time;
+  last = kvs_track_get_span (track, n_begun - 1);
+  if (last.flags & KVS_SPAN_THEN_GUEST)
+    sum += CLAMP (time, last.end, last.gap_end) - last.end;
   return sum;
 }
 
 guint64
-kvs_track_guest_before (const KvsTrack *track, guint32 index)
+kvs_track_get_guest_time (const KvsTrack *track, KvsRange range)
 {
-  guint32 block = index / KVS_BLOCK_SPANS;
-
-  return (block ? track->blocks[block].guest_before : 0) +
-         sum_guest_time (track, block * KVS_BLOCK_SPANS, index);
+  return get_guest_time_before (track, range.to) - get_guest_time_before (track, range.from);
 }
 
-static gsize
-get_row_size (const KvsTrack *track, gboolean with_pcs)
+guint
+kvs_track_count_chunks (const KvsTrack *track)
 {
-  return sizeof *track->starts + sizeof *track->extents + (with_pcs ? sizeof *track->pcs : 0) +
-         sizeof *track->classes;
+  return track->n_chunks;
 }
 
-gboolean
-kvs_track_init (KvsTrack *track, KvsArena *arena, gsize capacity, gboolean with_pcs)
+guint
+kvs_track_find_chunk (const KvsTrack *track, guint32 index)
 {
-  gsize size;
-
-  *track = (KvsTrack){ .arena = arena };
-  if (capacity == 0)
-    return TRUE;
-  if (capacity > G_MAXINT32 ||
-      !g_size_checked_mul (&size, capacity, get_row_size (track, with_pcs)))
-    return FALSE;
-  track->starts = kvs_arena_take (arena, size);
-  if (!track->starts)
-    return FALSE;
-  track->extents = (guint64 *) track->starts + capacity;
-  track->pcs = with_pcs ? track->extents + capacity : NULL;
-  track->classes = (guint32 *) ((with_pcs ? track->pcs : track->extents) + capacity);
-  track->capacity = capacity;
-  return TRUE;
+  return index / KVS_CHUNK_SPANS;
 }
 
-gboolean
-kvs_track_grow (KvsTrack *track)
+KvsBlock
+kvs_track_read_chunk (const KvsTrack *track, guint chunk)
 {
-  const gboolean with_pcs = track->pcs != NULL;
-  KvsTrack larger;
-
-  if (!kvs_track_init (&larger, track->arena, (gsize) track->capacity * 2 + MIN_GROWTH, with_pcs))
-    return FALSE;
-  g_assert (larger.starts);
-  larger.length = track->length;
-  if (track->length > 0)
-    {
-      memcpy (larger.starts, track->starts, track->length * sizeof *track->starts);
-      memcpy (larger.extents, track->extents, track->length * sizeof *track->extents);
-      memcpy (larger.classes, track->classes, track->length * sizeof *track->classes);
-      if (with_pcs)
-        memcpy (larger.pcs, track->pcs, track->length * sizeof *track->pcs);
-    }
-  kvs_arena_release (track->starts, track->capacity * get_row_size (track, with_pcs));
-  *track = larger;
-  return TRUE;
+  return kvs_chunk_get_columns (track->chunks[chunk], 0, track->chunks[chunk]->length);
 }
 
-static gboolean
-resize_totals (KvsTrack *track, gsize count)
+const KvsSummary *
+kvs_track_get_summary (const KvsTrack *track, guint index, const guint32 *families)
 {
-  KvsTotals *totals = g_try_renew (KvsTotals, track->totals, count);
+  KvsChunk *chunk = track->chunks[index];
+  KvsSummary *summary = g_atomic_pointer_get (&chunk->summary);
+  KvsBlock columns;
 
-  if (totals)
-    track->totals = totals;
-  return totals != NULL;
-}
-
-/* Returns the number of classes, or 0 if there are too many. */
-static guint
-summarize_block (const KvsTrack *track, guint32 first, KvsTotals *totals)
-{
-  guint16 slots[N_SLOTS] = { 0 }; /* index + 1 */
-  guint n_totals = 0;
-
-  for (guint32 i = first; i < first + KVS_BLOCK_SPANS; i++)
-    {
-      guint32 class_id = track->classes[i];
-      guint64 duration = kvs_track_duration (track, i);
-      guint slot = class_id % N_SLOTS;
-      KvsTotals *sum;
-
-      while (slots[slot] && totals[slots[slot] - 1].class_id != class_id)
-        slot = (slot + 1) % N_SLOTS;
-      if (G_UNLIKELY (!slots[slot]))
-        {
-          if (n_totals == MAX_BLOCK_CLASSES)
-            return 0;
-          totals[n_totals] =
-              (KvsTotals){ .class_id = class_id, .min = duration, .max = duration, .longest = i };
-          slots[slot] = ++n_totals;
-        }
-      sum = &totals[slots[slot] - 1];
-      sum->count++;
-      sum->total += duration;
-      sum->squares += (double) (gint64) duration * (double) (gint64) duration;
-      sum->min = MIN (sum->min, duration);
-      if (G_UNLIKELY (duration > sum->max))
-        {
-          sum->max = duration;
-          sum->longest = i;
-        }
-    }
-  return n_totals;
-}
-
-gboolean
-kvs_track_summarize (KvsTrack *track)
-{
-  guint32 n_blocks = track->length / KVS_BLOCK_SPANS;
-  gsize n_totals = 0, capacity = 0;
-
-  if (n_blocks == 0)
-    return TRUE;
-  track->blocks = g_try_new0 (KvsBlock, n_blocks + 1);
-  if (!track->blocks)
-    return FALSE;
-  for (guint32 i = 0; i < n_blocks; i++)
-    {
-      KvsBlock *block = &track->blocks[i];
-      guint32 first = i * KVS_BLOCK_SPANS;
-
-      if (n_totals + MAX_BLOCK_CLASSES > capacity)
-        {
-          capacity = 2 * capacity + MAX_BLOCK_CLASSES;
-          if (!resize_totals (track, capacity))
-            return FALSE;
-        }
-      block->first_totals = n_totals;
-      block->n_totals = summarize_block (track, first, track->totals + n_totals);
-      block[1].guest_before =
-          block->guest_before +
-          (track->pcs ? sum_guest_time (track, first, first + KVS_BLOCK_SPANS) : 0);
-      n_totals += block->n_totals;
-    }
-  return resize_totals (track, n_totals + 1);
-}
-
-void
-kvs_track_clear (KvsTrack *track)
-{
-  g_free (track->blocks);
-  g_free (track->totals);
-  *track = (KvsTrack){ 0 };
+  if (summary)
+    return summary;
+  columns = kvs_track_read_chunk (track, index);
+  summary = kvs_summary_new_for_classes (&columns, families);
+  /* Another thread may have made the same summary meanwhile. */
+  if (summary && !g_atomic_pointer_compare_and_exchange (&chunk->summary, NULL, summary))
+    kvs_summary_free (summary);
+  return g_atomic_pointer_get (&chunk->summary);
 }

@@ -1,164 +1,77 @@
 #pragma once
 
-#include "base/arena.h"
-#include "input/recording.h"
+#include "model/span.h"
 
-/* A track is a column store of spans, sorted by start. */
-
-#define KVS_DURATION_BITS 47 /* 39 hours */
-#define KVS_MAX_DURATION ((G_GUINT64_CONSTANT (1) << KVS_DURATION_BITS) - 1)
-#define KVS_CPU_BITS 14
-#define KVS_FLAGS_SHIFT (KVS_DURATION_BITS + KVS_CPU_BITS)
-
-typedef enum
-{
-  KVS_SPAN_THEN_GUEST = 1 << 0, /* the guest runs from this span's end to the next one's start */
-  KVS_SPAN_THEN_LOST = 1 << 1,  /* events were lost in that stretch instead */
-  KVS_SPAN_DOUBTFUL = 1 << 2,   /* other events contradict its length */
-} KvsSpanFlags;
-
-/* The spans of one class in one block. */
-typedef struct
-{
-  guint32 class_id;
-  guint32 count;
-  guint64 total;
-  guint64 min;
-  guint64 max;
-  double squares;
-  guint32 longest; /* the index of the first span of length @max */
-} KvsTotals;
+/* A track holds the spans of one kind and one owner, sorted by start. It never changes, and it is
+ * read a block at a time:
+ *
+ *   for (KvsBlock block; kvs_track_take_block (track, &range, &block);)
+ */
+typedef struct _KvsTrack KvsTrack;
 
 #define KVS_BLOCK_SPANS 2048
 
-typedef struct
-{
-  guint32 first_totals;
-  guint32 n_totals; /* 0 where the block has so many classes that reading its spans is as quick */
-  guint64 guest_before; /* the guest time that follows all earlier spans */
-} KvsBlock;
+const KvsTrack *kvs_track_get_empty (void);
+void kvs_track_free (KvsTrack *track);
 
-typedef struct
-{
-  guint32 length;
-  guint32 capacity;
-  gint64 *starts;
-  guint64 *extents; /* duration, CPU and flags */
-  guint32 *classes;
-  guint64 *pcs;     /* of exits only */
-  KvsBlock *blocks; /* one per whole block, and one more for its guest_before */
-  KvsTotals *totals;
-  KvsArena *arena; /* holds the columns */
-} KvsTrack;
+guint32 kvs_track_get_length (const KvsTrack *track);
+/* From the first start to the latest end, which is inclusive here. The track must not be empty. */
+KvsRange kvs_track_get_extent (const KvsTrack *track);
+KvsSpan kvs_track_get_span (const KvsTrack *track, guint32 index);
 
-static inline guint64
-kvs_track_duration (const KvsTrack *track, gsize index)
-{
-  return track->extents[index] & KVS_MAX_DURATION;
-}
-
-static inline gint64
-kvs_track_end (const KvsTrack *track, gsize index)
-{
-  return track->starts[index] + (gint64) kvs_track_duration (track, index);
-}
-
-/* Where the span began, or KVS_UNKNOWN. */
-static inline gint32
-kvs_track_cpu (const KvsTrack *track, gsize index)
-{
-  return (gint32) ((track->extents[index] >> KVS_DURATION_BITS) & ((1 << KVS_CPU_BITS) - 1)) - 1;
-}
-
-static inline KvsSpanFlags
-kvs_track_flags (const KvsTrack *track, gsize index)
-{
-  return track->extents[index] >> KVS_FLAGS_SHIFT;
-}
-
-/* The first span that starts at or after @time; the length if there is none. */
+/* The first span that starts at or after @time, or the length if there is none. */
 guint32 kvs_track_search (const KvsTrack *track, gint64 time);
-/* The first span that ends at or after @time, in a track whose spans do not overlap. */
+/* The first span that ends at or after @time, or the length if there is none. Where spans overlap,
+ * some of those that follow it may have ended earlier. */
 guint32 kvs_track_search_end (const KvsTrack *track, gint64 time);
-/* The guest time that follows the spans before @index. */
-guint64 kvs_track_guest_before (const KvsTrack *track, guint32 index);
+/* The spans that start in @range. */
+KvsIndexRange kvs_track_find_starts (const KvsTrack *track, KvsRange range);
+/* Finds the first span that has begun by @time, and ends after it. */
+gboolean kvs_track_find_span_at (const KvsTrack *track, gint64 time, guint32 *index);
 
-/* Goes through a range of spans, taking whole blocks by their totals and the rest one by one. */
+/* These take the first, or the last, block off @range. They are FALSE once it is empty. */
+gboolean kvs_track_take_block (const KvsTrack *track, KvsIndexRange *range, KvsBlock *block);
+gboolean kvs_track_take_last_block (const KvsTrack *track, KvsIndexRange *range, KvsBlock *block);
+
+/* How much of @range lies in gaps that are flagged KVS_SPAN_THEN_GUEST. */
+guint64 kvs_track_get_guest_time (const KvsTrack *track, KvsRange range);
+
+/* Yields totals that cover a range of spans: a block's own where it has some, and otherwise one for
+ * each span. */
 typedef struct
 {
   const KvsTrack *track;
-  guint32 index; /* of the next span that is not covered yet */
-  guint32 end;
-  gboolean uses_blocks;
-  const KvsTotals *next_totals;
-  const KvsTotals *totals_end;
+  KvsIndexRange rest;
+  gboolean is_by_span;
+  KvsBlock block; /* The block of the latest totals. */
+  guint position;
+  guint n_positions;
 } KvsTotalsIter;
 
 static inline KvsTotalsIter
-kvs_track_iterate (const KvsTrack *track, guint32 first, guint32 end, gboolean uses_blocks)
+kvs_track_iterate (const KvsTrack *track, KvsIndexRange range, gboolean is_by_span)
 {
-  return (KvsTotalsIter){ track, first, end, uses_blocks };
+  return (KvsTotalsIter){ .track = track, .rest = range, .is_by_span = is_by_span };
 }
 
 static inline gboolean
 kvs_totals_iter_next (KvsTotalsIter *iter, KvsTotals *totals)
 {
-  const KvsTrack *track = iter->track;
-  guint32 index = iter->index;
-  guint64 duration;
+  KvsBlock *block = &iter->block;
 
-  if (G_UNLIKELY (index % KVS_BLOCK_SPANS == 0) && iter->next_totals == iter->totals_end &&
-      iter->uses_blocks && index + KVS_BLOCK_SPANS <= iter->end)
+  if (G_UNLIKELY (iter->position == iter->n_positions))
     {
-      const KvsBlock *block = &track->blocks[index / KVS_BLOCK_SPANS];
-
-      iter->next_totals = track->totals + block->first_totals;
-      iter->totals_end = iter->next_totals + block->n_totals;
-      iter->index += block->n_totals ? KVS_BLOCK_SPANS : 0;
+      if (!kvs_track_take_block (iter->track, &iter->rest, block))
+        return FALSE;
+      if (iter->is_by_span)
+        block->n_totals = 0;
+      iter->position = 0;
+      iter->n_positions = block->n_totals ? block->n_totals : block->count;
     }
-  if (iter->next_totals != iter->totals_end)
-    {
-      *totals = *iter->next_totals++;
-      return TRUE;
-    }
-  if (index >= iter->end)
-    return FALSE;
-  duration = kvs_track_duration (track, index);
-  *totals = (KvsTotals){ track->classes[index],
-                         1,
-                         duration,
-                         duration,
-                         duration,
-                         (double) (gint64) duration * (double) (gint64) duration,
-                         index };
-  iter->index++;
+  *totals = block->n_totals ? block->totals[iter->position]
+                            : kvs_block_get_span_totals (block, iter->position);
+  iter->position++;
   return TRUE;
 }
 
-/* Building. These return FALSE when memory runs out. */
-
-gboolean kvs_track_init (KvsTrack *track, KvsArena *arena, gsize capacity, gboolean with_pcs);
-gboolean kvs_track_grow (KvsTrack *track);
-
-static inline gboolean
-kvs_track_append (KvsTrack *track, gint64 start, guint64 duration, gint32 cpu, guint32 class_id)
-{
-  guint32 index = track->length;
-
-  if (G_UNLIKELY (index == track->capacity) && !kvs_track_grow (track))
-    return FALSE;
-  track->starts[index] = start;
-  track->extents[index] = duration | (guint64) (cpu + 1) << KVS_DURATION_BITS;
-  track->classes[index] = class_id;
-  track->length = index + 1;
-  return TRUE;
-}
-
-static inline void
-kvs_track_add_flags (KvsTrack *track, gsize index, KvsSpanFlags flags)
-{
-  track->extents[index] |= (guint64) flags << KVS_FLAGS_SHIFT;
-}
-
-gboolean kvs_track_summarize (KvsTrack *track);
-void kvs_track_clear (KvsTrack *track);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsTrack, kvs_track_free)

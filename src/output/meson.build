@@ -1,5 +1,9 @@
 layer_sources = files(
+  'group-names.c',
+  'histogram-table.c',
   'perfetto.c',
+  'statistics-table.c',
   'table-writer.c',
   'table.c',
+  'time-tables.c',
 )

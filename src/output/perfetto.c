@@ -2,14 +2,15 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "query/exits.h"
 #include "query/matcher.h"
+#include "query/spans.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
 
 #define FLUSH_SIZE (64 << 10)
 #define NS_PER_US 1000
+#define NS_PER_SECOND 1000000000
 
 typedef struct
 {
@@ -17,7 +18,9 @@ typedef struct
   GOutputStream *stream;
   KvsJob *job;
   GString *out;
-  char track[64]; /* the members that say which lane */
+  gint64 origin;
+  char track[64]; /* The members that say whose events these are. */
+  guint64 n_async_slices;
   gboolean has_events;
 } Export;
 
@@ -41,7 +44,7 @@ append_member (GString *out, const char *name, const char *text)
     }
 }
 
-/* The format counts microseconds; three decimals keep the nanoseconds. */
+/* The format counts microseconds, so three decimals keep the nanoseconds. */
 static void
 append_time (GString *out, const char *name, gint64 time)
 {
@@ -54,7 +57,7 @@ begin_slice (Export *export, const char *category, const char *name, gint64 star
 {
   begin_event (export, "X", name);
   append_member (export->out, "cat", category);
-  append_time (export->out, "ts", start);
+  append_time (export->out, "ts", start - export->origin);
   append_time (export->out, "dur", end - start);
 }
 
@@ -68,49 +71,104 @@ add_name (Export *export, const char *kind, const char *name)
 }
 
 static void
-add_exit (Export *export, KvsExitRef ref)
+append_arguments (Export *export, const KvsSpanDetails *span)
 {
-  static const char *const part_names[KVS_N_PARTS] = { "kvm", "vmm", "preempted", "asleep",
-                                                       "wakeup" };
-  const KvsQuery *query = export->matcher->query;
-  const KvsTrack *host = &query->trace->lanes[ref.lane].host;
+  const KvsNames *names = export->matcher->query->names;
   GString *out = export->out;
-  KvsExit exit;
-  gint64 end;
 
-  kvs_trace_get_exit (query->trace, ref, &exit);
-  end = exit.start + (gint64) exit.duration;
-  if (exit.is_timed)
-    begin_slice (export, exit.reason->description.is_idle ? "idle" : "exit",
-                 exit.reason->description.name, exit.start, end);
-  else
+  g_string_append_printf (out, ",\"args\":{\"cpu\":%d", span->cpu);
+  if (span->pc != KVS_ABSENT)
     {
-      begin_event (export, "i", exit.reason->description.name);
-      append_member (out, "cat", "unpaired");
-      append_time (out, "ts", exit.start);
-    }
-  g_string_append_printf (out, ",\"args\":{\"cpu\":%d", exit.cpu);
-  if (exit.pc != KVS_ABSENT)
-    {
-      g_autofree char *symbol = kvs_names_get_symbol (query->names, exit.pc);
+      g_autofree char *symbol = kvs_names_get_symbol (names, span->pc);
 
-      g_string_append_printf (out, ",\"guest_pc\":\"0x%" PRIx64 "\"", exit.pc);
+      g_string_append_printf (out, ",\"guest_pc\":\"0x%" PRIx64 "\"", span->pc);
       append_member (out, "symbol", symbol);
     }
-  if (exit.detail)
+  if (span->detail)
     {
-      append_member (out, "detail", exit.detail->description.name);
-      append_member (out, "label", kvs_names_get_label (query->names, exit.detail));
+      append_member (out, "detail", span->detail->description.name);
+      append_member (out, "label", kvs_names_get_label (names, span->detail));
     }
-  g_string_append (out, exit.is_doubtful ? ",\"doubtful\":true}}" : "}}");
+  if (span->ending)
+    append_member (out, "ending", span->ending->description.name);
+  if (span->level > KVS_LEVEL_L1)
+    append_member (out, "level", kvs_level_get_name (span->level));
+  g_string_append (out, span->class->is_doubtful ? ",\"doubtful\":true}}" : "}}");
+}
 
-  for (guint32 i = kvs_track_search (host, exit.start); i < host->length && host->starts[i] < end;
-       i++)
+static void
+add_instant (Export *export, const char *name, const KvsSpanDetails *span)
+{
+  begin_event (export, "i", name);
+  append_member (export->out, "cat", "unpaired");
+  append_time (export->out, "ts", span->start - export->origin);
+  append_arguments (export, span);
+}
+
+static void
+add_parts (Export *export, guint owner, const KvsSpan *exit)
+{
+  static const char *const part_names[KVS_N_EXIT_PARTS] = {
+    [KVS_PART_KVM] = "kvm",       [KVS_PART_VMM] = "vmm",       [KVS_PART_PREEMPTED] = "preempted",
+    [KVS_PART_ASLEEP] = "asleep", [KVS_PART_WAKEUP] = "wakeup",
+  };
+  const KvsTrack *parts = kvs_trace_get_track (export->matcher->trace, owner, KVS_KIND_PARTS);
+  KvsIndexRange range =
+      kvs_track_find_starts (parts, (KvsRange){ .from = exit->start, .to = exit->end });
+
+  for (KvsBlock block; kvs_track_take_block (parts, &range, &block);)
+    for (guint32 i = 0; i < block.count; i++)
+      {
+        const KvsPart part = kvs_state_get_part (export->matcher->classes[block.classes[i]].state);
+
+        begin_slice (export, "host", part_names[part], block.starts[i],
+                     kvs_block_get_end (&block, i));
+        g_string_append_c (export->out, '}');
+      }
+}
+
+static void
+add_exit (Export *export, KvsSpanRef ref, const KvsSpan *span)
+{
+  KvsSpanDetails exit;
+
+  kvs_trace_get_details (export->matcher->trace, ref, &exit);
+  if (!exit.is_timed)
     {
-      begin_slice (export, "host",
-                   part_names[kvs_state_get_part (query->trace->classes[host->classes[i]].state)],
-                   host->starts[i], kvs_track_end (host, i));
-      g_string_append_c (out, '}');
+      add_instant (export, exit.reason->description.name, &exit);
+      return;
+    }
+  begin_slice (export, exit.class->is_idle ? "idle" : "exit", exit.reason->description.name,
+               span->start, span->end);
+  append_arguments (export, &exit);
+  add_parts (export, ref.owner, span);
+}
+
+/* Slices of a thread must nest, and these need not, so each is an asynchronous pair of events. */
+static void
+add_other_span (Export *export, KvsSpanRef ref)
+{
+  const KvsTrace *trace = export->matcher->trace;
+  KvsSpanDetails span;
+
+  kvs_trace_get_details (trace, ref, &span);
+  if (!span.is_timed)
+    {
+      add_instant (export, kvs_class_get_name (span.class, trace), &span);
+      return;
+    }
+  export->n_async_slices++;
+  for (guint is_end = FALSE; is_end <= TRUE; is_end++)
+    {
+      begin_event (export, is_end ? "e" : "b", kvs_class_get_name (span.class, trace));
+      append_member (export->out, "cat", kvs_trace_get_kind (trace, ref.kind)->name);
+      g_string_append_printf (export->out, ",\"id\":%" PRIu64, export->n_async_slices);
+      append_time (export->out, "ts",
+                   span.start + (is_end ? (gint64) span.duration : 0) - export->origin);
+      if (is_end)
+        g_string_append_c (export->out, '}');
+      else
+        append_arguments (export, &span);
     }
 }
 
@@ -126,49 +184,81 @@ flush (Export *export, GError **error)
 }
 
 static void
-begin_lane (Export *export, guint index)
+begin_owner (Export *export, guint index)
 {
   const KvsTrace *trace = export->matcher->trace;
-  const KvsLane *lane = &trace->lanes[index];
-  const char *vm = kvs_recording_get_process_name (trace->recording, lane->pid);
-  g_autofree char *name = lane->vcpu != KVS_UNKNOWN ? g_strdup_printf ("vCPU %d", lane->vcpu)
-                                                    : g_strdup (lane->comm ? lane->comm : "vCPU");
-
+  const KvsOwner *owner = kvs_trace_get_owner (trace, index);
+  const char *process =
+      kvs_recording_get_process_name (kvs_trace_get_recording (trace), owner->pid);
+  g_autofree char *name = NULL;
   /* Numbers that no real process or thread can have stand in for unknown ones. */
-  g_snprintf (export->track, sizeof export->track, "\"pid\":%d,\"tid\":%d",
-              lane->pid != KVS_UNKNOWN ? lane->pid : KVS_MAX_THREAD_ID + 1,
-              lane->tid != KVS_UNKNOWN ? lane->tid : KVS_MAX_THREAD_ID + 2 + (gint32) index);
-  add_name (export, "process_name",
-            vm                         ? vm
-            : lane->pid != KVS_UNKNOWN ? "VM"
-                                       : "vCPUs of unknown VMs");
+  gint32 pid = owner->pid != KVS_UNKNOWN ? owner->pid : KVS_MAX_THREAD_ID + 1;
+
+  if (owner->type != KVS_OWNER_VCPU)
+    {
+      pid = KVS_MAX_THREAD_ID + 2;
+      process = "CPUs";
+      name = g_strdup_printf ("CPU %d", owner->cpu);
+    }
+  else
+    name = owner->vcpu != KVS_UNKNOWN ? g_strdup_printf ("vCPU %d", owner->vcpu)
+                                      : g_strdup (owner->comm ? owner->comm : "vCPU");
+  if (!process)
+    process = owner->pid != KVS_UNKNOWN ? "VM" : "vCPUs of unknown VMs";
+  g_snprintf (export->track, sizeof export->track, "\"pid\":%d,\"tid\":%d", pid,
+              owner->tid != KVS_UNKNOWN ? owner->tid : KVS_MAX_THREAD_ID + 2 + (gint32) index);
+  add_name (export, "process_name", process);
   add_name (export, "thread_name", name);
 }
 
 static gboolean
-write_lane (Export *export, guint lane, GError **error)
+write_track (Export *export, KvsTrackRef ref, GError **error)
 {
   const KvsQuery *query = export->matcher->query;
-  const KvsTrack *exits = &query->trace->lanes[lane].tracks[KVS_REPORT_VMEXIT];
+  const KvsTrack *track = kvs_trace_get_track (query->trace, ref.owner, ref.kind);
+  KvsIndexRange range = { .first = kvs_track_search_end (track, query->from),
+                          .end = kvs_track_search (track, query->to) };
 
-  begin_lane (export, lane);
-  for (guint32 i = kvs_track_search_end (exits, query->from);
-       i < exits->length && exits->starts[i] < query->to; i++)
-    {
-      if (exits->starts[i] >= query->from &&
-          kvs_matcher_accepts_exit (export->matcher, &query->trace->lanes[lane], i))
-        add_exit (export, (KvsExitRef){ lane, i });
-      if ((kvs_track_flags (exits, i) & KVS_SPAN_THEN_GUEST) &&
-          kvs_track_end (exits, i) < query->to)
-        {
-          begin_slice (export, "guest", "guest", kvs_track_end (exits, i), exits->starts[i + 1]);
-          g_string_append_c (export->out, '}');
-        }
-      kvs_job_advance (export->job, 1);
-      if (export->out->len >= FLUSH_SIZE && !flush (export, error))
-        return FALSE;
-    }
+  for (KvsBlock block; kvs_track_take_block (track, &range, &block);)
+    for (guint32 i = 0; i < block.count; i++)
+      {
+        const KvsSpan span = kvs_block_get_span (&block, i);
+        const KvsSpanRef span_ref = { .owner = ref.owner,
+                                      .kind = ref.kind,
+                                      .index = block.first + i };
+        const gboolean is_chosen =
+            span.start >= query->from && kvs_matcher_accepts (export->matcher, ref, &block, i);
+
+        if (is_chosen && ref.kind == KVS_KIND_EXITS)
+          add_exit (export, span_ref, &span);
+        else if (is_chosen)
+          add_other_span (export, span_ref);
+        if ((span.flags & KVS_SPAN_THEN_GUEST) && span.end < query->to)
+          {
+            begin_slice (export, "guest", "guest", span.end, span.gap_end);
+            g_string_append_c (export->out, '}');
+          }
+        kvs_job_advance (export->job, ref.kind == KVS_KIND_EXITS);
+        if (export->out->len >= FLUSH_SIZE && !flush (export, error))
+          return FALSE;
+      }
   return TRUE;
+}
+
+static gboolean
+write_owner (Export *export, guint owner, GError **error)
+{
+  const KvsQuery *query = export->matcher->query;
+  const KvsTrackRef exits = { .owner = owner, .kind = KVS_KIND_EXITS };
+  const KvsTrackRef listed = { .owner = owner, .kind = kvs_query_get_listed_kind (query) };
+
+  if (!kvs_query_has_owner (query, owner) ||
+      (owner >= kvs_trace_count_vcpus (query->trace) &&
+       kvs_track_get_length (kvs_trace_get_track (query->trace, owner, listed.kind)) == 0))
+    return TRUE;
+  begin_owner (export, owner);
+  return write_track (export, exits, error) &&
+         (listed.kind == exits.kind || write_track (export, listed, error));
 }
 
 gboolean
@@ -176,16 +266,26 @@ kvs_query_write_trace_events (const KvsQuery *query, GOutputStream *stream, KvsJ
                               GError **error)
 {
   const KvsTrace *trace = query->trace;
-  g_autoptr (GString) out = g_string_new ("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+  const gint64 first_time = kvs_trace_get_recording (trace)->first_time;
+  g_autoptr (GString) out = g_string_new (NULL);
   g_auto (KvsMatcher) matcher = { 0 };
-  Export export = { &matcher, stream, job, out };
+  /* Viewers read times as doubles, which lose nanoseconds after some weeks of uptime. */
+  Export export = { .matcher = &matcher,
+                    .stream = stream,
+                    .job = job,
+                    .out = out,
+                    .origin = first_time - first_time % NS_PER_SECOND };
 
   if (!kvs_query_check (query, error) || !kvs_trace_require_seconds (trace, error))
     return FALSE;
   kvs_matcher_init (&matcher, query);
-  kvs_job_begin (job, _ ("Exporting"), trace->n_exits);
-  for (guint lane = 0; lane < trace->n_lanes; lane++)
-    if (kvs_query_has_lane (query, lane) && !write_lane (&export, lane, error))
+  kvs_job_begin (job, _ ("Exporting"), kvs_trace_get_info (trace)->n_exits);
+  g_string_printf (out,
+                   "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"origin_ns\":\"%" PRId64
+                   "\"},\"traceEvents\":[",
+                   export.origin);
+  for (guint owner = 0; owner < kvs_trace_count_owners (trace); owner++)
+    if (!write_owner (&export, owner, error))
       return FALSE;
   g_string_append (out, "\n]}\n");
   return flush (&export, error);

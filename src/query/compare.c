@@ -1,168 +1,258 @@
 #include "query/compare.h"
 
-#include <glib/gi18n.h>
+#include <inttypes.h>
 #include <math.h>
 
 #define NS_PER_SECOND 1e9
 
-static const KvsColumn columns[] = {
-  { "name", N_ ("Name"), KVS_COLUMN_TEXT },
-  { "before_samples", N_ ("Samples before"), KVS_COLUMN_COUNT, KVS_COLUMN_EXPORT_ONLY },
-  { "after_samples", N_ ("Samples after"), KVS_COLUMN_COUNT, KVS_COLUMN_EXPORT_ONLY },
-  { "before_rate", N_ ("Rate before"), KVS_COLUMN_REAL },
-  { "after_rate", N_ ("Rate after"), KVS_COLUMN_REAL },
-  { "rate_change_pct", N_ ("Change"), KVS_COLUMN_PERCENT, KVS_COLUMN_SIGNED },
-  { "before_mean_ns", N_ ("Mean before"), KVS_COLUMN_DURATION },
-  { "after_mean_ns", N_ ("Mean after"), KVS_COLUMN_DURATION },
-  { "mean_change_pct", N_ ("Change"), KVS_COLUMN_PERCENT, KVS_COLUMN_SIGNED },
-  { "before_p99_ns", N_ ("p99 before"), KVS_COLUMN_DURATION },
-  { "after_p99_ns", N_ ("p99 after"), KVS_COLUMN_DURATION },
-  { "p99_change_pct", N_ ("Change"), KVS_COLUMN_PERCENT, KVS_COLUMN_SIGNED },
-  { "label", N_ ("Meaning"), KVS_COLUMN_TEXT },
-};
-
-#define NO_ROW G_MAXUINT
+/* A vCPU or a VM of one side, under the two names by which the other side may know it. */
+typedef struct
+{
+  char *exact; /* This one has the ids of its process and thread. */
+  char *loose; /* This one survives a restart. */
+  const char *identity;
+  double seconds;
+} Subject;
 
 typedef struct
 {
-  const KvsQuery *query;
-  KvsTable *report;
-  double seconds;
-  guint row;
+  const KvsStatistics *statistics;
+  GHashTable *subjects; /* Each Subject by its exact name. */
+  Subject **by_owner;   /* It is NULL for an owner that the query does not see. */
+  GHashTable *by_pid;
+  GHashTable *by_identity;
 } Side;
+
+static void
+subject_free (gpointer data)
+{
+  Subject *subject = data;
+
+  g_free (subject->exact);
+  g_free (subject->loose);
+  g_free (subject);
+}
 
 static void
 side_clear (Side *side)
 {
-  g_clear_pointer (&side->report, kvs_table_unref);
+  g_hash_table_unref (side->by_identity);
+  g_hash_table_unref (side->by_pid);
+  g_hash_table_unref (side->subjects);
+  g_free (side->by_owner);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Side, side_clear)
-
-/* For how long the vCPUs were watched within the range, all added up. */
+/* For how long the owner was watched within the range. It is negative if it was not at all. */
 static double
-count_vcpu_seconds (const KvsQuery *query)
+count_seconds (const KvsQuery *query, guint owner)
 {
-  double time = 0;
+  const KvsTrack *track = kvs_trace_get_track (query->trace, owner, KVS_KIND_EXITS);
+  const KvsIndexRange spans = kvs_query_find_spans (query, owner, query->kind);
+  KvsRange extent;
+  gint64 time;
 
-  for (guint i = 0; i < query->trace->n_lanes; i++)
+  if (kvs_track_get_length (track) == 0)
+    track = kvs_trace_get_track (query->trace, owner, query->kind);
+  if (kvs_track_get_length (track) == 0 || !kvs_query_has_owner (query, owner))
+    return -1;
+  extent = kvs_track_get_extent (track);
+  time = MIN (query->to, extent.to) - MAX (query->from, extent.from);
+  return time > 0 ? (double) time / NS_PER_SECOND : spans.first < spans.end ? 0 : -1;
+}
+
+/* Without a key for vCPUs or VMs, all owners are one subject. */
+static Subject *
+add_subject (Side *side, guint owner)
+{
+  const KvsTrace *trace = side->statistics->query->trace;
+  const KvsGrouping *grouping = &side->statistics->grouping;
+  const KvsOwner *ids = kvs_trace_get_owner (trace, owner);
+  const char *vm = kvs_recording_get_process_name (kvs_trace_get_recording (trace), ids->pid);
+  Subject *subject = g_new0 (Subject, 1), *known;
+
+  if (kvs_grouping_has (grouping, KVS_BY_VCPU))
     {
-      const KvsTrack *tracks = query->trace->lanes[i].tracks;
-      const KvsTrack *track =
-          &tracks[tracks[KVS_REPORT_VMEXIT].length ? KVS_REPORT_VMEXIT : query->report];
-
-      if (track->length > 0 && kvs_query_has_lane (query, i))
-        time += MAX (0, (double) (MIN (query->to, kvs_track_end (track, track->length - 1)) -
-                                  MAX (query->from, track->starts[0])));
+      subject->loose = g_strdup_printf ("vcpu %d cpu %d %s", ids->vcpu, ids->cpu, vm ? vm : "");
+      subject->exact = g_strdup_printf ("%d %d %s", ids->pid, ids->tid, subject->loose);
     }
-  return time / NS_PER_SECOND;
+  else if (kvs_grouping_has (grouping, KVS_BY_VM))
+    {
+      subject->loose = g_strdup_printf ("vm %s", vm ? vm : "");
+      subject->exact = g_strdup_printf ("%d %s", ids->pid, subject->loose);
+    }
+  else
+    *subject = (Subject){ .exact = g_strdup (""), .loose = g_strdup ("") };
+
+  known = g_hash_table_lookup (side->subjects, subject->exact);
+  if (known)
+    subject_free (subject);
+  else
+    g_hash_table_insert (side->subjects, subject->exact, known = subject);
+  g_hash_table_insert (side->by_pid, GINT_TO_POINTER (ids->pid), known);
+  return known;
 }
 
-static gboolean
-load_side (Side *side, const KvsGrouping *grouping, KvsJob *job, GError **error)
+static void
+side_init (Side *side, const KvsStatistics *statistics)
 {
-  if (!kvs_trace_require_seconds (side->query->trace, error))
-    return FALSE;
-  side->report = kvs_query_report (side->query, grouping, KVS_PERCENTILES_EXACT, job, error);
-  side->seconds = count_vcpu_seconds (side->query);
-  return side->report != NULL;
+  const guint n_owners = kvs_trace_count_owners (statistics->query->trace);
+
+  *side = (Side){
+    .statistics = statistics,
+    .subjects = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, subject_free),
+    .by_owner = g_new0 (Subject *, n_owners + 1),
+    .by_pid = g_hash_table_new (NULL, NULL),
+    .by_identity = g_hash_table_new (g_str_hash, g_str_equal),
+  };
+  for (guint owner = 0; owner < n_owners; owner++)
+    {
+      const double seconds = count_seconds (statistics->query, owner);
+
+      if (seconds < 0)
+        continue;
+      side->by_owner[owner] = add_subject (side, owner);
+      side->by_owner[owner]->seconds += seconds;
+    }
 }
 
-static const KvsCell *
-get_cell (const Side *side, const char *column)
+/* A subject that the other side does not have goes by its loose name, unless it shares that. */
+static void
+choose_identities (Side *side, const Side *other)
 {
-  static const KvsCell empty = { KVS_CELL_EMPTY };
+  g_autoptr (GHashTable) counts = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GList) subjects = g_hash_table_get_values (side->subjects);
 
-  return side->row == NO_ROW ? &empty
-                             : kvs_table_get_cell (side->report, side->row,
-                                                   kvs_table_find_column (side->report, column));
+  for (const GList *link = subjects; link; link = link->next)
+    {
+      const Subject *subject = link->data;
+
+      if (!g_hash_table_contains (other->subjects, subject->exact))
+        g_hash_table_insert (
+            counts, subject->loose,
+            GUINT_TO_POINTER (GPOINTER_TO_UINT (g_hash_table_lookup (counts, subject->loose)) + 1));
+    }
+  for (const GList *link = subjects; link; link = link->next)
+    {
+      Subject *subject = link->data;
+      const gboolean is_loose =
+          !g_hash_table_contains (other->subjects, subject->exact) &&
+          GPOINTER_TO_UINT (g_hash_table_lookup (counts, subject->loose)) == 1;
+
+      subject->identity = is_loose ? subject->loose : subject->exact;
+      g_hash_table_insert (side->by_identity, (gpointer) subject->identity, subject);
+    }
 }
 
 static const char *
-get_name (const Side *side)
+get_subject_identity (const Side *side, const KvsGroupKey *key)
 {
-  const char *name = get_cell (side, "name")->text;
+  const Subject *subject = NULL;
 
-  return name ? name : "";
+  if (kvs_group_key_has (key, KVS_BY_VCPU))
+    subject = side->by_owner[key->owner];
+  else if (kvs_group_key_has (key, KVS_BY_VM))
+    subject = g_hash_table_lookup (side->by_pid, GINT_TO_POINTER (key->pid));
+  return subject ? subject->identity : "";
 }
 
-static double
-get_rate (const Side *side)
+/* Groups of the two sides belong together if this is the same. */
+static char *
+identify_group (const Side *side, const KvsGroupKey *key)
 {
-  return side->seconds > 0 ? (double) (get_cell (side, "samples")->integer +
-                                       get_cell (side, "unpaired")->integer) /
-                                 side->seconds
-                           : NAN;
-}
+  const KvsQuery *query = side->statistics->query;
+  const guint32 terms[] = { key->reason, key->detail, key->ending, key->handler };
+  const char *device =
+      kvs_names_get_device (query->names, kvs_trace_get_term (query->trace, key->device));
+  GString *identity = g_string_new (NULL);
 
-static void
-put_change (KvsTable *table, double before, double after)
-{
-  kvs_table_put_real (table, before > 0 ? 100 * (after - before) / before : NAN);
-}
-
-static void
-put_durations (KvsTable *table, const KvsCell *before, const KvsCell *after)
-{
-  kvs_table_put_integer_if (table, before->state == KVS_CELL_SET, before->integer);
-  kvs_table_put_integer_if (table, after->state == KVS_CELL_SET, after->integer);
-  put_change (table, (double) before->integer,
-              after->state == KVS_CELL_SET ? (double) after->integer : NAN);
-}
-
-static void
-add_row (KvsTable *table, const Side *before, const Side *after)
-{
-  const Side *named = before->row != NO_ROW ? before : after;
-  const KvsLink *source = kvs_table_get_row_data (named->report, named->row);
-  KvsLink *link = kvs_table_add_row (table);
-
-  *link = KVS_LINK_INIT;
-  link->reason = kvs_table_keep_text (table, source->reason);
-  link->detail = kvs_table_keep_text (table, source->detail);
-  link->device = kvs_table_keep_text (table, source->device);
-
-  kvs_table_put_text (table, get_cell (named, "name")->text);
-  kvs_table_put_integer (table, get_cell (before, "samples")->integer);
-  kvs_table_put_integer (table, get_cell (after, "samples")->integer);
-  kvs_table_put_real (table, get_rate (before));
-  kvs_table_put_real (table, get_rate (after));
-  put_change (table, get_rate (before), get_rate (after));
-  put_durations (table, get_cell (before, "mean_ns"), get_cell (after, "mean_ns"));
-  put_durations (table, get_cell (before, "p99_ns"), get_cell (after, "p99_ns"));
-  kvs_table_put_text (table, get_cell (named, "label")->text);
-}
-
-KvsTable *
-kvs_query_compare (const KvsQuery *before_query, const KvsQuery *after_query,
-                   const KvsGrouping *grouping, KvsJob *job, GError **error)
-{
-  g_autoptr (KvsTable) table =
-      kvs_table_new (columns, G_N_ELEMENTS (columns), FALSE, sizeof (KvsLink));
-  g_autoptr (GHashTable) after_rows = g_hash_table_new (g_str_hash, g_str_equal);
-  g_auto (Side) before = { before_query };
-  g_auto (Side) after = { after_query };
-  g_autofree gboolean *is_matched = NULL;
-  gpointer row;
-
-  if (!load_side (&before, grouping, job, error) || !load_side (&after, grouping, job, error))
-    return NULL;
-  is_matched = g_new0 (gboolean, kvs_table_get_n_rows (after.report) + 1);
-  for (after.row = 0; after.row < kvs_table_get_n_rows (after.report); after.row++)
-    g_hash_table_insert (after_rows, (gpointer) get_name (&after), GUINT_TO_POINTER (after.row));
-
-  for (before.row = 0; before.row < kvs_table_get_n_rows (before.report); before.row++)
+  g_string_printf (identity, "%" PRIx64 " %d %d %zu %s", key->pc, key->cpu, key->level,
+                   strlen (device), device);
+  for (guint i = 0; i < G_N_ELEMENTS (terms); i++)
     {
-      after.row = g_hash_table_steal_extended (after_rows, get_name (&before), NULL, &row)
-                      ? GPOINTER_TO_UINT (row)
-                      : NO_ROW;
-      if (after.row != NO_ROW)
-        is_matched[after.row] = TRUE;
-      add_row (table, &before, &after);
+      const char *name = kvs_trace_get_term (query->trace, terms[i])->description.name;
+
+      g_string_append_printf (identity, " %zu %s", strlen (name), name);
     }
-  before.row = NO_ROW;
-  for (after.row = 0; after.row < kvs_table_get_n_rows (after.report); after.row++)
-    if (!is_matched[after.row])
-      add_row (table, &before, &after);
-  return kvs_table_sort (table, kvs_table_find_column (table, "after_samples"), FALSE);
+  return g_string_free (g_string_append (identity, get_subject_identity (side, key)), FALSE);
+}
+
+static void
+find_rates (const Side sides[KVS_N_SIDES], KvsComparedGroup *row)
+{
+  const guint known = row->groups[KVS_BEFORE] ? KVS_BEFORE : KVS_AFTER;
+  const char *identity = get_subject_identity (&sides[known], &row->groups[known]->key);
+
+  for (guint i = 0; i < KVS_N_SIDES; i++)
+    {
+      const Subject *subject = g_hash_table_lookup (sides[i].by_identity, identity);
+      const KvsGroup *group = row->groups[i];
+
+      row->rates[i] =
+          subject && subject->seconds > 0
+              ? (double) (group ? group->count + group->n_unpaired : 0) / subject->seconds
+              : NAN;
+    }
+}
+
+static void
+match_groups (const Side sides[KVS_N_SIDES], GArray *rows)
+{
+  /* For the identity of each row that still lacks its group after, its index plus 1. */
+  g_autoptr (GHashTable) open_rows = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint side = 0; side < KVS_N_SIDES; side++)
+    for (guint i = 0; i < sides[side].statistics->groups->len; i++)
+      {
+        const KvsGroup *group = sides[side].statistics->groups->pdata[i];
+        g_autofree char *identity = identify_group (&sides[side], &group->key);
+        guint place =
+            side == KVS_AFTER ? GPOINTER_TO_UINT (g_hash_table_lookup (open_rows, identity)) : 0;
+
+        if (place == 0)
+          place = g_array_set_size (rows, rows->len + 1)->len;
+        g_array_index (rows, KvsComparedGroup, place - 1).groups[side] = group;
+        if (side == KVS_BEFORE)
+          g_hash_table_insert (open_rows, g_steal_pointer (&identity), GUINT_TO_POINTER (place));
+        else
+          g_hash_table_remove (open_rows, identity);
+      }
+  for (guint i = 0; i < rows->len; i++)
+    find_rates (sides, &g_array_index (rows, KvsComparedGroup, i));
+}
+
+KvsComparison *
+kvs_query_compare (const KvsQuery *before, const KvsQuery *after, const KvsGrouping *grouping,
+                   KvsJob *job, GError **error)
+{
+  const KvsQuery *const queries[KVS_N_SIDES] = { [KVS_BEFORE] = before, [KVS_AFTER] = after };
+  g_autoptr (KvsComparison) comparison = g_new0 (KvsComparison, 1);
+  Side sides[KVS_N_SIDES];
+
+  comparison->rows = g_array_new (FALSE, TRUE, sizeof (KvsComparedGroup));
+  for (guint i = 0; i < KVS_N_SIDES; i++)
+    {
+      if (!kvs_trace_require_seconds (queries[i]->trace, error))
+        return NULL;
+      comparison->sides[i] =
+          kvs_query_statistics (queries[i], grouping, KVS_PERCENTILES_EXACT, job, error);
+      if (!comparison->sides[i])
+        return NULL;
+    }
+  for (guint i = 0; i < KVS_N_SIDES; i++)
+    side_init (&sides[i], comparison->sides[i]);
+  choose_identities (&sides[KVS_BEFORE], &sides[KVS_AFTER]);
+  choose_identities (&sides[KVS_AFTER], &sides[KVS_BEFORE]);
+  match_groups (sides, comparison->rows);
+  for (guint i = 0; i < KVS_N_SIDES; i++)
+    side_clear (&sides[i]);
+  return g_steal_pointer (&comparison);
+}
+
+void
+kvs_comparison_free (KvsComparison *comparison)
+{
+  for (guint i = 0; i < KVS_N_SIDES; i++)
+    g_clear_pointer (&comparison->sides[i], kvs_statistics_free);
+  g_array_unref (comparison->rows);
+  g_free (comparison);
 }

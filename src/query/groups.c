@@ -7,26 +7,24 @@
 
 #define SPANS_PER_CHECK (256 * KVS_BLOCK_SPANS)
 
-static guint
-hash_key (gconstpointer data)
-{
-  const KvsGroupKey *key = data;
-  guint64 hash = key->pc ^ (guintptr) key->device;
-  const guint32 parts[] = { key->reason, key->detail, key->lane, key->pid, key->cpu };
+/* Keys are compared as bytes. */
+G_STATIC_ASSERT (sizeof (KvsGroupKey) == 10 * sizeof (guint32) + sizeof (guint64));
 
-  for (guint i = 0; i < G_N_ELEMENTS (parts); i++)
-    hash = (hash ^ parts[i]) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+static guint
+hash_key (gconstpointer key)
+{
+  guint64 words[sizeof (KvsGroupKey) / sizeof (guint64)], hash = 0;
+
+  memcpy (words, key, sizeof words);
+  for (guint i = 0; i < G_N_ELEMENTS (words); i++)
+    hash = ((hash << 32 | hash >> 32) ^ words[i]) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
   return hash >> 32;
 }
 
 static gboolean
 keys_equal (gconstpointer a, gconstpointer b)
 {
-  const KvsGroupKey *left = a, *right = b;
-
-  return left->pc == right->pc && left->device == right->device && left->reason == right->reason &&
-         left->detail == right->detail && left->lane == right->lane && left->pid == right->pid &&
-         left->cpu == right->cpu;
+  return memcmp (a, b, sizeof (KvsGroupKey)) == 0;
 }
 
 static gboolean
@@ -36,16 +34,17 @@ is_by (const KvsGroups *groups, KvsBy by)
 }
 
 void
-kvs_groups_init (KvsGroups *groups, const KvsQuery *query, guint by)
+kvs_groups_init (KvsGroups *groups, const KvsQuery *query, const KvsGrouping *grouping)
 {
   *groups = (KvsGroups){
-    .by = by,
     .groups = g_ptr_array_new_with_free_func (g_free),
     .by_key = g_hash_table_new (hash_key, keys_equal),
     .devices = g_hash_table_new (g_str_hash, g_str_equal),
-    .by_class = g_new0 (KvsGroup *, query->trace->n_classes + 1),
+    .by_class = g_new0 (KvsGroup *, kvs_trace_count_classes (query->trace) + 1),
     .cached_classes = g_array_new (FALSE, FALSE, sizeof (guint32)),
   };
+  for (guint i = 0; i < grouping->n_keys; i++)
+    groups->by |= 1U << grouping->keys[i];
   groups->is_by_span = is_by (groups, KVS_BY_PC) || is_by (groups, KVS_BY_CPU);
   kvs_matcher_init (&groups->matcher, query);
 }
@@ -64,7 +63,7 @@ kvs_groups_clear (KvsGroups *groups)
 }
 
 KvsIndexRange
-kvs_groups_enter_lane (KvsGroups *groups, guint lane)
+kvs_groups_enter_owner (KvsGroups *groups, guint owner)
 {
   const KvsQuery *query = groups->matcher.query;
 
@@ -74,44 +73,58 @@ kvs_groups_enter_lane (KvsGroups *groups, guint lane)
         groups->by_class[g_array_index (groups->cached_classes, guint32, i)] = NULL;
       g_array_set_size (groups->cached_classes, 0);
     }
-  groups->lane = lane;
-  return kvs_query_get_range (query, lane, &query->trace->lanes[lane].tracks[query->report]);
+  groups->owner = owner;
+  return kvs_query_find_spans (query, owner, query->kind);
 }
 
-static const char *
-intern_device (KvsGroups *groups, const KvsClass *class)
+static guint32
+find_device (KvsGroups *groups, guint32 detail)
 {
   const KvsQuery *query = groups->matcher.query;
-  const char *device = kvs_names_get_device (query->names, &query->trace->details[class->detail]);
-  const char *known = g_hash_table_lookup (groups->devices, device);
+  const char *device =
+      kvs_names_get_device (query->names, kvs_trace_get_term (query->trace, detail));
+  gpointer first;
 
-  if (!known)
-    g_hash_table_add (groups->devices, (gpointer) device);
-  return known ? known : device;
+  if (!g_hash_table_lookup_extended (groups->devices, device, NULL, &first))
+    g_hash_table_insert (groups->devices, (gpointer) device, first = GUINT_TO_POINTER (detail));
+  return GPOINTER_TO_UINT (first);
+}
+
+static guint64
+get_pc (const KvsGroups *groups, const KvsBlock *block, guint32 position)
+{
+  return block->pcs ? block->pcs[position]
+                    : kvs_trace_get_pc (groups->matcher.trace,
+                                        (KvsSpanRef){ .owner = groups->owner,
+                                                      .kind = groups->matcher.query->kind,
+                                                      .index = block->first + position });
 }
 
 KvsGroup *
-kvs_groups_look_up (KvsGroups *groups, guint32 class_id, guint32 index)
+kvs_groups_look_up (KvsGroups *groups, const KvsBlock *block, guint32 position)
 {
   const KvsTrace *trace = groups->matcher.trace;
-  const KvsClass *class = &trace->classes[class_id];
-  const KvsLane *lane = &trace->lanes[groups->lane];
-  guint report = groups->matcher.query->report;
-  KvsGroupKey key = {
-    .pc = is_by (groups, KVS_BY_PC) ? kvs_lane_get_pc (trace, lane, report, index) : KVS_ABSENT,
-    .device = is_by (groups, KVS_BY_DEVICE) ? intern_device (groups, class) : NULL,
+  const guint32 class_id = block->classes[position];
+  const KvsClass *class = &groups->matcher.classes[class_id];
+  const KvsGroupKey key = {
+    .by = groups->by,
     .reason = is_by (groups, KVS_BY_REASON) ? class->reason : 0,
     .detail = is_by (groups, KVS_BY_DETAIL) ? class->detail : 0,
-    .lane = is_by (groups, KVS_BY_VCPU) ? (gint32) groups->lane : KVS_UNKNOWN,
-    .pid = is_by (groups, KVS_BY_VM) ? lane->pid : KVS_UNKNOWN,
-    .cpu = is_by (groups, KVS_BY_CPU) ? kvs_track_cpu (&lane->tracks[report], index) : KVS_UNKNOWN,
+    .device = is_by (groups, KVS_BY_DEVICE) ? find_device (groups, class->detail) : 0,
+    .ending = is_by (groups, KVS_BY_ENDING) ? class->ending : 0,
+    .handler = is_by (groups, KVS_BY_HANDLER) ? class->handler : 0,
+    .pc = is_by (groups, KVS_BY_PC) ? get_pc (groups, block, position) : 0,
+    .owner = is_by (groups, KVS_BY_VCPU) ? (gint32) groups->owner : 0,
+    .pid = is_by (groups, KVS_BY_VM) ? kvs_trace_get_owner (trace, groups->owner)->pid : 0,
+    .cpu = is_by (groups, KVS_BY_CPU) ? kvs_block_get_cpu (block, position) : 0,
+    .level = is_by (groups, KVS_BY_LEVEL) ? kvs_class_get_level (class, trace) : 0,
   };
   KvsGroup *group = g_hash_table_lookup (groups->by_key, &key);
 
   if (!group)
     {
       group = g_new (KvsGroup, 1);
-      *group = (KvsGroup){ key, .min = G_MAXUINT64, .reason = class->reason };
+      *group = (KvsGroup){ .key = key, .longest_class = class_id, .number = groups->groups->len };
       g_ptr_array_add (groups->groups, group);
       g_hash_table_add (groups->by_key, group);
     }
@@ -124,24 +137,24 @@ kvs_groups_look_up (KvsGroups *groups, guint32 class_id, guint32 index)
 }
 
 static void
-add_range (KvsGroups *groups, guint32 first, guint32 end)
+add_range (KvsGroups *groups, KvsIndexRange range)
 {
   const KvsMatcher *matcher = &groups->matcher;
-  const KvsLane *lane = &matcher->trace->lanes[groups->lane];
-  KvsTotalsIter iter = kvs_track_iterate (&lane->tracks[matcher->query->report], first, end,
-                                          !matcher->needs_spans && !groups->is_by_span);
-  KvsTotals totals;
+  const guint owner = groups->owner, kind = matcher->query->kind;
+  KvsTotalsIter iter = kvs_track_iterate (kvs_trace_get_track (matcher->trace, owner, kind), range,
+                                          matcher->needs_spans || groups->is_by_span);
 
-  while (kvs_totals_iter_next (&iter, &totals))
+  for (KvsTotals totals; kvs_totals_iter_next (&iter, &totals);)
     {
-      const KvsClass *class = &matcher->trace->classes[totals.class_id];
+      const guint32 position = totals.longest - iter.block.first;
       KvsGroup *group;
 
-      if (!matcher->classes[totals.class_id] ||
-          (matcher->needs_spans && !kvs_matcher_accepts_values (matcher, lane, totals.longest)))
+      if (!matcher->accepts[totals.class_id] ||
+          (matcher->needs_spans &&
+           !kvs_matcher_accepts_values (matcher, owner, &iter.block, position)))
         continue;
-      group = kvs_groups_find (groups, totals.class_id, totals.longest);
-      if (G_UNLIKELY (class->state == KVS_STATE_UNPAIRED))
+      group = kvs_groups_find (groups, totals.class_id, &iter.block, position);
+      if (G_UNLIKELY (matcher->classes[totals.class_id].state == KVS_STATE_UNPAIRED))
         {
           group->n_unpaired += totals.count;
           continue;
@@ -149,27 +162,29 @@ add_range (KvsGroups *groups, guint32 first, guint32 end)
       if (G_UNLIKELY (totals.max > group->max || group->count == 0))
         {
           group->max = totals.max;
-          group->longest = (KvsExitRef){ groups->lane, totals.longest };
-          group->reason = class->reason;
+          group->longest = (KvsSpanRef){ .owner = owner, .kind = kind, .index = totals.longest };
+          group->longest_class = totals.class_id;
         }
+      group->min = group->count ? MIN (group->min, totals.min) : totals.min;
       group->count += totals.count;
       group->total += totals.total;
       group->squares += totals.squares;
-      group->min = MIN (group->min, totals.min);
     }
 }
 
 gboolean
 kvs_groups_add_up (KvsGroups *groups, KvsJob *job, GError **error)
 {
-  for (guint lane = 0; lane < groups->matcher.trace->n_lanes; lane++)
+  for (guint owner = 0; owner < kvs_trace_count_owners (groups->matcher.trace); owner++)
     {
-      KvsIndexRange range = kvs_groups_enter_lane (groups, lane);
+      const KvsIndexRange range = kvs_groups_enter_owner (groups, owner);
 
-      for (guint32 first = range.first, end; first < range.end; first = end)
+      for (KvsIndexRange piece = { .end = range.first }; piece.end < range.end;)
         {
-          end = MIN (range.end, (first / SPANS_PER_CHECK + 1) * SPANS_PER_CHECK);
-          add_range (groups, first, end);
+          piece.first = piece.end;
+          piece.end =
+              MIN (range.end, (piece.first / SPANS_PER_CHECK + (guint64) 1) * SPANS_PER_CHECK);
+          add_range (groups, piece);
           if (groups->groups->len > KVS_MAX_KEYS)
             return kvs_fail (error, KVS_ERROR_LIMIT,
                              _ ("The table would have more rows than the limit of %d. Choose a "

@@ -1,70 +1,40 @@
 #pragma once
 
 #include "query/matcher.h"
-#include "query/report.h"
+#include "query/statistics.h"
 
-/* Sorts a query's spans into the groups that become a report's rows. */
-
-#define KVS_N_PERCENTILES 4
-
-/* What the grouping leaves out is 0, or KVS_UNKNOWN, or KVS_ABSENT. */
-typedef struct
-{
-  guint64 pc;
-  const char *device; /* interned among the groups */
-  guint32 reason;
-  guint32 detail;
-  gint32 lane;
-  gint32 pid;
-  gint32 cpu;
-} KvsGroupKey;
-
-typedef struct
-{
-  KvsGroupKey key;
-  guint64 count;
-  guint64 n_unpaired;
-  guint64 total;
-  guint64 min;
-  guint64 max;
-  double squares;
-  KvsExitRef longest; /* in the report's track */
-  guint32 reason;     /* that of the longest */
-  guint64 percentiles[KVS_N_PERCENTILES];
-  struct _KvsSelector *selector; /* percentiles.c's, while it runs */
-} KvsGroup;
-
+/* Sorts a query's spans into the groups of its statistics. */
 typedef struct
 {
   KvsMatcher matcher;
-  guint by; /* 1 << KvsBy */
+  guint by; /* It has the bit 1 << KvsBy for each key. */
   GPtrArray *groups;
   GHashTable *by_key;
-  GHashTable *devices;
-  /* The current lane's groups by class, where the class decides. */
-  gboolean is_by_span;
-  guint lane;
+  GHashTable *devices; /* The first detail that was met of each device, by the device's name. */
+  gboolean is_by_span; /* A key is one that no class decides. */
+  guint owner;
+  /* The current owner's groups by class, unless is_by_span, and the classes that have one. */
   KvsGroup **by_class;
   GArray *cached_classes;
 } KvsGroups;
 
-void kvs_groups_init (KvsGroups *groups, const KvsQuery *query, guint by);
+void kvs_groups_init (KvsGroups *groups, const KvsQuery *query, const KvsGrouping *grouping);
 void kvs_groups_clear (KvsGroups *groups);
 
-/* Gives the range of the lane's spans, and readies kvs_groups_find () for them. */
-KvsIndexRange kvs_groups_enter_lane (KvsGroups *groups, guint lane);
-KvsGroup *kvs_groups_look_up (KvsGroups *groups, guint32 class_id, guint32 index);
+/* Returns the range of the owner's spans, and readies kvs_groups_find () for them. */
+KvsIndexRange kvs_groups_enter_owner (KvsGroups *groups, guint owner);
+KvsGroup *kvs_groups_look_up (KvsGroups *groups, const KvsBlock *block, guint32 position);
 
 static inline KvsGroup *
-kvs_groups_find (KvsGroups *groups, guint32 class_id, guint32 index)
+kvs_groups_find (KvsGroups *groups, guint32 class_id, const KvsBlock *block, guint32 position)
 {
   return G_LIKELY (groups->by_class[class_id]) ? groups->by_class[class_id]
-                                               : kvs_groups_look_up (groups, class_id, index);
+                                               : kvs_groups_look_up (groups, block, position);
 }
 
-/* Counts, sums and extremes. */
+/* Finds the counts, the sums and the extremes. */
 gboolean kvs_groups_add_up (KvsGroups *groups, KvsJob *job, GError **error);
-/* percentiles.c; after adding up. */
+/* This is in percentiles.c, and needs the counts. */
 gboolean kvs_groups_find_percentiles (KvsGroups *groups, KvsJob *job, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (KvsGroups, kvs_groups_clear)

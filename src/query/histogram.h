@@ -18,5 +18,3 @@ guint64 kvs_histogram_bin_start (guint bin);
 
 gboolean kvs_query_histogram (const KvsQuery *query, KvsHistogram *histogram, KvsJob *job,
                               GError **error);
-/* A row per bin: from_ns, to_ns, samples, samples_pct. Its rows have no data. */
-KvsTable *kvs_histogram_to_table (const KvsHistogram *histogram, gboolean in_ticks);

@@ -2,6 +2,15 @@
 
 #include <string.h>
 
+/* What a query makes of one term, in each of the places where a class may have it. */
+enum
+{
+  TERM_PASSES_AS_REASON = 1 << 0,
+  TERM_PASSES_AS_DETAIL = 1 << 1,
+  TERM_PASSES_AS_ENDING = 1 << 2,
+  TERM_IS_FOUND = 1 << 3,
+};
+
 static gboolean
 equals (const char *text, const char *wanted)
 {
@@ -15,10 +24,17 @@ contains (const char *text, const char *part)
 }
 
 static gboolean
+is_named (const KvsDescription *term, const char *wanted)
+{
+  return !wanted || equals (term->name, wanted) || equals (term->alias, wanted) ||
+         equals (term->label, wanted);
+}
+
+static gboolean
 is_detail_named (const KvsQuery *query, const KvsTerm *detail)
 {
   const char *name = detail->description.name;
-  gsize length = strlen (query->detail);
+  const gsize length = strlen (query->detail);
 
   return equals (name, query->detail) ||
          equals (kvs_names_get_label (query->names, detail), query->detail) ||
@@ -26,164 +42,207 @@ is_detail_named (const KvsQuery *query, const KvsTerm *detail)
           name[length] == ':');
 }
 
-enum
+static gboolean
+passes_as_detail (const KvsQuery *query, const KvsTerm *detail)
 {
-  TERM_ACCEPTED = 1 << 0,
-  TERM_FOUND = 1 << 1
-};
+  const guint32 served = query->key.device;
 
-static guint8
-judge_reason (const KvsQuery *query, const KvsDescription *reason)
+  if ((query->detail && !is_detail_named (query, detail)) ||
+      (query->device && !equals (kvs_names_get_device (query->names, detail), query->device)))
+    return FALSE;
+  return !kvs_group_key_has (&query->key, KVS_BY_DEVICE) ||
+         (served != KVS_NO_SUCH_TERM &&
+          g_str_equal (
+              kvs_names_get_device (query->names, detail),
+              kvs_names_get_device (query->names, kvs_trace_get_term (query->trace, served))));
+}
+
+static gboolean
+passes_as_ending (const KvsQuery *query, const KvsTerm *term)
 {
-  const char *wanted = query->reason, *search = query->search;
-  gboolean is_named = !wanted || equals (reason->name, wanted) || equals (reason->alias, wanted) ||
-                      equals (reason->label, wanted);
-  gboolean is_found = !search || contains (reason->name, search) ||
-                      contains (reason->alias, search) || contains (reason->label, search);
+  const gboolean is_ending = term->key.kind == KVS_KEY_ENDING;
 
-  return (is_named && !(query->no_idle && reason->is_idle) ? TERM_ACCEPTED : 0) |
-         (is_found ? TERM_FOUND : 0);
+  if (equals (query->ending, "any"))
+    return is_ending;
+  if (equals (query->ending, "fatal"))
+    return is_ending && kvs_ending_is_fatal (kvs_ending_from_value (term->key.value));
+  return is_named (&term->description, query->ending);
+}
+
+static gboolean
+is_found (const KvsQuery *query, const KvsTerm *term)
+{
+  const char *search = query->search;
+
+  return !search || contains (term->description.name, search) ||
+         contains (term->description.alias, search) ||
+         contains (kvs_names_get_label (query->names, term), search) ||
+         contains (kvs_names_get_device (query->names, term), search);
 }
 
 static guint8
-judge_detail (const KvsQuery *query, const KvsTerm *detail)
+judge_term (const KvsQuery *query, const KvsTerm *term)
 {
-  const char *search = query->search;
-  gboolean is_named =
-      (!query->detail || is_detail_named (query, detail)) &&
-      (!query->device || equals (kvs_names_get_device (query->names, detail), query->device));
-  gboolean is_found = search && (contains (detail->description.name, search) ||
-                                 contains (kvs_names_get_label (query->names, detail), search) ||
-                                 contains (kvs_names_get_device (query->names, detail), search));
+  return (is_named (&term->description, query->reason) ? TERM_PASSES_AS_REASON : 0) |
+         (passes_as_detail (query, term) ? TERM_PASSES_AS_DETAIL : 0) |
+         (passes_as_ending (query, term) ? TERM_PASSES_AS_ENDING : 0) |
+         (is_found (query, term) ? TERM_IS_FOUND : 0);
+}
 
-  return (is_named ? TERM_ACCEPTED : 0) | (is_found ? TERM_FOUND : 0);
+static gboolean
+has_terms (const KvsClass *class, const guint8 *verdicts)
+{
+  return (verdicts[class->reason] & TERM_PASSES_AS_REASON) &&
+         (verdicts[class->detail] & TERM_PASSES_AS_DETAIL) &&
+         (verdicts[class->ending] & TERM_PASSES_AS_ENDING) &&
+         ((verdicts[class->reason] | verdicts[class->detail] | verdicts[class->ending] |
+           verdicts[class->handler]) &
+          TERM_IS_FOUND);
+}
+
+static gboolean
+has_key (const KvsClass *class, const KvsQuery *query)
+{
+  const KvsGroupKey *key = &query->key;
+
+  return (!kvs_group_key_has (key, KVS_BY_REASON) || class->reason == key->reason) &&
+         (!kvs_group_key_has (key, KVS_BY_DETAIL) || class->detail == key->detail) &&
+         (!kvs_group_key_has (key, KVS_BY_ENDING) || class->ending == key->ending) &&
+         (!kvs_group_key_has (key, KVS_BY_HANDLER) || class->handler == key->handler) &&
+         (!kvs_group_key_has (key, KVS_BY_LEVEL) ||
+          kvs_class_get_level (class, query->trace) == key->level);
 }
 
 void
 kvs_matcher_init (KvsMatcher *matcher, const KvsQuery *query)
 {
   const KvsTrace *trace = query->trace;
-  gboolean limits_duration = query->min_duration > 0 || query->max_duration < KVS_MAX_DURATION;
-  g_autofree guint8 *reasons = g_new (guint8, trace->n_reasons);
-  g_autofree guint8 *details = g_new (guint8, trace->n_details);
+  const guint n_classes = kvs_trace_count_classes (trace), n_terms = kvs_trace_count_terms (trace);
+  const gboolean limits_duration =
+      query->min_duration > 0 || query->max_duration < KVS_MAX_DURATION;
+  const gboolean no_idle = query->no_idle && !(kvs_trace_get_kind (trace, query->kind)->flags &
+                                               KVS_KIND_SURVIVES_NO_IDLE);
+  g_autofree guint8 *verdicts = g_new (guint8, n_terms);
 
-  *matcher = (KvsMatcher){ query, trace, g_new0 (guint8, trace->n_classes + 1),
-                           limits_duration || query->cpus || query->pc != KVS_ABSENT };
-  for (guint i = 0; i < trace->n_reasons; i++)
-    reasons[i] = judge_reason (query, &trace->reasons[i].description);
-  for (guint i = 0; i < trace->n_details; i++)
-    details[i] = judge_detail (query, &trace->details[i]);
-  for (guint i = 0; i < trace->n_classes; i++)
+  *matcher = (KvsMatcher){
+    .query = query,
+    .trace = trace,
+    .classes = kvs_trace_get_classes (trace),
+    .accepts = g_new0 (guint8, n_classes + 1),
+    .needs_spans = limits_duration || query->cpus || query->pc != KVS_ABSENT ||
+                   kvs_group_key_has (&query->key, KVS_BY_CPU) ||
+                   kvs_group_key_has (&query->key, KVS_BY_PC),
+  };
+  for (guint32 id = 0; id < n_terms; id++)
+    verdicts[id] = judge_term (query, kvs_trace_get_term (trace, id));
+  for (guint32 id = 0; id < n_classes; id++)
     {
-      const KvsClass *class = &trace->classes[i];
-      guint8 reason = reasons[class->reason], detail = details[class->detail];
+      const KvsClass *class = &matcher->classes[id];
 
-      matcher->classes[i] = (reason & detail & TERM_ACCEPTED) && ((reason | detail) & TERM_FOUND) &&
-                            class->state != KVS_STATE_ENTRY &&
-                            !(class->state == KVS_STATE_UNPAIRED && limits_duration);
+      matcher->accepts[id] = has_terms (class, verdicts) && has_key (class, query) &&
+                             class->state != KVS_STATE_ENTRY &&
+                             !(class->state == KVS_STATE_UNPAIRED && limits_duration) &&
+                             !(class->is_idle && no_idle) &&
+                             !(class->is_doubtful && query->no_doubtful) &&
+                             (!query->levels || (query->levels >> class->level & 1));
     }
 }
 
 void
 kvs_matcher_clear (KvsMatcher *matcher)
 {
-  g_clear_pointer (&matcher->classes, g_free);
+  g_clear_pointer (&matcher->accepts, g_free);
 }
 
 /* A span that begins as an exit ends is not part of it, unless the clock is too coarse to tell. */
 static gboolean
-overlap (const KvsTrack *exits, guint32 exit, const KvsTrack *spans, guint32 span)
+holds (const KvsSpan *exit, const KvsSpan *span)
 {
-  gint64 exit_start = exits->starts[exit], exit_end = kvs_track_end (exits, exit);
-  gint64 start = spans->starts[span], end = kvs_track_end (spans, span);
-
-  return (start < exit_end && end > exit_start) || (start >= exit_start && end <= exit_end);
+  return (span->start < exit->end && span->end > exit->start) ||
+         (span->start >= exit->start && span->end <= exit->end);
 }
 
 gboolean
-kvs_lane_find_holder (const KvsTrace *trace, const KvsLane *lane, guint report, guint32 index,
-                      guint32 *exit_index)
+kvs_trace_find_holder (const KvsTrace *trace, KvsSpanRef ref, KvsSpanRef *found)
 {
-  const KvsTrack *exits = &lane->tracks[KVS_REPORT_VMEXIT], *spans = &lane->tracks[report];
+  const KvsTrack *exits = kvs_trace_get_track (trace, ref.owner, KVS_KIND_EXITS);
+  KvsSpan span;
 
-  *exit_index = index;
-  if (report == KVS_REPORT_VMEXIT)
-    return TRUE;
-  for (guint32 i = kvs_track_search_end (exits, spans->starts[index]);
-       i < exits->length && exits->starts[i] <= kvs_track_end (spans, index); i++)
-    if (trace->classes[exits->classes[i]].state != KVS_STATE_ENTRY &&
-        overlap (exits, i, spans, index))
-      {
-        *exit_index = i;
-        return TRUE;
-      }
+  if (ref.kind == KVS_KIND_EXITS)
+    {
+      *found = ref;
+      return TRUE;
+    }
+  span = kvs_trace_get_span (trace, ref);
+  for (guint32 i = kvs_track_search_end (exits, span.start); i < kvs_track_get_length (exits); i++)
+    {
+      const KvsSpan exit = kvs_track_get_span (exits, i);
+
+      if (exit.start > span.end)
+        break;
+      if (kvs_trace_get_classes (trace)[exit.class_id].state != KVS_STATE_ENTRY &&
+          holds (&exit, &span))
+        {
+          *found = (KvsSpanRef){ .owner = ref.owner, .kind = KVS_KIND_EXITS, .index = i };
+          return TRUE;
+        }
+    }
   return FALSE;
 }
 
 guint64
-kvs_lane_get_pc (const KvsTrace *trace, const KvsLane *lane, guint report, guint32 index)
+kvs_trace_get_pc (const KvsTrace *trace, KvsSpanRef span)
 {
-  return kvs_lane_find_holder (trace, lane, report, index, &index)
-             ? lane->tracks[KVS_REPORT_VMEXIT].pcs[index]
-             : KVS_ABSENT;
+  if (!(kvs_trace_get_kind (trace, span.kind)->flags & KVS_KIND_HAS_PCS) &&
+      !kvs_trace_find_holder (trace, span, &span))
+    return KVS_ABSENT;
+  return kvs_trace_get_span (trace, span).pc;
 }
 
 gboolean
-kvs_matcher_accepts_values (const KvsMatcher *matcher, const KvsLane *lane, guint32 index)
+kvs_matcher_accepts_values (const KvsMatcher *matcher, guint owner, const KvsBlock *block,
+                            guint32 position)
 {
   const KvsQuery *query = matcher->query;
-  const KvsTrack *track = &lane->tracks[query->report];
-  guint64 duration = kvs_track_duration (track, index);
+  const KvsGroupKey *key = &query->key;
+  const guint64 duration = kvs_block_get_duration (block, position);
+  const gint32 cpu = kvs_block_get_cpu (block, position);
+  guint64 pc;
 
-  return duration >= query->min_duration && duration <= query->max_duration &&
-         (!query->cpus || kvs_query_list_allows (query->cpus, kvs_track_cpu (track, index))) &&
-         (query->pc == KVS_ABSENT ||
-          query->pc == kvs_lane_get_pc (matcher->trace, lane, query->report, index));
-}
-
-gboolean
-kvs_matcher_accepts_exit (const KvsMatcher *matcher, const KvsLane *lane, guint32 index)
-{
-  const KvsTrack *exits = &lane->tracks[KVS_REPORT_VMEXIT],
-                 *spans = &lane->tracks[matcher->query->report];
-
-  if (spans == exits)
-    return kvs_matcher_accepts_span (matcher, lane, exits, index);
-  if (matcher->trace->classes[exits->classes[index]].state == KVS_STATE_ENTRY)
+  if (duration < query->min_duration || duration > query->max_duration ||
+      (query->cpus && !kvs_query_list_allows (query->cpus, cpu)) ||
+      (kvs_group_key_has (key, KVS_BY_CPU) && cpu != key->cpu))
     return FALSE;
-  for (guint32 i = kvs_track_search_end (spans, exits->starts[index]);
-       i < spans->length && spans->starts[i] <= kvs_track_end (exits, index); i++)
-    if (overlap (exits, index, spans, i) && kvs_matcher_accepts_span (matcher, lane, spans, i))
-      return TRUE;
-  return FALSE;
+  if (query->pc == KVS_ABSENT && !kvs_group_key_has (key, KVS_BY_PC))
+    return TRUE;
+  pc = block->pcs
+           ? block->pcs[position]
+           : kvs_trace_get_pc (matcher->trace, (KvsSpanRef){ .owner = owner,
+                                                             .kind = query->kind,
+                                                             .index = block->first + position });
+  return (query->pc == KVS_ABSENT || pc == query->pc) &&
+         (!kvs_group_key_has (key, KVS_BY_PC) || pc == key->pc);
 }
 
 gboolean
-kvs_matcher_may_accept_block (const KvsMatcher *matcher, const KvsTrack *exits, guint32 index,
-                              guint64 duration)
+kvs_matcher_accepts_holder (const KvsMatcher *matcher, guint owner, const KvsSpan *exit)
 {
-  const KvsBlock *block = index / KVS_BLOCK_SPANS < exits->length / KVS_BLOCK_SPANS
-                              ? &exits->blocks[index / KVS_BLOCK_SPANS]
-                              : NULL;
-  gboolean is_about_exits = matcher->query->report == KVS_REPORT_VMEXIT;
+  const KvsTrack *track = kvs_trace_get_track (matcher->trace, owner, matcher->query->kind);
+  KvsIndexRange range;
 
-  if (!block || block->n_totals == 0)
-    return TRUE;
-  if (is_about_exits)
-    duration = MAX (duration, matcher->query->min_duration);
-  for (const KvsTotals *totals = exits->totals + block->first_totals,
-                       *end = totals + block->n_totals;
-       totals < end; totals++)
-    if (totals->max >= duration && (!is_about_exits || matcher->classes[totals->class_id]))
-      return TRUE;
+  if (matcher->classes[exit->class_id].state == KVS_STATE_ENTRY)
+    return FALSE;
+  range = (KvsIndexRange){ .first = kvs_track_search_end (track, exit->start),
+                           .end = kvs_track_get_length (track) };
+  for (KvsBlock block; kvs_track_take_block (track, &range, &block);)
+    for (guint32 i = 0; i < block.count; i++)
+      {
+        const KvsSpan span = kvs_block_get_span (&block, i);
+
+        if (span.start > exit->end)
+          return FALSE;
+        if (holds (exit, &span) && kvs_matcher_accepts_span (matcher, owner, &block, i))
+          return TRUE;
+      }
   return FALSE;
-}
-
-KvsIndexRange
-kvs_query_get_range (const KvsQuery *query, guint lane, const KvsTrack *track)
-{
-  if (query->from >= query->to || !kvs_query_has_lane (query, lane))
-    return (KvsIndexRange){ 0, 0 };
-  return (KvsIndexRange){ kvs_track_search (track, query->from),
-                          kvs_track_search (track, query->to) };
 }

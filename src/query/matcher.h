@@ -2,49 +2,58 @@
 
 #include "query/query.h"
 
-/* A query's conditions, with its names resolved, ready to be tried on spans. */
+/* A query's conditions with its names resolved, ready to be tried on spans. It leaves the range and
+ * the owners to the caller. */
 typedef struct
 {
   const KvsQuery *query;
   const KvsTrace *trace;
-  guint8 *classes;      /* whether each is accepted */
-  gboolean needs_spans; /* a span's class does not decide alone, so block totals are no use */
+  const KvsClass *classes;
+  guint8 *accepts;      /* By class. */
+  gboolean needs_spans; /* A span's class does not decide alone, so a block's totals are no use. */
 } KvsMatcher;
 
 void kvs_matcher_init (KvsMatcher *matcher, const KvsQuery *query);
 void kvs_matcher_clear (KvsMatcher *matcher);
 
-/* These leave the range and the lanes to the caller. */
+/* The conditions that no class decides. The block is of the query's kind. */
+gboolean kvs_matcher_accepts_values (const KvsMatcher *matcher, guint owner, const KvsBlock *block,
+                                     guint32 position);
 
-gboolean kvs_matcher_accepts_values (const KvsMatcher *matcher, const KvsLane *lane, guint32 index);
-
-/* A span of the query's report. */
 static inline gboolean
-kvs_matcher_accepts_span (const KvsMatcher *matcher, const KvsLane *lane, const KvsTrack *track,
-                          guint32 index)
+kvs_matcher_accepts_span (const KvsMatcher *matcher, guint owner, const KvsBlock *block,
+                          guint32 position)
 {
-  return matcher->classes[track->classes[index]] &&
-         (!matcher->needs_spans || kvs_matcher_accepts_values (matcher, lane, index));
+  return matcher->accepts[block->classes[position]] &&
+         (!matcher->needs_spans || kvs_matcher_accepts_values (matcher, owner, block, position));
 }
 
-gboolean kvs_matcher_accepts_exit (const KvsMatcher *matcher, const KvsLane *lane, guint32 index);
-/* Whether an exit of at least @duration in the block of @index may be accepted. */
-gboolean kvs_matcher_may_accept_block (const KvsMatcher *matcher, const KvsTrack *exits,
-                                       guint32 index, guint64 duration);
+/* Whether an exit holds one of the query's spans. */
+gboolean kvs_matcher_accepts_holder (const KvsMatcher *matcher, guint owner, const KvsSpan *exit);
 
-typedef struct
+/* The block is of @kind, which is the query's own or KVS_KIND_EXITS. */
+static inline gboolean
+kvs_matcher_accepts (const KvsMatcher *matcher, KvsTrackRef track, const KvsBlock *block,
+                     guint32 position)
 {
-  guint32 first;
-  guint32 end;
-} KvsIndexRange;
+  KvsSpan exit;
 
-/* The spans of @track, one of @lane's, in the query's range; none if the query leaves out the lane.
- */
-KvsIndexRange kvs_query_get_range (const KvsQuery *query, guint lane, const KvsTrack *track);
+  if (track.kind == matcher->query->kind)
+    return kvs_matcher_accepts_span (matcher, track.owner, block, position);
+  exit = kvs_block_get_span (block, position);
+  return kvs_matcher_accepts_holder (matcher, track.owner, &exit);
+}
 
-/* The exit in which a span of @report begins, or else the next one that it overlaps. */
-gboolean kvs_lane_find_holder (const KvsTrace *trace, const KvsLane *lane, guint report,
-                               guint32 index, guint32 *exit_index);
-guint64 kvs_lane_get_pc (const KvsTrace *trace, const KvsLane *lane, guint report, guint32 index);
+/* Finds the exit in which a span begins, or else the next one that it overlaps. */
+gboolean kvs_trace_find_holder (const KvsTrace *trace, KvsSpanRef span, KvsSpanRef *exit);
+/* The span's own guest address, or that of the exit which holds it, or KVS_ABSENT. */
+guint64 kvs_trace_get_pc (const KvsTrace *trace, KvsSpanRef span);
+
+/* A KvsLevel, or KVS_UNKNOWN where the trace cannot tell. */
+static inline gint32
+kvs_class_get_level (const KvsClass *class, const KvsTrace *trace)
+{
+  return kvs_trace_get_info (trace)->has_levels ? class->level : KVS_UNKNOWN;
+}
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (KvsMatcher, kvs_matcher_clear)

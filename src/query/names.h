@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/trace.h"
+#include "model/class.h"
 
 /* The user's own names for a guest's devices and code. Immutable: adding gives a new set. NULL is
  * the empty set. */

@@ -1,25 +1,31 @@
 #pragma once
 
 #include "model/trace.h"
-#include "output/table.h"
 
-#include <glib/gi18n.h>
+/* Adds up how the time of a vCPU's exits divides into parts. */
 
-/* The five parts of exit time, as the tables of vCPUs and of exits both show them. */
-
-#define KVS_PART_COLUMNS                                                                           \
-  { "kvm_ns", N_ ("In KVM"), KVS_COLUMN_DURATION },                                                \
-      { "vmm_ns", N_ ("In the VMM"), KVS_COLUMN_DURATION },                                        \
-      { "preempted_ns", N_ ("Preempted"), KVS_COLUMN_DURATION },                                   \
-      { "asleep_ns", N_ ("Asleep"), KVS_COLUMN_DURATION },                                         \
-  {                                                                                                \
-    "wakeup_ns", N_ ("Waking up"), KVS_COLUMN_DURATION                                             \
-  }
-
-static inline void
-kvs_table_put_parts (KvsTable *table, const KvsTrace *trace, gboolean is_timed,
-                     const guint64 *parts)
+/* Yields the totals of a track's spans, whose spans do not overlap, cut to a range of time. Of a
+ * span that is cut, only the totals' @total is less. */
+typedef struct
 {
-  for (guint part = 0; part < KVS_N_PARTS; part++)
-    kvs_table_put_integer_if (table, is_timed && trace->has_part[part], (gint64) parts[part]);
-}
+  KvsTotalsIter spans;
+  KvsRange range;
+  guint32 first_inside; /* An earlier span began before the range. */
+} KvsClippedIter;
+
+KvsClippedIter kvs_track_iterate_clipped (const KvsTrack *track, KvsRange range,
+                                          gboolean is_by_span);
+gboolean kvs_clipped_iter_next (KvsClippedIter *iter, KvsTotals *totals);
+
+/* Adds to @parts the time within @range of the owner's spans whose class @accepts has, or of all
+ * with NULL. The two parts that the others leave, KVS_PART_KVM and KVS_PART_POLL, stay as they
+ * are. */
+
+/* The parts of an exit, the host's handlers and throttling. */
+void kvs_add_exit_parts (const KvsTrace *trace, guint owner, KvsRange range, const guint8 *accepts,
+                         guint64 parts[KVS_N_PARTS]);
+/* The parts of a halt. */
+void kvs_add_halt_parts (const KvsTrace *trace, guint owner, KvsRange range, const guint8 *accepts,
+                         guint64 parts[KVS_N_PARTS]);
+/* Fills in those two, from the lengths of the exits and of the halts that @parts is about. */
+void kvs_complete_parts (guint64 parts[KVS_N_PARTS], guint64 exit_time, guint64 halt_time);

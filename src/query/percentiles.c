@@ -6,13 +6,14 @@
 #include "query/bins.h"
 #include "query/groups.h"
 
-#define SPANS_PER_CHECK (1 << 18)
 #define SUB_BITS 5
 #define N_BINS ((KVS_DURATION_BITS - SUB_BITS + 1) << SUB_BITS)
 /* A smaller group is gathered whole. */
 #define MIN_BINNED_COUNT (2 * N_BINS)
 
-static const guint permilles[KVS_N_PERCENTILES] = { 500, 900, 990, 999 };
+static const guint permilles[KVS_N_PERCENTILES] = {
+  [KVS_P50] = 500, [KVS_P90] = 900, [KVS_P99] = 990, [KVS_P999] = 999
+};
 
 typedef struct
 {
@@ -20,10 +21,10 @@ typedef struct
   gsize length;
 } Pile;
 
-typedef struct _KvsSelector
+typedef struct
 {
-  /* First the count of each bin, then the number of its pile + 1, or 0. NULL: all goes on pile 0.
-   */
+  /* At first each bin holds its count, and later the number of its pile plus 1, or 0. Without bins,
+   * all durations go on pile 0. */
   guint64 *bins;
   Pile piles[KVS_N_PERCENTILES];
   struct
@@ -31,10 +32,10 @@ typedef struct _KvsSelector
     guint pile;
     gsize rank;
   } wanted[KVS_N_PERCENTILES];
-} KvsSelector;
+} Selector;
 
 KVS_HOT_INLINE void
-visit_span (KvsSelector *selector, guint64 duration, gboolean gathers)
+visit_span (Selector *selector, guint64 duration, gboolean gathers)
 {
   guint64 pile = 1;
 
@@ -49,47 +50,49 @@ visit_span (KvsSelector *selector, guint64 duration, gboolean gathers)
 }
 
 KVS_HOT_INLINE void
-visit_range (KvsGroups *groups, gsize first, gsize end, gboolean gathers)
+visit_block (KvsGroups *groups, Selector *selectors, const KvsBlock block, gboolean gathers)
 {
   const KvsMatcher *matcher = &groups->matcher;
-  const KvsLane *lane = &matcher->trace->lanes[groups->lane];
-  const KvsTrack track = lane->tracks[matcher->query->report];
   KvsGroup *const *by_class = groups->by_class;
   const gboolean needs_spans = matcher->needs_spans;
 
-  for (gsize index = first; index < end; index++)
+  for (guint32 i = 0; i < block.count; i++)
     {
-      guint64 duration = kvs_track_duration (&track, index);
-      guint32 class_id = track.classes[index];
+      const guint64 duration = kvs_block_get_duration (&block, i);
+      const guint32 class_id = block.classes[i];
 
-      /* Only a class that is accepted has a group. */
+      /* Only a class that is accepted has a group, and only a timed span has a duration. */
       if (G_LIKELY (by_class[class_id] && duration > 0 && !needs_spans))
-        visit_span (by_class[class_id]->selector, duration, gathers);
-      else if (kvs_matcher_accepts_span (matcher, lane, &track, index) &&
-               (duration > 0 || matcher->trace->classes[class_id].state == KVS_STATE_TIMED))
-        visit_span (kvs_groups_find (groups, class_id, index)->selector, duration, gathers);
+        visit_span (&selectors[by_class[class_id]->number], duration, gathers);
+      else if (kvs_matcher_accepts_span (matcher, groups->owner, &block, i) &&
+               matcher->classes[class_id].state != KVS_STATE_UNPAIRED)
+        visit_span (&selectors[kvs_groups_find (groups, class_id, &block, i)->number], duration,
+                    gathers);
     }
 }
 
 KVS_HOT_INLINE gboolean
-visit_spans (KvsGroups *groups, gboolean gathers, KvsJob *job, GError **error)
+visit_spans (KvsGroups *groups, Selector *selectors, gboolean gathers, KvsJob *job, GError **error)
 {
-  for (guint i = 0; i < groups->matcher.trace->n_lanes; i++)
-    {
-      KvsIndexRange range = kvs_groups_enter_lane (groups, i);
+  const KvsQuery *query = groups->matcher.query;
 
-      for (gsize first = range.first; first < range.end; first += SPANS_PER_CHECK)
+  for (guint owner = 0; owner < kvs_trace_count_owners (query->trace); owner++)
+    {
+      const KvsTrack *track = kvs_trace_get_track (query->trace, owner, query->kind);
+      KvsIndexRange range = kvs_groups_enter_owner (groups, owner);
+
+      for (KvsBlock block; kvs_track_take_block (track, &range, &block);)
         {
           if (!kvs_job_check (job, error))
             return FALSE;
-          visit_range (groups, first, MIN (first + SPANS_PER_CHECK, range.end), gathers);
+          visit_block (groups, selectors, block, gathers);
         }
     }
   return TRUE;
 }
 
 static gboolean
-plan_piles (KvsSelector *selector, guint64 count)
+plan_piles (Selector *selector, guint64 count)
 {
   guint bins[KVS_N_PERCENTILES] = { 0 };
   guint64 before = 0;
@@ -157,7 +160,7 @@ select_rank (const Pile *pile, gsize rank, guint64 *random)
 }
 
 static gboolean
-select_all (KvsGroups *groups, KvsSelector *selectors, KvsJob *job, GError **error)
+select_all (KvsGroups *groups, Selector *selectors, KvsJob *job, GError **error)
 {
   KvsGroup **all = (KvsGroup **) groups->groups->pdata;
   guint n_groups = groups->groups->len;
@@ -166,17 +169,16 @@ select_all (KvsGroups *groups, KvsSelector *selectors, KvsJob *job, GError **err
 
   for (guint i = 0; i < n_groups; i++)
     {
-      all[i]->selector = &selectors[i];
       if (all[i]->count >= MIN_BINNED_COUNT)
         selectors[i].bins = g_new0 (guint64, N_BINS);
       has_bins |= selectors[i].bins != NULL;
     }
-  if (has_bins && !visit_spans (groups, FALSE, job, error))
+  if (has_bins && !visit_spans (groups, selectors, FALSE, job, error))
     return FALSE;
   for (guint i = 0; i < n_groups; i++)
     if (all[i]->count > 0 && !plan_piles (&selectors[i], all[i]->count))
       return kvs_fail_out_of_memory (error);
-  if (!visit_spans (groups, TRUE, job, error))
+  if (!visit_spans (groups, selectors, TRUE, job, error))
     return FALSE;
 
   for (guint i = 0; i < n_groups; i++)
@@ -189,7 +191,7 @@ select_all (KvsGroups *groups, KvsSelector *selectors, KvsJob *job, GError **err
 gboolean
 kvs_groups_find_percentiles (KvsGroups *groups, KvsJob *job, GError **error)
 {
-  g_autofree KvsSelector *selectors = g_new0 (KvsSelector, groups->groups->len + 1);
+  g_autofree Selector *selectors = g_new0 (Selector, groups->groups->len + 1);
   gboolean is_done = select_all (groups, selectors, job, error);
 
   for (guint i = 0; i < groups->groups->len; i++)

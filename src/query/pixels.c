@@ -1,18 +1,35 @@
-/* Turns a range of a row into pixel columns or boxes. */
+/* Turns a view of a lane into pixel columns or boxes. */
 
 #include "base/compiler.h"
 #include "query/shading-private.h"
 
 #include <string.h>
 
+/* A span as it is drawn, with the gap that follows it. */
 typedef struct
 {
-  const KvsShadedRow *row;
+  gint64 start;
+  gint64 end;
+  gint64 gap_end;
+  guint8 shade;
+  guint8 marks;
+  guint8 gap_shade;
+} Shape;
+
+/* The columns being filled. Until the end, their shares are times. */
+typedef struct
+{
   const gint64 *edges;
   KvsPixel *pixels;
   guint width;
-  guint x; /* time only moves forward, and this with it */
-} Brush;
+  guint x; /* The column of the latest start. Starts only move forward, and so does this. */
+
+  /* The chunk being drawn. */
+  KvsBlock columns;
+  const KvsSummary *summary;
+  const guint8 *class_styles;
+  const guint8 *span_styles; /* With these, the summary's keys are styles and not classes. */
+} Canvas;
 
 static gint64
 round_edge (gint64 time, guint64 column_time)
@@ -23,200 +40,361 @@ round_edge (gint64 time, guint64 column_time)
 }
 
 static gint64
-divide_range (gint64 from, gint64 to, guint parts, guint part)
+divide_range (KvsRange view, guint parts, guint part)
 {
-  guint64 span = (guint64) to - (guint64) from;
+  const guint64 length = (guint64) view.to - (guint64) view.from;
 
-  return (gint64) (from + span / parts * part + span % parts * part / parts);
+  return (gint64) (view.from + length / parts * part + length % parts * part / parts);
 }
 
 gint64
-kvs_pixel_edge (gint64 from, gint64 to, guint width, guint x)
+kvs_pixel_edge (KvsRange view, guint width, guint x)
 {
-  return round_edge (divide_range (from, to, width, x), ((guint64) to - (guint64) from) / width);
+  return round_edge (divide_range (view, width, x),
+                     ((guint64) view.to - (guint64) view.from) / width);
 }
 
-/* All of kvs_pixel_edge () without its divisions. */
+/* This gives every kvs_pixel_edge () without its divisions. */
 static void
-fill_edges (gint64 from, gint64 to, guint width, gint64 *edges)
+fill_edges (KvsRange view, guint width, gint64 *edges)
 {
-  guint64 span = (guint64) to - (guint64) from, step = span / width, excess = span % width,
-          carried = 0;
+  const guint64 length = (guint64) view.to - (guint64) view.from;
+  const guint64 step = length / width, excess = length % width;
+  guint64 carried = 0;
+  gint64 time = view.from;
 
   for (guint x = 0; x <= width; x++)
     {
-      edges[x] = round_edge (from, step);
+      edges[x] = round_edge (time, step);
       carried += excess;
-      from = (gint64) (from + step + (carried >= width));
+      time = (gint64) (time + step + (carried >= width));
       carried -= carried >= width ? width : 0;
     }
 }
 
-static inline void
-move_to (Brush *brush, gint64 time)
+static inline guint
+get_shade (guint style)
 {
-  while (brush->x + 1 < brush->width && brush->edges[brush->x + 1] <= time)
-    brush->x++;
+  return style & ((1 << KVS_STYLE_SHADE_BITS) - 1);
 }
 
-KVS_HOT_INLINE void
-paint_stretch (Brush *brush, gint64 start, gint64 end, guint shade, float duration,
+static inline Shape
+make_shape (gint64 start, gint64 end, gint64 gap_end, KvsSpanFlags flags, guint style)
+{
+  static const guint8 gap_shades[KVS_SPAN_HAS_GAP + 1] = {
+    [0] = KVS_SHADE_NONE,
+    [KVS_SPAN_THEN_GUEST] = KVS_SHADE_GUEST,
+    [KVS_SPAN_THEN_LOST] = KVS_SHADE_LOST,
+    [KVS_SPAN_HAS_GAP] = KVS_SHADE_LOST,
+  };
+
+  return (Shape){
+    .start = start,
+    .end = end,
+    .gap_end = gap_end,
+    .shade = get_shade (style),
+    .marks = style >> KVS_STYLE_SHADE_BITS | (flags & KVS_SPAN_MOVED ? KVS_MARK_MIGRATION : 0),
+    .gap_shade = gap_shades[flags & KVS_SPAN_HAS_GAP],
+  };
+}
+
+static inline Shape
+get_shape (const Canvas *canvas, guint32 position)
+{
+  const KvsSpan span = kvs_block_get_span (&canvas->columns, position);
+
+  return make_shape (span.start, span.end, span.gap_end, span.flags,
+                     canvas->span_styles ? canvas->span_styles[position]
+                                         : canvas->class_styles[span.class_id]);
+}
+
+static inline guint
+get_key_style (const Canvas *canvas, guint32 key)
+{
+  return canvas->span_styles ? key : canvas->class_styles[key];
+}
+
+/* @longest is the length of the longest span among those that make up @time. */
+static inline void
+add_time (KvsPixel *pixel, guint shade, float time, float longest)
+{
+  if (G_UNLIKELY (shade == KVS_SHADE_NONE))
+    return;
+  pixel->shares[shade] += time;
+  if (longest > pixel->longest && shade <= KVS_SHADE_OTHER)
+    {
+      pixel->longest = longest;
+      pixel->longest_shade = shade;
+    }
+}
+
+/* The shape must lie wholly in the column. */
+static inline void
+add_shape (KvsPixel *pixel, const Shape *shape)
+{
+  const float duration = (float) (shape->end - shape->start);
+
+  add_time (pixel, shape->shade, duration, duration);
+  add_time (pixel, shape->gap_shade, (float) (shape->gap_end - shape->end), 0);
+  pixel->marks |= shape->marks;
+}
+
+static inline guint
+find_column (const Canvas *canvas, guint x, gint64 time)
+{
+  while (x + 1 < canvas->width && canvas->edges[x + 1] <= time)
+    x++;
+  return x;
+}
+
+/* Spreads a stretch over its columns, from column @x on. Returns the last that it reached. */
+KVS_HOT_INLINE guint
+paint_stretch (const Canvas *canvas, guint x, KvsRange stretch, guint shade, float longest,
                guint lasting_marks)
 {
-  start = MAX (start, brush->edges[0]);
-  end = MIN (end, brush->edges[brush->width]);
-  if (shade == KVS_SHADE_NONE)
-    return;
-  while (start < end)
-    {
-      gint64 stop;
-      KvsPixel *pixel;
+  const gint64 end = MIN (stretch.to, canvas->edges[canvas->width]);
 
-      move_to (brush, start);
-      pixel = &brush->pixels[brush->x];
-      stop = MIN (end, brush->edges[brush->x + 1]);
-      pixel->shares[shade] += (float) (stop - start);
-      pixel->marks |= lasting_marks;
-      kvs_pixel_add_longest (pixel, duration, shade);
-      start = stop;
+  if (shade == KVS_SHADE_NONE)
+    return x;
+  for (gint64 start = MAX (stretch.from, canvas->edges[0]), stop; start < end; start = stop)
+    {
+      x = find_column (canvas, x, start);
+      stop = MIN (end, canvas->edges[x + 1]);
+      add_time (&canvas->pixels[x], shade, (float) (stop - start), longest);
+      canvas->pixels[x].marks |= lasting_marks;
     }
+  return x;
 }
 
 KVS_HOT_INLINE void
-paint_stroke (Brush *brush, KvsStroke stroke)
+paint_shape (Canvas *canvas, Shape shape)
 {
-  if (G_LIKELY (stroke.start >= brush->edges[0] && stroke.start < brush->edges[brush->width]))
+  guint x;
+
+  if (G_LIKELY (shape.start >= canvas->edges[0] && shape.start < canvas->edges[canvas->width]))
     {
-      move_to (brush, stroke.start);
-      if (stroke.next_start <= brush->edges[brush->x + 1])
+      canvas->x = find_column (canvas, canvas->x, shape.start);
+      if (shape.gap_end <= canvas->edges[canvas->x + 1])
         {
-          kvs_pixel_add_stroke (&brush->pixels[brush->x], &stroke);
+          add_shape (&canvas->pixels[canvas->x], &shape);
           return;
         }
-      brush->pixels[brush->x].marks |= stroke.marks;
+      canvas->pixels[canvas->x].marks |= shape.marks;
     }
-  paint_stretch (brush, stroke.start, stroke.end, stroke.shade, (float) (stroke.end - stroke.start),
-                 stroke.marks & (KVS_MARK_HIGHLIGHTED | KVS_MARK_DOUBTFUL));
-  paint_stretch (brush, stroke.end, stroke.next_start, stroke.gap_shade, 0, 0);
+  x = paint_stretch (canvas, canvas->x, (KvsRange){ .from = shape.start, .to = shape.end },
+                     shape.shade, (float) (shape.end - shape.start),
+                     shape.marks & (KVS_MARK_HIGHLIGHTED | KVS_MARK_DOUBTFUL));
+  paint_stretch (canvas, x, (KvsRange){ .from = shape.end, .to = shape.gap_end }, shape.gap_shade,
+                 0, 0);
 }
 
 static void
-paint_spans (Brush *brush, guint32 first, guint32 end)
+paint_spans (Canvas *canvas, guint32 first, guint32 end)
 {
-  /* Copies, which the compiler need not read again after each write to a pixel. */
-  const KvsTrack track = *brush->row->track;
-  const KvsShadedRow row = { &track, brush->row->looks };
+  /* The compiler need not read this copy again after each write to a pixel. */
+  const Canvas chunk = *canvas;
 
-  for (guint32 index = first; index < end; index++)
+  for (guint32 position = first; position < end; position++)
     {
-      const gint64 left = brush->edges[brush->x], right = brush->edges[brush->x + 1];
-      KvsPixel *pixel = &brush->pixels[brush->x];
-      KvsStroke stroke = kvs_shaded_row_get_stroke (&row, index);
+      const gint64 left = chunk.edges[canvas->x], right = chunk.edges[canvas->x + 1];
+      KvsPixel *pixel = &chunk.pixels[canvas->x];
+      Shape shape = get_shape (&chunk, position);
 
-      while (stroke.start >= left && stroke.next_start < right)
+      while (shape.start >= left && shape.gap_end < right)
         {
-          kvs_pixel_add_stroke (pixel, &stroke);
-          if (++index == end)
+          add_shape (pixel, &shape);
+          if (++position == end)
             return;
-          stroke = kvs_shaded_row_get_stroke (&row, index);
+          shape = get_shape (&chunk, position);
         }
-      paint_stroke (brush, stroke);
+      paint_shape (canvas, shape);
     }
 }
 
-static void
-paint_node (Brush *brush, const KvsShadeNode *node)
+/* All of the node but its last span must lie in the current column. */
+static inline void
+add_node (Canvas *canvas, const KvsSummaryNode *node)
 {
-  const KvsShadeNode *child = brush->row->nodes + node->children;
+  const KvsSummaryEntry *entries = canvas->summary->entries + node->first_entry;
+  KvsPixel *pixel = &canvas->pixels[canvas->x];
+  guint styles = 0;
 
-  if (node->last.next_start < brush->edges[0] || node->start >= brush->edges[brush->width])
+  for (guint i = 0; i < node->n_entries; i++)
+    {
+      const guint style = get_key_style (canvas, entries[i].key);
+
+      add_time (pixel, get_shade (style), entries[i].time, entries[i].longest);
+      styles |= style;
+    }
+  pixel->shares[KVS_SHADE_GUEST] += node->guest_time;
+  pixel->shares[KVS_SHADE_LOST] += node->lost_time;
+  pixel->marks |= styles >> KVS_STYLE_SHADE_BITS | (node->has_moved ? KVS_MARK_MIGRATION : 0);
+  paint_shape (canvas, make_shape (node->last_start, node->last_end, node->last_gap_end,
+                                   node->last_flags, get_key_style (canvas, node->last_key)));
+}
+
+static void
+paint_node (Canvas *canvas, const KvsSummaryNode *node)
+{
+  const KvsSummaryNode *child = canvas->summary->nodes + node->children;
+
+  if (MAX (node->reach, node->last_gap_end) < canvas->edges[0] ||
+      node->start >= canvas->edges[canvas->width])
     return;
   __builtin_prefetch (child);
   __builtin_prefetch (child + 1);
-  move_to (brush, node->start);
-  if (node->start >= brush->edges[0] && node->last.start < brush->edges[brush->x + 1])
+  canvas->x = find_column (canvas, canvas->x, node->start);
+  if (node->start >= canvas->edges[0] && node->reach < canvas->edges[canvas->x + 1])
     {
-      kvs_pixel_add (&brush->pixels[brush->x], &node->rest);
-      paint_stroke (brush, node->last);
+      add_node (canvas, node);
       return;
     }
 
   if (node->split - node->first >= KVS_MIN_NODE_SPANS)
-    paint_node (brush, child++);
+    paint_node (canvas, child++);
   else
-    paint_spans (brush, node->first, node->split);
+    paint_spans (canvas, node->first, node->split);
   if (node->end - node->split >= KVS_MIN_NODE_SPANS)
-    paint_node (brush, child);
+    paint_node (canvas, child);
   else
-    paint_spans (brush, node->split, node->end);
+    paint_spans (canvas, node->split, node->end);
 }
 
-void
-kvs_shading_get_pixels (const KvsShading *shading, guint row, gint64 from, gint64 to, guint width,
-                        KvsPixel *pixels)
+static const KvsShadedLane *
+find_lane (const KvsShading *shading, KvsTrackRef ref)
 {
-  g_autofree gint64 *edges = g_new (gint64, width + 1);
-  Brush brush = { &shading->rows[row], edges, pixels, width };
+  return g_hash_table_lookup (shading->lanes, kvs_shading_get_key (shading, ref));
+}
 
-  if (width == 0)
-    return;
-  fill_edges (from, to, width, edges);
+/* The spans that touch @view, and the one whose gap may reach into it. */
+static KvsIndexRange
+find_visible_spans (const KvsShadedLane *lane, KvsRange view)
+{
+  return (KvsIndexRange){ .first = MAX (kvs_track_search_end (lane->track, view.from), 1) - 1,
+                          .end = kvs_track_search (lane->track, view.to) };
+}
+
+static void
+enter_chunk (Canvas *canvas, const KvsShadedLane *lane, guint chunk)
+{
+  canvas->columns = kvs_track_read_chunk (lane->track, chunk);
+  canvas->summary = lane->chunks[chunk].summary;
+  canvas->class_styles = lane->class_styles;
+  canvas->span_styles = lane->chunks[chunk].span_styles;
+}
+
+/* Overlapping spans can fill a column more than once. It is then shared out among them. */
+static void
+turn_times_into_shares (KvsPixel *pixel, gint64 column_time, gboolean may_overlap)
+{
+  float time = (float) column_time, sum = 0, scale;
+
+  for (guint shade = 0; may_overlap && shade < KVS_N_SHADES; shade++)
+    sum += pixel->shares[shade];
+  time = MAX (time, sum);
+  scale = time > 0 ? 1 / time : 0;
+  for (guint shade = 0; shade < KVS_N_SHADES; shade++)
+    pixel->shares[shade] *= scale;
+}
+
+static void
+paint_lane (const KvsShadedLane *lane, const gint64 *edges, guint width, KvsPixel *pixels)
+{
+  Canvas canvas = { .edges = edges, .pixels = pixels, .width = width };
+  KvsIndexRange spans;
+
   memset (pixels, 0, width * sizeof *pixels);
-  if (brush.row->nodes)
-    paint_node (&brush, brush.row->nodes);
-  else
-    paint_spans (&brush, 0, brush.row->track->length);
+  if (!lane)
+    return;
+  spans = find_visible_spans (lane, (KvsRange){ .from = edges[0], .to = edges[width] });
+  for (guint32 index = spans.first; index < spans.end;
+       index = canvas.columns.first + canvas.columns.count)
+    {
+      enter_chunk (&canvas, lane, kvs_track_find_chunk (lane->track, index));
+      if (canvas.summary->nodes)
+        paint_node (&canvas, canvas.summary->nodes);
+      else
+        paint_spans (&canvas, 0, canvas.columns.count);
+    }
 
   for (guint x = width; x-- > 0;)
     {
-      gint64 time = edges[x + 1] - edges[x];
-      float scale = time ? 1 / (float) time : 0;
-
-      for (guint shade = 0; shade < KVS_N_SHADES; shade++)
-        pixels[x].shares[shade] *= scale;
+      turn_times_into_shares (&pixels[x], edges[x + 1] - edges[x], lane->may_overlap);
       /* With less than a nanosecond to a column, several show the same one. */
-      if (time == 0 && x + 1 < width)
+      if (edges[x] == edges[x + 1] && x + 1 < width)
         pixels[x] = pixels[x + 1];
     }
 }
 
-gboolean
-kvs_shading_get_boxes (const KvsShading *shading, guint row_index, gint64 from, gint64 to,
-                       guint max_spans, GArray *boxes)
+void
+kvs_shading_get_pixels (const KvsShading *shading, KvsTrackRef lane, KvsRange view, guint width,
+                        KvsPixel *pixels)
 {
-  const KvsShadedRow *row = &shading->rows[row_index];
-  guint32 first = MAX (kvs_track_search (row->track, from), 1) - 1,
-          end = kvs_track_search (row->track, to);
+  g_autofree gint64 *edges = g_new (gint64, width + 1);
+
+  if (width == 0)
+    return;
+  fill_edges (view, width, edges);
+  paint_lane (find_lane (shading, lane), edges, width, pixels);
+}
+
+KvsPixel
+kvs_shading_get_whole (const KvsShading *shading, KvsTrackRef lane, KvsRange view)
+{
+  KvsPixel whole;
+
+  paint_lane (find_lane (shading, lane), (const gint64[]){ view.from, view.to }, 1, &whole);
+  return whole;
+}
+
+gboolean
+kvs_shading_get_boxes (const KvsShading *shading, KvsTrackRef ref, KvsRange view, guint max_spans,
+                       GArray *boxes)
+{
+  const KvsShadedLane *lane = find_lane (shading, ref);
+  const KvsIndexRange spans = lane ? find_visible_spans (lane, view) : (KvsIndexRange){ 0 };
+  Canvas canvas = { 0 };
 
   g_array_set_size (boxes, 0);
-  if (end > first && end - first > max_spans)
+  if (spans.end > spans.first && spans.end - spans.first > max_spans)
     return FALSE;
-  for (guint32 index = first; index < end; index++)
+  for (guint32 index = spans.first; index < spans.end; index++)
     {
-      KvsStroke stroke = kvs_shaded_row_get_stroke (row, index);
-      KvsBox span = { stroke.start, stroke.end, index, stroke.shade, stroke.marks };
-      KvsBox gap = { stroke.end, stroke.next_start, index, stroke.gap_shade };
+      Shape shape;
+      KvsBox span, gap;
 
-      if (span.shade != KVS_SHADE_NONE && (span.end > from || span.start >= from))
+      if (index >= canvas.columns.first + canvas.columns.count)
+        enter_chunk (&canvas, lane, kvs_track_find_chunk (lane->track, index));
+      shape = get_shape (&canvas, index - canvas.columns.first);
+      span = (KvsBox){ .start = shape.start,
+                       .end = shape.end,
+                       .index = index,
+                       .shade = shape.shade,
+                       .marks = shape.marks };
+      gap = (KvsBox){
+        .start = shape.end, .end = shape.gap_end, .index = index, .shade = shape.gap_shade
+      };
+      if (span.shade != KVS_SHADE_NONE && (span.end > view.from || span.start >= view.from))
         g_array_append_val (boxes, span);
-      if (gap.shade != KVS_SHADE_NONE && gap.end > MAX (gap.start, from) && gap.start < to)
+      if (gap.shade != KVS_SHADE_NONE && gap.end > MAX (gap.start, view.from) &&
+          gap.start < view.to)
         g_array_append_val (boxes, gap);
     }
   return TRUE;
 }
 
 void
-kvs_trace_count_exits (const KvsTrace *trace, gint64 from, gint64 to, guint width, guint64 *counts)
+kvs_trace_count_exits (const KvsTrace *trace, KvsRange view, guint width, guint64 *counts)
 {
   memset (counts, 0, width * sizeof *counts);
-  for (guint lane = 0; lane < trace->n_lanes; lane++)
+  for (guint owner = 0; owner < kvs_trace_count_vcpus (trace); owner++)
     {
-      const KvsTrack *exits = &trace->lanes[lane].tracks[KVS_REPORT_VMEXIT];
-      guint32 first = kvs_track_search (exits, from);
+      const KvsTrack *exits = kvs_trace_get_track (trace, owner, KVS_KIND_EXITS);
+      guint32 first = kvs_track_search (exits, view.from);
 
-      for (guint x = 0; x < width && first < exits->length; x++)
+      for (guint x = 0; x < width && first < kvs_track_get_length (exits); x++)
         {
-          guint32 end = kvs_track_search (exits, divide_range (from, to, width, x + 1));
+          const guint32 end = kvs_track_search (exits, divide_range (view, width, x + 1));
 
           counts[x] += end - first;
           first = end;

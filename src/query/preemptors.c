@@ -2,140 +2,134 @@
 
 #include "query/matcher.h"
 
-#include <glib/gi18n.h>
-#include <math.h>
-
-static const KvsColumn columns[] = {
-  { "comm", N_ ("Task"), KVS_COLUMN_TEXT },
-  { "tid", N_ ("TID"), KVS_COLUMN_ID },
-  { "pid", N_ ("PID"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY },
-  { "samples", N_ ("Times"), KVS_COLUMN_COUNT },
-  { "total_ns", N_ ("Preempted"), KVS_COLUMN_DURATION },
-  /* xgettext:no-c-format */
-  { "time_pct", N_ ("Time%"), KVS_COLUMN_PERCENT },
-  { "max_ns", N_ ("Longest"), KVS_COLUMN_DURATION },
-  { "wakeup_ns", N_ ("Delayed waking"), KVS_COLUMN_DURATION },
-};
-
 typedef struct
 {
-  guint64 count;
-  guint64 total;
-  guint64 max;
-  guint64 wakeup;
-} Charge;
+  KvsMatcher matcher;
+  GArray *preemptors;
+  GHashTable *places; /* For each thread id, its index in @preemptors plus 1. */
+} Ledger;
 
 static void
-charge (GHashTable *charges, gint32 tid, KvsState state, guint64 time)
+charge (Ledger *ledger, gint32 tid, KvsState state, guint64 time)
 {
-  Charge *sum = time ? g_hash_table_lookup (charges, GINT_TO_POINTER (tid)) : NULL;
+  KvsPreemptor *preemptor;
+  guint place;
 
   if (time == 0)
     return;
-  if (!sum)
-    g_hash_table_insert (charges, GINT_TO_POINTER (tid), sum = g_new0 (Charge, 1));
+  place = GPOINTER_TO_UINT (g_hash_table_lookup (ledger->places, GINT_TO_POINTER (tid)));
+  if (place == 0)
+    {
+      place = g_array_append_vals (ledger->preemptors, &(KvsPreemptor){ .tid = tid }, 1)->len;
+      g_hash_table_insert (ledger->places, GINT_TO_POINTER (tid), GUINT_TO_POINTER (place));
+    }
+  preemptor = &g_array_index (ledger->preemptors, KvsPreemptor, place - 1);
   if (state == KVS_STATE_WAKEUP)
     {
-      sum->wakeup += time;
+      preemptor->wakeup += time;
       return;
     }
-  sum->count++;
-  sum->total += time;
-  sum->max = MAX (sum->max, time);
-}
-
-static int
-compare_cpus (const void *number, const void *cpu)
-{
-  return *(const gint32 *) number - ((const KvsHostCpu *) cpu)->cpu;
+  preemptor->count++;
+  preemptor->total += time;
+  preemptor->max = MAX (preemptor->max, time);
 }
 
 static void
-charge_wait (GHashTable *charges, const KvsTrace *trace, const KvsTrack *host, guint32 index)
+charge_wait (Ledger *ledger, const KvsSpan *wait)
 {
-  KvsState state = trace->classes[host->classes[index]].state;
-  gint32 number = kvs_track_cpu (host, index);
-  const KvsHostCpu *cpu = bsearch (&number, trace->cpus, trace->n_cpus, sizeof *cpu, compare_cpus);
-  gint64 start = host->starts[index], end = kvs_track_end (host, index);
-  guint64 unexplained = end - start;
+  const KvsTrace *trace = ledger->matcher.trace;
+  const KvsClass *classes = ledger->matcher.classes;
+  const KvsState state = classes[wait->class_id].state;
+  /* This is the rule by which loading fills KVS_KIND_THROTTLED. */
+  const gboolean idle_is_throttling =
+      state == KVS_STATE_PREEMPTED && !(wait->flags & KVS_SPAN_MOVED);
+  guint64 unexplained = kvs_span_get_duration (wait);
+  guint cpu;
+  const KvsTrack *tasks = kvs_trace_find_cpu (trace, wait->cpu, &cpu)
+                              ? kvs_trace_get_track (trace, cpu, KVS_KIND_TASKS)
+                              : kvs_track_get_empty ();
 
-  for (guint32 i = cpu ? kvs_track_search_end (&cpu->track, start) : 0;
-       cpu && i < cpu->track.length && cpu->track.starts[i] < end; i++)
+  for (guint32 i = kvs_track_search_end (tasks, wait->start); i < kvs_track_get_length (tasks); i++)
     {
-      guint64 time = MIN (end, kvs_track_end (&cpu->track, i)) - MAX (start, cpu->track.starts[i]);
+      const KvsSpan task = kvs_track_get_span (tasks, i);
+      const gint32 tid =
+          (gint32) kvs_trace_get_term (trace, classes[task.class_id].detail)->key.value;
+      const guint64 time = MIN (wait->end, task.end) - MAX (wait->start, task.start);
 
-      charge (charges, (gint32) cpu->track.classes[i], state, time);
+      if (task.start >= wait->end)
+        break;
+      charge (ledger, tid == 0 && idle_is_throttling ? KVS_PREEMPTOR_THROTTLED : tid, state, time);
       unexplained -= time;
     }
-  charge (charges, KVS_UNKNOWN, state, unexplained);
+  charge (ledger, KVS_PREEMPTOR_UNKNOWN, state, unexplained);
+}
+
+/* Charges the waits in @range whose class @accepts has, or all with NULL, cut to that range. */
+static void
+charge_range (Ledger *ledger, guint owner, KvsRange range, const guint8 *accepts)
+{
+  const KvsTrack *parts = kvs_trace_get_track (ledger->matcher.trace, owner, KVS_KIND_PARTS);
+  KvsIndexRange rest = { .first = kvs_track_search_end (parts, range.from + 1),
+                         .end = kvs_track_get_length (parts) };
+
+  for (KvsBlock block; kvs_track_take_block (parts, &rest, &block);)
+    for (guint32 i = 0; i < block.count; i++)
+      {
+        KvsSpan wait = kvs_block_get_span (&block, i);
+        const KvsState state = ledger->matcher.classes[wait.class_id].state;
+
+        if (wait.start >= range.to)
+          return;
+        wait.start = MAX (wait.start, range.from);
+        wait.end = MIN (wait.end, range.to);
+        if ((state == KVS_STATE_PREEMPTED || state == KVS_STATE_WAKEUP) &&
+            (!accepts || accepts[wait.class_id]))
+          charge_wait (ledger, &wait);
+      }
 }
 
 static void
-charge_lane (GHashTable *charges, const KvsMatcher *matcher, guint lane_index)
+charge_owner (Ledger *ledger, guint owner)
 {
-  const KvsTrace *trace = matcher->trace;
-  const KvsLane *lane = &trace->lanes[lane_index];
-  const KvsTrack *exits = &lane->tracks[KVS_REPORT_VMEXIT], *host = &lane->host;
-  KvsIndexRange range = kvs_query_get_range (matcher->query, lane_index, exits);
-  guint32 exit = range.first;
+  const KvsMatcher *matcher = &ledger->matcher;
+  const KvsTrackRef ref = { .owner = owner, .kind = kvs_query_get_listed_kind (matcher->query) };
+  const KvsTrack *track = kvs_trace_get_track (matcher->trace, owner, ref.kind);
+  KvsIndexRange rest = kvs_query_find_spans (matcher->query, owner, ref.kind);
 
-  for (guint32 i = exit < range.end ? kvs_track_search (host, exits->starts[exit]) : host->length;
-       i < host->length; i++)
+  /* A wait has the class of its exit, so the exits need not be read where classes decide. */
+  if (matcher->query->kind == KVS_KIND_EXITS && !matcher->needs_spans && rest.first < rest.end)
     {
-      KvsState state = trace->classes[host->classes[i]].state;
-
-      while (exit < range.end && kvs_track_end (exits, exit) <= host->starts[i])
-        exit++;
-      if (exit == range.end)
-        break;
-      if ((state == KVS_STATE_PREEMPTED || state == KVS_STATE_WAKEUP) &&
-          kvs_matcher_accepts_exit (matcher, lane, exit))
-        charge_wait (charges, trace, host, i);
+      charge_range (ledger, owner,
+                    (KvsRange){ .from = kvs_track_get_span (track, rest.first).start,
+                                .to = kvs_track_get_span (track, rest.end - 1).end },
+                    matcher->accepts);
+      return;
     }
+  for (KvsBlock block; kvs_track_take_block (track, &rest, &block);)
+    for (guint32 i = 0; i < block.count; i++)
+      if (kvs_matcher_accepts (matcher, ref, &block, i))
+        charge_range (ledger, owner,
+                      (KvsRange){ .from = block.starts[i], .to = kvs_block_get_end (&block, i) },
+                      NULL);
 }
 
-KvsTable *
+GArray *
 kvs_query_preemptors (const KvsQuery *query, KvsJob *job, GError **error)
 {
-  const KvsTrace *trace = query->trace;
-  g_autoptr (GHashTable) charges = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  g_autoptr (KvsTable) table =
-      kvs_table_new (columns, G_N_ELEMENTS (columns), trace->recording->in_ticks, 0);
-  g_auto (KvsMatcher) matcher = { 0 };
-  GHashTableIter iter;
-  gpointer key, value;
-  guint64 total = 0;
+  g_autoptr (GArray) preemptors = g_array_new (FALSE, FALSE, sizeof (KvsPreemptor));
+  g_autoptr (GHashTable) places = g_hash_table_new (NULL, NULL);
+  Ledger ledger = { .preemptors = preemptors, .places = places };
+  gboolean is_going = TRUE;
 
-  if (!kvs_query_check (query, error) || !kvs_trace_require_part (trace, KVS_PART_PREEMPTED, error))
+  if (!kvs_query_check (query, error) ||
+      !kvs_trace_require_part (query->trace, KVS_PART_PREEMPTED, error))
     return NULL;
-  kvs_matcher_init (&matcher, query);
-  for (guint lane = 0; lane < trace->n_lanes; lane++)
+  kvs_matcher_init (&ledger.matcher, query);
+  for (guint owner = 0; owner < kvs_trace_count_vcpus (query->trace) && is_going; owner++)
     {
-      if (!kvs_job_check (job, error))
-        return NULL;
-      charge_lane (charges, &matcher, lane);
+      charge_owner (&ledger, owner);
+      is_going = kvs_job_check (job, error);
     }
-
-  for (g_hash_table_iter_init (&iter, charges); g_hash_table_iter_next (&iter, NULL, &value);)
-    total += ((Charge *) value)->total;
-  for (g_hash_table_iter_init (&iter, charges); g_hash_table_iter_next (&iter, &key, &value);)
-    {
-      gint32 tid = GPOINTER_TO_INT (key);
-      const KvsTask *task = kvs_recording_get_task (trace->recording, tid);
-      const Charge *sum = value;
-
-      kvs_table_add_row (table);
-      kvs_table_put_text (table, tid == 0             ? "<idle>"
-                                 : tid == KVS_UNKNOWN ? "<unknown>"
-                                 : task               ? task->name
-                                                      : NULL);
-      kvs_table_put_id (table, tid);
-      kvs_table_put_id (table, task ? task->pid : KVS_UNKNOWN);
-      kvs_table_put_integer (table, (gint64) sum->count);
-      kvs_table_put_integer (table, (gint64) sum->total);
-      kvs_table_put_real (table, total ? 100.0 * (double) sum->total / (double) total : NAN);
-      kvs_table_put_integer_if (table, sum->count > 0, (gint64) sum->max);
-      kvs_table_put_integer_if (table, trace->has_part[KVS_PART_WAKEUP], (gint64) sum->wakeup);
-    }
-  return kvs_table_sort (table, kvs_table_find_column (table, "total_ns"), FALSE);
+  kvs_matcher_clear (&ledger.matcher);
+  return is_going ? g_steal_pointer (&preemptors) : NULL;
 }

@@ -9,8 +9,13 @@ kvs_query_new (KvsTrace *trace)
 {
   KvsQuery *query = g_new (KvsQuery, 1);
 
-  *query = (KvsQuery){ kvs_trace_ref (trace), .from = trace->loaded_from, .to = trace->loaded_to,
-                       .pc = KVS_ABSENT, .max_duration = G_MAXUINT64 };
+  *query = (KvsQuery){
+    .trace = kvs_trace_ref (trace),
+    .from = kvs_trace_get_info (trace)->loaded.from,
+    .to = kvs_trace_get_info (trace)->loaded.to,
+    .pc = KVS_ABSENT,
+    .max_duration = G_MAXUINT64,
+  };
   return query;
 }
 
@@ -27,7 +32,7 @@ kvs_query_copy (const KvsQuery *query)
 
   kvs_trace_ref (copy->trace);
   kvs_names_ref (copy->names);
-  copy->lanes = copy_list (query->lanes);
+  copy->owners = copy_list (query->owners);
   copy->vcpus = copy_list (query->vcpus);
   copy->tids = copy_list (query->tids);
   copy->pids = copy_list (query->pids);
@@ -35,6 +40,7 @@ kvs_query_copy (const KvsQuery *query)
   copy->reason = g_strdup (query->reason);
   copy->detail = g_strdup (query->detail);
   copy->device = g_strdup (query->device);
+  copy->ending = g_strdup (query->ending);
   copy->search = g_strdup (query->search);
   return copy;
 }
@@ -44,7 +50,7 @@ kvs_query_free (KvsQuery *query)
 {
   kvs_trace_unref (query->trace);
   kvs_names_unref (query->names);
-  g_clear_pointer (&query->lanes, g_array_unref);
+  g_clear_pointer (&query->owners, g_array_unref);
   g_clear_pointer (&query->vcpus, g_array_unref);
   g_clear_pointer (&query->tids, g_array_unref);
   g_clear_pointer (&query->pids, g_array_unref);
@@ -52,6 +58,7 @@ kvs_query_free (KvsQuery *query)
   g_free (query->reason);
   g_free (query->detail);
   g_free (query->device);
+  g_free (query->ending);
   g_free (query->search);
   g_free (query);
 }
@@ -74,11 +81,14 @@ kvs_query_list_allows (const GArray *list, gint32 value)
 }
 
 gboolean
-kvs_query_has_lane (const KvsQuery *query, guint lane)
+kvs_query_has_owner (const KvsQuery *query, guint owner)
 {
-  const KvsLane *ids = &query->trace->lanes[lane];
+  const KvsOwner *ids = kvs_trace_get_owner (query->trace, owner);
+  const KvsGroupKey *key = &query->key;
 
-  return kvs_query_list_allows (query->lanes, (gint32) lane) &&
+  return (!kvs_group_key_has (key, KVS_BY_VCPU) || key->owner == (gint32) owner) &&
+         (!kvs_group_key_has (key, KVS_BY_VM) || key->pid == ids->pid) &&
+         kvs_query_list_allows (query->owners, (gint32) owner) &&
          kvs_query_list_allows (query->vcpus, ids->vcpu) &&
          kvs_query_list_allows (query->tids, ids->tid) &&
          kvs_query_list_allows (query->pids, ids->pid);
@@ -89,46 +99,88 @@ kvs_query_check (const KvsQuery *query, GError **error)
 {
   const KvsTrace *trace = query->trace;
 
-  if (!kvs_trace_require_report (trace, query->report, error) ||
-      (query->pids && !kvs_trace_require_pids (trace, error)))
+  if (!kvs_trace_require_kind (trace, query->kind, error) ||
+      (query->pids && !kvs_trace_require_pids (trace, error)) ||
+      (query->levels && !kvs_trace_require_levels (trace, error)))
     return FALSE;
-  if (query->vcpus && !trace->has_vcpu_ids && trace->n_lanes > 0)
+  if (query->vcpus && !kvs_trace_get_info (trace)->has_vcpu_ids &&
+      kvs_trace_count_vcpus (trace) > 0)
     return kvs_fail (
         error, KVS_ERROR_MISSING_EVENTS,
         _ ("%s: It has no vCPU ids. Choose threads with --tid (“kvmscope-cli vcpus” lists them)."),
-        trace->path);
+        kvs_trace_get_path (trace));
   return TRUE;
 }
 
-static void
-narrow_text (char **text, const char *value)
-{
-  if (value)
-    {
-      g_free (*text);
-      *text = g_strdup (value);
-    }
-}
-
-static void
-narrow_list (GArray **list, gint32 value)
-{
-  if (value != KVS_UNKNOWN)
-    {
-      g_clear_pointer (list, g_array_unref);
-      kvs_query_list_add (list, value);
-    }
-}
-
 void
-kvs_query_narrow (KvsQuery *query, const KvsLink *link)
+kvs_query_narrow (KvsQuery *query, const KvsGroupKey *key)
 {
-  narrow_text (&query->reason, link->reason);
-  narrow_text (&query->detail, link->detail);
-  narrow_text (&query->device, link->device);
-  narrow_list (&query->lanes, link->lane);
-  narrow_list (&query->pids, link->pid);
-  narrow_list (&query->cpus, link->cpu);
-  if (link->pc != KVS_ABSENT)
-    query->pc = link->pc;
+  const KvsGroupKey before = query->key;
+
+#define CHOOSE(by, member) .member = (kvs_group_key_has (key, by) ? key : &before)->member
+  query->key = (KvsGroupKey){
+    .by = before.by | key->by,
+    CHOOSE (KVS_BY_REASON, reason),
+    CHOOSE (KVS_BY_DETAIL, detail),
+    CHOOSE (KVS_BY_DEVICE, device),
+    CHOOSE (KVS_BY_ENDING, ending),
+    CHOOSE (KVS_BY_HANDLER, handler),
+    CHOOSE (KVS_BY_PC, pc),
+    CHOOSE (KVS_BY_VCPU, owner),
+    CHOOSE (KVS_BY_VM, pid),
+    CHOOSE (KVS_BY_CPU, cpu),
+    CHOOSE (KVS_BY_LEVEL, level),
+  };
+#undef CHOOSE
+}
+
+/* Several reasons of one trace never share a name, but a reason and a detail may. */
+static guint32
+translate_term (guint32 id, const KvsTrace *from, const KvsTrace *to)
+{
+  const gboolean is_reason = id <= kvs_trace_count_reasons (from);
+  const guint n_reasons = kvs_trace_count_reasons (to);
+
+  if (id == 0 || id == KVS_NO_SUCH_TERM)
+    return id;
+  for (guint32 other = is_reason ? 1 : n_reasons + 1;
+       other < (is_reason ? n_reasons + 1 : kvs_trace_count_terms (to)); other++)
+    if (g_str_equal (kvs_trace_get_term (from, id)->description.name,
+                     kvs_trace_get_term (to, other)->description.name))
+      return other;
+  return KVS_NO_SUCH_TERM;
+}
+
+KvsGroupKey
+kvs_group_key_translate (const KvsGroupKey *key, const KvsTrace *from, const KvsTrace *to)
+{
+  KvsGroupKey result = *key;
+
+  if (from == to)
+    return result;
+  result.by &= ~(1U << KVS_BY_VCPU | 1U << KVS_BY_VM);
+  result.owner = result.pid = 0;
+  result.reason = translate_term (key->reason, from, to);
+  result.detail = translate_term (key->detail, from, to);
+  result.device = translate_term (key->device, from, to);
+  result.ending = translate_term (key->ending, from, to);
+  result.handler = translate_term (key->handler, from, to);
+  return result;
+}
+
+guint
+kvs_query_get_listed_kind (const KvsQuery *query)
+{
+  return kvs_trace_get_kind (query->trace, query->kind)->flags & KVS_KIND_LISTS_EXITS
+             ? KVS_KIND_EXITS
+             : query->kind;
+}
+
+KvsIndexRange
+kvs_query_find_spans (const KvsQuery *query, guint owner, guint kind)
+{
+  if (query->from >= query->to || !kvs_query_has_owner (query, owner))
+    return (KvsIndexRange){ 0 };
+  return kvs_track_find_starts (kvs_trace_get_track (query->trace, owner, kind),
+                                (KvsRange){ .from = query->from, .to = query->to });
 }

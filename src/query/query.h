@@ -1,37 +1,73 @@
 #pragma once
 
-#include "output/table.h"
+#include "model/requirements.h"
 #include "query/names.h"
 
-/* Which spans a question is about. Every condition must hold. Fill one in, then leave it alone:
+/* Stands for a term that the trace does not have, so nothing matches it. */
+#define KVS_NO_SUCH_TERM G_MAXUINT32
+
+/* What the spans of one row have in common. A value that the trace does not know is a key like any
+ * other: the term 0, KVS_UNKNOWN or KVS_ABSENT. */
+typedef struct
+{
+  guint by; /* It has the bit 1 << KvsBy for each of the members that count. The rest are 0. */
+  guint32 reason; /* These five are ids of terms. */
+  guint32 detail;
+  guint32 device; /* Any one detail that the device serves. */
+  guint32 ending;
+  guint32 handler;
+  guint64 pc;
+  gint32 owner;
+  gint32 pid;
+  gint32 cpu;
+  gint32 level; /* A KvsLevel, or KVS_UNKNOWN. */
+} KvsGroupKey;
+
+static inline gboolean
+kvs_group_key_has (const KvsGroupKey *key, KvsBy by)
+{
+  return (key->by >> by) & 1;
+}
+
+/* The same key for another trace. Terms are matched by name, and a vCPU or a VM is dropped. */
+KvsGroupKey kvs_group_key_translate (const KvsGroupKey *key, const KvsTrace *from,
+                                     const KvsTrace *to);
+
+/* Which spans a question is about. Every condition must hold. Fill one in, and then leave it alone:
  * workers may be reading it. */
 typedef struct
 {
   KvsTrace *trace;
-  KvsNames *names; /* may be NULL */
-  guint report;
+  KvsNames *names; /* It may be NULL. */
+  guint kind;
 
-  gint64 from; /* spans that start in [from, to) */
+  gint64 from; /* The spans start at or after @from, and before @to. */
   gint64 to;
 
-  /* GArrays of gint32; NULL for all. */
-  GArray *lanes; /* indexes into the trace's */
+  /* Each is an array of gint32, or NULL for all. */
+  GArray *owners;
   GArray *vcpus;
   GArray *tids;
   GArray *pids;
   GArray *cpus;
 
   gboolean no_idle;
-  /* NULL for all. A name, an alias or a label, in any case. "0x3f8" is both directions of that
-   * port, and "" is the exits that have no detail. */
+  gboolean no_doubtful;
+  guint levels; /* It has the bit 1 << KvsLevel for each level to keep, or is 0 for all. */
+
+  /* Each is a name, an alias or a label in any case, or NULL for all. "0x3f8" is both directions of
+   * that port, and "" is the spans that have none. An ending may also be "any" or "fatal". */
   char *reason;
   char *detail;
   char *device;
-  char *search; /* part of any of the above */
+  char *ending;
+  char *search; /* This is a part of any of the above, or of a handler's name. */
 
-  guint64 pc;           /* KVS_ABSENT for all */
-  guint64 min_duration; /* inclusive */
-  guint64 max_duration; /* inclusive */
+  guint64 pc;           /* KVS_ABSENT for all. */
+  guint64 min_duration; /* Both limits are inclusive. */
+  guint64 max_duration;
+
+  KvsGroupKey key; /* The row that the query was narrowed to. */
 } KvsQuery;
 
 /* All exits that were loaded. */
@@ -42,36 +78,18 @@ void kvs_query_free (KvsQuery *query);
 /* Adds @value to one of the lists, which it makes if need be. */
 void kvs_query_list_add (GArray **list, gint32 value);
 gboolean kvs_query_list_allows (const GArray *list, gint32 value);
-gboolean kvs_query_has_lane (const KvsQuery *query, guint lane);
+gboolean kvs_query_has_owner (const KvsQuery *query, guint owner);
 
-/* Fails where the trace lacks the report, or the ids that the query filters on. */
+/* Fails where the trace lacks the kind, or the ids that the query filters on. */
 gboolean kvs_query_check (const KvsQuery *query, GError **error);
 
-typedef struct
-{
-  guint lane;
-  guint32 index; /* in the lane's exits */
-} KvsExitRef;
-
-/* The data of a row in every table of report.h, vcpus.h and exits.h: the way to its exits. */
-typedef struct
-{
-  const char *reason; /* NULL where the row is not about one */
-  const char *detail;
-  const char *device;
-  guint64 pc;  /* or KVS_ABSENT */
-  gint32 lane; /* these three may be KVS_UNKNOWN */
-  gint32 pid;
-  gint32 cpu;
-  guint32 reason_id; /* for the row's colour; 0 for none */
-  gboolean has_longest;
-  KvsExitRef longest; /* or the exit that holds the longest span */
-} KvsLink;
-
-#define KVS_LINK_INIT                                                                              \
-  ((KvsLink){ .pc = KVS_ABSENT, .lane = KVS_UNKNOWN, .pid = KVS_UNKNOWN, .cpu = KVS_UNKNOWN })
-
 /* Restricts @query to the spans of one row. */
-void kvs_query_narrow (KvsQuery *query, const KvsLink *link);
+void kvs_query_narrow (KvsQuery *query, const KvsGroupKey *key);
+
+/* The kind whose spans stand for the query's in lists of single spans. */
+guint kvs_query_get_listed_kind (const KvsQuery *query);
+/* The spans of a track that start in the query's range. There are none if it leaves the owner out.
+ */
+KvsIndexRange kvs_query_find_spans (const KvsQuery *query, guint owner, guint kind);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsQuery, kvs_query_free)

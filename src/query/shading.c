@@ -1,4 +1,4 @@
-/* Builds the summaries that pixels.c draws from. */
+/* Decides how each span looks. pixels.c draws from that. */
 
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -7,24 +7,48 @@
 
 #include <glib/gi18n.h>
 
-/* A row's nodes in the order in which they are made. Each worker has one. */
+/* The style of each class in one sort of lane. */
 typedef struct
 {
-  const KvsShadedRow *row;
-  KvsShadeNode *nodes;
-  gsize n_nodes;
-  gsize capacity;
-} Tree;
+  gboolean is_uniform; /* All the classes of each family have the same one. */
+  guint8 styles[];
+} StyleTable;
+
+/* One of the two queries. */
+typedef struct
+{
+  KvsQuery *query; /* It is NULL without a highlight. */
+  KvsMatcher matcher;
+} Condition;
+
+/* What a condition means for a lane. */
+typedef enum
+{
+  EFFECT_NONE,
+  EFFECT_BY_CLASS,
+  EFFECT_BY_SPAN,
+  EFFECT_MUTES_ALL,
+  N_EFFECTS,
+} Effect;
+
+typedef struct
+{
+  KvsTrackRef ref;
+  KvsShadedLane *lane;
+  guint chunk;
+  Effect filter;
+  Effect highlight;
+  gboolean is_uniform;
+} Task;
 
 typedef struct
 {
   KvsShading *shading;
   KvsJob *job;
-  KvsMatcher filter;
-  KvsMatcher highlight; /* without a query if there is none */
-  guint8 *class_looks;
-  GHashTable *vcpu_tids;
-  Tree trees[KVS_MAX_WORKERS];
+  Condition filter;
+  Condition highlight;
+  StyleTable *tables[N_EFFECTS][N_EFFECTS];
+  GArray *tasks; /* There is one for each chunk. */
 } Build;
 
 KvsShade
@@ -34,228 +58,225 @@ kvs_reason_get_shade (const KvsTerm *reason)
                                      : (KvsShade) MIN (reason->rank, KVS_SHADE_OTHER);
 }
 
-static void
-shade_lane (const Build *build, guint lane_index, guint8 *looks)
+KvsShade
+kvs_class_get_shade (const KvsClass *class, const KvsTrace *trace)
+{
+  KvsShade shade;
+
+  if (class->state == KVS_STATE_ENTRY)
+    return KVS_SHADE_NONE;
+  if (class->is_idle || class->runs_vcpu)
+    return class->is_idle ? KVS_SHADE_IDLE : KVS_SHADE_GUEST;
+  shade = kvs_reason_get_shade (kvs_trace_get_term (trace, class->reason));
+  /* A detail can make an exit busy although its reason is idle. */
+  return shade == KVS_SHADE_IDLE ? KVS_SHADE_OTHER : shade;
+}
+
+static guint8
+make_style (const KvsTrace *trace, guint32 class_id, gboolean is_shown, gboolean has_highlight)
+{
+  const KvsClass *class = &kvs_trace_get_classes (trace)[class_id];
+  KvsShade shade = kvs_class_get_shade (class, trace);
+  KvsMarks marks =
+      (class->is_doubtful ? KVS_MARK_DOUBTFUL : 0) | (class->is_fatal ? KVS_MARK_FATAL : 0);
+
+  if (is_shown)
+    marks |= (class->state == KVS_STATE_UNPAIRED ? KVS_MARK_UNPAIRED : 0) |
+             (has_highlight ? KVS_MARK_HIGHLIGHTED : 0);
+  /* Idle time is quiet already, and muting it would make it louder. */
+  else if (shade != KVS_SHADE_NONE && shade != KVS_SHADE_IDLE)
+    shade = KVS_SHADE_MUTED;
+  return shade | marks << KVS_STYLE_SHADE_BITS;
+}
+
+/* A query about a kind without lanes of its own shows in the exits that hold its spans. */
+static Effect
+get_effect (const Condition *condition, KvsTrackRef lane)
+{
+  const KvsQuery *query = condition->query;
+  guint shown_kind;
+
+  if (!query)
+    return EFFECT_NONE;
+  shown_kind = kvs_trace_get_kind (query->trace, query->kind)->flags & KVS_KIND_IS_LANE
+                   ? query->kind
+                   : KVS_KIND_EXITS;
+  if (lane.kind != shown_kind)
+    return EFFECT_NONE;
+  if (!kvs_query_has_owner (query, lane.owner))
+    return EFFECT_MUTES_ALL;
+  return lane.kind != query->kind || condition->matcher.needs_spans ? EFFECT_BY_SPAN
+                                                                    : EFFECT_BY_CLASS;
+}
+
+/* Under EFFECT_BY_SPAN, a class passes for now. */
+static gboolean
+passes_class (const Condition *condition, Effect effect, guint32 class_id)
+{
+  return effect == EFFECT_BY_CLASS ? condition->matcher.accepts[class_id]
+                                   : effect != EFFECT_MUTES_ALL;
+}
+
+static const StyleTable *
+get_style_table (Build *build, Effect filter, Effect highlight)
 {
   const KvsTrace *trace = build->shading->trace;
-  const KvsLane *lane = &trace->lanes[lane_index];
-  const KvsTrack *exits = &lane->tracks[KVS_REPORT_VMEXIT];
-  const KvsMatcher *filter = &build->filter,
-                   *highlight = build->highlight.query ? &build->highlight : NULL;
-  gboolean has_lane = kvs_query_has_lane (filter->query, lane_index) &&
-                      (!highlight || kvs_query_has_lane (highlight->query, lane_index));
-  gboolean is_by_class = !filter->needs_spans && filter->query->report == KVS_REPORT_VMEXIT;
-  KvsSpanFlags doubtful = trace->has_gaps ? KVS_SPAN_DOUBTFUL : 0;
+  const guint32 *families = kvs_trace_get_families (trace);
+  const guint n_classes = kvs_trace_count_classes (trace);
+  StyleTable *table = build->tables[filter][highlight];
 
-  for (guint32 i = 0; i < exits->length; i++)
+  if (table)
+    return table;
+  table = build->tables[filter][highlight] = g_malloc (sizeof *table + n_classes);
+  g_ptr_array_add (build->shading->style_tables, table);
+  table->is_uniform = TRUE;
+  for (guint32 id = 0; id < n_classes; id++)
     {
-      guint look = build->class_looks[exits->classes[i]], marks = 0;
-      gboolean is_shown = has_lane && (is_by_class ? filter->classes[exits->classes[i]]
-                                                   : kvs_matcher_accepts_exit (filter, lane, i));
-
-      if (highlight && is_shown)
-        {
-          is_shown = kvs_matcher_accepts_exit (highlight, lane, i);
-          marks = is_shown ? KVS_MARK_HIGHLIGHTED : 0;
-        }
-      /* Idle time is quiet already, and muting it would make it louder. */
-      if (!is_shown && look != KVS_SHADE_NONE)
-        look = look == KVS_SHADE_IDLE ? KVS_SHADE_IDLE : KVS_SHADE_MUTED;
-      if (kvs_track_flags (exits, i) & doubtful)
-        marks |= KVS_MARK_DOUBTFUL;
-      if (i > 0 && kvs_track_cpu (exits, i) != kvs_track_cpu (exits, i - 1))
-        marks |= KVS_MARK_MIGRATION;
-      looks[i] = look | marks << KVS_LOOK_SHADE_BITS;
+      table->styles[id] = make_style (trace, id,
+                                      passes_class (&build->filter, filter, id) &&
+                                          passes_class (&build->highlight, highlight, id),
+                                      highlight != EFFECT_NONE);
+      table->is_uniform &= table->styles[id] == table->styles[families[id]];
     }
-}
-
-static void
-shade_host_cpu (const Build *build, const KvsTrack *track, guint8 *looks)
-{
-  for (guint32 i = 0; i < track->length; i++)
-    if (track->classes[i] == 0)
-      looks[i] = KVS_SHADE_IDLE;
-    else
-      looks[i] = g_hash_table_contains (build->vcpu_tids, GUINT_TO_POINTER (track->classes[i]))
-                     ? KVS_SHADE_GUEST
-                     : KVS_SHADE_OTHER;
-}
-
-static guint32
-find_split (const KvsTrack *track, guint32 first, guint32 end)
-{
-  guint64 difference = (guint64) track->starts[first] ^ (guint64) track->starts[end - 1];
-  gint64 boundary;
-
-  if (difference == 0)
-    return first + (end - first) / 2;
-  boundary = (gint64) ((guint64) track->starts[end - 1] &
-                       G_MAXUINT64 << (63 - __builtin_clzll (difference)));
-  for (guint32 count = end - first; count > 1; count -= count / 2)
-    first += track->starts[first + count / 2] < boundary ? count / 2 : 0;
-  return first + 1;
+  return table;
 }
 
 static gboolean
-add_nodes (Tree *tree, guint count)
+passes_span (const Condition *condition, Effect effect, KvsTrackRef lane, const KvsBlock *chunk,
+             guint32 position)
 {
-  if (tree->n_nodes + count > tree->capacity)
-    {
-      gsize capacity =
-          MAX (tree->capacity * 2, tree->row->track->length / (KVS_MIN_NODE_SPANS / 2));
-      KvsShadeNode *nodes = g_try_renew (KvsShadeNode, tree->nodes, capacity);
-
-      if (!nodes)
-        return FALSE;
-      tree->nodes = nodes;
-      tree->capacity = capacity;
-    }
-  tree->n_nodes += count;
-  return TRUE;
-}
-
-static guint
-count_children (const KvsShadeNode *node)
-{
-  return (node->split - node->first >= KVS_MIN_NODE_SPANS) +
-         (node->end - node->split >= KVS_MIN_NODE_SPANS);
+  return effect != EFFECT_BY_SPAN ||
+         kvs_matcher_accepts (&condition->matcher, lane, chunk, position);
 }
 
 static gboolean
-build_node (Tree *tree, gsize position, guint32 first, guint32 end)
+rebuild_chunk (const Build *build, const Task *task, const KvsBlock *columns)
 {
-  const KvsShadedRow *row = tree->row;
-  KvsShadeNode node = { row->track->starts[first],
-                        first,
-                        find_split (row->track, first, end),
-                        end,
-                        tree->n_nodes,
-                        kvs_shaded_row_get_stroke (row, end - 1) };
-  const guint32 halves[] = { first, node.split, end };
-  gsize child = node.children;
+  const guint8 *shown = task->lane->class_styles;
+  const guint8 *muted = build->tables[EFFECT_MUTES_ALL][EFFECT_NONE]->styles;
+  KvsShadedChunk *chunk = &task->lane->chunks[task->chunk];
 
-  if (!add_nodes (tree, count_children (&node)))
+  chunk->span_styles = g_try_malloc (columns->count);
+  if (!chunk->span_styles)
     return FALSE;
-  for (guint half = 0; half < 2; half++)
+  for (guint32 i = 0; i < columns->count; i++)
     {
-      guint32 index = halves[half];
+      const guint32 id = columns->classes[i];
+      const gboolean passes =
+          shown[id] == muted[id] ||
+          (passes_span (&build->filter, task->filter, task->ref, columns, i) &&
+           passes_span (&build->highlight, task->highlight, task->ref, columns, i));
 
-      if (halves[half + 1] - index >= KVS_MIN_NODE_SPANS)
-        {
-          if (!build_node (tree, child, index, halves[half + 1]))
-            return FALSE;
-          kvs_pixel_add (&node.rest, &tree->nodes[child++].rest);
-          index = halves[half + 1] - 1;
-        }
-      for (; index < MIN (halves[half + 1], end - 1); index++)
-        {
-          KvsStroke stroke = kvs_shaded_row_get_stroke (row, index);
-
-          kvs_pixel_add_stroke (&node.rest, &stroke);
-        }
+      chunk->span_styles[i] = passes ? shown[id] : muted[id];
     }
-  tree->nodes[position] = node;
-  return TRUE;
-}
-
-/* Stores the nodes level by level, so that those of one zoom lie together. */
-static gboolean
-build_tree (Tree *tree, KvsShadedRow *row, KvsArena *arena)
-{
-  tree->row = row;
-  tree->n_nodes = 0;
-  if (!add_nodes (tree, 1) || !build_node (tree, 0, 0, row->track->length))
-    return FALSE;
-  row->nodes = kvs_arena_take (arena, tree->n_nodes * sizeof *row->nodes);
-  if (!row->nodes)
-    return FALSE;
-  row->nodes[0] = tree->nodes[0];
-  for (KvsShadeNode *node = row->nodes, *end = node + 1; node < end; node++)
-    {
-      const KvsShadeNode *children = tree->nodes + node->children;
-
-      node->children = end - row->nodes;
-      for (guint i = 0, count = count_children (node); i < count; i++)
-        *end++ = children[i];
-    }
-  return TRUE;
+  chunk->summary = chunk->own_summary = kvs_summary_new_for_keys (columns, chunk->span_styles);
+  build->shading->n_rebuilt_chunks++;
+  return chunk->summary != NULL;
 }
 
 static gboolean
-build_row (guint worker, gsize index, gpointer user_data, GError **error)
+shade_chunk (guint worker, gsize item, gpointer user_data, GError **error)
 {
-  Build *build = user_data;
-  KvsShadedRow *row = &build->shading->rows[index];
+  const Build *build = user_data;
+  const Task *task = &g_array_index (build->tasks, Task, item);
+  const KvsBlock columns = kvs_track_read_chunk (task->lane->track, task->chunk);
+  const KvsSummary **summary = &task->lane->chunks[task->chunk].summary;
 
-  row->looks = kvs_arena_take (build->shading->arena, row->track->length);
-  if (!row->looks)
+  if (task->filter != EFFECT_BY_SPAN && task->highlight != EFFECT_BY_SPAN)
+    {
+      *summary = kvs_track_get_summary (task->lane->track, task->chunk,
+                                        kvs_trace_get_families (build->shading->trace));
+      if (!*summary)
+        return kvs_fail_out_of_memory (error);
+    }
+  if ((!*summary || ((*summary)->is_by_family && !task->is_uniform)) &&
+      !rebuild_chunk (build, task, &columns))
     return kvs_fail_out_of_memory (error);
-  if (index < build->shading->trace->n_lanes)
-    shade_lane (build, index, row->looks);
-  else
-    shade_host_cpu (build, row->track, row->looks);
-  if (row->track->length >= KVS_MIN_NODE_SPANS &&
-      !build_tree (&build->trees[worker], row, build->shading->arena))
-    return kvs_fail_out_of_memory (error);
-  kvs_job_advance (build->job, row->track->length);
+  kvs_job_advance (build->job, 1);
   return kvs_check_memory (error);
 }
 
-static KvsQuery *
-include_idle (const KvsQuery *query)
+static void
+add_lane (Build *build, KvsTrackRef ref)
 {
-  KvsQuery *copy = query ? kvs_query_copy (query) : NULL;
+  const KvsTrace *trace = build->shading->trace;
+  const KvsTrack *track = kvs_trace_get_track (trace, ref.owner, ref.kind);
+  const KvsKindFlags flags = kvs_trace_get_kind (trace, ref.kind)->flags;
+  const guint n_chunks = kvs_track_count_chunks (track);
+  const StyleTable *table;
+  Task task = { .ref = ref };
 
-  if (copy)
-    copy->no_idle = FALSE;
-  return copy;
+  if (!(flags & KVS_KIND_IS_LANE) || n_chunks == 0)
+    return;
+  task.filter = get_effect (&build->filter, ref);
+  task.highlight = get_effect (&build->highlight, ref);
+  if (task.filter == EFFECT_MUTES_ALL || task.highlight == EFFECT_MUTES_ALL)
+    task = (Task){ .ref = ref, .filter = EFFECT_MUTES_ALL };
+  table = get_style_table (build, task.filter, task.highlight);
+  task.is_uniform = table->is_uniform;
+  task.lane = g_malloc0 (sizeof *task.lane + n_chunks * sizeof (KvsShadedChunk));
+  task.lane->track = track;
+  task.lane->may_overlap = (flags & KVS_KIND_OVERLAPS) != 0;
+  task.lane->class_styles = table->styles;
+  g_hash_table_insert (build->shading->lanes, kvs_shading_get_key (build->shading, ref), task.lane);
+  for (task.chunk = 0; task.chunk < n_chunks; task.chunk++)
+    g_array_append_val (build->tasks, task);
+}
+
+static void
+lane_free (gpointer data)
+{
+  KvsShadedLane *lane = data;
+
+  for (guint i = 0; i < kvs_track_count_chunks (lane->track); i++)
+    {
+      g_free (lane->chunks[i].span_styles);
+      g_clear_pointer (&lane->chunks[i].own_summary, kvs_summary_free);
+    }
+  g_free (lane);
+}
+
+static void
+condition_init (Condition *condition, const KvsQuery *query)
+{
+  if (!query)
+    return;
+  condition->query = kvs_query_copy (query);
+  condition->query->no_idle = FALSE;
+  kvs_matcher_init (&condition->matcher, condition->query);
+}
+
+static void
+condition_clear (Condition *condition)
+{
+  kvs_matcher_clear (&condition->matcher);
+  g_clear_pointer (&condition->query, kvs_query_free);
 }
 
 KvsShading *
 kvs_shading_new (const KvsQuery *filter, const KvsQuery *highlight, KvsJob *job, GError **error)
 {
   KvsTrace *trace = filter->trace;
-  g_autoptr (KvsQuery) whole_filter = include_idle (filter);
-  g_autoptr (KvsQuery) whole_highlight = include_idle (highlight);
   g_autoptr (KvsShading) shading = g_atomic_rc_box_new0 (KvsShading);
-  g_autoptr (GHashTable) vcpu_tids = g_hash_table_new (NULL, NULL);
-  g_autofree guint8 *class_looks = g_new (guint8, trace->n_classes + 1);
-  Build build = { shading, job, .class_looks = class_looks, .vcpu_tids = vcpu_tids };
-  guint64 n_spans = 0;
+  g_autoptr (GArray) tasks = g_array_new (FALSE, FALSE, sizeof (Task));
+  Build build = { .shading = shading, .job = job, .tasks = tasks };
   gboolean is_built;
 
   shading->trace = kvs_trace_ref (trace);
-  shading->arena = kvs_arena_new ();
-  shading->n_rows = trace->n_lanes + trace->n_cpus;
-  shading->rows = g_new0 (KvsShadedRow, shading->n_rows);
-  for (guint i = 0; i < shading->n_rows; i++)
-    {
-      shading->rows[i].track = i < trace->n_lanes ? &trace->lanes[i].tracks[KVS_REPORT_VMEXIT]
-                                                  : &trace->cpus[i - trace->n_lanes].track;
-      n_spans += shading->rows[i].track->length;
-      if (i < trace->n_lanes)
-        g_hash_table_add (vcpu_tids, GINT_TO_POINTER (trace->lanes[i].tid));
-    }
-  for (guint i = 0; i < trace->n_classes; i++)
-    {
-      const KvsClass *class = &trace->classes[i];
+  shading->style_tables = g_ptr_array_new_with_free_func (g_free);
+  shading->lanes = g_hash_table_new_full (NULL, NULL, NULL, lane_free);
+  condition_init (&build.filter, filter);
+  condition_init (&build.highlight, highlight);
+  /* The workers need this table for the spans that fail, and must not make it themselves. */
+  get_style_table (&build, EFFECT_MUTES_ALL, EFFECT_NONE);
+  for (guint owner = 0; owner < kvs_trace_count_owners (trace); owner++)
+    for (guint kind = 0; kind < kvs_trace_count_kinds (trace); kind++)
+      add_lane (&build, (KvsTrackRef){ .owner = owner, .kind = kind });
 
-      class_looks[i] = class->state == KVS_STATE_ENTRY
-                           ? KVS_SHADE_NONE
-                           : kvs_reason_get_shade (&trace->reasons[class->reason]);
-      if (class->state == KVS_STATE_UNPAIRED)
-        class_looks[i] |= KVS_MARK_UNPAIRED << KVS_LOOK_SHADE_BITS;
-    }
-
-  kvs_matcher_init (&build.filter, whole_filter);
-  if (whole_highlight)
-    kvs_matcher_init (&build.highlight, whole_highlight);
-  kvs_job_begin (job, _ ("Preparing the timeline"), n_spans);
-  is_built = kvs_parallel_for (shading->n_rows, build_row, &build, job, error);
-  for (guint i = 0; i < KVS_MAX_WORKERS; i++)
-    g_free (build.trees[i].nodes);
-  kvs_matcher_clear (&build.filter);
-  kvs_matcher_clear (&build.highlight);
+  kvs_job_begin (job, _ ("Preparing the timeline"), tasks->len);
+  is_built = kvs_parallel_for (tasks->len, shade_chunk, &build, job, error);
+  condition_clear (&build.filter);
+  condition_clear (&build.highlight);
   return is_built ? g_steal_pointer (&shading) : NULL;
 }
 
@@ -270,8 +291,8 @@ shading_clear (gpointer data)
 {
   KvsShading *shading = data;
 
-  kvs_arena_free (shading->arena);
-  g_free (shading->rows);
+  g_hash_table_unref (shading->lanes);
+  g_ptr_array_unref (shading->style_tables);
   kvs_trace_unref (shading->trace);
 }
 
@@ -279,4 +300,10 @@ void
 kvs_shading_unref (KvsShading *shading)
 {
   g_atomic_rc_box_release_full (shading, shading_clear);
+}
+
+guint
+kvs_shading_count_rebuilt_chunks (const KvsShading *shading)
+{
+  return shading->n_rebuilt_chunks;
 }

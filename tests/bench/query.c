@@ -1,6 +1,8 @@
 /* Times what the window does without drawing: its load, and the statistics of new ranges. */
-#include "query/report.h"
+#include "load/load.h"
+#include "output/tables.h"
 #include "query/shading.h"
+#include "query/statistics.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +30,7 @@ timed_report (const KvsQuery *query, KvsPercentiles percentiles, double *ms)
 {
   g_autoptr (GError) error = NULL;
   gint64 start = g_get_monotonic_time ();
-  KvsTable *table = kvs_query_report (query, NULL, percentiles, NULL, &error);
+  KvsTable *table = kvs_tabulate_statistics (query, NULL, percentiles, NULL, &error);
   *ms = ms_since (start);
   check (table != NULL, &error);
   return table;
@@ -62,7 +64,7 @@ time_ranges (KvsQuery *query)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
   const KvsTrace *trace = query->trace;
-  gint64 length = trace->end - trace->start;
+  gint64 length = kvs_trace_get_range (trace).to - kvs_trace_get_range (trace).from;
   double worst_quick = 0, worst_exact = 0;
   for (guint zoom = 0; zoom < N_ZOOMS; zoom++)
     {
@@ -71,7 +73,8 @@ time_ranges (KvsQuery *query)
       double times[RANGES_PER_ZOOM], exact_ms;
       for (guint i = 0; i < RANGES_PER_ZOOM; i++)
         {
-          query->from = trace->start + (gint64) (g_rand_double (random) * (length - width));
+          query->from = kvs_trace_get_range (trace).from +
+                        (gint64) (g_rand_double (random) * (length - width));
           query->to = query->from + width;
           g_clear_pointer (&quick, kvs_table_unref);
           quick = timed_report (query, KVS_PERCENTILES_PENDING, &times[i]);

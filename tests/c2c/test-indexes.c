@@ -2,6 +2,7 @@
 
 #include "analyses/c2c/contention.h"
 #include "analyses/c2c/ranking.h"
+#include "load/load.h"
 #include "scene.h"
 
 #define N_LINES 40

@@ -145,7 +145,7 @@ test_missing_events (void)
   g_autoptr (KvsCsv) csv = kvs_csv_parse (vcpus->out);
 
   kvs_assert_status (preemptors, 1);
-  kvs_assert_contains (preemptors->err, "-e sched_switch");
+  kvs_assert_contains (preemptors->err, "perf kvm stat record -a -e sched:sched_switch");
   kvs_assert_status (vcpus, 0);
   kvs_assert_contains (vcpus->err, "kvm_userspace_exit");
   kvs_assert_rows (csv, "kvm_ns,vmm_ns,preempted_ns", ",, ,, ,, ,, ,,");

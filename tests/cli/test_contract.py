@@ -111,7 +111,7 @@ class Contract(unittest.TestCase):
             (2, "later than", ["report", DAT, "--from=2", "--to=1"]),
             (2, "too many", ["report", DAT, DAT]),
             (1, "--tid", ["report", DAT, "--pid=121"]),
-            (1, "-e kvm_hypercall", ["report", PERF, "--event=hcall"]),
+            (1, "-e kvm:kvm_hypercall", ["report", PERF, "--event=hcall"]),
             (1, "arm64", ["report", DATA / "arm64/known-6.12.trace.dat", "--event=msr"]),
         ]:
             with self.subTest(args=args):
@@ -144,11 +144,12 @@ class Contract(unittest.TestCase):
     def test_export(self):
         out = self.folder / "out.json"
         run("export", PERF, "-o", out, check=True)
-        events = json.loads(out.read_text(), parse_float=Decimal)["traceEvents"]
+        export = json.loads(out.read_text(), parse_float=Decimal)
+        events, origin = export["traceEvents"], int(export["otherData"]["origin_ns"])
         tracks = {(e["pid"], e["tid"]) for e in events if e["name"] == "thread_name"}
         self.assertEqual(tracks, {(int(r["pid"]), int(r["tid"])) for r in rows("vcpus", PERF)})
         exported = Counter(
-            (e["name"], e["ts"] * 1000, e["dur"] * 1000)
+            (e["name"], e["ts"] * 1000 + origin, e["dur"] * 1000)
             for e in events
             if e.get("cat") in ("exit", "idle")
         )

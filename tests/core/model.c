@@ -2,7 +2,8 @@
 
 #include "support/support.h"
 
-#define EXITS_PER_LANE 14000
+/* That is more than two chunks. */
+#define EXITS_PER_LANE 34000
 #define SEED 20240607
 
 static gint64
@@ -41,7 +42,8 @@ write_exit (KvsSynth *s, GRand *random, ModelExit *exit, guint index)
     {
       exit->preemptor = g_rand_int_range (random, 500, 503);
       exit->preempted = pick_length (random, 16);
-      kvs_synth_switch (s, ++time, exit->cpu, tid, KVS_TASK_PREEMPTED, exit->preemptor);
+      exit->preempted_at = ++time;
+      kvs_synth_switch (s, time, exit->cpu, tid, KVS_TASK_PREEMPTED, exit->preemptor);
       kvs_synth_switch (s, time += (gint64) exit->preempted, exit->cpu, exit->preemptor,
                         KVS_TASK_SLEEPING, tid);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "load/load.h"
 #include "query/query.h"
 
 /* A seeded random recording, and the plain list of exits that it was written from. */
@@ -18,6 +19,7 @@ typedef struct
   gint32 cpu;
   guint port; /* 0 for none */
   guint64 vmm;
+  gint64 preempted_at;
   guint64 preempted;
   gint32 preemptor;
 } ModelExit;

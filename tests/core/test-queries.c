@@ -2,11 +2,8 @@
 
 #include "base/units.h"
 #include "model.h"
-#include "query/exits.h"
-#include "query/histogram.h"
-#include "query/preemptors.h"
-#include "query/report.h"
-#include "query/vcpus.h"
+#include "output/tables.h"
+#include "query/spans.h"
 
 #include <math.h>
 
@@ -77,7 +74,7 @@ check_statistics (const KvsTrace *trace, const KvsTable *table, guint row, GArra
   guint n = durations->len;
   double squares = 0, mean;
   gint64 total = 0;
-  KvsExit longest;
+  KvsSpanDetails longest;
 
   g_array_sort (durations, compare_numbers);
   for (guint i = 0; i < n; i++)
@@ -97,7 +94,7 @@ check_statistics (const KvsTrace *trace, const KvsTable *table, guint row, GArra
   for (guint i = 0; i < G_N_ELEMENTS (percentiles); i++)
     g_assert_cmpint (get (table, row, percentiles[i].column), ==,
                      sorted[(guint) ceil (percentiles[i].share * n - 1e-9) - 1]);
-  kvs_trace_get_exit (trace, link->longest, &longest);
+  kvs_trace_get_details (trace, link->longest, &longest);
   g_assert_cmpint (longest.duration, ==, sorted[n - 1]);
 }
 
@@ -116,8 +113,8 @@ check_report (const KvsQuery *query, KvsBy by)
 {
   g_autoptr (GHashTable) groups =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_array_unref);
-  g_autoptr (KvsTable) table =
-      kvs_query_report (query, &(KvsGrouping){ { by }, 1 }, KVS_PERCENTILES_EXACT, NULL, NULL);
+  g_autoptr (KvsTable) table = kvs_tabulate_statistics (query, &(KvsGrouping){ { by }, 1 },
+                                                        KVS_PERCENTILES_EXACT, NULL, NULL);
 
   MODEL_FOREACH_EXIT ()
     {
@@ -141,11 +138,12 @@ check_report (const KvsQuery *query, KvsBy by)
   if (kvs_table_get_n_rows (table) > 0)
     {
       g_autoptr (KvsQuery) narrowed = kvs_query_copy (query);
-      g_autoptr (KvsTable) total = NULL;
+      const KvsLink *link = kvs_table_get_row_data (table, 0);
+      KvsGroup total;
 
-      kvs_query_narrow (narrowed, kvs_table_get_row_data (table, 0));
-      total = kvs_query_total (narrowed, KVS_PERCENTILES_PENDING, NULL, NULL);
-      g_assert_cmpint (get (total, 0, "total"), ==, get (table, 0, "total"));
+      kvs_query_narrow (narrowed, &link->key);
+      g_assert_true (kvs_query_total (narrowed, KVS_PERCENTILES_PENDING, &total, NULL, NULL));
+      g_assert_cmpint (total.total, ==, get (table, 0, "total"));
     }
 }
 
@@ -158,30 +156,42 @@ check_reports (const KvsQuery *query)
   check_report (query, KVS_BY_CPU);
 }
 
+static gint64
+clip (const KvsQuery *query, gint64 start, gint64 end)
+{
+  return MAX (0, MIN (end, query->to) - MAX (start, query->from));
+}
+
 static void
 check_vcpus (const KvsQuery *query)
 {
   static const char *const columns[] = { "samples", "guest", "idle",     "exit",
                                          "kvm",     "vmm",   "preempted" };
-  g_autoptr (KvsTable) table = kvs_query_vcpus (query, NULL, NULL);
+  g_autoptr (KvsTable) table = kvs_tabulate_budgets (query, NULL, NULL);
   gint64 sums[MODEL_LANES][G_N_ELEMENTS (columns)] = { 0 };
-  KvsQuery with_idle = *query;
+  KvsQuery anywhere = *query;
 
-  with_idle.no_idle = FALSE;
+  anywhere.no_idle = FALSE;
+  anywhere.from = G_MININT64;
+  anywhere.to = G_MAXINT64;
   MODEL_FOREACH_EXIT ()
     {
-      gint64 *sum = sums[exit->lane], duration = exit->end - exit->start;
+      gint64 *sum = sums[exit->lane];
+      const gint64 time = clip (query, exit->start, exit->end);
+      const gint64 vmm = clip (query, exit->end - (gint64) exit->vmm, exit->end);
+      const gint64 preempted =
+          clip (query, exit->preempted_at, exit->preempted_at + (gint64) exit->preempted);
 
       sum[0] += is_chosen (query, exit);
-      if (is_in_lanes (query, exit) && exit->end >= query->from && exit->end < query->to)
-        sum[1] += exit->next_start - exit->end;
-      if (is_chosen (&with_idle, exit))
-        sum[exit->is_idle ? 2 : 3] += duration;
-      if (is_chosen (query, exit) && !exit->is_idle)
+      if (is_in_lanes (query, exit))
+        sum[1] += clip (query, exit->end, exit->next_start);
+      if (is_chosen (&anywhere, exit))
+        sum[exit->is_idle ? 2 : 3] += time;
+      if (is_chosen (&anywhere, exit) && !exit->is_idle)
         {
-          sum[4] += duration - (gint64) (exit->vmm + exit->preempted);
-          sum[5] += (gint64) exit->vmm;
-          sum[6] += (gint64) exit->preempted;
+          sum[4] += time - vmm - preempted;
+          sum[5] += vmm;
+          sum[6] += preempted;
         }
     }
   for (guint row = 0; row < kvs_table_get_n_rows (table); row++)
@@ -203,8 +213,8 @@ collect_starts (const KvsTable *table, gpointer starts, GError **error)
 static void
 check_steps (const KvsQuery *query, const GArray *starts, gboolean forward)
 {
-  KvsExitRef ref, next;
-  KvsExit exit;
+  KvsSpanRef ref, next;
+  KvsSpanDetails exit;
 
   for (guint i = 0; i <= MIN (starts->len, 20); i++, ref = next)
     {
@@ -213,7 +223,7 @@ check_steps (const KvsQuery *query, const GArray *starts, gboolean forward)
       g_assert_cmpint (is_found, ==, i < starts->len);
       if (!is_found)
         break;
-      kvs_trace_get_exit (query->trace, next, &exit);
+      kvs_trace_get_details (query->trace, next, &exit);
       g_assert_cmpint (exit.start, ==,
                        g_array_index (starts, gint64, forward ? i : starts->len - 1 - i));
     }
@@ -225,10 +235,10 @@ check_exits (const KvsQuery *query)
   const guint n_slowest = 25;
   g_autoptr (GArray) starts = g_array_new (FALSE, FALSE, sizeof (gint64));
   g_autoptr (GArray) durations = g_array_new (FALSE, FALSE, sizeof (gint64));
-  g_autoptr (KvsTable) slowest = kvs_query_slowest (query, n_slowest, NULL, NULL);
+  g_autoptr (KvsTable) slowest = kvs_tabulate_slowest (query, n_slowest, NULL, NULL);
   KvsHistogram histogram;
 
-  g_assert_true (kvs_query_exits (query, collect_starts, starts, NULL, NULL));
+  g_assert_true (kvs_tabulate_spans (query, collect_starts, starts, NULL, NULL));
   g_assert_true (kvs_query_histogram (query, &histogram, NULL, NULL));
   MODEL_FOREACH_EXIT ()
     {
@@ -259,7 +269,7 @@ check_exits (const KvsQuery *query)
 static void
 check_preemptors (const KvsQuery *query)
 {
-  g_autoptr (KvsTable) table = kvs_query_preemptors (query, NULL, NULL);
+  g_autoptr (KvsTable) table = kvs_tabulate_preemptors (query, NULL, NULL);
   gint64 by_tid[512] = { 0 };
 
   MODEL_FOREACH_EXIT ()
@@ -290,8 +300,8 @@ check_partial_load (const KvsQuery *query)
     {
       n_in_range += is_chosen (everything, exit);
     }
-  g_assert_cmpuint (part->n_exits, <=, n_in_range + MODEL_LANES);
-  g_assert_cmpuint (part->recording->notes->len, ==, 0);
+  g_assert_cmpuint (kvs_trace_get_info (part)->n_exits, <=, n_in_range + MODEL_LANES);
+  g_assert_cmpuint (kvs_trace_get_notes (part)->len, ==, 0);
 
   on_part.trace = part;
   check_report (&on_part, KVS_BY_DETAIL);
@@ -332,7 +342,7 @@ test_cancelled (void)
   g_cancellable_cancel (cancellable);
   g_assert_null (kvs_trace_load (model_get ()->path, NULL, job, &load_error));
   g_assert_error (load_error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-  g_assert_null (kvs_query_report (query, NULL, KVS_PERCENTILES_EXACT, job, &query_error));
+  g_assert_null (kvs_tabulate_statistics (query, NULL, KVS_PERCENTILES_EXACT, job, &query_error));
   g_assert_error (query_error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 

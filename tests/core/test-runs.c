@@ -1,61 +1,70 @@
-/* Steps come back as they were written, from chunks of every size that are released on the way. */
+/* Tokens come back as they were written, from buffers of every size that are released on the way.
+ */
 
 #include "load/runs.h"
+#include "load/sorter.h"
 
-#define N_STEPS 2000000
-#define STEPS_PER_SEGMENT 3000
-#define STEPS_PER_CPU 700
+#define N_TOKENS 2000000
+#define TOKENS_PER_SEGMENT 3000
+#define TOKENS_PER_CPU 700
 
-static KvsStep
-make_step (guint number)
+static KvsToken
+make_token (guint number)
 {
+  static const guint8 roles[] = { KVS_ROLE_EXIT, KVS_ROLE_ACCESS, KVS_ROLE_ENTRY };
   guint64 scrambled = number * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
 
-  return (KvsStep){ .time = (gint64) number * 10 + ((gint64) (number / 50000) << 30),
-                    .value = scrambled >> number % 64,
-                    .pid = 7,
-                    .cpu = (gint16) (number / STEPS_PER_CPU % 2),
-                    .role = KVS_ROLE_ACCESS,
-                    .kind = KVS_KEY_PORT_IN };
+  return (KvsToken){ .time = (gint64) number * 10 + ((gint64) (number / 50000) << 30),
+                     .value = scrambled >> number % 64,
+                     .pid = 7,
+                     .cpu = (gint16) (number / TOKENS_PER_CPU % 2),
+                     .pc = number % 11 == 0 ? KVS_ABSENT : 0x1000 + scrambled % 40,
+                     .role = roles[number % G_N_ELEMENTS (roles)],
+                     .kind = KVS_KEY_PORT_IN };
 }
 
 static void
 test_round_trip (void)
 {
-  KvsRunWriter *writer = kvs_run_writer_new (1, KVS_UNKNOWN);
-  KvsStep steps[100];
+  KvsRunWriter *writer = kvs_run_writer_new (1, 1, KVS_UNKNOWN);
+  KvsToken tokens[100];
   KvsRunStore store;
-  KvsMerge *merge;
+  KvsSorter *sorter;
   guint n_read = 0;
 
-  kvs_run_store_init (&store, -KVS_MAX_TIME, KVS_MAX_TIME);
+  kvs_run_store_init (&store, (KvsRange){ -KVS_MAX_TIME, KVS_MAX_TIME });
   /* CPU after CPU, as in a trace.dat. */
   for (int cpu = 0; cpu < 2; cpu++)
-    for (guint i = 0; i < N_STEPS; i++)
+    for (guint i = 0; i < N_TOKENS; i++)
       {
-        KvsStep step = make_step (i);
-        KvsRecord record = { step.time, .cpu = cpu, .pid = step.pid };
+        KvsToken token = make_token (i);
+        KvsRecord record = { token.time, .cpu = cpu, .pid = token.pid };
 
-        if (step.cpu == cpu)
-          g_assert_true (kvs_run_writer_add (writer, &store, step.time, &record, step.role,
-                                             (KvsKey){ step.value, step.kind }));
-        if ((i + 1) % STEPS_PER_SEGMENT == 0 || i + 1 == N_STEPS)
+        if (token.cpu == cpu)
+          g_assert_true (kvs_run_writer_add (writer, &store, token.time, &record, token.role,
+                                             kvs_token_get_key (&token), token.pc));
+        if ((i + 1) % TOKENS_PER_SEGMENT == 0 || i + 1 == N_TOKENS)
           store.segment += kvs_run_store_close_runs (&store);
       }
-  g_assert_cmpuint (writer->thread.tallies[KVS_REPORT_IOPORT], ==, N_STEPS);
-  g_assert_cmpuint (writer->chunk->size, >, 1 << 20);
+  g_assert_cmpuint (writer->memory->size, >, 1 << 20);
 
-  merge = kvs_merge_new (writer->thread.runs);
-  for (guint count; (count = kvs_merge_read (merge, steps, G_N_ELEMENTS (steps))) > 0;)
+  sorter = kvs_sorter_new ();
+  kvs_sorter_take_runs (sorter, writer->thread.runs);
+  for (guint count;
+       (count = kvs_sorter_read (sorter, G_MAXINT64, tokens, G_N_ELEMENTS (tokens))) > 0;)
     for (guint i = 0; i < count; i++)
       {
-        KvsStep expected = make_step (n_read++);
+        KvsToken expected = make_token (n_read++);
 
-        steps[i].pc = 0; /* only an exit has one */
-        g_assert_cmpmem (&steps[i], sizeof expected, &expected, sizeof expected);
+        /* Only exits and entries have an address, and an entry has no kind. */
+        if (expected.role == KVS_ROLE_ACCESS)
+          tokens[i].pc = expected.pc;
+        if (expected.role == KVS_ROLE_ENTRY)
+          tokens[i].kind = expected.kind;
+        g_assert_cmpmem (&tokens[i], sizeof expected, &expected, sizeof expected);
       }
-  g_assert_cmpuint (n_read, ==, N_STEPS);
-  kvs_merge_free (merge);
+  g_assert_cmpuint (n_read, ==, N_TOKENS);
+  kvs_sorter_free (sorter);
   kvs_run_writer_free (writer);
   kvs_run_store_clear (&store);
 }

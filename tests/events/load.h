@@ -1,5 +1,6 @@
 #pragma once
 
+#include "load/load.h"
 #include "model/trace.h"
 
 static inline KvsTrace *

@@ -93,11 +93,11 @@ sort_all (const KvsTrace *trace, const GArray *written)
   GArray *events = g_array_new (FALSE, FALSE, sizeof (Event));
   guint n_segments;
 
-  kvs_reader_get_segments (trace->reader, &n_segments);
+  kvs_reader_get_segments (kvs_trace_get_reader (trace), &n_segments);
   g_assert_cmpuint (n_segments, >, 1);
   for (guint segment = 0; segment < n_segments; segment++)
     {
-      g_assert_true (kvs_reader_read_segment (trace->reader, segment, batch, NULL));
+      g_assert_true (kvs_reader_read_segment (kvs_trace_get_reader (trace), segment, batch, NULL));
       for (guint i = 0; i < batch->n_records; i++)
         if (kvs_record_is_event (&batch->records[i]))
           g_array_append_val (events,

@@ -2,11 +2,11 @@
 
 #include "analyses/c2c/open-line.h"
 #include "analyses/c2c/ranking.h"
+#include "load/load.h"
 #include "output/table-writer.h"
-#include "query/exits.h"
-#include "query/preemptors.h"
-#include "query/report.h"
-#include "query/vcpus.h"
+#include "output/tables.h"
+#include "query/spans.h"
+#include "query/statistics.h"
 #include "support/support.h"
 
 #include <fcntl.h>
@@ -43,14 +43,14 @@ ask_questions (KvsTrace *trace)
 
   if (kvs_query_check (query, NULL))
     {
-      check_table (kvs_query_report (query, &by_device, KVS_PERCENTILES_EXACT, NULL, NULL));
-      check_table (kvs_query_vcpus (query, NULL, NULL));
-      check_table (kvs_query_slowest (query, 3, NULL, NULL));
-      check_table (kvs_query_preemptors (query, NULL, NULL));
+      check_table (kvs_tabulate_statistics (query, &by_device, KVS_PERCENTILES_EXACT, NULL, NULL));
+      check_table (kvs_tabulate_budgets (query, NULL, NULL));
+      check_table (kvs_tabulate_slowest (query, 3, NULL, NULL));
+      check_table (kvs_tabulate_preemptors (query, NULL, NULL));
     }
-  for (query->report = 0; query->report < trace->n_reports; query->report++)
+  for (query->kind = 0; query->kind < kvs_trace_count_kinds (trace); query->kind++)
     if (kvs_query_check (query, NULL))
-      check_table (kvs_query_report (query, NULL, KVS_PERCENTILES_PENDING, NULL, NULL));
+      check_table (kvs_tabulate_statistics (query, NULL, KVS_PERCENTILES_PENDING, NULL, NULL));
 }
 
 static void

@@ -1,6 +1,7 @@
 /* A file that shrinks, changes or is replaced while it is open. */
 #include "common.h"
-#include "query/report.h"
+#include "load/load.h"
+#include "query/statistics.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -40,17 +41,17 @@ static guint
 count_unreadable_segments (KvsTrace *trace)
 {
   g_autoptr (KvsQuery) query = kvs_query_new (trace);
-  g_autoptr (KvsTable) total = kvs_query_total (query, KVS_PERCENTILES_EXACT, NULL, NULL);
-  g_assert_cmpint (kvs_table_get_cell (total, 0, kvs_table_find_column (total, "samples"))->integer,
-                   ==, KVS_TRAFFIC_EXITS);
+  KvsGroup total;
+  g_assert_true (kvs_query_total (query, KVS_PERCENTILES_EXACT, &total, NULL, NULL));
+  g_assert_cmpint (total.count, ==, KVS_TRAFFIC_EXITS);
 
   g_autoptr (KvsBatch) batch = kvs_batch_new ();
   guint n_segments, n_unreadable = 0;
-  const KvsSegment *segments = kvs_reader_get_segments (trace->reader, &n_segments);
+  const KvsSegment *segments = kvs_reader_get_segments (kvs_trace_get_reader (trace), &n_segments);
   for (guint i = 0; i < n_segments; i++)
     {
       g_autoptr (GError) error = NULL;
-      if (kvs_reader_read_segment (trace->reader, i, batch, &error))
+      if (kvs_reader_read_segment (kvs_trace_get_reader (trace), i, batch, &error))
         g_assert_cmpuint (batch->n_records, ==, segments[i].n_events);
       else
         {

@@ -179,7 +179,7 @@ write_v6 (const DatSink *dat)
   g_auto (KvsBlob) out = KVS_BLOB_FOR (dat->s);
   g_autofree guint64 *offset_positions = g_new0 (guint64, dat->n_instances);
   kvs_synth_put_magic (dat->s, &out, "6");
-  for (KvsSynthPart part = 0; part < KVS_N_PARTS; part++)
+  for (KvsSynthPart part = 0; part < KVS_N_EXIT_PARTS; part++)
     kvs_synth_put_part (dat->s, &out, part, dat->settings.n_symbols);
   kvs_blob_u32 (&out, dat->n_cpus);
   kvs_blob_string (&out, "options  ");
@@ -268,7 +268,7 @@ write_v7 (const DatSink *dat)
   kvs_file_drain (dat->file, &out);
 
   put_common_options (dat, &options);
-  for (KvsSynthPart part = 0; part < KVS_N_PARTS; part++)
+  for (KvsSynthPart part = 0; part < KVS_N_EXIT_PARTS; part++)
     {
       kvs_synth_put_part (dat->s, &out, part, dat->settings.n_symbols);
       put_offset_option (&options, OPTION_FIRST_PART + part,

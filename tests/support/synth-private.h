@@ -103,7 +103,7 @@ typedef enum
   KVS_PART_KALLSYMS,
   KVS_PART_PRINTK,
   KVS_PART_COMMS,
-  KVS_N_PARTS,
+  KVS_N_EXIT_PARTS,
 } KvsSynthPart;
 
 void kvs_synth_put_magic (const KvsSynth *s, KvsBlob *out, const char *version);

@@ -21,7 +21,8 @@ prepare (KvsTrace *trace, KvsJob *job, GError **error)
   g_autoptr (KvsSymbols) symbols = memory ? kvs_symbols_new (trace, &symbol_options, error) : NULL;
 
   /* Someone who came for the exits need not hear of samples that turn out to say nothing. */
-  if (trace->n_lanes && error && g_error_matches (*error, KVS_ERROR, KVS_ERROR_MISSING_EVENTS))
+  if (kvs_trace_count_vcpus (trace) && error &&
+      g_error_matches (*error, KVS_ERROR, KVS_ERROR_MISSING_EVENTS))
     g_clear_error (error);
   return symbols ? kvs_lines_document_new (kvs_line_query_new (memory, symbols)) : NULL;
 }

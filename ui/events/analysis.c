@@ -25,7 +25,7 @@ prepare (KvsTrace *trace, KvsJob *job, GError **error)
   g_autoptr (GError) refusal = NULL;
   Events *events;
 
-  if (trace->recording->n_events == 0)
+  if (kvs_trace_get_recording (trace)->n_events == 0)
     return NULL;
   events = g_new0 (Events, 1);
   events->printer = kvs_printer_new (trace, (const char *const *) plugins);

@@ -16,7 +16,7 @@ void
 kvs_event_row_measure_columns (const KvsTrace *trace, guint widths[KVS_N_EVENT_COLUMNS])
 {
   g_autofree char *last_time =
-      kvs_format_time (trace->recording->last_time, trace->recording->in_ticks);
+      kvs_format_time (kvs_trace_get_recording (trace)->last_time, kvs_trace_is_in_ticks (trace));
   g_autoptr (GPtrArray) names = kvs_events_get_names (trace);
   guint name_width = 0;
 

@@ -20,7 +20,7 @@
 typedef struct
 {
   gboolean has_exit;
-  KvsExitRef exit;
+  KvsSpanRef exit;
   gboolean has_range;
   KvsRange range;
   gboolean has_lanes;
@@ -121,7 +121,7 @@ scopes_equal (const Scope *a, const Scope *b)
 {
   return a->has_exit == b->has_exit && a->has_range == b->has_range &&
          a->has_lanes == b->has_lanes &&
-         (!a->has_exit || (a->exit.lane == b->exit.lane && a->exit.index == b->exit.index)) &&
+         (!a->has_exit || (a->exit.owner == b->exit.owner && a->exit.index == b->exit.index)) &&
          (!a->has_range || ranges_equal (a->range, b->range));
 }
 
@@ -140,7 +140,7 @@ make_filter (KvsEventsTab *self, const Scope *scope)
       filter->query->to = scope->range.to;
     }
   if (scope->has_lanes)
-    filter->query->lanes = g_array_ref (kvs_view_state_get_lanes (get_state (self)));
+    filter->query->owners = g_array_ref (kvs_view_state_get_lanes (get_state (self)));
   if (name > 0 && name <= self->names->len)
     filter->names = g_strdupv ((char *[]){ self->names->pdata[name - 1], NULL });
   filter->search = *search ? g_strdup (search) : NULL;

@@ -122,7 +122,7 @@ refresh (KvsExitEvents *self)
   static const KvsWork work = { read_events, show_events, question_free,
                                 (GDestroyNotify) kvs_table_unref };
   Question *question;
-  KvsExitRef exit;
+  KvsSpanRef exit;
 
   kvs_worker_cancel (self->worker);
   clear (self);

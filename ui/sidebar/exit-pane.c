@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "query/preemptors.h"
+#include "output/tables.h"
 #include "ui/analysis.h"
 #include "ui/sidebar/sidebar.h"
 #include "ui/state/describe.h"
@@ -28,7 +28,7 @@ struct _KvsExitPane
   AdwBin *preemptors;
 
   KvsWorker *worker;
-  KvsExit exit;
+  KvsSpanDetails exit;
 };
 
 G_DEFINE_FINAL_TYPE (KvsExitPane, kvs_exit_pane, KVS_TYPE_TAB)
@@ -111,10 +111,10 @@ add_amount (KvsExitPane *self, Rows *rows, GtkWidget *name, guint64 time)
 }
 
 static void
-show_facts (KvsExitPane *self, const KvsQuery *filter, KvsExitRef ref)
+show_facts (KvsExitPane *self, const KvsQuery *filter, KvsSpanRef ref)
 {
   const KvsTrace *trace = filter->trace;
-  const KvsExit *exit = &self->exit;
+  const KvsSpanDetails *exit = &self->exit;
   Rows rows = begin_rows (self->facts);
   GString *thread = g_string_new (NULL);
 
@@ -123,7 +123,7 @@ show_facts (KvsExitPane *self, const KvsQuery *filter, KvsExitRef ref)
         &rows, create_label (
                    _ ("The entry that ended this exit was not recorded, so its length is unknown."),
                    "warning", TRUE));
-  if (exit->is_doubtful)
+  if (exit->class->is_doubtful)
     add_across (&rows, create_label (_ ("Other events contradict the length of this exit. Events "
                                         "are probably missing from the trace."),
                                      "warning", TRUE));
@@ -133,7 +133,7 @@ show_facts (KvsExitPane *self, const KvsQuery *filter, KvsExitRef ref)
               kvs_describe_term (exit->detail->description.name,
                                  kvs_names_get_label (filter->names, exit->detail)));
   add_fact (&rows, _ ("Start"), kvs_describe_time (trace, exit->start));
-  kvs_add_phrase (thread, kvs_describe_lane (trace, ref.lane));
+  kvs_add_phrase (thread, kvs_describe_lane (trace, ref.owner));
   if (exit->cpu != KVS_UNKNOWN)
     kvs_add_phrase (thread, g_strdup_printf (_ ("host CPU %d"), exit->cpu));
   add_fact (&rows, _ ("Where"), g_string_free (thread, FALSE));
@@ -147,10 +147,10 @@ show_facts (KvsExitPane *self, const KvsQuery *filter, KvsExitRef ref)
 static void
 draw_parts (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
-  const KvsExit *exit = &((KvsExitPane *) data)->exit;
+  const KvsSpanDetails *exit = &((KvsExitPane *) data)->exit;
   double x = 0;
 
-  for (KvsPart part = 0; part < KVS_N_PARTS; part++)
+  for (KvsPart part = 0; part < KVS_N_EXIT_PARTS; part++)
     {
       double length = width * (double) exit->parts[part] / (double) MAX (exit->duration, 1);
 
@@ -171,7 +171,7 @@ show_parts (KvsExitPane *self, const KvsTrace *trace)
   if (!self->exit.is_timed)
     return;
   add_heading (&rows, _ ("Where Its Time Went"));
-  if (trace->has_part[KVS_PART_KVM])
+  if (kvs_trace_get_info (trace)->has_part[KVS_PART_KVM])
     {
       bar = g_object_new (GTK_TYPE_DRAWING_AREA, "content-height", 12, "css-name", "partsbar",
                           "overflow", GTK_OVERFLOW_HIDDEN, "accessible-role",
@@ -180,8 +180,8 @@ show_parts (KvsExitPane *self, const KvsTrace *trace)
       kvs_redraw_on_style_change (bar);
       add_across (&rows, bar);
     }
-  for (KvsPart part = 0; part < KVS_N_PARTS; part++)
-    if (trace->has_part[part])
+  for (KvsPart part = 0; part < KVS_N_EXIT_PARTS; part++)
+    if (kvs_trace_get_info (trace)->has_part[part])
       add_amount (self, &rows, kvs_part_key_new (part), self->exit.parts[part]);
   if (missing)
     add_across (&rows, create_label (missing, "dim-label", TRUE));
@@ -190,7 +190,7 @@ show_parts (KvsExitPane *self, const KvsTrace *trace)
 static gpointer
 find_preemptors (gpointer query, KvsJob *job, GError **error)
 {
-  return kvs_query_preemptors (query, job, error);
+  return kvs_tabulate_preemptors (query, job, error);
 }
 
 static void
@@ -236,9 +236,9 @@ kvs_exit_pane_update (KvsTab *tab, KvsChange changes)
   KvsViewState *state = kvs_tab_get_state (tab);
   KvsTrace *trace = kvs_view_state_get_trace (state);
   g_autofree char *title = NULL, *description = NULL;
-  KvsExitRef ref;
+  KvsSpanRef ref;
   gboolean has_exit = kvs_view_state_get_exit (state, &ref);
-  KvsExit brief;
+  KvsSpanDetails brief;
 
   if (!(changes & (KVS_CHANGE_EXIT | KVS_CHANGE_FILTER)))
     return;
@@ -247,8 +247,8 @@ kvs_exit_pane_update (KvsTab *tab, KvsChange changes)
   if (!has_exit)
     return;
 
-  self->exit = (KvsExit){ 0 };
-  kvs_trace_get_exit (trace, ref, &self->exit);
+  self->exit = (KvsSpanDetails){ 0 };
+  kvs_trace_get_details (trace, ref, &self->exit);
   brief = self->exit;
   brief.detail = NULL;
   title = kvs_describe_exit (trace, &brief);

@@ -72,7 +72,7 @@ snapshot_axis (KvsHistogramChart *self, GtkSnapshot *snapshot, const KvsPalette 
 {
   static const char *const time_units[] = { " ns", " µs", " ms", " s" };
   static const char *const tick_units[] = { "", " k", " M", " G" };
-  gboolean in_ticks = kvs_view_state_get_trace (self->state)->recording->in_ticks;
+  gboolean in_ticks = kvs_trace_is_in_ticks (kvs_view_state_get_trace (self->state));
   GtkWidget *widget = GTK_WIDGET (self);
   g_autoptr (PangoLayout) text = gtk_widget_create_pango_layout (widget, "0");
   GdkRGBA color = kvs_color_to_rgba (palette->dim_text, 1);

@@ -1,4 +1,5 @@
-#include "query/report.h"
+#include "output/tables.h"
+#include "query/statistics.h"
 #include "ui/sidebar/histogram-chart.h"
 #include "ui/sidebar/sidebar.h"
 #include "ui/state/describe.h"
@@ -35,19 +36,17 @@ find_distribution (gpointer input, KvsJob *job, GError **error)
 {
   const KvsQuery *query = input;
   g_autofree Distribution *found = g_new0 (Distribution, 1);
-  g_autoptr (KvsTable) total = NULL;
+  KvsGroup total;
   g_autofree char *median = NULL, *tail = NULL, *most = NULL;
 
-  if (!kvs_query_histogram (query, &found->histogram, job, error))
+  if (!kvs_query_histogram (query, &found->histogram, job, error) ||
+      !kvs_query_total (query, KVS_PERCENTILES_EXACT, &total, job, error))
     return NULL;
-  total = kvs_query_total (query, KVS_PERCENTILES_EXACT, job, error);
-  if (!total)
-    return NULL;
-  if (kvs_table_get_n_rows (total) == 0 || kvs_read_amount (total, 0, "samples") == 0)
+  if (total.count == 0)
     return g_steal_pointer (&found);
-  median = kvs_describe_duration (query->trace, kvs_read_amount (total, 0, "p50_ns"));
-  tail = kvs_describe_duration (query->trace, kvs_read_amount (total, 0, "p99_ns"));
-  most = kvs_describe_duration (query->trace, kvs_read_amount (total, 0, "max_ns"));
+  median = kvs_describe_duration (query->trace, total.percentiles[KVS_P50]);
+  tail = kvs_describe_duration (query->trace, total.percentiles[KVS_P99]);
+  most = kvs_describe_duration (query->trace, total.max);
   g_snprintf (found->percentiles, sizeof found->percentiles, _ ("p50 %s · p99 %s · max %s"), median,
               tail, most);
   return g_steal_pointer (&found);
@@ -56,9 +55,11 @@ find_distribution (gpointer input, KvsJob *job, GError **error)
 static KvsShade
 find_shade (const KvsQuery *query)
 {
-  for (guint i = 1; query->reason && i < query->trace->n_reasons; i++)
-    if (g_str_equal (query->reason, query->trace->reasons[i].description.name))
-      return kvs_reason_get_shade (&query->trace->reasons[i]);
+  if (kvs_group_key_has (&query->key, KVS_BY_REASON) && query->key.reason != KVS_NO_SUCH_TERM)
+    return kvs_reason_get_shade (kvs_trace_get_term (query->trace, query->key.reason));
+  for (guint i = 1; query->reason && i <= kvs_trace_count_reasons (query->trace); i++)
+    if (g_str_equal (query->reason, kvs_trace_get_term (query->trace, i)->description.name))
+      return kvs_reason_get_shade (kvs_trace_get_term (query->trace, i));
   return KVS_SHADE_NONE;
 }
 
@@ -80,7 +81,7 @@ show_distribution (gpointer owner, gpointer input, gpointer result, const GError
   kvs_histogram_chart_set (KVS_HISTOGRAM_CHART (adw_bin_get_child (self->chart)), &found->histogram,
                            find_shade (query));
   g_clear_pointer (&self->table, kvs_table_unref);
-  self->table = kvs_histogram_to_table (&found->histogram, query->trace->recording->in_ticks);
+  self->table = kvs_histogram_to_table (&found->histogram, kvs_trace_is_in_ticks (query->trace));
 }
 
 static void

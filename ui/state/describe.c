@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "output/group-names.h"
+#include "output/tables.h"
 #include "query/ids.h"
 
 #include <glib/gi18n.h>
@@ -21,13 +23,13 @@ kvs_add_phrase (GString *text, char *phrase)
 char *
 kvs_describe_duration (const KvsTrace *trace, guint64 duration)
 {
-  return kvs_format_duration (duration, trace->recording->in_ticks);
+  return kvs_format_duration (duration, kvs_trace_is_in_ticks (trace));
 }
 
 char *
 kvs_describe_time (const KvsTrace *trace, gint64 time)
 {
-  return kvs_format_time (time, trace->recording->in_ticks);
+  return kvs_format_time (time, kvs_trace_is_in_ticks (trace));
 }
 
 char *
@@ -57,9 +59,11 @@ kvs_describe_vcpu_count (guint count)
 char *
 kvs_describe_lane (const KvsTrace *trace, guint lane)
 {
-  if (trace->lanes[lane].vcpu == KVS_UNKNOWN)
-    return g_strdup_printf (_ ("Thread %d"), trace->lanes[lane].tid);
-  return g_strdup_printf (_ ("vCPU %d"), trace->lanes[lane].vcpu);
+  if (kvs_trace_get_owner (trace, lane)->type != KVS_OWNER_VCPU)
+    return g_strdup_printf (_ ("CPU %d"), kvs_trace_get_owner (trace, lane)->cpu);
+  if (kvs_trace_get_owner (trace, lane)->vcpu == KVS_UNKNOWN)
+    return g_strdup_printf (_ ("Thread %d"), kvs_trace_get_owner (trace, lane)->tid);
+  return g_strdup_printf (_ ("vCPU %d"), kvs_trace_get_owner (trace, lane)->vcpu);
 }
 
 char *
@@ -67,9 +71,10 @@ kvs_describe_thread (const KvsTrace *trace, guint lane)
 {
   GString *text = g_string_new (NULL);
 
-  if (trace->lanes[lane].vcpu != KVS_UNKNOWN)
-    kvs_add_phrase (text, g_strdup_printf (_ ("thread %d"), trace->lanes[lane].tid));
-  kvs_add_phrase (text, g_strdup (trace->lanes[lane].comm));
+  if (kvs_trace_get_owner (trace, lane)->vcpu != KVS_UNKNOWN)
+    kvs_add_phrase (text,
+                    g_strdup_printf (_ ("thread %d"), kvs_trace_get_owner (trace, lane)->tid));
+  kvs_add_phrase (text, g_strdup (kvs_trace_get_owner (trace, lane)->comm));
   return g_string_free (text, FALSE);
 }
 
@@ -78,7 +83,8 @@ kvs_describe_vm (const KvsTrace *trace, gint32 pid)
 {
   GString *text = g_string_new (NULL);
 
-  kvs_add_phrase (text, g_strdup (kvs_recording_get_process_name (trace->recording, pid)));
+  kvs_add_phrase (text,
+                  g_strdup (kvs_recording_get_process_name (kvs_trace_get_recording (trace), pid)));
   kvs_add_phrase (text, g_strdup_printf (_ ("process %d"), pid));
   return g_string_free (text, FALSE);
 }
@@ -86,10 +92,20 @@ kvs_describe_vm (const KvsTrace *trace, gint32 pid)
 char *
 kvs_describe_task (const KvsTrace *trace, gint32 tid)
 {
-  const KvsTask *task = kvs_recording_get_task (trace->recording, tid);
+  const KvsTask *task = kvs_recording_get_task (kvs_trace_get_recording (trace), tid);
 
   return task && task->name ? kvs_text_for_display (task->name)
                             : g_strdup_printf (_ ("thread %d"), tid);
+}
+
+char *
+kvs_describe_class (const KvsTrace *trace, const KvsClass *class)
+{
+  const KvsKey detail = kvs_trace_get_term (trace, class->detail)->key;
+
+  if (detail.kind != KVS_KEY_TASK)
+    return kvs_text_for_display (kvs_class_get_name (class, trace));
+  return class->is_idle ? g_strdup (_ ("idle")) : kvs_describe_task (trace, (gint32) detail.value);
 }
 
 char *
@@ -102,18 +118,46 @@ kvs_describe_term (const char *name, const char *label)
 }
 
 char *
-kvs_describe_exit (const KvsTrace *trace, const KvsExit *exit)
+kvs_describe_exit (const KvsTrace *trace, const KvsSpanDetails *exit)
 {
   GString *text = g_string_new (NULL);
 
-  kvs_add_phrase (text, g_strdup (exit->reason->description.name));
-  if (exit->detail)
+  kvs_add_phrase (text, g_strdup (kvs_class_get_name (exit->class, trace)));
+  if (exit->detail && exit->class->reason)
     kvs_add_phrase (text, g_strdup (exit->detail->description.name));
   kvs_add_phrase (text, exit->is_timed ? kvs_describe_duration (trace, exit->duration)
                                        : g_strdup (_ ("not timed")));
-  if (exit->is_doubtful)
+  if (exit->class->is_doubtful)
     kvs_add_phrase (text, g_strdup (_ ("doubtful")));
   return g_string_free (text, FALSE);
+}
+
+/* NULL where the query's key does not have @by. */
+static char *
+describe_key (const KvsQuery *query, KvsBy by)
+{
+  static const char *const unknowns[KVS_N_BY] = {
+    [KVS_BY_REASON] = N_ ("no reason"),    [KVS_BY_DETAIL] = N_ ("no detail"),
+    [KVS_BY_DEVICE] = N_ ("no device"),    [KVS_BY_PC] = N_ ("unknown address"),
+    [KVS_BY_VM] = N_ ("unknown VM"),       [KVS_BY_CPU] = N_ ("unknown host CPU"),
+    [KVS_BY_LEVEL] = N_ ("unknown level"), [KVS_BY_ENDING] = N_ ("no ending"),
+    [KVS_BY_HANDLER] = N_ ("no handler"),
+  };
+  const KvsGroupKey *key = &query->key;
+  g_autofree char *name = NULL;
+
+  if (!kvs_group_key_has (key, by))
+    return NULL;
+  if (by == KVS_BY_VCPU)
+    return kvs_describe_lane (query->trace, (guint) key->owner);
+  if (by == KVS_BY_REASON && key->reason == KVS_NO_SUCH_TERM)
+    return g_strdup (_ ("not in this trace"));
+  name = kvs_group_key_get_name (key, by, query);
+  if (!*name)
+    return g_strdup (_ (unknowns[by]));
+  if (by == KVS_BY_CPU)
+    return g_strdup_printf (_ ("host CPU %d"), key->cpu);
+  return by == KVS_BY_VM ? kvs_describe_vm (query->trace, key->pid) : g_steal_pointer (&name);
 }
 
 char *
@@ -121,24 +165,10 @@ kvs_describe_highlight (const KvsQuery *highlight)
 {
   GString *text = g_string_new (NULL);
 
-  kvs_add_phrase (text, g_strdup (highlight->reason));
-  if (highlight->detail)
-    kvs_add_phrase (text, g_strdup (*highlight->detail ? highlight->detail : _ ("no detail")));
-  if (highlight->device)
-    kvs_add_phrase (text, g_strdup (*highlight->device ? highlight->device : _ ("no device")));
-  if (highlight->pc != KVS_ABSENT)
-    kvs_add_phrase (text, g_strdup_printf ("0x%" PRIx64, highlight->pc));
-  if (highlight->lanes)
-    kvs_add_phrase (text, kvs_describe_lane (highlight->trace,
-                                             (guint) g_array_index (highlight->lanes, gint32, 0)));
-  else if (highlight->pids)
-    kvs_add_phrase (text,
-                    kvs_describe_vm (highlight->trace, g_array_index (highlight->pids, gint32, 0)));
-  if (highlight->cpus)
-    kvs_add_phrase (text,
-                    g_strdup_printf (_ ("CPU %d"), g_array_index (highlight->cpus, gint32, 0)));
+  for (KvsBy by = 0; by < KVS_N_BY; by++)
+    kvs_add_phrase (text, describe_key (highlight, by));
   if (text->len == 0)
-    g_string_append (text, kvs_get_report_title (highlight->trace, highlight->report));
+    g_string_append (text, kvs_get_report_title (highlight->trace, highlight->kind));
   return g_string_free (text, FALSE);
 }
 
@@ -182,8 +212,10 @@ kvs_describe_condition (const KvsQuery *filter, KvsCondition condition)
       return g_strdup (filter->device && !*filter->device ? _ ("no device") : filter->device);
     case KVS_CONDITION_DETAIL:
       return g_strdup (filter->detail && !*filter->detail ? _ ("no detail") : filter->detail);
-    default:
+    case KVS_CONDITION_DURATION:
       return describe_durations (filter);
+    default:
+      return describe_key (filter, (KvsBy) (condition - KVS_CONDITION_FIRST_KEY));
     }
 }
 
@@ -192,10 +224,10 @@ kvs_describe_query (const KvsQuery *query)
 {
   GString *text = g_string_new (NULL);
 
-  kvs_add_phrase (text, g_strdup (kvs_get_report_title (query->trace, query->report)));
-  for (guint i = 0; query->lanes && i < query->lanes->len; i++)
+  kvs_add_phrase (text, g_strdup (kvs_get_report_title (query->trace, query->kind)));
+  for (guint i = 0; query->owners && i < query->owners->len; i++)
     kvs_add_phrase (
-        text, kvs_describe_lane (query->trace, (guint) g_array_index (query->lanes, gint32, i)));
+        text, kvs_describe_lane (query->trace, (guint) g_array_index (query->owners, gint32, i)));
   for (KvsCondition condition = 0; condition < KVS_N_CONDITIONS; condition++)
     kvs_add_phrase (text, kvs_describe_condition (query, condition));
   if (query->pc != KVS_ABSENT)
@@ -206,38 +238,24 @@ kvs_describe_query (const KvsQuery *query)
 const char *
 kvs_get_part_title (KvsPart part)
 {
-  static const char *const titles[KVS_N_PARTS] = { N_ ("In KVM"), N_ ("In the VMM"),
-                                                   N_ ("Preempted"), N_ ("Asleep"),
-                                                   N_ ("Waking up") };
-
-  return _ (titles[part]);
+  return _ (kvs_part_get_column (part)->title);
 }
 
 const char *
 kvs_get_report_title (const KvsTrace *trace, guint report)
 {
-  static const char *const titles[KVS_N_BUILTIN_REPORTS] = { N_ ("Exits"), N_ ("MMIO"),
-                                                             N_ ("I/O Ports"), N_ ("MSRs"),
-                                                             N_ ("Hypercalls") };
-
-  return report < KVS_N_BUILTIN_REPORTS ? _ (titles[report]) : trace->reports[report].name;
+  return kvs_kind_get_title (kvs_trace_get_kind (trace, report));
 }
 
 char *
 kvs_describe_missing_parts (const KvsTrace *trace)
 {
-  g_autoptr (GError) error = NULL;
+  g_autofree char *advice = kvs_trace_advise_on_parts (trace, 0, KVS_N_PARTS);
   g_autoptr (GString) text = NULL;
-  g_autofree char *name = NULL;
 
-  for (KvsPart part = KVS_N_PARTS - 1; part > KVS_PART_KVM && !error; part--)
-    kvs_trace_require_part (trace, part, &error);
-  if (!error)
+  if (!advice)
     return NULL;
-  /* On one line, and without the file's folder. */
-  text = g_string_new (error->message);
-  name = g_path_get_basename (trace->path);
-  g_string_replace (text, trace->path, name, 1);
+  text = g_string_new (advice);
   g_string_replace (text, "\n ", "", 0);
   return kvs_message_for_display (text->str);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "query/exits.h"
+#include "output/table.h"
+#include "query/spans.h"
 #include "ui/state/view-state.h"
 
 /* The window's words for things in a trace: plain, translated, newly allocated, and safe for a
@@ -26,10 +27,12 @@ char *kvs_describe_vm (const KvsTrace *trace, gint32 pid);
 /* "kworker/1:1", or the id where it has no name. */
 char *kvs_describe_task (const KvsTrace *trace, gint32 tid);
 
+/* The name of a class's spans: "HLT", "kworker/1:1" or "idle". */
+char *kvs_describe_class (const KvsTrace *trace, const KvsClass *class);
 /* "0x3f8:POUT (serial port COM1)" */
 char *kvs_describe_term (const char *name, const char *label);
 /* "io · 0xcfc:POUT · 174 ms" */
-char *kvs_describe_exit (const KvsTrace *trace, const KvsExit *exit);
+char *kvs_describe_exit (const KvsTrace *trace, const KvsSpanDetails *exit);
 /* What the conditions of a highlight come to: "io · vCPU 0". */
 char *kvs_describe_highlight (const KvsQuery *highlight);
 
@@ -44,7 +47,8 @@ typedef enum
   KVS_CONDITION_DEVICE,
   KVS_CONDITION_DETAIL,
   KVS_CONDITION_DURATION,
-  KVS_N_CONDITIONS,
+  KVS_CONDITION_FIRST_KEY, /* The members of the query's key follow, in the order of KvsBy. */
+  KVS_N_CONDITIONS = KVS_CONDITION_FIRST_KEY + KVS_N_BY,
 } KvsCondition;
 
 /* "vCPUs 0-3", or NULL where @condition is not set. The text is not yet safe for a label. */

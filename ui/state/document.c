@@ -1,7 +1,8 @@
 #include "ui/state/document.h"
 
 #include "base/text.h"
-#include "query/exits.h"
+#include "load/load.h"
+#include "query/spans.h"
 #include "ui/state/describe.h"
 #include "ui/state/trace-paths.h"
 
@@ -104,15 +105,15 @@ static KvsRange
 find_whole (const KvsDocument *document)
 {
   const KvsTrace *trace = document->trace;
-  KvsRange whole = { trace->start, trace->end };
+  KvsRange whole = kvs_workspace_get_range (document->workspace);
 
   if (document->lane_groups->len > 0)
     {
-      whole.from = MIN (whole.from, trace->recording->first_time);
-      whole.to = MAX (whole.to, trace->recording->last_time + 1);
+      whole.from = MIN (whole.from, kvs_trace_get_recording (trace)->first_time);
+      whole.to = MAX (whole.to, kvs_trace_get_recording (trace)->last_time + 1);
     }
-  whole.from = MAX (whole.from, trace->loaded_from);
-  whole.to = MAX (MIN (whole.to, trace->loaded_to), whole.from + 1);
+  whole.from = MAX (whole.from, kvs_trace_get_info (trace)->loaded.from);
+  whole.to = MAX (MIN (whole.to, kvs_trace_get_info (trace)->loaded.to), whole.from + 1);
   return whole;
 }
 
@@ -120,19 +121,23 @@ static gboolean
 summarize_exits (KvsDocument *document, KvsJob *job, GError **error)
 {
   g_autoptr (KvsQuery) query = kvs_query_new (document->trace);
-  g_autoptr (KvsTable) slowest = NULL;
+  g_autoptr (GArray) slowest = NULL;
 
   kvs_job_begin (job, _ ("Preparing the timeline"), 0);
   document->shading = kvs_shading_new (query, NULL, job, error);
   if (!document->shading)
     return FALSE;
-  kvs_trace_count_exits (document->trace, document->whole.from, document->whole.to,
-                         KVS_OVERVIEW_BINS, document->activity);
+  kvs_trace_count_exits (document->trace, document->whole, KVS_OVERVIEW_BINS, document->activity);
 
   query->no_idle = TRUE;
   slowest = kvs_query_slowest (query, 1, job, NULL);
-  if (slowest && kvs_table_get_n_rows (slowest) > 0)
-    document->longest_exit = kvs_read_amount (slowest, 0, "duration_ns");
+  if (slowest && slowest->len > 0)
+    {
+      const KvsSpan exit =
+          kvs_trace_get_span (document->trace, g_array_index (slowest, KvsSpanRef, 0));
+
+      document->longest_exit = kvs_span_get_duration (&exit);
+    }
   return kvs_job_check (job, error);
 }
 
@@ -161,6 +166,16 @@ KvsDocument *
 kvs_document_load (const KvsRequest *request, const KvsAnalysisLoader *const *loaders, KvsJob *job,
                    GError **error)
 {
+  g_autoptr (KvsTrace) trace = kvs_request_load_trace (request, job, error);
+  g_autoptr (KvsWorkspace) workspace = trace ? kvs_workspace_new (trace) : NULL;
+
+  return workspace ? kvs_document_new (workspace, request, loaders, job, error) : NULL;
+}
+
+KvsDocument *
+kvs_document_new (KvsWorkspace *workspace, const KvsRequest *request,
+                  const KvsAnalysisLoader *const *loaders, KvsJob *job, GError **error)
+{
   g_autoptr (KvsDocument) document = g_atomic_rc_box_new0 (KvsDocument);
   gboolean stands_alone;
 
@@ -170,17 +185,16 @@ kvs_document_load (const KvsRequest *request, const KvsAnalysisLoader *const *lo
   g_array_set_clear_func (document->analysis_results, clear_analysis_result);
   document->lane_groups = g_array_new (FALSE, FALSE, sizeof (KvsLaneGroup));
   document->notes = kvs_notes_new ();
-  document->trace = kvs_request_load_trace (request, job, error);
-  if (!document->trace)
-    return NULL;
+  document->workspace = kvs_workspace_ref (workspace);
+  document->trace = kvs_workspace_get_trace (workspace, 0);
 
   stands_alone = run_analyses (document, loaders, job);
   document->whole = find_whole (document);
   if (!kvs_job_check (job, error))
     return NULL;
-  if (document->trace->n_lanes > 0)
+  if (kvs_trace_count_vcpus (document->trace) > 0)
     return summarize_exits (document, job, error) ? g_steal_pointer (&document) : NULL;
-  if (!stands_alone && !kvs_trace_require_report (document->trace, KVS_REPORT_VMEXIT, error))
+  if (!stands_alone && !kvs_trace_require_kind (document->trace, KVS_KIND_EXITS, error))
     return NULL;
   count_other_activity (document);
   return g_steal_pointer (&document);
@@ -202,7 +216,7 @@ document_clear (gpointer data)
   g_ptr_array_unref (document->notes);
   g_clear_pointer (&document->shading, kvs_shading_unref);
   g_clear_pointer (&document->names, kvs_names_unref);
-  g_clear_pointer (&document->trace, kvs_trace_unref);
+  kvs_workspace_unref (document->workspace);
   g_free (document->title);
 }
 
@@ -218,13 +232,15 @@ kvs_document_summarize (const KvsDocument *document)
   const KvsTrace *trace = document->trace;
   GString *text = g_string_new (NULL);
 
-  if (trace->arch)
-    g_string_append_printf (text, "%s%s%s", trace->arch->title, trace->vendor ? " " : "",
-                            trace->vendor ? trace->vendor : "");
-  if (trace->recording->kernel)
-    kvs_add_phrase (text, g_strconcat ("Linux ", trace->recording->kernel, NULL));
-  if (trace->n_lanes > 0)
-    kvs_add_phrase (text, kvs_describe_vcpu_count (trace->n_lanes));
+  if (kvs_trace_get_info (trace)->arch)
+    g_string_append_printf (text, "%s%s%s", kvs_trace_get_info (trace)->arch->title,
+                            kvs_trace_get_info (trace)->vendor ? " " : "",
+                            kvs_trace_get_info (trace)->vendor ? kvs_trace_get_info (trace)->vendor
+                                                               : "");
+  if (kvs_trace_get_recording (trace)->kernel)
+    kvs_add_phrase (text, g_strconcat ("Linux ", kvs_trace_get_recording (trace)->kernel, NULL));
+  if (kvs_trace_count_vcpus (trace) > 0)
+    kvs_add_phrase (text, kvs_describe_vcpu_count (kvs_trace_count_vcpus (trace)));
   kvs_add_phrase (
       text, kvs_describe_duration (trace, (guint64) (document->whole.to - document->whole.from)));
   return g_string_free (text, FALSE);

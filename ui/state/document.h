@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/workspace.h"
 #include "ui/state/analysis-loader.h"
 
 /* What to open, and how. It owns its members. */
@@ -30,7 +31,8 @@ KvsTrace *kvs_request_load_trace (const KvsRequest *request, KvsJob *job, GError
 /* A trace with all that its first frame needs. It never changes. */
 typedef struct
 {
-  KvsTrace *trace;
+  KvsWorkspace *workspace;
+  KvsTrace *trace; /* the workspace's host */
   KvsNames *names;
   char *title;
   KvsRange whole;
@@ -46,6 +48,10 @@ typedef struct
  * NULL. */
 KvsDocument *kvs_document_load (const KvsRequest *request, const KvsAnalysisLoader *const *loaders,
                                 KvsJob *job, GError **error);
+/* The same for traces that are loaded already. */
+KvsDocument *kvs_document_new (KvsWorkspace *workspace, const KvsRequest *request,
+                               const KvsAnalysisLoader *const *loaders, KvsJob *job,
+                               GError **error);
 KvsDocument *kvs_document_ref (KvsDocument *document);
 void kvs_document_unref (KvsDocument *document);
 

@@ -18,7 +18,7 @@ typedef struct
   KvsColor accent;
   KvsColor warning;
   KvsColor shades[KVS_N_SHADES];
-  KvsColor parts[KVS_N_PARTS];
+  KvsColor parts[KVS_N_EXIT_PARTS];
 } KvsPalette;
 
 const KvsPalette *kvs_palette_get (gboolean dark, gboolean high_contrast);

@@ -1,5 +1,7 @@
 #include "ui/state/view-state.h"
 
+#include "query/matcher.h"
+
 #include <math.h>
 
 #define MIN_VISIBLE 20
@@ -19,7 +21,7 @@ struct _KvsViewState
   gint64 marker;
   gboolean has_marker;
   GArray *lanes; /* replaced and never changed: queries share it */
-  KvsExitRef exit;
+  KvsSpanRef exit;
   gboolean has_exit;
   KvsQuery *filter;
   KvsQuery *highlight;
@@ -200,7 +202,7 @@ kvs_view_state_is_lane_selected (KvsViewState *self, guint lane)
 void
 kvs_view_state_select_lanes (KvsViewState *self, guint first, guint count, gboolean extend)
 {
-  g_autofree guint8 *chosen = g_new0 (guint8, self->trace->n_lanes + 1);
+  g_autofree guint8 *chosen = g_new0 (guint8, kvs_trace_count_vcpus (self->trace) + 1);
   gboolean all_were_chosen = extend;
 
   if (count == 0 && !self->lanes)
@@ -212,14 +214,14 @@ kvs_view_state_select_lanes (KvsViewState *self, guint first, guint count, gbool
   memset (chosen + first, !all_were_chosen, count);
 
   g_clear_pointer (&self->lanes, g_array_unref);
-  for (guint lane = 0; lane < self->trace->n_lanes; lane++)
+  for (guint lane = 0; lane < kvs_trace_count_vcpus (self->trace); lane++)
     if (chosen[lane])
       kvs_query_list_add (&self->lanes, (gint32) lane);
   emit (self, KVS_CHANGE_LANES);
 }
 
 gboolean
-kvs_view_state_get_exit (KvsViewState *self, KvsExitRef *exit)
+kvs_view_state_get_exit (KvsViewState *self, KvsSpanRef *exit)
 {
   if (exit)
     *exit = self->exit;
@@ -227,22 +229,21 @@ kvs_view_state_get_exit (KvsViewState *self, KvsExitRef *exit)
 }
 
 void
-kvs_view_state_set_exit (KvsViewState *self, const KvsExitRef *exit)
+kvs_view_state_set_exit (KvsViewState *self, const KvsSpanRef *exit)
 {
   if (!exit && !self->has_exit)
     return;
   self->has_exit = exit != NULL;
-  if (exit)
+  if (exit && !kvs_trace_find_holder (self->trace, *exit, &self->exit))
     self->exit = *exit;
   emit (self, KVS_CHANGE_EXIT);
 }
 
 void
-kvs_view_state_go_to_exit (KvsViewState *self, KvsExitRef exit)
+kvs_view_state_go_to_exit (KvsViewState *self, KvsSpanRef exit)
 {
-  const KvsTrack *track = &self->trace->lanes[exit.lane].tracks[KVS_REPORT_VMEXIT];
-  gint64 start = track->starts[exit.index];
-  gint64 duration = (gint64) kvs_track_duration (track, exit.index);
+  const KvsSpan span = kvs_trace_get_span (self->trace, exit);
+  gint64 start = span.start, duration = span.end - span.start;
   /* An unpaired exit has no length to fit. */
   gint64 margin = duration ? (gint64) ((double) duration * (1 / EXIT_SHARE - 1) / 2) + 1 : 50000;
 
@@ -251,7 +252,7 @@ kvs_view_state_go_to_exit (KvsViewState *self, KvsExitRef exit)
 }
 
 void
-kvs_view_state_visit_exit (KvsViewState *self, KvsExitRef exit)
+kvs_view_state_visit_exit (KvsViewState *self, KvsSpanRef exit)
 {
   gboolean is_ours = self->is_visiting || !self->has_selection;
 
@@ -317,29 +318,9 @@ kvs_view_state_make_query (KvsViewState *self)
 
   query->from = range.from;
   query->to = range.to;
-  g_clear_pointer (&query->lanes, g_array_unref);
-  query->lanes = self->lanes ? g_array_ref (self->lanes) : NULL;
+  g_clear_pointer (&query->owners, g_array_unref);
+  query->owners = self->lanes ? g_array_ref (self->lanes) : NULL;
   return query;
-}
-
-static void
-override_text (char **text, const char *other)
-{
-  if (other)
-    {
-      g_free (*text);
-      *text = g_strdup (other);
-    }
-}
-
-static void
-override_list (GArray **list, GArray *other)
-{
-  if (other)
-    {
-      g_clear_pointer (list, g_array_unref);
-      *list = g_array_ref (other);
-    }
 }
 
 KvsQuery *
@@ -350,15 +331,8 @@ kvs_view_state_make_highlight_query (KvsViewState *self)
 
   if (!highlight)
     return query;
-  query->report = highlight->report;
-  override_text (&query->reason, highlight->reason);
-  override_text (&query->detail, highlight->detail);
-  override_text (&query->device, highlight->device);
-  override_list (&query->lanes, highlight->lanes);
-  override_list (&query->pids, highlight->pids);
-  override_list (&query->cpus, highlight->cpus);
-  if (highlight->pc != KVS_ABSENT)
-    query->pc = highlight->pc;
+  query->kind = highlight->kind;
+  kvs_query_narrow (query, &highlight->key);
   return query;
 }
 

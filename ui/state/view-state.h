@@ -25,13 +25,6 @@ typedef enum
   KVS_CHANGE_QUERY = KVS_CHANGE_RANGE | KVS_CHANGE_LANES | KVS_CHANGE_FILTER,
 } KvsChange;
 
-/* [from, to) */
-typedef struct
-{
-  gint64 from;
-  gint64 to;
-} KvsRange;
-
 /* @whole is what can be shown, and is visible at first. */
 KvsViewState *kvs_view_state_new (KvsTrace *trace, KvsRange whole);
 KvsTrace *kvs_view_state_get_trace (KvsViewState *self);
@@ -64,13 +57,13 @@ gboolean kvs_view_state_is_lane_selected (KvsViewState *self, guint lane);
 void kvs_view_state_select_lanes (KvsViewState *self, guint first, guint count, gboolean extend);
 
 /* @exit may be NULL, in both. */
-gboolean kvs_view_state_get_exit (KvsViewState *self, KvsExitRef *exit);
-void kvs_view_state_set_exit (KvsViewState *self, const KvsExitRef *exit);
-/* Selects @exit and zooms to it. */
-void kvs_view_state_go_to_exit (KvsViewState *self, KvsExitRef exit);
+gboolean kvs_view_state_get_exit (KvsViewState *self, KvsSpanRef *exit);
+void kvs_view_state_set_exit (KvsViewState *self, const KvsSpanRef *exit);
+/* Zooms to a span of any kind, and selects the exit that holds it. */
+void kvs_view_state_go_to_exit (KvsViewState *self, KvsSpanRef exit);
 /* The same from a table, whose rows should stay: without a selection, the range that was visible
  * becomes one, until the user next zooms or pans. */
-void kvs_view_state_visit_exit (KvsViewState *self, KvsExitRef exit);
+void kvs_view_state_visit_exit (KvsViewState *self, KvsSpanRef exit);
 gboolean kvs_view_state_is_visiting (KvsViewState *self);
 
 /* The one filter, with the user's names. Its range, lanes and report mean nothing. To change it,
@@ -79,7 +72,7 @@ const KvsQuery *kvs_view_state_get_filter (KvsViewState *self);
 void kvs_view_state_take_filter (KvsViewState *self, KvsQuery *filter);
 /* Replaces the filter's names with @names, which may be NULL. */
 void kvs_view_state_set_names (KvsViewState *self, KvsNames *names);
-/* The exits of a chosen row: only its report and what kvs_query_narrow () sets count. May be NULL,
+/* The exits of a chosen row: only its kind and its key count. May be NULL,
  * in both. */
 const KvsQuery *kvs_view_state_get_highlight (KvsViewState *self);
 void kvs_view_state_take_highlight (KvsViewState *self, KvsQuery *highlight);

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "query/compare.h"
+#include "output/tables.h"
 #include "ui/state/describe.h"
 #include "ui/state/worker.h"
 #include "ui/tabs/query-tab.h"
@@ -26,14 +26,15 @@ G_DEFINE_FINAL_TYPE (KvsCompareTab, kvs_compare_tab, KVS_TYPE_QUERY_TAB)
 static KvsTable *
 ask (const KvsQuestion *question, KvsJob *job, GError **error)
 {
-  return kvs_query_compare (question->before, question->query, &question->grouping, job, error);
+  return kvs_tabulate_comparison (question->before, question->query, &question->grouping, job,
+                                  error);
 }
 
 static char *
 summarize (const KvsQuestion *question, const KvsTable *table, KvsJob *job)
 {
   const KvsQuery *before = question->before;
-  g_autofree char *name = g_path_get_basename (before->trace->path);
+  g_autofree char *name = g_path_get_basename (kvs_trace_get_path (before->trace));
   g_autofree char *what =
       before->trace == question->query->trace
           ? kvs_describe_period (before->trace, (KvsRange){ before->from, before->to })
@@ -59,11 +60,12 @@ make_question (KvsQueryTab *tab, KvsQuestion *question)
   question->grouping = (KvsGrouping){ { gtk_drop_down_get_selected (self->grouping) }, 1 };
   question->query = kvs_view_state_make_query (state);
   question->before = before = kvs_query_copy (kvs_view_state_get_filter (state));
+  before->key = kvs_group_key_translate (&before->key, before->trace, self->before->trace);
   kvs_trace_unref (before->trace);
   before->trace = kvs_trace_ref (self->before->trace);
   before->from = self->before->from;
   before->to = self->before->to;
-  before->lanes = self->before->lanes ? g_array_ref (self->before->lanes) : NULL;
+  before->owners = self->before->owners ? g_array_ref (self->before->owners) : NULL;
   return NULL;
 }
 
@@ -87,9 +89,8 @@ load_other (gpointer request, KvsJob *job, GError **error)
 {
   g_autoptr (KvsTrace) trace = kvs_request_load_trace (request, job, error);
 
-  return trace && kvs_trace_require_report (trace, KVS_REPORT_VMEXIT, error)
-             ? g_steal_pointer (&trace)
-             : NULL;
+  return trace && kvs_trace_require_kind (trace, KVS_KIND_EXITS, error) ? g_steal_pointer (&trace)
+                                                                        : NULL;
 }
 
 static void
@@ -104,9 +105,9 @@ use_other (gpointer owner, gpointer request, gpointer result, const GError *erro
       return;
     }
   take_before (owner, kvs_query_new (trace));
-  for (guint i = 0; i < trace->recording->notes->len; i++)
+  for (guint i = 0; i < kvs_trace_get_notes (trace)->len; i++)
     {
-      const KvsNote *note = trace->recording->notes->pdata[i];
+      const KvsNote *note = kvs_trace_get_notes (trace)->pdata[i];
 
       if (note->level != KVS_NOTE_INFO)
         kvs_show_toast (owner, note->display_text);

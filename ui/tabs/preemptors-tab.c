@@ -1,4 +1,4 @@
-#include "query/preemptors.h"
+#include "output/tables.h"
 #include "ui/tabs/query-tab.h"
 #include "ui/tabs/tabs.h"
 
@@ -17,20 +17,21 @@ struct _KvsPreemptorsTab
 G_DEFINE_FINAL_TYPE (KvsPreemptorsTab, kvs_preemptors_tab, KVS_TYPE_QUERY_TAB)
 
 KvsQuery *
-kvs_query_for_exit (KvsTrace *trace, KvsExitRef exit)
+kvs_query_for_exit (KvsTrace *trace, KvsSpanRef exit)
 {
   KvsQuery *query = kvs_query_new (trace);
 
-  query->from = trace->lanes[exit.lane].tracks[KVS_REPORT_VMEXIT].starts[exit.index];
+  query->kind = exit.kind;
+  query->from = kvs_trace_get_span (trace, exit).start;
   query->to = query->from + 1;
-  kvs_query_list_add (&query->lanes, (gint32) exit.lane);
+  kvs_query_list_add (&query->owners, (gint32) exit.owner);
   return query;
 }
 
 static KvsTable *
 ask (const KvsQuestion *question, KvsJob *job, GError **error)
 {
-  return kvs_query_preemptors (question->query, job, error);
+  return kvs_tabulate_preemptors (question->query, job, error);
 }
 
 static char *
@@ -44,7 +45,7 @@ make_question (KvsQueryTab *tab, KvsQuestion *question)
 {
   KvsPreemptorsTab *self = KVS_PREEMPTORS_TAB (tab);
   KvsViewState *state = kvs_tab_get_state (KVS_TAB (tab));
-  KvsExitRef exit;
+  KvsSpanRef exit;
   gboolean has_exit = kvs_view_state_get_exit (state, &exit);
 
   gtk_widget_set_visible (GTK_WIDGET (self->for_exit), has_exit);

@@ -1,5 +1,6 @@
 #include "ui/tabs/query-tab.h"
 
+#include "output/tables.h"
 #include "ui/state/worker.h"
 
 #include <glib/gi18n.h>
@@ -185,8 +186,8 @@ on_row_chosen (KvsQueryTab *self)
 
       highlight = kvs_query_new (kvs_view_state_get_trace (state));
       if (!KVS_QUERY_TAB_GET_CLASS (self)->make_question (self, question))
-        highlight->report = question->query->report;
-      kvs_query_narrow (highlight, link);
+        highlight->kind = question->query->kind;
+      kvs_query_narrow (highlight, &link->key);
       question_free (question);
     }
   priv->is_highlighting = link != NULL;
@@ -303,7 +304,8 @@ kvs_query_tab_add_grouping (gpointer self, KvsBy by)
 {
   const char *titles[KVS_N_BY + 1] = { _ ("Reason"),        _ ("Detail"), _ ("Device"),
                                        _ ("Guest Address"), _ ("vCPU"),   _ ("VM"),
-                                       _ ("Host CPU") };
+                                       _ ("Host CPU"),      _ ("Level"),  _ ("Ending"),
+                                       _ ("Handler") };
   GtkLabel *label = kvs_query_tab_add_tool (self, gtk_label_new_with_mnemonic (_ ("_Group by")));
   GtkDropDown *choice = kvs_query_tab_add_tool (self, gtk_drop_down_new_from_strings (titles));
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "query/report.h"
+#include "output/tables.h"
+#include "query/statistics.h"
 #include "ui/tabs/tab.h"
 #include "ui/widgets/table-view.h"
 

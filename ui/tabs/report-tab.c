@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "output/tables.h"
 #include "ui/state/describe.h"
 #include "ui/tabs/query-tab.h"
 #include "ui/tabs/tabs.h"
@@ -36,55 +37,48 @@ G_DEFINE_FINAL_TYPE (KvsReportTab, kvs_report_tab, KVS_TYPE_QUERY_TAB)
 static KvsTable *
 ask (const KvsQuestion *question, KvsJob *job, GError **error)
 {
-  return kvs_query_report (question->query, &question->grouping, question->percentiles, job, error);
+  return kvs_tabulate_statistics (question->query, &question->grouping, question->percentiles, job,
+                                  error);
 }
 
-typedef struct
-{
-  guint64 samples;
-  guint64 unpaired;
-  guint64 time;
-} Totals;
-
-static Totals
+static KvsGroup
 find_totals (const KvsQuery *query, KvsJob *job)
 {
-  g_autoptr (KvsTable) table = kvs_query_total (query, KVS_PERCENTILES_PENDING, job, NULL);
+  KvsGroup total;
 
-  if (!table || kvs_table_get_n_rows (table) == 0)
-    return (Totals){ 0 };
-  return (Totals){ kvs_read_amount (table, 0, "samples"), kvs_read_amount (table, 0, "unpaired"),
-                   kvs_read_amount (table, 0, "total_ns") };
+  kvs_query_total (query, KVS_PERCENTILES_PENDING, &total, job, NULL);
+  return total;
 }
 
 static char *
 summarize (const KvsQuestion *question, const KvsTable *table, KvsJob *job)
 {
   g_autoptr (KvsQuery) with_idle = kvs_query_copy (question->query);
-  Totals shown = find_totals (question->query, job), all;
+  KvsGroup shown = find_totals (question->query, job), all;
   guint64 n_idle;
   GString *text = g_string_new (NULL);
 
-  kvs_add_phrase (text, g_strdup_printf (
-                            ngettext ("%'" PRIu64 " sample", "%'" PRIu64 " samples", shown.samples),
-                            shown.samples));
-  if (shown.samples > 0)
-    kvs_add_phrase (text, kvs_describe_duration (with_idle->trace, shown.time));
-  if (shown.unpaired > 0)
+  kvs_add_phrase (
+      text, g_strdup_printf (ngettext ("%'" PRIu64 " sample", "%'" PRIu64 " samples", shown.count),
+                             shown.count));
+  if (shown.count > 0)
+    kvs_add_phrase (text, kvs_describe_duration (with_idle->trace, shown.total));
+  if (shown.n_unpaired > 0)
     kvs_add_phrase (text, g_strdup_printf (ngettext ("%'" PRIu64 " not timed",
-                                                     "%'" PRIu64 " not timed", shown.unpaired),
-                                           shown.unpaired));
-  if (!with_idle->no_idle || with_idle->report != KVS_REPORT_VMEXIT)
+                                                     "%'" PRIu64 " not timed", shown.n_unpaired),
+                                           shown.n_unpaired));
+  if (!with_idle->no_idle || with_idle->kind != KVS_KIND_EXITS)
     return g_string_free (text, FALSE);
 
   with_idle->no_idle = FALSE;
   all = find_totals (with_idle, job);
-  n_idle = all.samples + all.unpaired - shown.samples - shown.unpaired;
+  n_idle = all.count + all.n_unpaired - shown.count - shown.n_unpaired;
   if (n_idle > 0)
     {
-      g_autofree char *time = all.time > shown.time
-                                  ? kvs_describe_duration (with_idle->trace, all.time - shown.time)
-                                  : g_strdup (_ ("not timed"));
+      g_autofree char *time =
+          all.total > shown.total
+              ? kvs_describe_duration (with_idle->trace, all.total - shown.total)
+              : g_strdup (_ ("not timed"));
 
       kvs_add_phrase (text,
                       g_strdup_printf (ngettext ("%'" PRIu64 " idle exit (%s) left out",
@@ -99,9 +93,9 @@ has_few_spans (const KvsQuery *query)
 {
   guint64 count = 0;
 
-  for (guint lane = 0; lane < query->trace->n_lanes && count < FEW_SPANS; lane++)
+  for (guint lane = 0; lane < kvs_trace_count_vcpus (query->trace) && count < FEW_SPANS; lane++)
     {
-      const KvsTrack *track = &query->trace->lanes[lane].tracks[query->report];
+      const KvsTrack *track = kvs_trace_get_track (query->trace, lane, query->kind);
 
       count += kvs_track_search (track, query->to) - kvs_track_search (track, query->from);
     }
@@ -116,7 +110,7 @@ make_question (KvsQueryTab *tab, KvsQuestion *question)
   question->ask = ask;
   question->summarize = summarize;
   question->query = kvs_view_state_make_query (kvs_tab_get_state (KVS_TAB (tab)));
-  question->query->report = self->report;
+  question->query->kind = self->report;
   question->grouping = (KvsGrouping){ { gtk_drop_down_get_selected (self->grouping) }, 1 };
   question->percentiles =
       has_few_spans (question->query) ? KVS_PERCENTILES_EXACT : KVS_PERCENTILES_PENDING;
@@ -128,8 +122,9 @@ make_question (KvsQueryTab *tab, KvsQuestion *question)
 static gboolean
 reason_has_details (const KvsTrace *trace, guint32 reason)
 {
-  for (guint i = 0; i < trace->n_classes; i++)
-    if (trace->classes[i].reason == reason && trace->classes[i].detail)
+  for (guint i = 0; i < kvs_trace_count_classes (trace); i++)
+    if (kvs_trace_get_classes (trace)[i].reason == reason &&
+        kvs_trace_get_classes (trace)[i].detail)
       return TRUE;
   return FALSE;
 }
@@ -140,7 +135,7 @@ get_finer_grouping (const KvsReportTab *self, const KvsTrace *trace, KvsBy by, c
   switch (by)
     {
     case KVS_BY_REASON:
-      return reason_has_details (trace, link->reason_id) ? KVS_BY_DETAIL : KVS_BY_PC;
+      return reason_has_details (trace, link->reason) ? KVS_BY_DETAIL : KVS_BY_PC;
     case KVS_BY_DEVICE:
       return KVS_BY_DETAIL;
     case KVS_BY_DETAIL:
@@ -148,7 +143,9 @@ get_finer_grouping (const KvsReportTab *self, const KvsTrace *trace, KvsBy by, c
     case KVS_BY_VM:
       return KVS_BY_VCPU;
     default:
-      return self->report == KVS_REPORT_VMEXIT ? KVS_BY_REASON : KVS_BY_DETAIL;
+      return by == kvs_trace_get_kind (trace, self->report)->usual_grouping
+                 ? KVS_BY_VCPU
+                 : kvs_trace_get_kind (trace, self->report)->usual_grouping;
     }
 }
 
@@ -173,9 +170,9 @@ drill_down (KvsQueryTab *tab, const KvsLink *link)
 
   filter = kvs_query_copy (level.filter);
   if (level.chose_lane)
-    kvs_view_state_select_lanes (state, (guint) link->lane, 1, FALSE);
+    kvs_view_state_select_lanes (state, (guint) link->key.owner, 1, FALSE);
   else
-    kvs_query_narrow (filter, link);
+    kvs_query_narrow (filter, &link->key);
   by = get_finer_grouping (self, filter->trace, by, link);
   kvs_view_state_take_filter (state, filter);
   gtk_drop_down_set_selected (self->grouping, by);
@@ -266,14 +263,15 @@ kvs_report_tab_new (KvsViewState *state, guint report)
   };
   const KvsTrace *trace = kvs_view_state_get_trace (state);
   g_autofree char *title = kvs_text_for_display (kvs_get_report_title (trace, report));
-  KvsReportTab *self = g_object_new (KVS_TYPE_REPORT_TAB, "state", state, "name",
-                                     trace->reports[report].name, "title", title, NULL);
+  KvsReportTab *self =
+      g_object_new (KVS_TYPE_REPORT_TAB, "state", state, "name",
+                    kvs_trace_get_kind (trace, report)->name, "title", title, NULL);
   KvsTableView *view = kvs_query_tab_get_view (self);
 
   self->report = report;
   kvs_table_view_set_style (view, &style);
   kvs_table_view_set_natural_order (view, "samples");
-  if (report == KVS_REPORT_VMEXIT)
+  if (report == KVS_KIND_EXITS)
     kvs_table_view_show_reasons (view, trace);
   g_signal_connect_swapped (view, "row-chosen", G_CALLBACK (on_row_chosen), self);
 
@@ -281,8 +279,8 @@ kvs_report_tab_new (KvsViewState *state, guint report)
       self, kvs_icon_button_new ("go-previous-symbolic", _ ("Back Up One Level")));
   gtk_widget_hide (self->back_button);
   g_signal_connect_swapped (self->back_button, "clicked", G_CALLBACK (go_back), self);
-  self->grouping = kvs_query_tab_add_grouping (self, report == KVS_REPORT_VMEXIT ? KVS_BY_REASON
-                                                                                 : KVS_BY_DETAIL);
+  self->grouping =
+      kvs_query_tab_add_grouping (self, kvs_trace_get_kind (trace, report)->usual_grouping);
   g_signal_connect_swapped (self->grouping, "notify::selected", G_CALLBACK (on_grouping_changed),
                             self);
   self->drill_button =

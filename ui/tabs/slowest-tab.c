@@ -1,3 +1,4 @@
+#include "output/tables.h"
 #include "ui/state/describe.h"
 #include "ui/tabs/query-tab.h"
 #include "ui/tabs/tabs.h"
@@ -22,7 +23,7 @@ G_DEFINE_FINAL_TYPE (KvsSlowestTab, kvs_slowest_tab, KVS_TYPE_QUERY_TAB)
 static KvsTable *
 ask (const KvsQuestion *question, KvsJob *job, GError **error)
 {
-  return kvs_query_slowest (question->query, question->count, job, error);
+  return kvs_tabulate_slowest (question->query, question->count, job, error);
 }
 
 static char *

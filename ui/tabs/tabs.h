@@ -12,4 +12,4 @@ KvsTab *kvs_preemptors_tab_new (KvsViewState *state);
 KvsTab *kvs_compare_tab_new (KvsViewState *state, const KvsRequest *request);
 
 /* Who preempted one exit. */
-KvsQuery *kvs_query_for_exit (KvsTrace *trace, KvsExitRef exit);
+KvsQuery *kvs_query_for_exit (KvsTrace *trace, KvsSpanRef exit);

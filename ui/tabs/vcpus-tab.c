@@ -1,4 +1,4 @@
-#include "query/vcpus.h"
+#include "output/tables.h"
 #include "ui/state/describe.h"
 #include "ui/tabs/query-tab.h"
 #include "ui/tabs/tabs.h"
@@ -18,7 +18,7 @@ G_DEFINE_FINAL_TYPE (KvsVcpusTab, kvs_vcpus_tab, KVS_TYPE_QUERY_TAB)
 static KvsTable *
 ask (const KvsQuestion *question, KvsJob *job, GError **error)
 {
-  return kvs_query_vcpus (question->query, job, error);
+  return kvs_tabulate_budgets (question->query, job, error);
 }
 
 /* What to record for the parts that are empty. */
@@ -42,15 +42,15 @@ make_question (KvsQueryTab *tab, KvsQuestion *question)
 static guint
 get_bar (const KvsTable *table, guint row, const KvsPalette *palette, KvsBarPart *parts)
 {
-  static const char *const columns[KVS_N_PARTS] = { "kvm_ns", "vmm_ns", "preempted_ns", "asleep_ns",
-                                                    "wakeup_ns" };
+  static const char *const columns[KVS_N_EXIT_PARTS] = { "kvm_ns", "vmm_ns", "preempted_ns",
+                                                         "asleep_ns", "wakeup_ns" };
   double exits = (double) kvs_read_amount (table, row, "exit_ns");
   double guest = (double) kvs_read_amount (table, row, "guest_ns");
   double idle = (double) kvs_read_amount (table, row, "idle_ns");
   double total = MAX (exits + guest + idle, 1);
   guint n_parts = 0;
 
-  for (KvsPart part = 0; part < KVS_N_PARTS; part++)
+  for (KvsPart part = 0; part < KVS_N_EXIT_PARTS; part++)
     {
       double time = (double) kvs_read_amount (table, row, columns[part]);
 
@@ -68,7 +68,7 @@ show_exits_of_lane (KvsQueryTab *tab, const KvsLink *link)
 {
   KvsViewState *state = kvs_tab_get_state (KVS_TAB (tab));
 
-  kvs_view_state_select_lanes (state, (guint) link->lane, 1, FALSE);
+  kvs_view_state_select_lanes (state, (guint) link->key.owner, 1, FALSE);
   kvs_view_state_take_highlight (state, NULL);
   gtk_widget_activate_action (GTK_WIDGET (tab), "view.show-tab", "s", "vmexit");
 }
@@ -103,8 +103,8 @@ kvs_vcpus_tab_new (KvsViewState *state)
 
   kvs_table_view_set_style (kvs_query_tab_get_view (self), &style);
   kvs_table_view_set_natural_order (kvs_query_tab_get_view (self), "exit_ns");
-  for (KvsPart part = 0; part < KVS_N_PARTS; part++)
-    if (kvs_view_state_get_trace (state)->has_part[part])
+  for (KvsPart part = 0; part < KVS_N_EXIT_PARTS; part++)
+    if (kvs_trace_get_info (kvs_view_state_get_trace (state))->has_part[part])
       kvs_query_tab_add_tool (self, kvs_part_key_new (part));
   return self;
 }

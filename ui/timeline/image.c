@@ -183,8 +183,9 @@ kvs_image_save (KvsImage *image, GError **error)
   scene->width = WIDTH;
   scene->scroll = 0;
   kvs_rows_lay_out (image->rows,
-                    image->rows->document->trace->n_lanes > MAX_FULL_HEIGHT_LANES ? LOW_LANE_SCALE
-                                                                                  : 1,
+                    kvs_trace_count_vcpus (image->rows->document->trace) > MAX_FULL_HEIGHT_LANES
+                        ? LOW_LANE_SCALE
+                        : 1,
                     ROOM_FOR_LANES);
   scene->unit = 1;
   scene->height = 0;

@@ -62,7 +62,7 @@ kvs_lane_painter_free (KvsLanePainter *painter)
 KvsLaneBands
 kvs_get_lane_bands (const KvsScene *scene, int height)
 {
-  const gboolean *has_part = scene->rows->document->trace->has_part;
+  const gboolean *has_part = kvs_trace_get_info (scene->rows->document->trace)->has_part;
   int margin = kvs_scene_px (scene, 3);
   int host = has_part[KVS_PART_VMM] || has_part[KVS_PART_PREEMPTED]
                  ? MAX (height / 10, kvs_scene_px (scene, 5))
@@ -129,11 +129,19 @@ stack_column (KvsLanePainter *painter, int x)
   return top;
 }
 
+static const KvsClass *
+get_class (const KvsLanePainter *painter, const KvsTrack *track, guint32 index)
+{
+  return &kvs_trace_get_classes (painter->trace)[kvs_track_get_span (track, index).class_id];
+}
+
 static KvsShade
 get_exit_shade (const KvsLanePainter *painter, guint32 index)
 {
-  return kvs_reason_get_shade (
-      &painter->trace->reasons[painter->trace->classes[painter->track->classes[index]].reason]);
+  const KvsShade shade =
+      kvs_class_get_shade (get_class (painter, painter->track, index), painter->trace);
+
+  return shade == KVS_SHADE_NONE ? KVS_SHADE_OTHER : shade;
 }
 
 /* An exit that was not timed has no share of the time. It is a tick in the free part of its column,
@@ -143,8 +151,8 @@ add_unpaired (KvsLanePainter *painter, int x, int free_bottom)
 {
   const KvsLaneBands *bands = &painter->bands;
   int quarter = (bands->host - bands->body) / 4;
-  guint32 index =
-      MIN (kvs_track_search (painter->track, to_time (painter, x)), painter->track->length - 1);
+  guint32 index = MIN (kvs_track_search (painter->track, to_time (painter, x)),
+                       kvs_track_get_length (painter->track) - 1);
   KvsShade shade = get_exit_shade (painter, index);
 
   if (free_bottom >= bands->host - quarter)
@@ -264,7 +272,7 @@ paint_label (const KvsLanePainter *painter, int from, int to, KvsColor backgroun
 static void
 paint_losses (const KvsLanePainter *painter)
 {
-  if (painter->trace->recording->losses->len == 0)
+  if (kvs_trace_get_recording (painter->trace)->losses->len == 0)
     return;
   for (int from = 0, to = 0; from < painter->width; from = ++to)
     {
@@ -297,6 +305,7 @@ find_wide_span (const KvsLanePainter *painter, int width, WideSpan *span)
     {
       const float *shares = painter->pixels[x].shares;
       guint32 index;
+      KvsSpan found;
       int from, to;
       float most = 0;
 
@@ -306,10 +315,11 @@ find_wide_span (const KvsLanePainter *painter, int width, WideSpan *span)
       if (most < 0.999f)
         continue;
       index = kvs_track_search_end (track, to_time (painter, x) + 1);
-      if (index == track->length)
+      if (index == kvs_track_get_length (track))
         break;
-      from = to_column (painter, track->starts[index]);
-      to = to_column (painter, kvs_track_end (track, index));
+      found = kvs_track_get_span (track, index);
+      from = to_column (painter, found.start);
+      to = to_column (painter, found.end);
       if (from <= x && to - from >= width && to > span->to)
         {
           *span = (WideSpan){ index, from, to };
@@ -359,16 +369,15 @@ add_host_states (KvsLanePainter *painter, const KvsTrack *host)
       for (int x = span.from; x < span.to;)
         {
           gint64 time = MAX ((to_time (painter, x) + to_time (painter, x + 1)) / 2,
-                             painter->track->starts[span.index]);
+                             kvs_track_get_span (painter->track, span.index).start);
           guint32 index = kvs_track_search_end (host, time + 1);
-          gboolean is_inside = index < host->length && host->starts[index] <= time;
-          KvsPart part =
-              is_inside ? kvs_state_get_part (painter->trace->classes[host->classes[index]].state)
-                        : KVS_PART_KVM;
-          int end = index == host->length
-                        ? span.to
-                        : to_column (painter,
-                                     is_inside ? kvs_track_end (host, index) : host->starts[index]);
+          gboolean is_last = index == kvs_track_get_length (host);
+          KvsSpan next =
+              is_last ? (KvsSpan){ .start = G_MAXINT64 } : kvs_track_get_span (host, index);
+          gboolean is_inside = next.start <= time;
+          KvsPart part = is_inside ? kvs_state_get_part (get_class (painter, host, index)->state)
+                                   : KVS_PART_KVM;
+          int end = is_last ? span.to : to_column (painter, is_inside ? next.end : next.start);
 
           for (end = CLAMP (end, x + 1, span.to); x < end; x++)
             kvs_raster_add_run (&painter->raster, x, top, painter->bands.end,
@@ -378,35 +387,27 @@ add_host_states (KvsLanePainter *painter, const KvsTrack *host)
 }
 
 static void
-label_exits (const KvsLanePainter *painter)
+label_exit (const KvsLanePainter *painter, WideSpan span, guint owner)
 {
-  for (WideSpan span = { 0 };
-       find_wide_span (painter, kvs_scene_px (painter->scene, MIN_LABELLED_WIDTH), &span);)
-    {
-      const KvsClass *class = &painter->trace->classes[painter->track->classes[span.index]];
-      KvsExit exit = {
-        .duration = kvs_track_duration (painter->track, span.index),
-        .reason = &painter->trace->reasons[class->reason],
-        .detail = class->detail ? &painter->trace->details[class->detail] : NULL,
-        .is_timed = TRUE,
-        .is_doubtful = painter->trace->has_gaps &&
-                       (kvs_track_flags (painter->track, span.index) & KVS_SPAN_DOUBTFUL),
-      };
-      /* Names repeat and are laid out once; each duration is new. Short halts do not earn that. */
-      gboolean is_detailed =
-          span.to - span.from >= kvs_scene_px (painter->scene, MIN_DETAILED_WIDTH) *
-                                     (exit.reason->description.is_idle ? 2 : 1);
-      g_autofree char *full = is_detailed ? kvs_describe_exit (painter->trace, &exit) : NULL;
-      g_autofree char *duration =
-          is_detailed ? kvs_describe_duration (painter->trace, exit.duration) : NULL;
-      g_autofree char *name = kvs_describe_term (exit.reason->description.name, NULL);
-      KvsColor color = get_span_color (painter, &span);
+  KvsSpanDetails exit;
+  gboolean is_detailed;
+  g_autofree char *full = NULL, *duration = NULL, *name = NULL;
+  KvsColor color = get_span_color (painter, &span);
 
-      if (exit.is_doubtful)
-        paint_hatching (painter, span.from, span.to, kvs_color_for_text_on (color));
-      if (!full || !paint_label (painter, span.from, span.to, color, full, NULL))
-        paint_label (painter, span.from, span.to, color, name, duration);
-    }
+  kvs_trace_get_details (
+      painter->trace, (KvsSpanRef){ .owner = owner, .kind = KVS_KIND_EXITS, .index = span.index },
+      &exit);
+  /* Names repeat and are laid out once; each duration is new. Short halts do not earn that. */
+  is_detailed = span.to - span.from >=
+                kvs_scene_px (painter->scene, MIN_DETAILED_WIDTH) * (exit.class->is_idle ? 2 : 1);
+  full = is_detailed ? kvs_describe_exit (painter->trace, &exit) : NULL;
+  duration = is_detailed ? kvs_describe_duration (painter->trace, exit.duration) : NULL;
+  name = kvs_describe_term (exit.reason->description.name, NULL);
+
+  if (exit.class->is_doubtful)
+    paint_hatching (painter, span.from, span.to, kvs_color_for_text_on (color));
+  if (!full || !paint_label (painter, span.from, span.to, color, full, NULL))
+    paint_label (painter, span.from, span.to, color, name, duration);
 }
 
 static KvsLaneShares
@@ -425,19 +426,21 @@ begin_lane (KvsLanePainter *painter, const KvsTrack *track, KvsLaneBands bands, 
 KvsLaneShares
 kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, guint lane, int height)
 {
-  const KvsLane *thread = &painter->trace->lanes[lane];
-  KvsLaneShares shares = begin_lane (painter, &thread->tracks[KVS_REPORT_VMEXIT],
-                                     kvs_get_lane_bands (painter->scene, height), height);
+  KvsLaneShares shares =
+      begin_lane (painter, kvs_trace_get_track (painter->trace, lane, KVS_KIND_EXITS),
+                  kvs_get_lane_bands (painter->scene, height), height);
 
   for (int x = 0; x < painter->width; x++)
     add_vcpu_column (painter, x);
   if (painter->bands.host < painter->bands.end)
-    add_host_states (painter, &thread->host);
+    add_host_states (painter, kvs_trace_get_track (painter->trace, lane, KVS_KIND_PARTS));
   kvs_raster_finish (&painter->raster, painter->cr);
 
   paint_box_edges (painter);
   paint_losses (painter);
-  label_exits (painter);
+  for (WideSpan span = { 0 };
+       find_wide_span (painter, kvs_scene_px (painter->scene, MIN_LABELLED_WIDTH), &span);)
+    label_exit (painter, span, lane);
   if (painter->shows_migrations)
     paint_marks (painter, KVS_MARK_MIGRATION, painter->scene->palette->text);
   paint_marks (painter, KVS_MARK_DOUBTFUL, painter->scene->palette->warning);
@@ -445,11 +448,11 @@ kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, guint lane, int height)
 }
 
 void
-kvs_lane_painter_paint_host_cpu (KvsLanePainter *painter, guint cpu, int height)
+kvs_lane_painter_paint_track (KvsLanePainter *painter, KvsTrackRef track, int height)
 {
   int margin = kvs_scene_px (painter->scene, 3);
 
-  begin_lane (painter, &painter->trace->cpus[cpu].track,
+  begin_lane (painter, kvs_trace_get_track (painter->trace, track.owner, track.kind),
               (KvsLaneBands){ margin, margin, height - margin, height - margin }, height);
   for (int x = 0; x < painter->width; x++)
     stack_column (painter, x);
@@ -460,8 +463,8 @@ kvs_lane_painter_paint_host_cpu (KvsLanePainter *painter, guint cpu, int height)
   for (WideSpan span = { 0 };
        find_wide_span (painter, kvs_scene_px (painter->scene, MIN_LABELLED_WIDTH), &span);)
     {
-      gint32 tid = (gint32) painter->track->classes[span.index];
-      g_autofree char *name = tid ? kvs_describe_task (painter->trace, tid) : g_strdup (_ ("idle"));
+      g_autofree char *name =
+          kvs_describe_class (painter->trace, get_class (painter, painter->track, span.index));
 
       paint_label (painter, span.from, span.to, get_span_color (painter, &span), name, NULL);
     }

@@ -21,6 +21,7 @@ KvsLanePainter *kvs_lane_painter_new (const KvsScene *scene, cairo_t *cr);
 void kvs_lane_painter_free (KvsLanePainter *painter);
 
 KvsLaneShares kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, guint lane, int height);
-void kvs_lane_painter_paint_host_cpu (KvsLanePainter *painter, guint cpu, int height);
+/* A lane of any other kind than the exits. */
+void kvs_lane_painter_paint_track (KvsLanePainter *painter, KvsTrackRef track, int height);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsLanePainter, kvs_lane_painter_free)

@@ -48,10 +48,8 @@ kvs_lanes_zoom (KvsLanes *self, double factor)
     }
   if (scene->has_exit)
     {
-      const KvsTrack *track =
-          &self->rows->document->trace->lanes[scene->exit.lane].tracks[KVS_REPORT_VMEXIT];
-      gint64 middle =
-          (track->starts[scene->exit.index] + kvs_track_end (track, scene->exit.index)) / 2;
+      const KvsSpan exit = kvs_trace_get_span (self->rows->document->trace, scene->exit);
+      gint64 middle = (exit.start + exit.end) / 2;
 
       if (middle >= scene->visible.from && middle < scene->visible.to)
         anchor = (double) (middle - scene->visible.from) /
@@ -106,7 +104,7 @@ static void
 click (KvsLanes *self, double x, double y, GdkModifierType modifiers, gboolean is_double)
 {
   const KvsRow *row = kvs_scene_get_row_at (&self->scene, (int) to_device (self, y));
-  KvsExitRef exit;
+  KvsSpanRef exit;
 
   if (row && (row->is_heading || !is_on_lanes (self, x)))
     activate_row (self, row, modifiers);

@@ -84,7 +84,8 @@ show_highlighted (gpointer owner, gpointer query, gpointer shading, const GError
 static gboolean
 mutes_exits (const KvsQuery *filter)
 {
-  return filter->reason || filter->detail || filter->device || filter->search || filter->vcpus ||
+  return filter->key.by || filter->levels || filter->ending || filter->no_doubtful ||
+         filter->reason || filter->detail || filter->device || filter->search || filter->vcpus ||
          filter->tids || filter->pids || filter->cpus || filter->pc != KVS_ABSENT ||
          filter->min_duration > 0 || filter->max_duration < KVS_MAX_DURATION;
 }
@@ -101,8 +102,7 @@ update_shading (KvsLanes *self)
   g_autoptr (KvsQuery) query = kvs_view_state_make_highlight_query (self->state);
 
   /* Selected lanes are an overlay, and need no new shading. */
-  if (!highlight || !highlight->lanes)
-    g_clear_pointer (&query->lanes, g_array_unref);
+  g_clear_pointer (&query->owners, g_array_unref);
   if (highlight || mutes_exits (query))
     kvs_worker_start (self->worker, highlight ? &highlighting : &filtering,
                       g_steal_pointer (&query));
@@ -143,7 +143,7 @@ on_state_changed (KvsLanes *self, KvsChange changes)
   if (changes & (KVS_CHANGE_VISIBLE | KVS_CHANGE_PAINT))
     repaint (self);
   if ((changes & KVS_CHANGE_EXIT) && self->scene.has_exit)
-    reveal_lane (self, self->scene.exit.lane);
+    reveal_lane (self, self->scene.exit.owner);
   if (changes & (KVS_CHANGE_LANES | KVS_CHANGE_PAINT))
     gtk_widget_queue_allocate (GTK_WIDGET (self));
   gtk_widget_queue_draw (GTK_WIDGET (self));

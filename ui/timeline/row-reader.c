@@ -57,48 +57,34 @@ convert_boxes (const KvsRowReader *reader, KvsPixel *pixels)
       }
 }
 
-static void
-add_share (KvsLaneShares *shares, KvsShade shade, double amount)
+/* They are exact, so that they do not depend on the number of columns. */
+static KvsLaneShares
+find_shares (const KvsScene *scene, KvsTrackRef lane)
 {
-  shares->guest += shade == KVS_SHADE_GUEST ? amount : 0;
-  shares->exits += shade <= KVS_SHADE_OTHER ? amount : 0;
-  shares->known += shade < KVS_SHADE_LOST ? amount : 0;
+  const KvsPixel whole = kvs_shading_get_whole (scene->shading, lane, scene->visible);
+  KvsLaneShares shares = { .guest = whole.shares[KVS_SHADE_GUEST] };
+
+  for (KvsShade shade = 0; shade < KVS_SHADE_LOST; shade++)
+    {
+      shares.exits += shade <= KVS_SHADE_OTHER ? whole.shares[shade] : 0;
+      shares.known += whole.shares[shade];
+    }
+  return shares;
 }
 
 /* Fills the pixels, from boxes where there are few. */
-static KvsLaneShares
-read_row (const KvsRowReader *reader, guint row, KvsPixel *pixels)
+static void
+read_row (const KvsRowReader *reader, KvsTrackRef lane, Columns *columns)
 {
   const KvsScene *scene = reader->scene;
   guint max_boxes = (guint) (reader->width / kvs_scene_px (scene, KVS_MIN_BOX_DISTANCE));
-  KvsLaneShares shares = { 0 };
-  float sums[KVS_N_SHADES] = { 0 };
 
-  g_array_set_size (reader->boxes, 0);
-  if (kvs_shading_get_boxes (scene->shading, row, scene->visible.from, scene->visible.to, max_boxes,
-                             reader->boxes))
-    {
-      convert_boxes (reader, pixels);
-      for (guint i = 0; i < reader->boxes->len; i++)
-        {
-          const KvsBox *box = &g_array_index (reader->boxes, KvsBox, i);
-
-          add_share (
-              &shares, box->shade,
-              (double) (MIN (box->end, scene->visible.to) - MAX (box->start, scene->visible.from)) /
-                  (double) (scene->visible.to - scene->visible.from));
-        }
-      return shares;
-    }
-
-  kvs_shading_get_pixels (scene->shading, row, scene->visible.from, scene->visible.to,
-                          (guint) reader->width, pixels);
-  for (int x = 0; x < reader->width; x++)
-    for (KvsShade shade = 0; shade < KVS_N_SHADES; shade++)
-      sums[shade] += pixels[x].shares[shade];
-  for (KvsShade shade = 0; shade < KVS_N_SHADES; shade++)
-    add_share (&shares, shade, sums[shade] / (float) reader->width);
-  return shares;
+  if (kvs_shading_get_boxes (scene->shading, lane, scene->visible, max_boxes, reader->boxes))
+    convert_boxes (reader, columns->pixels);
+  else
+    kvs_shading_get_pixels (scene->shading, lane, scene->visible, (guint) reader->width,
+                            columns->pixels);
+  columns->shares = lane.kind == KVS_KIND_EXITS ? find_shares (scene, lane) : (KvsLaneShares){ 0 };
 }
 
 static void
@@ -111,7 +97,6 @@ read_rows (gpointer data)
     {
       const KvsRow *row = kvs_rows_get (scene->rows, i);
       KvsRowKind kind = kvs_rows_get_section (scene->rows, row->section)->kind;
-      guint first = kind == KVS_ROW_HOST_CPU ? scene->rows->document->trace->n_lanes : 0;
       Columns *columns;
 
       if (kvs_scene_get_row_top (scene, row) >= kvs_scene_get_bottom (scene))
@@ -125,7 +110,7 @@ read_rows (gpointer data)
           columns = g_malloc (sizeof *columns + sizeof (KvsPixel) * (gsize) reader->width);
           reader->buffers_left--;
         }
-      columns->shares = read_row (reader, first + row->lane, columns->pixels);
+      read_row (reader, kvs_rows_get_track (scene->rows, row), columns);
       g_async_queue_push (reader->ready, columns);
     }
 }

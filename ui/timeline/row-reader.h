@@ -13,7 +13,7 @@ typedef struct
   double known;
 } KvsLaneShares;
 
-/* Reads the pixel columns of a scene's visible vCPU and host CPU rows, from the top down. That is
+/* Reads the pixel columns of a scene's visible tracks, from the top down. That is
  * the only part of a frame that grows with the trace, so a thread does it while the rows before
  * are being painted. */
 typedef struct _KvsRowReader KvsRowReader;

@@ -1,12 +1,13 @@
 #include "ui/timeline/rows.h"
 
+#include "base/text.h"
 #include "ui/state/describe.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
 #define HEADING_HEIGHT 24
-#define HOST_CPU_HEIGHT 26
+#define TRACK_HEIGHT 26
 #define MIN_LANE_HEIGHT 42
 #define MAX_LANE_HEIGHT 150
 #define MAX_ANALYSIS_HEIGHT 64
@@ -17,28 +18,57 @@ add_section (KvsRows *rows, KvsRowSection section)
   g_array_append_val (rows->sections, section);
 }
 
+/* The section runs from the first owner that has spans of @kind to the last. */
+static void
+add_track_section (KvsRows *rows, guint kind)
+{
+  const KvsTrace *trace = rows->document->trace;
+  KvsRowSection section = { .kind = KVS_ROW_TRACK,
+                            .track_kind = kind,
+                            .has_heading = TRUE,
+                            .is_collapsed = kind == KVS_KIND_TASKS };
+
+  for (guint owner = 0; owner < kvs_trace_count_owners (trace); owner++)
+    if (kvs_track_get_length (kvs_trace_get_track (trace, owner, kind)) > 0)
+      {
+        section.first = section.count ? section.first : owner;
+        section.count = owner + 1 - section.first;
+      }
+  if (section.count > 0)
+    add_section (rows, section);
+}
+
 KvsRows *
 kvs_rows_new (KvsDocument *document)
 {
   const KvsTrace *trace = document->trace;
   KvsRows *rows = g_new0 (KvsRows, 1);
-  gboolean has_headings = trace->has_pids || document->lane_groups->len > 0;
+  gboolean has_headings = kvs_trace_get_info (trace)->has_pids || document->lane_groups->len > 0;
 
   rows->document = kvs_document_ref (document);
   rows->sections = g_array_new (FALSE, FALSE, sizeof (KvsRowSection));
   rows->rows = g_array_new (FALSE, FALSE, sizeof (KvsRow));
-  for (guint first = 0, end = 0; first < trace->n_lanes; first = end)
+  for (guint first = 0, end = 0; first < kvs_trace_count_vcpus (trace); first = end)
     {
-      while (end < trace->n_lanes && trace->lanes[end].pid == trace->lanes[first].pid)
+      while (end < kvs_trace_count_vcpus (trace) &&
+             kvs_trace_get_owner (trace, end)->pid == kvs_trace_get_owner (trace, first)->pid)
         end++;
-      add_section (rows, (KvsRowSection){ KVS_ROW_VCPU, first, end - first, has_headings });
+      add_section (rows, (KvsRowSection){ .kind = KVS_ROW_VCPU,
+                                          .track_kind = KVS_KIND_EXITS,
+                                          .first = first,
+                                          .count = end - first,
+                                          .has_heading = has_headings });
     }
   for (guint i = 0; i < document->lane_groups->len; i++)
     add_section (rows, (KvsRowSection){
-                           KVS_ROW_ANALYSIS, i,
-                           g_array_index (document->lane_groups, KvsLaneGroup, i).n_lanes, TRUE });
-  if (trace->n_cpus > 0 && document->shading)
-    add_section (rows, (KvsRowSection){ KVS_ROW_HOST_CPU, 0, trace->n_cpus, TRUE, TRUE });
+                           .kind = KVS_ROW_ANALYSIS,
+                           .first = i,
+                           .count = g_array_index (document->lane_groups, KvsLaneGroup, i).n_lanes,
+                           .has_heading = TRUE });
+  for (guint kind = kvs_trace_count_kinds (trace) - 1; document->shading && kind > KVS_KIND_EXITS;
+       kind--)
+    if (kvs_trace_get_kind (trace, kind)->flags & KVS_KIND_IS_LANE)
+      add_track_section (rows, kind);
   return rows;
 }
 
@@ -74,9 +104,7 @@ void
 kvs_rows_lay_out (KvsRows *rows, double unit, int height)
 {
   int heading = (int) round (HEADING_HEIGHT * unit);
-  int heights[] = {
-    [KVS_ROW_HOST_CPU] = (int) round (HOST_CPU_HEIGHT * unit), [KVS_ROW_ANALYSIS] = 0
-  };
+  int heights[] = { [KVS_ROW_TRACK] = (int) round (TRACK_HEIGHT * unit), [KVS_ROW_ANALYSIS] = 0 };
   int n_growing = 0;
 
   for (guint i = 0; i < rows->sections->len; i++)
@@ -85,7 +113,7 @@ kvs_rows_lay_out (KvsRows *rows, double unit, int height)
       int shown = section->is_collapsed ? 0 : (int) section->count;
 
       height -= (section->has_heading ? heading : 0) + shown * heights[section->kind];
-      n_growing += section->kind == KVS_ROW_HOST_CPU ? 0 : shown;
+      n_growing += section->kind == KVS_ROW_TRACK ? 0 : shown;
     }
   height /= MAX (n_growing, 1);
   heights[KVS_ROW_VCPU] = (int) CLAMP (height, MIN_LANE_HEIGHT * unit, MAX_LANE_HEIGHT * unit);
@@ -96,7 +124,7 @@ kvs_rows_lay_out (KvsRows *rows, double unit, int height)
   for (guint i = 0; i < rows->sections->len; i++)
     {
       const KvsRowSection *section = kvs_rows_get_section (rows, i);
-      guint first = section->kind == KVS_ROW_VCPU ? section->first : 0;
+      guint first = section->kind == KVS_ROW_ANALYSIS ? 0 : section->first;
 
       if (section->has_heading)
         add_row (rows, i, TRUE, first, heading);
@@ -143,7 +171,8 @@ kvs_rows_show_host_cpus (const KvsRows *rows)
   const KvsRowSection *last =
       rows->sections->len ? kvs_rows_get_section (rows, rows->sections->len - 1) : NULL;
 
-  return last && last->kind == KVS_ROW_HOST_CPU && !last->is_collapsed;
+  return last && last->kind == KVS_ROW_TRACK && last->track_kind == KVS_KIND_TASKS &&
+         !last->is_collapsed;
 }
 
 void
@@ -162,18 +191,18 @@ kvs_rows_describe (const KvsRows *rows, const KvsRow *row, char **title, char **
       else
         group->describe (group->data, row->lane, title, subtitle);
     }
-  else if (section->kind == KVS_ROW_HOST_CPU && row->is_heading)
+  else if (section->kind == KVS_ROW_TRACK && row->is_heading)
     {
-      *title = g_strdup (_ ("Host CPUs"));
-      if (!section->is_collapsed)
+      *title = kvs_text_for_display (kvs_get_report_title (trace, section->track_kind));
+      if (section->track_kind == KVS_KIND_TASKS && !section->is_collapsed)
         *subtitle =
             g_strdup (_ ("vCPUs in green, other tasks in grey; ▼ on a vCPU marks a migration"));
     }
-  else if (section->kind == KVS_ROW_HOST_CPU)
-    *title = g_strdup_printf (_ ("CPU %d"), trace->cpus[row->lane].cpu);
+  else if (section->kind == KVS_ROW_TRACK)
+    *title = kvs_describe_lane (trace, row->lane);
   else if (row->is_heading)
     {
-      gint32 pid = trace->lanes[row->lane].pid;
+      gint32 pid = kvs_trace_get_owner (trace, row->lane)->pid;
 
       *title = pid == KVS_UNKNOWN ? g_strdup (_ ("vCPU Threads")) : kvs_describe_vm (trace, pid);
       *subtitle = kvs_describe_vcpu_count (section->count);

@@ -7,14 +7,15 @@
 typedef enum
 {
   KVS_ROW_VCPU,
-  KVS_ROW_HOST_CPU,
+  KVS_ROW_TRACK, /* A track of any other kind that is a lane, such as the tasks of a host CPU. */
   KVS_ROW_ANALYSIS,
 } KvsRowKind;
 
 typedef struct
 {
   KvsRowKind kind;
-  guint first; /* the first lane; for an analysis, the index of its group */
+  guint track_kind;
+  guint first; /* the first owner; for an analysis, the index of its group */
   guint count;
   gboolean has_heading;
   gboolean is_collapsed;
@@ -24,7 +25,7 @@ typedef struct
 {
   guint section;
   gboolean is_heading;
-  guint lane; /* among the trace's lanes, its host CPUs, or an analysis's lanes */
+  guint lane; /* one of the trace's owners, or of an analysis's lanes */
   int y;
   int height;
 } KvsRow;
@@ -37,7 +38,7 @@ typedef struct
   int height;
 } KvsRows;
 
-/* A section for each VM and analysis, and a collapsed one of host CPUs. */
+/* A section for each VM, analysis and other kind of lane. That of the host CPUs is collapsed. */
 KvsRows *kvs_rows_new (KvsDocument *document);
 KvsRows *kvs_rows_copy (const KvsRows *rows);
 void kvs_rows_free (KvsRows *rows);
@@ -63,6 +64,14 @@ static inline KvsRowSection *
 kvs_rows_get_section (const KvsRows *rows, guint section)
 {
   return &g_array_index (rows->sections, KvsRowSection, section);
+}
+
+/* The track of a row that is neither a heading nor an analysis's. */
+static inline KvsTrackRef
+kvs_rows_get_track (const KvsRows *rows, const KvsRow *row)
+{
+  return (KvsTrackRef){ .owner = row->lane,
+                        .kind = kvs_rows_get_section (rows, row->section)->track_kind };
 }
 
 static inline const KvsLaneGroup *

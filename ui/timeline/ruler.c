@@ -55,7 +55,7 @@ format_offset (gint64 offset, gint64 step, gboolean in_ticks)
 void
 kvs_paint_ruler (const KvsScene *scene, cairo_t *cr)
 {
-  gboolean in_ticks = scene->rows->document->trace->recording->in_ticks;
+  gboolean in_ticks = kvs_trace_is_in_ticks (scene->rows->document->trace);
   int left = kvs_scene_get_left (scene), height = kvs_scene_get_top (scene);
   int line = kvs_scene_px (scene, 1), gap = kvs_scene_px (scene, 4);
   gint64 length = scene->visible.to - scene->visible.from;

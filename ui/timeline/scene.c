@@ -171,8 +171,9 @@ paint_lane (const KvsScene *scene, cairo_t *cr, KvsLanePainter *painter, const K
   if (kind == KVS_ROW_VCPU)
     summary =
         describe_shares (kvs_lane_painter_paint_vcpu (painter, row->lane, row->height - line));
-  else if (kind == KVS_ROW_HOST_CPU)
-    kvs_lane_painter_paint_host_cpu (painter, row->lane, row->height - line);
+  else if (kind == KVS_ROW_TRACK)
+    kvs_lane_painter_paint_track (painter, kvs_rows_get_track (scene->rows, row),
+                                  row->height - line);
   else
     {
       const KvsLaneGroup *group = kvs_rows_get_group (scene->rows, row);
@@ -247,14 +248,15 @@ paint_legend (const KvsScene *scene, cairo_t *cr)
   kvs_fill_area (cr,
                  (Area){ 0, kvs_scene_get_bottom (scene), scene->width, kvs_scene_px (scene, 1) },
                  scene->palette->line, 1);
-  for (guint i = 1; i < trace->n_reasons; i++)
-    names[kvs_reason_get_shade (&trace->reasons[i])] = trace->reasons[i].description.name;
+  for (guint i = 1; i <= kvs_trace_count_reasons (trace); i++)
+    names[kvs_reason_get_shade (kvs_trace_get_term (trace, i))] =
+        kvs_trace_get_term (trace, i)->description.name;
 
-  if (trace->has_entries)
+  if (kvs_trace_get_info (trace)->has_entries)
     paint_legend_entry (scene, cr, &x, shades[KVS_SHADE_GUEST], _ ("guest"));
   if (names[KVS_SHADE_IDLE])
     paint_legend_entry (scene, cr, &x, shades[KVS_SHADE_IDLE], _ ("idle"));
-  if (trace->recording->losses->len > 0)
+  if (kvs_trace_get_recording (trace)->losses->len > 0)
     paint_legend_entry (scene, cr, &x, shades[KVS_SHADE_LOST], _ ("events lost"));
   for (KvsShade shade = KVS_SHADE_REASON; shade < KVS_SHADE_OTHER; shade++)
     if (names[shade])
@@ -308,7 +310,7 @@ static void
 mark_selected_lanes (const KvsScene *scene, const Overlay *overlay)
 {
   const KvsQuery selected = { .trace = scene->rows->document->trace,
-                              .lanes = scene->selected_lanes };
+                              .owners = scene->selected_lanes };
   int left = kvs_scene_get_left (scene);
 
   for (guint i = kvs_rows_search (scene->rows, scene->scroll); i < scene->rows->rows->len; i++)
@@ -320,7 +322,7 @@ mark_selected_lanes (const KvsScene *scene, const Overlay *overlay)
         break;
       if (row->is_heading || kvs_rows_get_section (scene->rows, row->section)->kind != KVS_ROW_VCPU)
         continue;
-      if (kvs_query_has_lane (&selected, row->lane))
+      if (kvs_query_has_owner (&selected, row->lane))
         fill_within (overlay, (Area){ 0, y, left, row->height }, scene->palette->accent, 0.18);
       else
         fill_within (overlay, (Area){ left, y, scene->width, row->height },
@@ -331,13 +333,11 @@ mark_selected_lanes (const KvsScene *scene, const Overlay *overlay)
 static void
 outline_exit (const KvsScene *scene, const Overlay *overlay)
 {
-  const KvsTrack *track =
-      &scene->rows->document->trace->lanes[scene->exit.lane].tracks[KVS_REPORT_VMEXIT];
-  const KvsRow *row = kvs_rows_find_lane (scene->rows, scene->exit.lane);
+  const KvsSpan exit = kvs_trace_get_span (scene->rows->document->trace, scene->exit);
+  const KvsRow *row = kvs_rows_find_lane (scene->rows, scene->exit.owner);
   int line = kvs_scene_px (scene, 2);
-  int from = kvs_scene_time_to_column (scene, track->starts[scene->exit.index]);
-  int to =
-      MAX (from + 1, kvs_scene_time_to_column (scene, kvs_track_end (track, scene->exit.index)));
+  int from = kvs_scene_time_to_column (scene, exit.start);
+  int to = MAX (from + 1, kvs_scene_time_to_column (scene, exit.end));
   KvsLaneBands bands;
   Area box;
 

@@ -27,7 +27,7 @@ typedef struct
   gboolean has_selection;
   KvsRange selection;
   gboolean has_exit;
-  KvsExitRef exit;
+  KvsSpanRef exit;
   gboolean has_marker;
   gint64 marker;
 } KvsScene;

@@ -16,11 +16,11 @@ get_column_range (const KvsScene *scene, double x, double reach)
 }
 
 gboolean
-kvs_scene_find_exit (const KvsScene *scene, const KvsRow *row, double x, KvsExitRef *found)
+kvs_scene_find_exit (const KvsScene *scene, const KvsRow *row, double x, KvsSpanRef *found)
 {
   KvsRange near = get_column_range (scene, x, TOLERANCE * scene->unit);
 
-  return kvs_trace_find_exit (scene->rows->document->trace, row->lane,
+  return kvs_trace_find_span (scene->rows->document->trace, kvs_rows_get_track (scene->rows, row),
                               kvs_scene_x_to_time (scene, x), (guint64) (near.to - near.from) / 2,
                               found);
 }
@@ -33,13 +33,13 @@ start_line (GString *text)
 }
 
 static void
-add_exit (GString *text, const KvsTrace *trace, const KvsNames *names, KvsExitRef ref)
+add_exit (GString *text, const KvsTrace *trace, const KvsNames *names, KvsSpanRef ref)
 {
-  const KvsTrack *track = &trace->lanes[ref.lane].tracks[KVS_REPORT_VMEXIT];
-  gint32 cpu_before = ref.index > 0 ? kvs_track_cpu (track, ref.index - 1) : KVS_UNKNOWN;
-  KvsExit exit;
+  const KvsTrack *track = kvs_trace_get_track (trace, ref.owner, KVS_KIND_EXITS);
+  gint32 cpu_before = ref.index > 0 ? kvs_track_get_span (track, ref.index - 1).cpu : KVS_UNKNOWN;
+  KvsSpanDetails exit;
 
-  kvs_trace_get_exit (trace, ref, &exit);
+  kvs_trace_get_details (trace, ref, &exit);
   kvs_add_phrase (text, kvs_describe_exit (trace, &exit));
   start_line (text);
   kvs_add_phrase (text, g_strdup (exit.reason->description.label));
@@ -53,8 +53,8 @@ add_exit (GString *text, const KvsTrace *trace, const KvsNames *names, KvsExitRe
   else if (exit.cpu != KVS_UNKNOWN)
     kvs_add_phrase (text, g_strdup_printf (_ ("CPU %d"), exit.cpu));
 
-  for (KvsPart part = 0; part < KVS_N_PARTS; part++)
-    if (trace->has_part[part] && exit.parts[part] > 0)
+  for (KvsPart part = 0; part < KVS_N_EXIT_PARTS; part++)
+    if (exit.has_part[part] && exit.parts[part] > 0)
       {
         g_autofree char *duration = kvs_describe_duration (trace, exit.parts[part]);
 
@@ -66,12 +66,13 @@ static void
 add_vcpu (GString *text, const KvsScene *scene, const KvsNames *names, const KvsRow *row, double x)
 {
   const KvsTrace *trace = scene->rows->document->trace;
-  const KvsTrack *track = &trace->lanes[row->lane].tracks[KVS_REPORT_VMEXIT];
+  const KvsTrack *track = kvs_trace_get_track (trace, row->lane, KVS_KIND_EXITS);
   KvsRange column = get_column_range (scene, x, 0);
   guint32 next = kvs_track_search (track, column.from);
   guint32 count = kvs_track_search (track, column.to) - next;
+  const KvsSpan before = next > 0 ? kvs_track_get_span (track, next - 1) : (KvsSpan){ 0 };
   g_autofree char *duration = NULL;
-  KvsExitRef ref;
+  KvsSpanRef ref;
 
   if (kvs_scene_find_exit (scene, row, x, &ref))
     {
@@ -83,30 +84,29 @@ add_vcpu (GString *text, const KvsScene *scene, const KvsNames *names, const Kvs
                                 count, duration);
       add_exit (text, trace, names, ref);
     }
-  else if (next > 0 && (kvs_track_flags (track, next - 1) & KVS_SPAN_THEN_LOST))
+  else if (before.flags & KVS_SPAN_THEN_LOST)
     g_string_append (text, _ ("Events were lost here, so nothing is known"));
-  else if (next > 0 && next < track->length &&
-           (kvs_track_flags (track, next - 1) & KVS_SPAN_THEN_GUEST))
+  else if (before.flags & KVS_SPAN_THEN_GUEST)
     {
-      duration = kvs_describe_duration (
-          trace, (guint64) (track->starts[next] - kvs_track_end (track, next - 1)));
+      duration = kvs_describe_duration (trace, (guint64) (before.gap_end - before.end));
       g_string_append_printf (text, _ ("In the guest for %s"), duration);
     }
 }
 
 static void
-add_host_cpu (GString *text, const KvsTrace *trace, const KvsTrack *track, gint64 time)
+add_span (GString *text, const KvsTrace *trace, KvsTrackRef lane, gint64 time)
 {
-  guint32 index = kvs_track_search_end (track, time + 1);
-  gint32 tid;
+  KvsSpanRef ref = { .owner = lane.owner, .kind = lane.kind };
+  KvsSpanDetails span;
 
-  if (index == track->length || track->starts[index] > time)
+  if (!kvs_track_find_span_at (kvs_trace_get_track (trace, lane.owner, lane.kind), time,
+                               &ref.index))
     return;
-  tid = (gint32) track->classes[index];
-  kvs_add_phrase (text, tid ? kvs_describe_task (trace, tid) : g_strdup (_ ("idle")));
-  if (tid)
-    kvs_add_phrase (text, g_strdup_printf (_ ("thread %d"), tid));
-  kvs_add_phrase (text, kvs_describe_duration (trace, kvs_track_duration (track, index)));
+  kvs_trace_get_details (trace, ref, &span);
+  kvs_add_phrase (text, kvs_describe_class (trace, span.class));
+  if (span.detail && span.detail->key.kind == KVS_KEY_TASK && !span.class->is_idle)
+    kvs_add_phrase (text, g_strdup_printf (_ ("thread %d"), (gint32) span.detail->key.value));
+  kvs_add_phrase (text, kvs_describe_duration (trace, span.duration));
 }
 
 char *
@@ -134,8 +134,8 @@ kvs_scene_get_tooltip (const KvsScene *scene, const KvsNames *names, double x, i
     case KVS_ROW_VCPU:
       add_vcpu (text, scene, names, row, x);
       break;
-    case KVS_ROW_HOST_CPU:
-      add_host_cpu (text, trace, &trace->cpus[row->lane].track, kvs_scene_x_to_time (scene, x));
+    case KVS_ROW_TRACK:
+      add_span (text, trace, kvs_rows_get_track (scene->rows, row), kvs_scene_x_to_time (scene, x));
       break;
     case KVS_ROW_ANALYSIS:
       g_string_free (text, TRUE);

@@ -73,7 +73,7 @@ kvs_choose_file (gpointer owner, const KvsFileQuestion *question)
 char *
 kvs_suggest_file_name (const KvsTrace *trace, const char *ending)
 {
-  g_autofree char *name = g_filename_display_basename (trace->path);
+  g_autofree char *name = g_filename_display_basename (kvs_trace_get_path (trace));
   int length = (int) strcspn (name, ".");
 
   return g_strdelimit (length > 0 && *name != '-'

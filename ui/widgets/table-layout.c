@@ -1,5 +1,7 @@
 #include "ui/widgets/table-layout.h"
 
+#include "output/tables.h"
+
 #include <glib/gi18n.h>
 
 /* Widths come from this many rows at each end of the table. */
@@ -239,9 +241,9 @@ kvs_table_layout_get_swatch (const KvsTableLayout *layout, guint row, const KvsP
   if (layout->style->get_swatch)
     return layout->style->get_swatch (layout->table, row, palette, color);
   link = layout->trace ? kvs_table_get_row_data (layout->table, row) : NULL;
-  if (!link || !link->reason_id)
+  if (!link || !link->reason)
     return FALSE;
-  *color = palette->shades[kvs_reason_get_shade (&layout->trace->reasons[link->reason_id])];
+  *color = palette->shades[kvs_reason_get_shade (kvs_trace_get_term (layout->trace, link->reason))];
   return TRUE;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "output/table.h"
+#include "output/tables.h"
 #include "ui/widgets/style.h"
 
 /* Shows a KvsTable of any length, sortable by every column. It scrolls by itself, and only the rows

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "base/units.h"
+#include "output/group-names.h"
 #include "query/ids.h"
 #include "ui/state/describe.h"
 #include "ui/widgets/style.h"
@@ -86,6 +87,9 @@ read_control (KvsFilterBar *self, gpointer control, KvsQuery *filter)
     {
       g_free (*field);
       *field = g_steal_pointer (&text);
+      /* The control was showing the row that the user had drilled into. */
+      if (control != self->search)
+        filter->key.by &= ~(1U << (control == self->detail ? KVS_BY_DETAIL : KVS_BY_REASON));
     }
 }
 
@@ -133,26 +137,35 @@ show_text (KvsFilterBar *self, GtkEditable *entry, const char *text)
   mark_entry (entry, TRUE);
 }
 
+static char *
+get_shown_name (const KvsQuery *filter, KvsBy by, const char *typed)
+{
+  return kvs_group_key_has (&filter->key, by) ? kvs_group_key_get_name (&filter->key, by, filter)
+                                              : g_strdup (typed);
+}
+
 /* Shows a filter that was changed elsewhere. */
 static void
 on_state_changed (KvsFilterBar *self, KvsChange changes)
 {
   const KvsQuery *filter = kvs_view_state_get_filter (self->state);
-  g_autofree char *vcpus = NULL, *duration = NULL;
+  g_autofree char *vcpus = NULL, *duration = NULL, *reason_name = NULL, *detail = NULL;
   guint reason = 0;
 
   if (!(changes & KVS_CHANGE_FILTER) || self->is_syncing)
     return;
+  reason_name = get_shown_name (filter, KVS_BY_REASON, filter->reason);
+  detail = get_shown_name (filter, KVS_BY_DETAIL, filter->detail);
   vcpus = kvs_ids_format (filter->vcpus);
   duration =
       filter->min_duration ? kvs_describe_duration (filter->trace, filter->min_duration) : NULL;
   for (guint i = 1; i < self->reasons->len; i++)
-    if (g_strcmp0 (self->reasons->pdata[i], filter->reason) == 0)
+    if (g_strcmp0 (self->reasons->pdata[i], reason_name) == 0)
       reason = i;
 
   self->is_syncing = TRUE;
   show_text (self, self->search, filter->search);
-  show_text (self, self->detail, filter->detail);
+  show_text (self, self->detail, detail);
   show_text (self, self->vcpus, vcpus);
   show_text (self, self->duration, duration);
   gtk_drop_down_set_selected (self->reason, reason);
@@ -166,9 +179,9 @@ list_reasons (KvsFilterBar *self, const KvsTrace *trace)
       gtk_string_list_new ((const char *[]){ _ ("All Reasons"), NULL });
   char *names[MAX_LISTED_REASONS] = { NULL };
 
-  for (guint i = 1; i < trace->n_reasons; i++)
-    if (trace->reasons[i].rank < MAX_LISTED_REASONS)
-      names[trace->reasons[i].rank] = trace->reasons[i].description.name;
+  for (guint i = 1; i <= kvs_trace_count_reasons (trace); i++)
+    if (kvs_trace_get_term (trace, i)->rank < MAX_LISTED_REASONS)
+      names[kvs_trace_get_term (trace, i)->rank] = kvs_trace_get_term (trace, i)->description.name;
   g_ptr_array_add (self->reasons, NULL);
   for (guint rank = 0; rank < MAX_LISTED_REASONS; rank++)
     if (names[rank])

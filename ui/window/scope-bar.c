@@ -68,7 +68,9 @@ remove_from_filter (KvsQuery *filter, KvsCondition condition)
                                      [KVS_CONDITION_DETAIL] = &filter->detail };
 
   g_assert (filter);
-  if (lists[condition])
+  if (condition >= KVS_CONDITION_FIRST_KEY)
+    filter->key.by &= ~(1U << (condition - KVS_CONDITION_FIRST_KEY));
+  else if (lists[condition])
     g_clear_pointer (lists[condition], g_array_unref);
   else if (texts[condition])
     g_clear_pointer (texts[condition], g_free);
@@ -241,7 +243,7 @@ kvs_scope_bar_new (KvsViewState *state)
   KvsScopeBar *self = g_object_new (KVS_TYPE_SCOPE_BAR, NULL);
 
   self->state = g_object_ref (state);
-  gtk_widget_set_visible (self->idle, kvs_view_state_get_trace (state)->n_lanes > 0);
+  gtk_widget_set_visible (self->idle, kvs_trace_count_vcpus (kvs_view_state_get_trace (state)) > 0);
   g_signal_connect_object (state, "changed", G_CALLBACK (on_state_changed), self,
                            G_CONNECT_SWAPPED);
   on_state_changed (self, KVS_CHANGE_ALL);

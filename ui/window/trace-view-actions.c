@@ -1,4 +1,4 @@
-#include "query/exits.h"
+#include "query/spans.h"
 #include "ui/tabs/tab-export.h"
 #include "ui/widgets/files.h"
 #include "ui/widgets/style.h"
@@ -54,7 +54,7 @@ static void
 fit_selection (KvsTraceView *self)
 {
   KvsRange selection;
-  KvsExitRef exit;
+  KvsSpanRef exit;
 
   if (kvs_view_state_get_selection (self->state, &selection))
     kvs_view_state_set_visible (self->state, selection);
@@ -95,7 +95,7 @@ typedef struct
   KvsQuery *query;
   int steps; /* negative for backwards; 0 for the slowest */
   gboolean has_exit;
-  KvsExitRef exit;
+  KvsSpanRef exit;
 } Seeking;
 
 static void
@@ -109,9 +109,9 @@ static gpointer
 seek (gpointer input, KvsJob *job, GError **error)
 {
   Seeking *seeking = input;
-  g_autoptr (KvsTable) slowest = NULL;
+  g_autoptr (GArray) slowest = NULL;
   gpointer found = NULL;
-  KvsExitRef next;
+  KvsSpanRef next;
 
   for (int i = 0; i < ABS (seeking->steps); i++)
     {
@@ -123,9 +123,9 @@ seek (gpointer input, KvsJob *job, GError **error)
       found = seeking;
     }
   slowest = seeking->steps == 0 ? kvs_query_slowest (seeking->query, 1, job, error) : NULL;
-  if (!slowest || kvs_table_get_n_rows (slowest) == 0)
+  if (!slowest || slowest->len == 0)
     return found;
-  seeking->exit = ((const KvsLink *) kvs_table_get_row_data (slowest, 0))->longest;
+  seeking->exit = g_array_index (slowest, KvsSpanRef, 0);
   return seeking;
 }
 
@@ -148,9 +148,8 @@ show_found_exit (gpointer owner, gpointer input, gpointer result, const GError *
     kvs_view_state_visit_exit (self->state, seeking->exit);
   else
     {
-      kvs_view_state_reveal (self->state, self->document->trace->lanes[seeking->exit.lane]
-                                              .tracks[KVS_REPORT_VMEXIT]
-                                              .starts[seeking->exit.index]);
+      kvs_view_state_reveal (self->state,
+                             kvs_trace_get_span (self->document->trace, seeking->exit).start);
       kvs_view_state_set_exit (self->state, &seeking->exit);
       if (owed)
         start_seeking (self, owed);
@@ -206,7 +205,7 @@ search (KvsTraceView *self)
 {
   KvsTab *tab = kvs_trace_view_get_tab (self);
   GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (GTK_WIDGET (self)));
-  gboolean has_exits = self->document->trace->n_lanes > 0;
+  gboolean has_exits = kvs_trace_count_vcpus (self->document->trace) > 0;
 
   if (KVS_TAB_GET_CLASS (tab)->start_search &&
       (!has_exits || (focus && gtk_widget_is_ancestor (focus, GTK_WIDGET (self->tabs)))))
@@ -452,7 +451,7 @@ void
 kvs_trace_view_init_actions (KvsTraceView *self)
 {
   GtkSearchBar *search_bar = kvs_filter_bar_get_search_bar (self->filter_bar);
-  gboolean has_exits = self->document->trace->n_lanes > 0;
+  gboolean has_exits = kvs_trace_count_vcpus (self->document->trace) > 0;
 
   self->actions = g_simple_action_group_new ();
   for (const Command *command = commands; command < commands + G_N_ELEMENTS (commands); command++)
@@ -460,7 +459,8 @@ kvs_trace_view_init_actions (KvsTraceView *self)
       add_action (self, command->name, NULL, G_CALLBACK (command->run));
       set_enabled (self, command->name, has_exits || !command->needs_exits);
     }
-  set_enabled (self, "slowest-exit", has_exits && self->document->trace->has_entries);
+  set_enabled (self, "slowest-exit",
+               has_exits && kvs_trace_get_info (self->document->trace)->has_entries);
   add_action (self, "show-tab", G_VARIANT_TYPE_STRING, G_CALLBACK (show_tab));
   if (has_exits)
     {

@@ -26,28 +26,31 @@ create_tab (KvsTraceView *self, guint index)
   const KvsTrace *trace = self->document->trace;
   const KvsAnalysisResult *result;
 
-  if (index >= trace->n_reports + N_EXIT_TABS)
+  if (index >= kvs_trace_count_kinds (trace) + N_EXIT_TABS)
     {
       result = &g_array_index (self->document->analysis_results, KvsAnalysisResult,
-                               index - trace->n_reports - N_EXIT_TABS);
+                               index - kvs_trace_count_kinds (trace) - N_EXIT_TABS);
       return kvs_analysis_for_result (result)->create_tab (result->data, self->state);
     }
-  if (trace->n_lanes == 0)
+  if (kvs_trace_count_vcpus (trace) == 0)
     return NULL;
   /* The user's own pairs get a tab even if it is empty: they asked for it. */
-  if (index < trace->n_reports)
-    return index == KVS_REPORT_VMEXIT || index >= KVS_N_BUILTIN_REPORTS ||
-                   trace->reports[index].n_spans > 0
+  if (index < kvs_trace_count_kinds (trace))
+    return (kvs_trace_get_kind (trace, index)->flags & KVS_KIND_IS_REPORT) &&
+                   (index == KVS_KIND_EXITS || index >= KVS_N_BUILTIN_KINDS ||
+                    kvs_trace_count_spans (trace, index) > 0)
                ? kvs_report_tab_new (self->state, index)
                : NULL;
-  switch (index - trace->n_reports)
+  switch (index - kvs_trace_count_kinds (trace))
     {
     case TAB_VCPUS:
       return kvs_vcpus_tab_new (self->state);
     case TAB_SLOWEST:
-      return trace->has_entries ? kvs_slowest_tab_new (self->state) : NULL;
+      return kvs_trace_get_info (trace)->has_entries ? kvs_slowest_tab_new (self->state) : NULL;
     case TAB_PREEMPTORS:
-      return trace->has_part[KVS_PART_PREEMPTED] ? kvs_preemptors_tab_new (self->state) : NULL;
+      return kvs_trace_get_info (trace)->has_part[KVS_PART_PREEMPTED]
+                 ? kvs_preemptors_tab_new (self->state)
+                 : NULL;
     default:
       return kvs_compare_tab_new (self->state, self->request);
     }
@@ -59,8 +62,8 @@ add_next_tab (gpointer data)
 {
   KvsTraceView *self = data;
 
-  while (self->next_tab <
-         self->document->trace->n_reports + N_EXIT_TABS + self->document->analysis_results->len)
+  while (self->next_tab < kvs_trace_count_kinds (self->document->trace) + N_EXIT_TABS +
+                              self->document->analysis_results->len)
     {
       KvsTab *tab = create_tab (self, self->next_tab++);
 
@@ -78,7 +81,7 @@ static void
 fill_sidebar (KvsTraceView *self)
 {
   gtk_box_append (self->sidebar, GTK_WIDGET (kvs_exit_pane_new (self->document, self->state)));
-  if (self->document->trace->has_entries)
+  if (kvs_trace_get_info (self->document->trace)->has_entries)
     {
       gtk_box_append (self->sidebar, gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
       gtk_box_append (self->sidebar, GTK_WIDGET (kvs_histogram_pane_new (self->state)));
@@ -164,7 +167,7 @@ KvsTraceView *
 kvs_trace_view_new (KvsDocument *document, const KvsRequest *request)
 {
   KvsTraceView *self = g_object_new (KVS_TYPE_TRACE_VIEW, NULL);
-  gboolean has_exits = document->trace->n_lanes > 0;
+  gboolean has_exits = kvs_trace_count_vcpus (document->trace) > 0;
 
   self->document = kvs_document_ref (document);
   self->state = kvs_view_state_new (document->trace, document->whole);

@@ -29,7 +29,7 @@ create_note_row (const KvsNote *note)
 void
 kvs_window_show_notes (KvsWindow *self, const KvsDocument *document)
 {
-  const KvsNotes *sources[] = { document->trace->recording->notes, document->notes };
+  const KvsNotes *sources[] = { kvs_trace_get_notes (document->trace), document->notes };
   const KvsNote *gravest = NULL;
   g_autofree char *title = NULL;
   GtkWidget *child;

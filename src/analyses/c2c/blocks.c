@@ -190,7 +190,8 @@ read_block (guint worker, gsize segment, gpointer user_data, GError **error)
 
   if (!scratch->batch)
     scratch->batch = kvs_batch_new ();
-  if (!kvs_reader_read_segment (pass->memory->trace->reader, segment, scratch->batch, error))
+  if (!kvs_reader_read_segment (kvs_trace_get_reader (pass->memory->trace), segment, scratch->batch,
+                                error))
     return FALSE;
   kvs_job_advance (pass->job, 1);
 
@@ -393,7 +394,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Pass, pass_clear)
 gboolean
 kvs_memory_read_blocks (KvsMemory *memory, KvsJob *job, GError **error)
 {
-  const KvsReader *reader = memory->trace->reader;
+  const KvsReader *reader = kvs_trace_get_reader (memory->trace);
   g_auto (Pass) pass = { .memory = memory, .job = job, .memory_attrs = g_byte_array_new () };
 
   for (guint i = 0; kvs_perf_get_attr (reader, i); i++)

@@ -51,15 +51,15 @@ kvs_line_query_set_scope (KvsLineQuery *query, const KvsQuery *scope)
   query->to = scope->to;
   query->pids = copy_list (scope->pids);
   query->cpus = copy_list (scope->cpus);
-  if (!scope->vcpus && !scope->lanes)
+  if (!scope->vcpus && !scope->owners)
     {
       query->tids = copy_list (scope->tids);
       return;
     }
   query->tids = g_array_new (FALSE, FALSE, sizeof (gint32));
-  for (guint lane = 0; lane < scope->trace->n_lanes; lane++)
-    if (kvs_query_has_lane (scope, lane))
-      g_array_append_val (query->tids, scope->trace->lanes[lane].tid);
+  for (guint lane = 0; lane < kvs_trace_count_vcpus (scope->trace); lane++)
+    if (kvs_query_has_owner (scope, lane))
+      g_array_append_val (query->tids, kvs_trace_get_owner (scope->trace, lane)->tid);
 }
 
 static gboolean

@@ -27,15 +27,16 @@ has_memory_attr (const KvsReader *reader)
 gboolean
 kvs_memory_is_recorded (const KvsTrace *trace)
 {
-  return has_memory_attr (trace->reader) || has_arm_spe (trace->reader);
+  return has_memory_attr (kvs_trace_get_reader (trace)) ||
+         has_arm_spe (kvs_trace_get_reader (trace));
 }
 
 static void
 explain_absence (const KvsTrace *trace, GError **error)
 {
-  const char *path = trace->path;
+  const char *path = kvs_trace_get_path (trace);
 
-  if (has_arm_spe (trace->reader))
+  if (has_arm_spe (kvs_trace_get_reader (trace)))
     kvs_set_error (
         error, KVS_ERROR_MISSING_EVENTS,
         _ ("%s: It holds Arm SPE data that is not decoded yet. Turn it into memory samples with "
@@ -76,7 +77,7 @@ sort_loads (guint worker, gsize thread, gpointer user_data, GError **error)
 static void
 describe_threads (KvsMemory *memory)
 {
-  const KvsRecording *recording = memory->trace->recording;
+  const KvsRecording *recording = kvs_trace_get_recording (memory->trace);
 
   memory->start = G_MAXINT64;
   memory->end = G_MININT64;
@@ -116,7 +117,7 @@ kvs_memory_load (KvsTrace *trace, guint line_size, KvsJob *job, GError **error)
 {
   g_return_val_if_fail (!line_size || kvs_is_line_size (line_size), NULL);
 
-  if (!has_memory_attr (trace->reader))
+  if (!has_memory_attr (kvs_trace_get_reader (trace)))
     {
       explain_absence (trace, error);
       return NULL;
@@ -124,11 +125,12 @@ kvs_memory_load (KvsTrace *trace, guint line_size, KvsJob *job, GError **error)
 
   g_autoptr (KvsMemory) memory = g_atomic_rc_box_new0 (KvsMemory);
   guint n_changes;
-  const KvsTaskChange *changes = kvs_perf_get_task_changes (trace->reader, &n_changes);
+  const KvsTaskChange *changes =
+      kvs_perf_get_task_changes (kvs_trace_get_reader (trace), &n_changes);
 
   memory->trace = kvs_trace_ref (trace);
   memory->spaces = kvs_spaces_new (changes, n_changes);
-  memory->topology = kvs_topology_new (trace->reader);
+  memory->topology = kvs_topology_new (kvs_trace_get_reader (trace));
   memory->line_size = line_size ? line_size : kvs_topology_get_line_size (memory->topology);
   if (!kvs_memory_read_blocks (memory, job, error))
     return NULL;
@@ -182,7 +184,7 @@ kvs_memory_unref (KvsMemory *memory)
 KvsMetric
 kvs_memory_get_default_metric (const KvsMemory *memory)
 {
-  const char *machine = memory->trace->recording->machine;
+  const char *machine = kvs_trace_get_recording (memory->trace)->machine;
 
   return machine && (g_str_has_prefix (machine, "aarch64") || g_str_equal (machine, "arm64"))
              ? KVS_METRIC_PEER

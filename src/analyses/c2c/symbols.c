@@ -48,11 +48,13 @@ static GHashTable *
 read_build_ids (const KvsTrace *trace)
 {
   GHashTable *ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr (GBytes) feature = kvs_perf_load_feature (trace->reader, FEATURE_BUILD_ID);
+  g_autoptr (GBytes) feature =
+      kvs_perf_load_feature (kvs_trace_get_reader (trace), FEATURE_BUILD_ID);
 
   if (!feature)
     return ids;
-  for (KvsCursor cursor = kvs_cursor_for_bytes (feature, trace->recording->schema->big_endian);
+  for (KvsCursor cursor =
+           kvs_cursor_for_bytes (feature, kvs_trace_get_recording (trace)->schema->big_endian);
        cursor.left;)
     {
       /* A record header, a process id, the id padded to 24 bytes, and the path. */
@@ -87,7 +89,8 @@ static guint64
 find_kernel_shift (const KvsTrace *trace, const char *kallsyms)
 {
   guint n_changes;
-  const KvsTaskChange *changes = kvs_perf_get_task_changes (trace->reader, &n_changes);
+  const KvsTaskChange *changes =
+      kvs_perf_get_task_changes (kvs_trace_get_reader (trace), &n_changes);
   g_autofree char *text = NULL;
   guint i = 0;
 

@@ -20,8 +20,9 @@ get_sample (const KvsRecord *record)
 const char *
 kvs_events_get_sample_name (const KvsTrace *trace, guint index)
 {
-  const KvsPerfAttr *attr =
-      kvs_reader_is_perf (trace->reader) ? kvs_perf_get_attr (trace->reader, index) : NULL;
+  const KvsPerfAttr *attr = kvs_reader_is_perf (kvs_trace_get_reader (trace))
+                                ? kvs_perf_get_attr (kvs_trace_get_reader (trace), index)
+                                : NULL;
 
   if (!attr)
     return NULL;
@@ -31,7 +32,7 @@ kvs_events_get_sample_name (const KvsTrace *trace, guint index)
 const char *
 kvs_event_get_name (const KvsTrace *trace, const KvsRecord *record)
 {
-  const KvsFormat *format = kvs_schema_get (trace->recording->schema, record->type);
+  const KvsFormat *format = kvs_schema_get (kvs_trace_get_recording (trace)->schema, record->type);
   const char *name = format ? format->name : NULL;
 
   if (record->type == KVS_RECORD_SAMPLE)
@@ -48,7 +49,7 @@ compare_names (gconstpointer a, gconstpointer b)
 GPtrArray *
 kvs_events_get_names (const KvsTrace *trace)
 {
-  const KvsRecording *recording = trace->recording;
+  const KvsRecording *recording = kvs_trace_get_recording (trace);
   GPtrArray *names = g_ptr_array_new_null_terminated (1, NULL, TRUE);
   const char *name;
 
@@ -60,7 +61,7 @@ kvs_events_get_names (const KvsTrace *trace)
         g_ptr_array_add (names, format->name);
     }
   for (guint i = 0; (name = kvs_events_get_sample_name (trace, i)); i++)
-    if (kvs_perf_get_attr (trace->reader, i)->type != PERF_TYPE_TRACEPOINT)
+    if (kvs_perf_get_attr (kvs_trace_get_reader (trace), i)->type != PERF_TYPE_TRACEPOINT)
       g_ptr_array_add (names, (gpointer) name);
   g_ptr_array_sort (names, compare_names);
   for (guint i = names->len; i > 1; i--)
@@ -76,7 +77,7 @@ kvs_event_get_comm (const KvsTrace *trace, const KvsRecord *record)
 
   if (record->tid == 0)
     return "<idle>";
-  task = kvs_recording_get_task (trace->recording, record->tid);
+  task = kvs_recording_get_task (kvs_trace_get_recording (trace), record->tid);
   return task ? task->name : NULL;
 }
 
@@ -84,7 +85,7 @@ gboolean
 kvs_event_read_number (const KvsTrace *trace, const KvsRecord *record, const KvsField *field,
                        guint64 *value)
 {
-  gboolean big_endian = trace->recording->schema->big_endian;
+  gboolean big_endian = kvs_trace_get_recording (trace)->schema->big_endian;
   const guint8 *data;
 
   if (!field || !field->is_number || (guint64) field->offset + field->size > record->size)
@@ -113,7 +114,7 @@ static void
 append_sample (const KvsTrace *trace, const KvsRecord *record, GString *out)
 {
   KvsSample sample = get_sample (record);
-  const KvsPerfAttr *attr = kvs_perf_get_attr (trace->reader, sample.attr);
+  const KvsPerfAttr *attr = kvs_perf_get_attr (kvs_trace_get_reader (trace), sample.attr);
   const struct
   {
     guint64 sample_type;
@@ -149,7 +150,7 @@ append_bytes (const KvsRecord *record, GString *out)
 void
 kvs_event_append_plain_text (const KvsTrace *trace, const KvsRecord *record, GString *out)
 {
-  const KvsFormat *format = kvs_schema_get (trace->recording->schema, record->type);
+  const KvsFormat *format = kvs_schema_get (kvs_trace_get_recording (trace)->schema, record->type);
 
   if (record->type == KVS_RECORD_SAMPLE)
     append_sample (trace, record, out);

@@ -44,19 +44,21 @@ kvs_event_filter_new (KvsQuery *query)
 }
 
 KvsEventFilter *
-kvs_event_filter_new_for_exit (KvsTrace *trace, KvsExitRef exit)
+kvs_event_filter_new_for_exit (KvsTrace *trace, KvsSpanRef exit)
 {
-  const KvsTrack *exits = &trace->lanes[exit.lane].tracks[KVS_REPORT_VMEXIT];
+  const KvsTrack *track = kvs_trace_get_track (trace, exit.owner, exit.kind);
+  const KvsSpan span = kvs_track_get_span (track, exit.index);
   KvsEventFilter *filter = kvs_event_filter_new (kvs_query_new (trace));
 
   filter->with_scheduler = TRUE;
-  kvs_query_list_add (&filter->query->lanes, (gint32) exit.lane);
-  filter->query->from = exits->starts[exit.index];
-  filter->query->to = kvs_track_end (exits, exit.index) + 1;
-  if (trace->classes[exits->classes[exit.index]].state != KVS_STATE_TIMED)
-    filter->query->to = exit.index + 1 < exits->length
-                            ? MAX (filter->query->to, exits->starts[exit.index + 1])
-                            : KVS_MAX_TIME;
+  kvs_query_list_add (&filter->query->owners, (gint32) exit.owner);
+  filter->query->from = span.start;
+  filter->query->to = span.end + 1;
+  if (kvs_trace_get_classes (trace)[span.class_id].state != KVS_STATE_TIMED)
+    filter->query->to =
+        exit.index + 1 < kvs_track_get_length (track)
+            ? MAX (filter->query->to, kvs_track_get_span (track, exit.index + 1).start)
+            : KVS_MAX_TIME;
   return filter;
 }
 
@@ -81,7 +83,7 @@ list_allows (const GArray *list, gint32 value)
 static gboolean
 admit_name (KvsEventSieve *sieve, const char *pattern)
 {
-  const KvsRecording *recording = sieve->trace->recording;
+  const KvsRecording *recording = kvs_trace_get_recording (sieve->trace);
   const char *colon = strchr (pattern, ':');
   g_autofree char *system = colon ? g_strndup (pattern, colon - pattern) : NULL;
   const char *name;
@@ -119,10 +121,10 @@ admit_names (KvsEventSieve *sieve, GError **error)
 
         if (!*known)
           return kvs_fail (error, KVS_ERROR_MISSING_EVENTS, _ ("%s has no events."),
-                           sieve->trace->path);
+                           kvs_trace_get_path (sieve->trace));
         return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
-                         _ ("%s has no event named “%s”. It has: %s"), sieve->trace->path, *pattern,
-                         known);
+                         _ ("%s has no event named “%s”. It has: %s"),
+                         kvs_trace_get_path (sieve->trace), *pattern, known);
       }
   return TRUE;
 }
@@ -132,17 +134,17 @@ index_lanes (KvsEventSieve *sieve)
 {
   const KvsQuery *query = sieve->filter->query;
 
-  sieve->lane_passes = g_new (gboolean, sieve->trace->n_lanes);
-  for (guint i = 0; i < sieve->trace->n_lanes; i++)
+  sieve->lane_passes = g_new (gboolean, kvs_trace_count_vcpus (sieve->trace));
+  for (guint i = 0; i < kvs_trace_count_vcpus (sieve->trace); i++)
     {
-      KvsLane *lane = &sieve->trace->lanes[i];
+      const KvsOwner *lane = kvs_trace_get_owner (sieve->trace, i);
       gpointer tid = GINT_TO_POINTER (lane->tid);
       GSList *lanes = g_hash_table_lookup (sieve->lanes_by_tid, tid);
 
       g_hash_table_steal (sieve->lanes_by_tid, tid);
-      g_hash_table_insert (sieve->lanes_by_tid, tid, g_slist_prepend (lanes, lane));
+      g_hash_table_insert (sieve->lanes_by_tid, tid, g_slist_prepend (lanes, GUINT_TO_POINTER (i)));
       sieve->lane_passes[i] =
-          list_allows (query->lanes, (gint32) i) && list_allows (query->vcpus, lane->vcpu);
+          list_allows (query->owners, (gint32) i) && list_allows (query->vcpus, lane->vcpu);
     }
 }
 
@@ -150,7 +152,7 @@ index_lanes (KvsEventSieve *sieve)
 static void
 find_targets (KvsEventSieve *sieve)
 {
-  const KvsRecording *recording = sieve->trace->recording;
+  const KvsRecording *recording = kvs_trace_get_recording (sieve->trace);
 
   for (gsize i = 0; i < G_N_ELEMENTS (scheduler_events); i++)
     {
@@ -174,7 +176,7 @@ kvs_event_sieve_new (const KvsEventFilter *filter, GError **error)
   sieve->filter = filter;
   sieve->trace = query->trace;
   sieve->picks_threads =
-      query->lanes || query->vcpus || query->tids || query->pids || query->no_idle;
+      query->owners || query->vcpus || query->tids || query->pids || query->no_idle;
   sieve->lanes_by_tid = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_slist_free);
   sieve->sample_names = g_hash_table_new (g_str_hash, g_str_equal);
   index_lanes (sieve);
@@ -208,57 +210,66 @@ kvs_event_sieve_is_time_only (const KvsEventSieve *sieve)
 
 /* How far @time is from a lane's exits. */
 static gint64
-get_distance (const KvsLane *lane, gint64 time)
+get_distance (const KvsTrace *trace, guint lane, gint64 time)
 {
-  const KvsTrack *exits = &lane->tracks[KVS_REPORT_VMEXIT];
+  const KvsTrack *exits = kvs_trace_get_track (trace, lane, KVS_KIND_EXITS);
+  KvsRange extent;
 
-  if (exits->length == 0)
+  if (kvs_track_get_length (exits) == 0)
     return G_MAXINT64;
-  return MAX (0, MAX (exits->starts[0] - time, time - kvs_track_end (exits, exits->length - 1)));
+  extent = kvs_track_get_extent (exits);
+  return MAX (0, MAX (extent.from - time, time - extent.to));
 }
 
-static const KvsLane *
-find_lane (const KvsEventSieve *sieve, gint32 tid, gint64 time)
+/* A thread id that was used again has several lanes. This finds the nearest in time. */
+static gboolean
+find_lane (const KvsEventSieve *sieve, gint32 tid, gint64 time, guint *nearest)
 {
-  const KvsLane *nearest = NULL;
+  const GSList *lanes = g_hash_table_lookup (sieve->lanes_by_tid, GINT_TO_POINTER (tid));
 
-  for (const GSList *link = g_hash_table_lookup (sieve->lanes_by_tid, GINT_TO_POINTER (tid)); link;
-       link = link->next)
-    if (!nearest || get_distance (link->data, time) < get_distance (nearest, time))
-      nearest = link->data;
-  return nearest;
+  for (const GSList *link = lanes; link; link = link->next)
+    if (link == lanes || get_distance (sieve->trace, GPOINTER_TO_UINT (link->data), time) <
+                             get_distance (sieve->trace, *nearest, time))
+      *nearest = GPOINTER_TO_UINT (link->data);
+  return lanes != NULL;
 }
 
 static gboolean
-is_in_idle_exit (const KvsTrace *trace, const KvsLane *lane, gint64 time)
+is_in_idle_exit (const KvsTrace *trace, guint lane, gint64 time)
 {
-  const KvsTrack *exits = &lane->tracks[KVS_REPORT_VMEXIT];
-  guint32 after = kvs_track_search (exits, time + 1);
+  const KvsTrack *exits = kvs_trace_get_track (trace, lane, KVS_KIND_EXITS);
+  const guint32 after = kvs_track_search (exits, time + 1);
+  KvsSpan exit;
 
-  return after > 0 && time <= kvs_track_end (exits, after - 1) &&
-         trace->reasons[trace->classes[exits->classes[after - 1]].reason].description.is_idle;
+  if (after == 0)
+    return FALSE;
+  exit = kvs_track_get_span (exits, after - 1);
+  return time <= exit.end && kvs_trace_get_classes (trace)[exit.class_id].is_idle;
 }
 
 static gboolean
 thread_passes (const KvsEventSieve *sieve, gint32 tid, gint32 pid, gint64 time)
 {
   const KvsQuery *query = sieve->filter->query;
-  const KvsLane *lane;
+  gboolean is_vcpu;
+  guint lane = 0;
 
   if (!list_allows (query->tids, tid))
     return FALSE;
-  lane = find_lane (sieve, tid, time);
+  is_vcpu = find_lane (sieve, tid, time, &lane);
   if (query->pids && pid == KVS_UNKNOWN)
     {
-      const KvsTask *task = kvs_recording_get_task (sieve->trace->recording, tid);
+      const KvsTask *task = kvs_recording_get_task (kvs_trace_get_recording (sieve->trace), tid);
 
-      pid = lane ? lane->pid : task ? task->pid : KVS_UNKNOWN;
+      pid = is_vcpu ? kvs_trace_get_owner (sieve->trace, lane)->pid
+            : task  ? task->pid
+                    : KVS_UNKNOWN;
     }
   if (!list_allows (query->pids, pid))
     return FALSE;
-  if (!lane)
-    return !query->lanes && !query->vcpus;
-  return sieve->lane_passes[lane - sieve->trace->lanes] &&
+  if (!is_vcpu)
+    return !query->owners && !query->vcpus;
+  return sieve->lane_passes[lane] &&
          !(query->no_idle && is_in_idle_exit (sieve->trace, lane, time));
 }
 

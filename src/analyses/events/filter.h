@@ -17,7 +17,7 @@ typedef struct
 /* Takes @query. */
 KvsEventFilter *kvs_event_filter_new (KvsQuery *query);
 /* From the exit to its entry or, where it is unpaired, up to the thread's next exit. */
-KvsEventFilter *kvs_event_filter_new_for_exit (KvsTrace *trace, KvsExitRef exit);
+KvsEventFilter *kvs_event_filter_new_for_exit (KvsTrace *trace, KvsSpanRef exit);
 void kvs_event_filter_free (KvsEventFilter *filter);
 
 /* A filter made ready for records: all but its search, which needs their text. */

@@ -60,7 +60,7 @@ kvs_event_shares_new (const KvsTrace *trace, gint64 from, gint64 to)
 {
   GArray *shares = g_array_new (FALSE, FALSE, sizeof (KvsEventShare));
   guint n_segments;
-  const KvsSegment *segments = kvs_reader_get_segments (trace->reader, &n_segments);
+  const KvsSegment *segments = kvs_reader_get_segments (kvs_trace_get_reader (trace), &n_segments);
 
   g_array_set_clear_func (shares, share_clear);
   for (guint i = 0; i < n_segments; i++)
@@ -165,7 +165,7 @@ decode_share (KvsEventList *list, guint worker, guint index, GError **error)
   if (!list->batches[worker])
     list->batches[worker] = kvs_batch_new ();
   batch = list->batches[worker];
-  if (!kvs_reader_read_segment (list->trace->reader, share->segment, batch, error))
+  if (!kvs_reader_read_segment (kvs_trace_get_reader (list->trace), share->segment, batch, error))
     return NULL;
 
   for (guint i = 0, event = 0; i < batch->n_records; i++)

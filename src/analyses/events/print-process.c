@@ -95,7 +95,8 @@ static gboolean
 answer (const KvsPrintProcess *process, const Reply *question)
 {
   const KvsTrace *trace = process->setup->trace;
-  const KvsFormat *format = kvs_schema_get (trace->recording->schema, question->number);
+  const KvsFormat *format =
+      kvs_schema_get (kvs_trace_get_recording (trace)->schema, question->number);
   g_autoptr (GString) out = g_string_new (NULL);
   g_autoptr (GBytes) section = NULL;
 
@@ -106,11 +107,11 @@ answer (const KvsPrintProcess *process, const Reply *question)
       append_bytes (out, format->source);
     }
   else if (question->kind == KVS_PRINT_NEED_TASKS)
-    g_hash_table_foreach (trace->recording->tasks, append_task, out);
+    g_hash_table_foreach (kvs_trace_get_recording (trace)->tasks, append_task, out);
   else if (question->kind == KVS_PRINT_NEED_KALLSYMS)
-    section = kvs_reader_load_section (trace->reader, KVS_SECTION_KALLSYMS);
+    section = kvs_reader_load_section (kvs_trace_get_reader (trace), KVS_SECTION_KALLSYMS);
   else if (question->kind == KVS_PRINT_NEED_PRINTK)
-    section = kvs_reader_load_section (trace->reader, KVS_SECTION_PRINTK);
+    section = kvs_reader_load_section (kvs_trace_get_reader (trace), KVS_SECTION_PRINTK);
   append_bytes (out, section);
   return send_bytes (process, out->str, out->len);
 }
@@ -195,7 +196,7 @@ await_ready (KvsPrintProcess *process, KvsJob *job, GError **error)
 KvsPrintProcess *
 kvs_print_process_start (const KvsPrintSetup *setup, KvsJob *job, GError **error)
 {
-  const KvsSchema *schema = setup->trace->recording->schema;
+  const KvsSchema *schema = kvs_trace_get_recording (setup->trace)->schema;
   g_autoptr (KvsPrintProcess) process = g_new0 (KvsPrintProcess, 1);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) arguments = NULL;

@@ -65,7 +65,7 @@ warn_once (KvsPrinter *printer, guint type, Warned kind, const char *format, ...
 static const KvsFormat *
 get_format (const KvsPrinter *printer, guint type)
 {
-  return kvs_schema_get (printer->setup.trace->recording->schema, type);
+  return kvs_schema_get (kvs_trace_get_recording (printer->setup.trace)->schema, type);
 }
 
 static void
@@ -98,7 +98,7 @@ kvs_printer_new (KvsTrace *trace, const char *const *plugins)
   /* dlopen () would look for a bare name among the system's libraries. */
   for (guint i = 0; i < n_plugins; i++)
     printer->setup.plugins[i] = g_canonicalize_filename (plugins[i], NULL);
-  printer->histories = g_new0 (History, trace->recording->schema->by_id->len);
+  printer->histories = g_new0 (History, kvs_trace_get_recording (trace)->schema->by_id->len);
   printer->idle = g_async_queue_new_full ((GDestroyNotify) kvs_print_process_free);
   printer->warnings = g_async_queue_new_full (g_free);
   return printer;

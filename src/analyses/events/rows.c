@@ -29,7 +29,7 @@ typedef struct
 KvsTable *
 kvs_events_new_table (const KvsTrace *trace)
 {
-  return kvs_table_new (kvs_event_columns, KVS_N_EVENT_COLUMNS, trace->recording->in_ticks, 0);
+  return kvs_table_new (kvs_event_columns, KVS_N_EVENT_COLUMNS, kvs_trace_is_in_ticks (trace), 0);
 }
 
 void

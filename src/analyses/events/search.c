@@ -51,9 +51,9 @@ kvs_event_search_new (const KvsTrace *trace, const char *phrase)
   search->synonyms = g_ptr_array_new_with_free_func (g_free);
   search->exit_formats = g_ptr_array_new ();
 
-  for (guint i = 1; i < trace->n_reasons; i++)
+  for (guint i = 1; i <= kvs_trace_count_reasons (trace); i++)
     {
-      const KvsDescription *reason = &trace->reasons[i].description;
+      const KvsDescription *reason = &kvs_trace_get_term (trace, i)->description;
 
       if (reason->alias && *reason->alias && *reason->name)
         {
@@ -61,13 +61,15 @@ kvs_event_search_new (const KvsTrace *trace, const char *phrase)
           add_synonym (search, reason->name, reason->alias);
         }
     }
-  for (gsize i = 0; trace->arch && i < trace->arch->n_probes; i++)
+  for (gsize i = 0;
+       kvs_trace_get_info (trace)->arch && i < kvs_trace_get_info (trace)->arch->n_probes; i++)
     {
-      const KvsProbe *probe = &trace->arch->probes[i];
+      const KvsProbe *probe = &kvs_trace_get_info (trace)->arch->probes[i];
 
       if (probe->role == KVS_ROLE_EXIT)
-        g_ptr_array_add (search->exit_formats,
-                         kvs_schema_find (trace->recording->schema, probe->system, probe->event));
+        g_ptr_array_add (
+            search->exit_formats,
+            kvs_schema_find (kvs_trace_get_recording (trace)->schema, probe->system, probe->event));
     }
   return search;
 }
@@ -86,7 +88,8 @@ kvs_event_search_matches (const KvsEventSearch *search, const KvsRecord *record,
                           GString *line)
 {
   const char *comm = kvs_event_get_comm (search->trace, record);
-  const KvsFormat *format = kvs_schema_get (search->trace->recording->schema, record->type);
+  const KvsFormat *format =
+      kvs_schema_get (kvs_trace_get_recording (search->trace)->schema, record->type);
 
   g_string_assign (line, comm ? comm : "");
   g_string_append_c (line, ' ');

@@ -79,7 +79,8 @@ select_in_share (guint worker, gsize item, gpointer user_data, GError **error)
   if (!selection->batches[worker])
     selection->batches[worker] = kvs_batch_new ();
   batch = selection->batches[worker];
-  if (!kvs_reader_read_segment (selection->query->trace->reader, share->segment, batch, error))
+  if (!kvs_reader_read_segment (kvs_trace_get_reader (selection->query->trace), share->segment,
+                                batch, error))
     return FALSE;
   positions = g_new (guint32, batch->n_records);
   candidates = (Candidates){ batch->records, positions };

@@ -1,0 +1,158 @@
+#include "load/fast-path.h"
+
+static gboolean
+fits_a_table (const KvsBinding *binding)
+{
+  for (const KvsBinding *extra = binding->next; extra; extra = extra->next)
+    if (extra->role != KVS_ROLE_OPERAND && extra->role != KVS_ROLE_ENDING)
+      return FALSE;
+  return !binding->pid.mask && !binding->handler_name &&
+         (!binding->classify || binding->case_fields) && binding->role != KVS_ROLE_VCPU_HINT &&
+         (binding->role < KVS_N_ARCH_ROLES || binding->role == KVS_ROLE_HALT_SLEPT);
+}
+
+static KvsTokenCase
+make_case (const KvsBinding *binding, guint number)
+{
+  KvsKey key = { .value = G_MAXUINT64, .kind = binding->kind };
+  guint64 fields[KVS_MAX_PROBE_FIELDS];
+  gboolean is_entry;
+  guint role;
+
+  for (guint i = 0; i < KVS_MAX_PROBE_FIELDS; i++)
+    fields[i] = binding->case_fields & 1U << i ? number : G_MAXUINT64;
+  role = binding->classify ? binding->classify (fields, &key) : binding->role;
+  if (role == KVS_ROLE_NONE)
+    return (KvsTokenCase){ 0 };
+  is_entry = role == KVS_ROLE_ENTRY;
+  return (KvsTokenCase){
+    .head = kvs_token_make_head (role, !is_entry          ? key.kind
+                                       : binding->pc.mask ? 0
+                                                          : KVS_ENTRY_HAS_NO_PC),
+    .value_mask = key.kind != KVS_KEY_NONE || kvs_role_has_bare_value (role) ? key.value : 0,
+    .distance_mask = is_entry && binding->pc.mask ? G_MAXUINT32 : 0,
+    .is_exit = role == KVS_ROLE_EXIT,
+  };
+}
+
+static KvsTokenTable *
+table_new (const KvsBinding *binding)
+{
+  const gboolean is_entry = binding->role == KVS_ROLE_ENTRY;
+  KvsTokenTable *table = g_new0 (KvsTokenTable, 1);
+
+  table->binding = binding;
+  if (!fits_a_table (binding))
+    {
+      table->min_size = G_MAXUINT;
+      return table;
+    }
+  for (const KvsBinding *each = binding; each; each = each->next)
+    table->min_size = MAX (table->min_size, each->min_size);
+  table->value = is_entry ? binding->vcpu : binding->fields[0];
+  table->value_bias = is_entry;
+  table->pc = binding->pc;
+  table->extras = binding->next;
+  if (binding->case_fields)
+    table->choice = binding->fields[__builtin_ctz (binding->case_fields)];
+  for (guint i = 0; i <= KVS_LAST_CASE; i++)
+    {
+      table->cases[i] = make_case (binding, i);
+      /* The extras follow a token, whose time they share. */
+      if (table->extras && !table->cases[i].head)
+        table->min_size = G_MAXUINT;
+    }
+  return table;
+}
+
+KvsTokenTable **
+kvs_token_tables_new (const KvsBindings *bindings)
+{
+  KvsTokenTable **tables = g_new0 (KvsTokenTable *, KVS_N_RECORD_TYPES);
+
+  for (guint type = 0; type < bindings->n_types; type++)
+    if (bindings->by_type[type])
+      tables[type] = table_new (bindings->by_type[type]);
+  tables[KVS_RECORD_THREAD_END] = table_new (bindings->by_type[KVS_RECORD_THREAD_END]);
+  return tables;
+}
+
+void
+kvs_token_tables_free (KvsTokenTable **tables, const KvsBindings *bindings)
+{
+  for (guint type = 0; type < bindings->n_types; type++)
+    g_free (tables[type]);
+  g_free (tables[KVS_RECORD_THREAD_END]);
+  g_free (tables);
+}
+
+static G_GNUC_NO_INLINE guint64 *
+put_extras (guint64 *word, const KvsBinding *extras, const guint8 *data, gboolean big_endian)
+{
+  for (const KvsBinding *extra = extras; extra; extra = extra->next)
+    {
+      guint64 fields[KVS_MAX_PROBE_FIELDS];
+      KvsKey key;
+      const guint role = kvs_binding_classify (extra, data, big_endian, fields, &key);
+
+      if (role != KVS_ROLE_NONE)
+        word = kvs_token_put (word, kvs_token_make_head (role, key.kind), key.value);
+    }
+  return word;
+}
+
+KVS_HOT_INLINE const KvsRecord *const *
+take_records (KvsTokenTable *const *tables, KvsRunWriter *writer, gint32 tid,
+              const KvsRecord *const *records, const KvsRecord *const *end, gboolean big_endian)
+{
+  const guint64 *words_end = writer->quick_end;
+  const gint32 cpu = writer->cpu, pid = writer->pid;
+  guint64 *word = writer->word;
+  guint64 exit_pc = writer->exit_pc;
+  gint64 time = writer->time;
+
+  for (; records < end && word < words_end; records++)
+    {
+      const KvsRecord *record = *records;
+      const KvsTokenTable *table = tables[record->type];
+      const guint8 *data = record->data;
+      const guint64 delta = record->time - time;
+      guint64 value, pc, distance;
+      const KvsTokenCase *chosen;
+
+      if (G_UNLIKELY (record->size < table->min_size || record->tid != tid || record->cpu != cpu ||
+                      record->pid != pid || delta >= 1 << KVS_TOKEN_DELTA_BITS))
+        break;
+      value = kvs_accessor_read (&table->choice, data, big_endian);
+      chosen = &table->cases[MIN (value, KVS_LAST_CASE)];
+      if (G_UNLIKELY (!chosen->head))
+        continue;
+      value = kvs_accessor_read (&table->value, data, big_endian) + table->value_bias;
+      pc = kvs_accessor_read (&table->pc, data, big_endian);
+      distance = MIN (pc - exit_pc, KVS_ENTRY_PC_FOLLOWS) & chosen->distance_mask;
+      time += (gint64) delta;
+      word = kvs_token_put (word, chosen->head | distance << KVS_TOKEN_KIND_SHIFT | delta,
+                            value & chosen->value_mask);
+      *word = pc;
+      word += chosen->is_exit + distance / KVS_ENTRY_PC_FOLLOWS;
+      exit_pc = KVS_UNPREDICTABLE (chosen->is_exit) ? pc : exit_pc;
+      if (table->extras)
+        word = put_extras (word, table->extras, data, big_endian);
+    }
+  writer->word = word;
+  writer->time = time;
+  writer->exit_pc = exit_pc;
+  return records;
+}
+
+const KvsRecord *const *
+kvs_take_fast_path (KvsTokenTable *const *tables, KvsRunWriter *writer, gint32 tid,
+                    const KvsRecord *const *records, const KvsRecord *const *end,
+                    gboolean big_endian)
+{
+  /* A run's first exit also tells about the thread, so it takes the long way. */
+  if (!writer->quick_end || !writer->run.has_exits)
+    return records;
+  return big_endian ? take_records (tables, writer, tid, records, end, TRUE)
+                    : take_records (tables, writer, tid, records, end, FALSE);
+}

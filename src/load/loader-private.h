@@ -1,0 +1,48 @@
+#pragma once
+
+#include "load/cpu-tasks.h"
+#include "load/loader.h"
+#include "load/pairing.h"
+#include "load/sorter.h"
+#include "load/tokenizer.h"
+#include "model/trace-builder.h"
+
+/* The tokens of one vCPU thread or of one CPU, with the stage that turns them into spans. */
+typedef struct
+{
+  KvsThread *thread;
+  KvsSorter *sorter;
+  KvsPairer *pairer; /* Exactly one of these two is set. */
+  KvsCpuTasks *tasks;
+  int chosen_buffer; /* Where several buffers record the thread, the one that counts. Else -1. */
+  guint64 n_new_words;
+} KvsStream;
+
+struct _KvsLoader
+{
+  KvsTraceFile *file;
+  KvsRecording *recording;
+  KvsBindings *bindings;
+  KvsTokenizer *tokenizer;
+  KvsClassTable *classes;
+  KvsPairingSetup setup;
+  KvsRange range;          /* As the user asked for it. */
+  GHashTable *chosen_tids; /* NULL for all. */
+  KvsOwnerType cpu_type;
+  GHashTable *streams; /* A KvsStream for each KvsThread. */
+  gboolean is_finished;
+};
+
+/* snapshot.c */
+KvsTrace *kvs_loader_make_trace (KvsLoader *loader, GError **error);
+
+/* terms.c gives @trace its terms, its classes and its vendor. It needs the owners and has_gaps. */
+void kvs_loader_add_classes (const KvsLoader *loader, KvsTrace *trace);
+
+/* needs.c finds what the recorded events can show, and which are missing for the rest. */
+void kvs_loader_find_needs (const KvsLoader *loader, const KvsPairingCounts *counts,
+                            KvsTrace *trace);
+
+/* notes.c says what is doubtful, and decides has_gaps. */
+void kvs_loader_add_notes (const KvsLoader *loader, const KvsPairingCounts *counts,
+                           KvsTrace *trace);

@@ -1,0 +1,345 @@
+/* Runs the stages of loading: tokenizing as batches arrive, and then, at each watermark, sorting,
+ * pairing, numbering the new classes and sealing the full chunks. */
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "load/loader-private.h"
+#include "model/requirements.h"
+
+#include <glib/gi18n.h>
+
+#define TOKENS_PER_READ 512
+#define READS_PER_CHECK 64
+
+/* One call of kvs_loader_advance (). */
+typedef struct
+{
+  KvsLoader *loader;
+  KvsJob *job;
+  gint64 watermark;
+  GPtrArray *streams;
+  KvsClassCache *caches[KVS_MAX_WORKERS];
+  guint32 *new_class_ids;
+} Round;
+
+static void
+stream_free (gpointer data)
+{
+  KvsStream *stream = data;
+
+  kvs_sorter_free (stream->sorter);
+  g_clear_pointer (&stream->pairer, kvs_pairer_free);
+  g_clear_pointer (&stream->tasks, kvs_cpu_tasks_free);
+  g_free (stream);
+}
+
+static gboolean
+parse_range (KvsLoader *loader, const KvsLoadOptions *options, GError **error)
+{
+  KvsRange *range = &loader->range;
+
+  *range = (KvsRange){ .from = -KVS_MAX_TIME, .to = KVS_MAX_TIME };
+  return (!options->from ||
+          kvs_recording_parse_time (loader->recording, options->from, &range->from, error)) &&
+         (!options->to ||
+          kvs_recording_parse_time (loader->recording, options->to, &range->to, error));
+}
+
+KvsLoader *
+kvs_loader_new (const char *path, KvsReader *reader, const KvsLoadOptions *options, GError **error)
+{
+  g_autoptr (KvsLoader) loader = g_new0 (KvsLoader, 1);
+  KvsContents contents = KVS_CONTENT_ALL & ~options->left_out;
+
+  /* The join that finds throttling reads these two. */
+  if (contents & KVS_CONTENT_KIND (KVS_KIND_THROTTLED))
+    contents |= KVS_CONTENT_KIND (KVS_KIND_PARTS) | KVS_CONTENT_KIND (KVS_KIND_TASKS);
+
+  loader->file = kvs_trace_file_new (path, reader);
+  loader->recording = kvs_reader_get_recording (reader);
+  loader->streams = g_hash_table_new_full (NULL, NULL, NULL, stream_free);
+  loader->cpu_type = options->is_guest ? KVS_OWNER_GUEST_CPU : KVS_OWNER_HOST_CPU;
+  if (!parse_range (loader, options, error))
+    return NULL;
+  loader->bindings = kvs_bindings_new (loader->recording, contents, options->pairs, error);
+  if (!loader->bindings)
+    return NULL;
+
+  loader->setup = (KvsPairingSetup){
+    .contents = contents,
+    .n_kinds = KVS_N_BUILTIN_KINDS + loader->bindings->n_pairs,
+    .range = loader->range,
+    .logs_reads_twice = loader->bindings->arch && loader->bindings->arch->logs_reads_twice,
+    .max_lanes = options->allows_any_vcpu_count ? G_MAXUINT : KVS_MAX_LANES,
+  };
+  /* The user's own spans can end any number of exits later. */
+  if (loader->bindings->n_pairs > 0)
+    loader->setup.range.to = KVS_MAX_TIME;
+  loader->tokenizer = kvs_tokenizer_new (loader->bindings, loader->setup.range);
+  loader->classes = kvs_class_table_new (loader->bindings->arch, loader->recording->schema);
+  if (options->tids)
+    loader->chosen_tids = g_hash_table_new (NULL, NULL);
+  for (guint i = 0; options->tids && i < options->tids->len; i++)
+    g_hash_table_add (loader->chosen_tids,
+                      GINT_TO_POINTER (g_array_index (options->tids, gint32, i)));
+  return g_steal_pointer (&loader);
+}
+
+void
+kvs_loader_free (KvsLoader *loader)
+{
+  g_hash_table_unref (loader->streams);
+  g_clear_pointer (&loader->chosen_tids, g_hash_table_unref);
+  g_clear_pointer (&loader->classes, kvs_class_table_free);
+  g_clear_pointer (&loader->tokenizer, kvs_tokenizer_free);
+  g_clear_pointer (&loader->bindings, kvs_bindings_free);
+  kvs_trace_file_unref (loader->file);
+  g_free (loader);
+}
+
+gboolean
+kvs_loader_add_batch (guint worker, const KvsBatch *batch, gpointer loader, GError **error)
+{
+  return kvs_tokenizer_add_batch (((KvsLoader *) loader)->tokenizer, worker, batch, error);
+}
+
+/* Two buffer instances that both record KVM would show every exit twice. This keeps the runs of the
+ * fullest, and those of any buffer that covers another time. */
+static void
+drop_doubled_buffers (KvsStream *stream)
+{
+  struct
+  {
+    guint64 n_words;
+    gint64 first, last;
+  } buffers[KVS_MAX_BUFFERS] = { 0 };
+  GArray *all = stream->thread->runs;
+  KvsRun *runs = (gpointer) all->data;
+  guint chosen = 0, n_kept = 0;
+
+  for (guint r = 0; r < all->len; r++)
+    {
+      const KvsRun *run = &runs[r];
+      const guint i = run->buffer;
+
+      if (!run->has_exits)
+        continue;
+      buffers[i].first =
+          buffers[i].n_words ? MIN (buffers[i].first, run->first_time) : run->first_time;
+      buffers[i].last = buffers[i].n_words ? MAX (buffers[i].last, run->last_time) : run->last_time;
+      buffers[i].n_words += run->n_words;
+    }
+  for (guint i = 0; i < KVS_MAX_BUFFERS; i++)
+    if (buffers[i].n_words > buffers[chosen].n_words)
+      chosen = i;
+  if (stream->chosen_buffer >= 0 && buffers[stream->chosen_buffer].n_words > 0)
+    chosen = stream->chosen_buffer;
+  for (guint r = 0; r < all->len; r++)
+    {
+      const guint i = runs[r].buffer;
+
+      if (i == chosen || !buffers[i].n_words || buffers[i].last < buffers[chosen].first ||
+          buffers[i].first > buffers[chosen].last)
+        runs[n_kept++] = runs[r];
+    }
+  if (n_kept < all->len)
+    stream->chosen_buffer = (int) chosen;
+  g_array_set_size (all, n_kept);
+}
+
+static gboolean
+check_limits (const Round *round, const KvsStream *stream, GError **error)
+{
+  const KvsLoader *loader = round->loader;
+
+  if (stream->pairer ? kvs_pairer_is_out_of_memory (stream->pairer)
+                     : stream->tasks->is_out_of_memory)
+    return kvs_fail_out_of_memory (error);
+  if (kvs_class_table_is_full (loader->classes))
+    return kvs_fail (error, KVS_ERROR_LIMIT,
+                     _ ("It has more distinct reasons and addresses than the limit of %d. Load a "
+                        "part with --from and --to."),
+                     KVS_MAX_KEYS);
+  if (loader->setup.n_lanes > loader->setup.max_lanes)
+    return kvs_fail (error, KVS_ERROR_LIMIT,
+                     _ ("It has more vCPU threads than the limit of %d. Load a part with --from "
+                        "and --to, or with --tid."),
+                     KVS_MAX_LANES);
+  return kvs_job_check (round->job, error) && kvs_check_memory (error);
+}
+
+static gboolean
+pair_stream (guint worker, gsize item, gpointer user_data, GError **error)
+{
+  Round *round = user_data;
+  const KvsLoader *loader = round->loader;
+  KvsStream *stream = round->streams->pdata[item];
+  KvsToken tokens[TOKENS_PER_READ];
+  KvsClassCache *classes;
+
+  if (!round->caches[worker])
+    round->caches[worker] = kvs_class_cache_new (loader->classes);
+  classes = round->caches[worker];
+  if (stream->pairer && loader->recording->buffer_names->len > 1)
+    drop_doubled_buffers (stream);
+  kvs_sorter_take_runs (stream->sorter, stream->thread->runs);
+
+  for (guint count, n_reads = 1;
+       (count = kvs_sorter_read (stream->sorter, round->watermark, tokens, TOKENS_PER_READ)) > 0;
+       n_reads++)
+    {
+      if (stream->pairer)
+        kvs_pairer_add_tokens (stream->pairer, classes, tokens, count);
+      else
+        kvs_cpu_tasks_add_tokens (stream->tasks, classes, tokens, count);
+      if (n_reads % READS_PER_CHECK == 0 && !check_limits (round, stream, error))
+        return FALSE;
+    }
+  if (loader->is_finished && stream->pairer)
+    kvs_pairer_finish (stream->pairer, classes);
+  else if (loader->is_finished)
+    kvs_cpu_tasks_finish (stream->tasks, classes, loader->recording->last_time);
+  kvs_job_advance (round->job, stream->n_new_words);
+  return check_limits (round, stream, error);
+}
+
+static gboolean
+seal_stream (guint worker, gsize item, gpointer user_data, GError **error)
+{
+  const Round *round = user_data;
+  const KvsStream *stream = round->streams->pdata[item];
+
+  return (stream->pairer ? kvs_pairer_seal (stream->pairer, round->new_class_ids)
+                         : kvs_track_builder_seal (stream->tasks->track, round->new_class_ids)) ||
+         kvs_fail_out_of_memory (error);
+}
+
+static KvsStream *
+get_stream (KvsLoader *loader, KvsThread *thread)
+{
+  KvsStream *stream = g_hash_table_lookup (loader->streams, thread);
+
+  if (stream)
+    return stream;
+  stream = g_new (KvsStream, 1);
+  *stream = (KvsStream){ .thread = thread, .sorter = kvs_sorter_new (), .chosen_buffer = -1 };
+  if (thread->cpu != KVS_UNKNOWN)
+    stream->tasks = kvs_cpu_tasks_new (&loader->setup, thread->cpu);
+  else
+    stream->pairer = kvs_pairer_new (
+        &loader->setup, MAX (thread->tid, KVS_UNKNOWN),
+        !loader->chosen_tids ||
+            g_hash_table_contains (loader->chosen_tids, GINT_TO_POINTER (thread->tid)));
+  g_hash_table_insert (loader->streams, thread, stream);
+  return stream;
+}
+
+static int
+compare_by_work (gconstpointer a, gconstpointer b)
+{
+  const guint64 left = (*(KvsStream *const *) a)->n_new_words,
+                right = (*(KvsStream *const *) b)->n_new_words;
+
+  return (left < right) - (left > right);
+}
+
+/* Fills in the round's streams, and returns the amount of their work. */
+static guint64
+choose_streams (Round *round, const GPtrArray *threads)
+{
+  KvsLoader *loader = round->loader;
+  guint64 n_words = 0;
+
+  for (guint i = 0; i < threads->len; i++)
+    {
+      KvsThread *thread = threads->pdata[i];
+      const KvsTask *task = kvs_recording_get_task (loader->recording, thread->tid);
+      KvsStream *stream;
+
+      if (thread->comm[0] && !(task && task->name))
+        kvs_recording_set_task (loader->recording, thread->tid, KVS_UNKNOWN, thread->comm);
+      if (!thread->is_vcpu && thread->cpu == KVS_UNKNOWN)
+        continue;
+      stream = get_stream (loader, thread);
+      stream->n_new_words = 0;
+      for (guint run = 0; run < thread->runs->len; run++)
+        stream->n_new_words += g_array_index (thread->runs, KvsRun, run).n_words;
+      n_words += stream->n_new_words;
+      g_ptr_array_add (round->streams, stream);
+    }
+  /* The longest go first, so that no worker is left with one at the end. */
+  g_ptr_array_sort (round->streams, compare_by_work);
+  return n_words;
+}
+
+/* What a buffer without tokens has lost is of no concern. */
+static KvsLosses *
+collect_losses (const KvsLoader *loader)
+{
+  const GArray *all = loader->recording->losses;
+  g_autoptr (GArray) losses = g_array_new (FALSE, FALSE, sizeof (KvsLoss));
+
+  for (guint i = 0; i < all->len; i++)
+    if (kvs_tokenizer_buffer_has_tokens (loader->tokenizer, g_array_index (all, KvsLoss, i).buffer))
+      g_array_append_val (losses, g_array_index (all, KvsLoss, i));
+  return kvs_losses_new (losses);
+}
+
+static void
+update_setup (KvsLoader *loader)
+{
+  const KvsBindings *bindings = loader->bindings;
+  KvsPairingSetup *setup = &loader->setup;
+
+  setup->wake_role =
+      kvs_bindings_count_events (bindings, KVS_ROLE_WAKEUP) ? KVS_ROLE_WAKEUP : KVS_ROLE_WAKING;
+  setup->halt_wake_role =
+      kvs_bindings_count_events (bindings, KVS_ROLE_WAKING) ? KVS_ROLE_WAKING : KVS_ROLE_WAKEUP;
+  setup->has_switches = kvs_bindings_count_events (bindings, KVS_ROLE_SWITCH) > 0;
+  setup->alternates = kvs_bindings_count_events (bindings, KVS_ROLE_EXIT) &&
+                      kvs_bindings_count_events (bindings, KVS_ROLE_ENTRY);
+  /* Rounding both ends of so few steps of the clock is an error of 10% or more. */
+  setup->coarse_duration = 10 * (guint64) loader->recording->time_resolution;
+}
+
+gboolean
+kvs_loader_advance (KvsLoader *loader, gint64 watermark, KvsJob *job, GError **error)
+{
+  const GPtrArray *threads = kvs_tokenizer_collect (loader->tokenizer, error);
+  g_autoptr (GPtrArray) streams = g_ptr_array_new ();
+  g_autoptr (KvsLosses) losses = collect_losses (loader);
+  Round round = { .loader = loader, .job = job, .watermark = watermark, .streams = streams };
+  gboolean is_done;
+
+  if (!threads)
+    return FALSE;
+  update_setup (loader);
+  loader->setup.losses = losses;
+  kvs_job_begin (job, _ ("Pairing exits"), choose_streams (&round, threads));
+  is_done = kvs_parallel_for (streams->len, pair_stream, &round, job, error);
+  loader->setup.losses = NULL;
+  for (guint i = 0; i < KVS_MAX_WORKERS; i++)
+    g_free (round.caches[i]);
+  if (!is_done)
+    return FALSE;
+
+  round.new_class_ids = kvs_class_table_renumber (loader->classes);
+  is_done = kvs_parallel_for (streams->len, seal_stream, &round, job, error);
+  g_free (round.new_class_ids);
+  return is_done;
+}
+
+KvsTrace *
+kvs_loader_snapshot (KvsLoader *loader, GError **error)
+{
+  return kvs_loader_make_trace (loader, error);
+}
+
+KvsTrace *
+kvs_loader_finish (KvsLoader *loader, KvsJob *job, GError **error)
+{
+  loader->is_finished = TRUE;
+  return kvs_loader_advance (loader, G_MAXINT64, job, error) ? kvs_loader_make_trace (loader, error)
+                                                             : NULL;
+}

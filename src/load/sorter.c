@@ -1,0 +1,224 @@
+/* A thread runs on one CPU at a time, so its runs seldom interleave: the heap is touched at
+ * migrations and wake-ups, not at every token. */
+
+#include "load/sorter.h"
+
+#include "base/arena.h"
+#include "base/compiler.h"
+
+typedef struct
+{
+  gint64 time; /* That of the token at @word. */
+  guint64 order;
+  const guint64 *word;
+  const guint64 *end;
+  gint32 pid;
+  gint32 cpu;
+  guint64 exit_pc;
+  KvsRunBuffer *memory;
+} Cursor;
+
+struct _KvsSorter
+{
+  GArray *runs; /* Sorted by their first time. */
+  guint n_begun;
+  GArray *heap; /* A Cursor for each run that has begun and not ended. */
+};
+
+static int
+compare_runs (const void *a, const void *b)
+{
+  const KvsRun *left = a, *right = b;
+
+  if (left->first_time != right->first_time)
+    return left->first_time < right->first_time ? -1 : 1;
+  return (left->order > right->order) - (left->order < right->order);
+}
+
+KvsSorter *
+kvs_sorter_new (void)
+{
+  KvsSorter *sorter = g_new0 (KvsSorter, 1);
+
+  sorter->runs = g_array_new (FALSE, FALSE, sizeof (KvsRun));
+  sorter->heap = g_array_new (FALSE, FALSE, sizeof (Cursor));
+  return sorter;
+}
+
+void
+kvs_sorter_take_runs (KvsSorter *sorter, GArray *runs)
+{
+  gsize count;
+  g_autofree KvsRun *taken = g_array_steal (runs, &count);
+
+  g_array_remove_range (sorter->runs, 0, sorter->n_begun);
+  sorter->n_begun = 0;
+  g_array_append_vals (sorter->runs, taken, count);
+  g_array_sort (sorter->runs, compare_runs);
+}
+
+void
+kvs_sorter_free (KvsSorter *sorter)
+{
+  g_array_unref (sorter->runs);
+  g_array_unref (sorter->heap);
+  g_free (sorter);
+}
+
+static inline gboolean
+is_before (const Cursor *a, const Cursor *b)
+{
+  return a->time < b->time || (a->time == b->time && a->order < b->order);
+}
+
+static inline guint
+get_role (guint64 word)
+{
+  return (word >> KVS_TOKEN_ROLE_SHIFT) & ((1 << KVS_TOKEN_ROLE_BITS) - 1);
+}
+
+static inline guint64
+take_value (Cursor *cursor)
+{
+  guint64 value = *cursor->word++ >> KVS_TOKEN_VALUE_SHIFT;
+
+  return value == KVS_TOKEN_WIDE ? *cursor->word++ : value;
+}
+
+/* It is written without branches, since no predictor can learn which token comes next. */
+static inline guint64
+take_pc (Cursor *cursor, const KvsToken *token)
+{
+  const gboolean is_exit = token->role == KVS_ROLE_EXIT;
+  const guint distance = token->role == KVS_ROLE_ENTRY ? token->kind : 0;
+  const gboolean has_word = is_exit | (distance == KVS_ENTRY_PC_FOLLOWS);
+  const guint64 next_word = *cursor->word, near = cursor->exit_pc + distance;
+  const guint64 pc = KVS_UNPREDICTABLE (has_word) ? next_word : near;
+
+  cursor->word += has_word;
+  cursor->exit_pc = KVS_UNPREDICTABLE (is_exit) ? pc : cursor->exit_pc;
+  return pc | -(guint64) (distance == KVS_ENTRY_HAS_NO_PC);
+}
+
+/* Takes the settings up to the next real token. FALSE at the end of the run. */
+static inline gboolean
+settle (Cursor *cursor)
+{
+  while (cursor->word < cursor->end)
+    {
+      guint role = get_role (*cursor->word);
+
+      if (G_LIKELY (role < KVS_TOKEN_SET_TIME))
+        {
+          cursor->time += (gint64) (*cursor->word & ((1 << KVS_TOKEN_DELTA_BITS) - 1));
+          return TRUE;
+        }
+      if (role == KVS_TOKEN_SET_TIME)
+        cursor->time = (gint64) take_value (cursor);
+      else if (role == KVS_TOKEN_SET_CPU)
+        cursor->cpu = (gint32) take_value (cursor) - 1;
+      else
+        cursor->pid = (gint32) take_value (cursor) - 1;
+    }
+  return FALSE;
+}
+
+static void
+push (GArray *array, const Cursor *cursor)
+{
+  guint hole = array->len;
+  Cursor *heap = (gpointer) g_array_append_vals (array, cursor, 1)->data;
+
+  for (; hole > 0 && is_before (cursor, &heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
+    heap[hole] = heap[(hole - 1) / 2];
+  heap[hole] = *cursor;
+}
+
+static void
+replace_top (Cursor *heap, guint length, const Cursor *cursor)
+{
+  guint hole = 0;
+
+  for (guint child = 1; child < length; hole = child, child = 2 * child + 1)
+    {
+      child += child + 1 < length && is_before (&heap[child + 1], &heap[child]);
+      if (!is_before (&heap[child], cursor))
+        break;
+      heap[hole] = heap[child];
+    }
+  heap[hole] = *cursor;
+}
+
+/* Starts the runs that are due, and returns the first that is not. */
+static Cursor
+start_runs (KvsSorter *sorter)
+{
+  for (; sorter->n_begun < sorter->runs->len; sorter->n_begun++)
+    {
+      const KvsRun *run = &g_array_index (sorter->runs, KvsRun, sorter->n_begun);
+      Cursor cursor = {
+        .time = run->first_time,
+        .order = run->order,
+        .word = run->words,
+        .end = run->words + run->n_words,
+        .pid = KVS_UNKNOWN,
+        .cpu = KVS_UNKNOWN,
+        .memory = run->memory,
+      };
+
+      if (sorter->heap->len > 0 && is_before (&g_array_index (sorter->heap, Cursor, 0), &cursor))
+        return cursor;
+      if (settle (&cursor))
+        push (sorter->heap, &cursor);
+    }
+  return (Cursor){ .time = G_MAXINT64 };
+}
+
+guint
+kvs_sorter_read (KvsSorter *sorter, gint64 watermark, KvsToken *tokens, guint max_tokens)
+{
+  KvsToken *token = tokens, *end = tokens + max_tokens;
+
+  while (token < end)
+    {
+      Cursor limit = start_runs (sorter);
+      Cursor *heap = (gpointer) sorter->heap->data;
+      guint length = sorter->heap->len;
+      gboolean has_more;
+      Cursor cursor;
+      gint64 last_time;
+
+      if (length == 0 || heap[0].time >= watermark)
+        break;
+      for (guint child = 1; child < MIN (length, 3); child++)
+        if (is_before (&heap[child], &limit))
+          limit = heap[child];
+
+      cursor = heap[0];
+      last_time = MIN (limit.time - (cursor.order > limit.order), watermark - 1);
+      do
+        {
+          guint64 word = *cursor.word;
+
+          token->time = cursor.time;
+          token->cpu = (gint16) cursor.cpu;
+          token->pid = cursor.pid;
+          token->role = get_role (word);
+          token->kind = (word >> KVS_TOKEN_KIND_SHIFT) & ((1 << KVS_TOKEN_KIND_BITS) - 1);
+          token->value = take_value (&cursor);
+          token->pc = take_pc (&cursor, token);
+          has_more = settle (&cursor);
+        }
+      while (++token < end && has_more && cursor.time <= last_time);
+
+      if (!has_more)
+        {
+          if (--cursor.memory->n_unread_runs == 0)
+            kvs_arena_release (cursor.memory, cursor.memory->size);
+          cursor = heap[--length];
+          g_array_set_size (sorter->heap, length);
+        }
+      replace_top (heap, length, &cursor);
+    }
+  return token - tokens;
+}

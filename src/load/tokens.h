@@ -1,0 +1,101 @@
+#pragma once
+
+#include "load/bindings.h"
+
+/* A token is what one event means for one thread. Between reading and pairing, tokens are packed
+ * into 64-bit words: one each, one more for a large value, and one more for a guest address. */
+
+/* A sched_switch gives a token to both its threads, and to its CPU. */
+enum
+{
+  KVS_TOKEN_PREEMPT = KVS_N_ROLES,
+  KVS_TOKEN_SLEEP,
+  KVS_TOKEN_SWITCH_IN,
+  KVS_TOKEN_RUN, /* The value is the thread that the CPU runs next. */
+  /* These hold for the tokens that follow them, and the sorter takes them out. */
+  KVS_TOKEN_SET_TIME,
+  KVS_TOKEN_SET_CPU,
+  KVS_TOKEN_SET_PID,
+  KVS_N_TOKEN_ROLES,
+};
+
+#define KVS_TOKEN_DELTA_BITS 28
+#define KVS_TOKEN_ROLE_SHIFT KVS_TOKEN_DELTA_BITS
+#define KVS_TOKEN_ROLE_BITS 6
+#define KVS_TOKEN_KIND_SHIFT (KVS_TOKEN_ROLE_SHIFT + KVS_TOKEN_ROLE_BITS)
+#define KVS_TOKEN_KIND_BITS 6
+#define KVS_TOKEN_VALUE_SHIFT (KVS_TOKEN_KIND_SHIFT + KVS_TOKEN_KIND_BITS)
+/* This stands in place of a value that is in the next word. */
+#define KVS_TOKEN_WIDE (G_MAXUINT64 >> KVS_TOKEN_VALUE_SHIFT)
+
+G_STATIC_ASSERT (KVS_N_TOKEN_ROLES <= 1 << KVS_TOKEN_ROLE_BITS &&
+                 KVS_N_KEY_KINDS <= 1 << KVS_TOKEN_KIND_BITS);
+
+/* An entry has no key. In place of a kind it has the distance of its address from that of the run's
+ * last exit, which nearly always spares it a word, or else one of these. */
+enum
+{
+  KVS_ENTRY_PC_FOLLOWS = 16,
+  KVS_ENTRY_HAS_NO_PC = 32,
+};
+
+static inline guint64
+kvs_token_make_head (guint role, guint kind)
+{
+  return (guint64) role << KVS_TOKEN_ROLE_SHIFT | (guint64) kind << KVS_TOKEN_KIND_SHIFT;
+}
+
+/* @head includes the time since the token before. This overwrites two words, and returns the end of
+ * the token. */
+static inline guint64 *
+kvs_token_put (guint64 *word, guint64 head, guint64 value)
+{
+  word[0] = head | MIN (value, KVS_TOKEN_WIDE) << KVS_TOKEN_VALUE_SHIFT;
+  word[1] = value;
+  return word + 1 + (value >= KVS_TOKEN_WIDE);
+}
+
+/* Only KVM's own events tell that a thread id has passed to another process. */
+static inline gboolean
+kvs_role_has_pid (guint role)
+{
+  return role < KVS_N_ARCH_ROLES;
+}
+
+typedef struct
+{
+  gint64 time;
+  guint64 value; /* That of the key. An entry has its vCPU id plus 1. */
+  guint64 pc;    /* Only exits and entries have one. It may be KVS_ABSENT. */
+  gint32 pid;
+  gint16 cpu;
+  guint8 role;
+  guint8 kind;
+} KvsToken;
+
+static inline KvsKey
+kvs_token_get_key (const KvsToken *token)
+{
+  return (KvsKey){ .value = token->value, .kind = token->kind };
+}
+
+/* The memory of some runs of one thread. */
+typedef struct
+{
+  guint32 size;
+  guint32 n_unread_runs;
+  guint64 words[];
+} KvsRunBuffer;
+
+/* Tokens of one thread in time order, from one segment. */
+typedef struct
+{
+  KvsRunBuffer *memory;
+  guint64 *words;
+  guint32 n_words;
+  guint16 buffer; /* The recording's buffer that the segment is from. */
+  guint16 has_exits;
+  gint64 first_time;
+  gint64 last_time;
+  guint64 order; /* Its place in the file, which decides between equal times. */
+} KvsRun;

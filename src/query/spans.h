@@ -1,0 +1,50 @@
+#pragma once
+
+#include "query/query.h"
+
+/* Questions about single spans. They list those of kvs_query_get_listed_kind (): for some kinds,
+ * that is the exits which hold one of the query's spans. */
+
+/* All that the model knows about one span. */
+typedef struct
+{
+  gint64 start;
+  guint64 duration;
+  gint32 cpu;
+  guint64 pc; /* It may be KVS_ABSENT. */
+  const KvsClass *class;
+  const KvsTerm *reason; /* It is the blank term outside an exit. */
+  const KvsTerm *detail; /* These three may be NULL. */
+  const KvsTerm *ending;
+  const KvsTerm *handler;
+  gint32 level; /* A KvsLevel, or KVS_UNKNOWN. */
+  gboolean is_timed;
+  /* How the span's time divides. The trace and the span tell which of these mean something. */
+  guint64 parts[KVS_N_PARTS];
+  gboolean has_part[KVS_N_PARTS];
+} KvsSpanDetails;
+
+void kvs_trace_get_details (const KvsTrace *trace, KvsSpanRef ref, KvsSpanDetails *details);
+/* The name of the span's own term: its handler, or else its reason, or else its detail. */
+const char *kvs_class_get_name (const KvsClass *class, const KvsTrace *trace);
+
+/* Finds the span of a track that covers @time, or else the longest within @tolerance of it. */
+gboolean kvs_trace_find_span (const KvsTrace *trace, KvsTrackRef track, gint64 time,
+                              guint64 tolerance, KvsSpanRef *found);
+
+/* Finds the query's next or previous span after @current, in the order of time and owner. Without
+ * @current it is the first or the last in the range. It may read many spans. */
+gboolean kvs_query_step (const KvsQuery *query, const KvsSpanRef *current, gboolean forward,
+                         KvsJob *job, KvsSpanRef *found);
+
+/* Returns a KvsSpanRef for each of the @count longest, longest first. */
+GArray *kvs_query_slowest (const KvsQuery *query, guint count, KvsJob *job, GError **error);
+
+/* Yields all the query's spans in time order, unpaired ones too. @query must outlive it. */
+typedef struct _KvsSpanIter KvsSpanIter;
+
+KvsSpanIter *kvs_span_iter_new (const KvsQuery *query, GError **error);
+void kvs_span_iter_free (KvsSpanIter *iter);
+gboolean kvs_span_iter_next (KvsSpanIter *iter, KvsSpanRef *ref);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsSpanIter, kvs_span_iter_free)
