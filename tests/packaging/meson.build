@@ -1,4 +1,5 @@
 packaging_tests = {
+  'count_results': [],
   'install': [cli, helper],
   'manuals': [cli],
   'german': [cli, helper, translations],
