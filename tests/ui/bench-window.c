@@ -3,14 +3,14 @@
 
 #include "config.h"
 
+#include "timing.h"
 #include "ui/analysis.h"
 #include "ui/application.h"
+#include "ui/state/worker.h"
 #include "ui/tabs/tab-export.h"
 #include "ui/timeline/scene.h"
 #include "ui/window/trace-view.h"
 #include "ui/window/window.h"
-
-#include "ui/state/worker.h"
 
 #include <glib/gstdio.h>
 
@@ -19,28 +19,6 @@
 #define N_PAINTS 21
 #define N_FRAMES 41
 #define QUIET_MS 250
-
-static double
-read_ms (clockid_t clock)
-{
-  struct timespec time;
-
-  clock_gettime (clock, &time);
-  return (double) time.tv_sec * 1e3 + (double) time.tv_nsec / 1e6;
-}
-
-static int
-compare_doubles (gconstpointer a, gconstpointer b)
-{
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
-}
-
-static double
-find_median (double *values, gsize count)
-{
-  qsort (values, count, sizeof *values, compare_doubles);
-  return values[count / 2];
-}
 
 /* Painting */
 

@@ -21,6 +21,7 @@ foreach name : ['files', 'image', 'layers', 'tables', 'timeline']
 endforeach
 
 executable('bench-window', 'bench-window.c', dependencies: ui_dep, build_by_default: false)
+executable('bench-table', 'bench-table.c', 'column-view.c', dependencies: ui_dep, build_by_default: false)
 
 test('events-window', ui_python,
   args: files('../events/test_window.py'),
