@@ -54,6 +54,10 @@ endif
 includes = include_directories('.', 'src')
 gio_dep = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 math_dep = cc.find_library('m')
+if get_option('b_sanitize') == 'thread'
+  subdir('tests/races/annotations')
+  gio_dep = annotated_gio_dep
+endif
 
 # Together these take a quarter off a load. The second spares Skylake its slow jumps.
 library_args = get_option('optimization') == '2' ? ['-O3'] : []

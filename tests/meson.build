@@ -1,9 +1,19 @@
+tsan_options = [
+  'halt_on_error=1',
+  # The pool's threads outlive main (), and each run would wait a second for them.
+  'atexit_sleep_ms=0',
+  # The detector sees only some of the calls on GTK's own pthread mutexes.
+  'report_mutex_bugs=0',
+  'detect_deadlocks=0',
+  'suppressions="@0@"'.format(meson.current_source_dir() / 'races/tsan.supp'),
+]
 test_env = environment({
   'KVS_TEST_BUILD_DIR': meson.project_build_root(),
   'KVS_TEST_SOURCE_DIR': meson.project_source_root(),
   'G_DEBUG': 'fatal-criticals',
   'G_SLICE': 'always-malloc',
   'LC_ALL': 'C.UTF-8',
+  'TSAN_OPTIONS': ':'.join(tsan_options),
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 })
 test_defaults = { 'env': test_env, 'depends': [cli, helper], 'timeout': 300 }
@@ -23,3 +33,6 @@ if get_option('gui')
 endif
 subdir('packaging')
 subdir('bench')
+if get_option('b_sanitize') == 'thread'
+  subdir('races')
+endif

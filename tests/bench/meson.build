@@ -1,5 +1,5 @@
 # build-aux/bench builds and runs these.
-executable('bench-workload', 'workload.c', 'host.c', 'memory.c', 'tally.c',
+bench_workload = executable('bench-workload', 'workload.c', 'host.c', 'memory.c', 'tally.c',
   dependencies: [synth_dep, math_dep],
   build_by_default: false,
 )

@@ -9,5 +9,5 @@ endforeach
 test('core-pool',
   executable('test-pool', 'test-pool.c', dependencies: layer_libraries['src/base']),
   kwargs: test_defaults,
-  suite: 'core',
+  suite: ['core', 'races'],
 )

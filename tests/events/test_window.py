@@ -113,9 +113,12 @@ class EventsTest(driver.WindowTest):
         app.settle()
         app.click(app.all(css="popover")[0].matching(type="GtkSearchEntry")[0])
         app.type("kvm_exit")
+        # The list is filtered a moment after the last key, and a click across that is lost.
+        app.find(type="GtkSearchEntry", text="kvm_exit")
         app.wait(lambda: "kvm_entry" not in app.all(css="popover")[0].texts())
+        app.settle()
         app.click(app.find(type="GtkLabel", text="kvm_exit"))
-        app.wait(lambda: all("from the plugin" in row for row in shown(app)))
+        app.wait(lambda: {"from the plugin" in row for row in shown(app)} == {True})
         app.settle()
         before = calls.stat().st_size
         self.assertLessEqual(before, 2 * len(shown(app)))

@@ -8,15 +8,16 @@ ui_test_defaults = test_defaults + {
   'timeout': 1200,
   'suite': 'ui',
 }
+threaded_ui_defaults = ui_test_defaults + { 'suite': ['ui', 'races'] }
 
 test('window-cache-lines', ui_python,
   args: files('test_cache_lines.py'),
-  kwargs: ui_test_defaults + { 'depends': ui_test_defaults['depends'] + [workers, write_example] },
+  kwargs: threaded_ui_defaults + { 'depends': ui_test_defaults['depends'] + [workers, write_example] },
 )
 
 foreach name : ['files', 'image', 'layers', 'tables', 'timeline']
   test('window-' + name, ui_python, args: ['-B', files('test_@0@.py'.format(name))],
-    kwargs: ui_test_defaults,
+    kwargs: name in ['tables', 'timeline'] ? threaded_ui_defaults : ui_test_defaults,
   )
 endforeach
 
@@ -25,7 +26,7 @@ executable('bench-table', 'bench-table.c', 'column-view.c', dependencies: ui_dep
 
 test('events-window', ui_python,
   args: files('../events/test_window.py'),
-  kwargs: ui_test_defaults + { 'depends': ui_test_defaults['depends'] + [python_module] },
+  kwargs: threaded_ui_defaults + { 'depends': ui_test_defaults['depends'] + [python_module] },
 )
 
 # All of each library is linked, so that the build fails if any of it calls upwards.
@@ -33,5 +34,5 @@ shared_library('widgets-alone', link_whole: widgets_library, dependencies: widge
 test('window-worker',
   executable('test-worker', 'test-worker.c', link_whole: state_library, dependencies: state_deps),
   kwargs: test_defaults,
-  suite: 'core',
+  suite: ['core', 'races'],
 )
