@@ -77,6 +77,7 @@ layers = {
   'src/record': ['arch'],
 }
 layer_libraries = {}
+layer_parts = {}
 foreach folder, lower_layers : layers
   layer_deps = []
   subdir(folder)
@@ -92,6 +93,7 @@ foreach folder, lower_layers : layers
   layer_libraries += {
     folder: declare_dependency(link_with: library, include_directories: includes, dependencies: layer_deps),
   }
+  layer_parts += { folder: { 'link_whole': library, 'dependencies': layer_deps } }
 endforeach
 
 kvmscope_deps = []
