@@ -49,35 +49,35 @@ parse_options (KvsMetric *metric, guint64 *address, GError **error)
 }
 
 static gboolean
-apply_scope (KvsLineQuery *query, const KvsQuery *scope, GError **error)
+apply_filter (KvsLineQuery *query, const KvsQuery *filter, GError **error)
 {
-  const char *path = kvs_trace_get_path (scope->trace);
+  const char *path = kvs_trace_get_path (filter->trace);
 
-  if (scope->cpus && !query->memory->has_cpus)
+  if (filter->cpus && !query->memory->has_cpus)
     return kvs_fail (
         error, KVS_ERROR_MISSING_EVENTS,
         _ ("%s: Its samples do not say which CPU took them. Record with --sample-cpu."), path);
-  if (scope->vcpus && !kvs_trace_get_info (scope->trace)->has_vcpu_ids)
+  if (filter->vcpus && !kvs_trace_get_info (filter->trace)->has_vcpu_ids)
     return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
                      _ ("%s: It does not say which threads are vCPUs. Use --tid, or record the "
                         "kvm:kvm_entry and kvm:kvm_exit events too."),
                      path);
-  kvs_line_query_set_scope (query, scope);
+  kvs_line_query_set_filter (query, filter);
   return TRUE;
 }
 
 static KvsLineQuery *
 load_query (KvsCli *cli, GError **error)
 {
-  g_autoptr (KvsQuery) scope = kvs_cli_load_query (cli, error);
+  g_autoptr (KvsQuery) filter = kvs_cli_load_query (cli, error);
   g_autoptr (KvsMemory) memory =
-      scope ? kvs_memory_load (scope->trace, MAX (line_size, 0), kvs_cli_get_job (cli), error)
-            : NULL;
+      filter ? kvs_memory_load (filter->trace, MAX (line_size, 0), kvs_cli_get_job (cli), error)
+             : NULL;
   g_autoptr (KvsSymbols) symbols =
-      memory ? kvs_symbols_new (scope->trace, &symbol_options, error) : NULL;
+      memory ? kvs_symbols_new (filter->trace, &symbol_options, error) : NULL;
   g_autoptr (KvsLineQuery) query = symbols ? kvs_line_query_new (memory, symbols) : NULL;
 
-  return query && apply_scope (query, scope, error) ? g_steal_pointer (&query) : NULL;
+  return query && apply_filter (query, filter, error) ? g_steal_pointer (&query) : NULL;
 }
 
 static void

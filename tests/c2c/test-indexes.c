@@ -150,14 +150,14 @@ choose_range (Fixture *fixture)
   gint64 a = fixture->samples[g_rand_int_range (fixture->rand, 0, N_SAMPLES)].time;
   gint64 b = fixture->samples[g_rand_int_range (fixture->rand, 0, N_SAMPLES)].time;
 
-  fixture->query->from = MIN (a, b);
-  fixture->query->to = MAX (a, b) + 1;
+  fixture->query->filter->from = MIN (a, b);
+  fixture->query->filter->to = MAX (a, b) + 1;
 }
 
 static gboolean
 is_in_range (const Fixture *fixture, const Sample *sample)
 {
-  return sample->time >= fixture->query->from && sample->time < fixture->query->to;
+  return sample->time >= fixture->query->filter->from && sample->time < fixture->query->filter->to;
 }
 
 static gint64
@@ -218,13 +218,16 @@ test_contention (Fixture *fixture, gconstpointer data)
             (line == KVS_NO_LINE ||
              query->memory->lines[line].address == HEAP + 64 * (guint64) sample->line))
           {
-            expected[(sample->time - query->from) * 333 / (query->to - query->from)]++;
+            expected[(sample->time - query->filter->from) * 333 /
+                     (query->filter->to - query->filter->from)]++;
             total++;
           }
-      kvs_contention_spread (contention, thread, query->from, query->to, 333, counts);
+      kvs_contention_spread (contention, thread, query->filter->from, query->filter->to, 333,
+                             counts);
       g_assert_cmpmem (counts, sizeof counts, expected, sizeof expected);
-      g_assert_cmpuint (kvs_contention_count (contention, thread, query->from, query->to), ==,
-                        total);
+      g_assert_cmpuint (
+          kvs_contention_count (contention, thread, query->filter->from, query->filter->to), ==,
+          total);
     }
 }
 

@@ -163,13 +163,13 @@ make_query (KvsLinesTab *self)
 {
   KvsLineQuery *query =
       kvs_line_query_new (self->document->query->memory, self->document->query->symbols);
-  g_autoptr (KvsQuery) scope = kvs_view_state_make_query (kvs_tab_get_state (KVS_TAB (self)));
+  g_autoptr (KvsQuery) filter = kvs_view_state_make_query (kvs_tab_get_state (KVS_TAB (self)));
   g_autoptr (GVariant) metric =
       g_action_group_get_action_state (G_ACTION_GROUP (self->actions), "metric");
   g_autoptr (GVariant) show_all =
       g_action_group_get_action_state (G_ACTION_GROUP (self->actions), "show-all");
 
-  kvs_line_query_set_scope (query, scope);
+  kvs_line_query_set_filter (query, filter);
   kvs_metric_parse (g_variant_get_string (metric, NULL), &query->metric);
   query->show_all = g_variant_get_boolean (show_all);
   return query;

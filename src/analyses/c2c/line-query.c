@@ -2,20 +2,15 @@
 
 #include "base/limits.h"
 
-static GArray *
-copy_list (GArray *list)
-{
-  return list ? g_array_copy (list) : NULL;
-}
-
 KvsLineQuery *
 kvs_line_query_new (KvsMemory *memory, KvsSymbols *symbols)
 {
+  g_autoptr (KvsQuery) filter = kvs_query_new (memory->trace);
+
   return kvs_line_query_copy (&(KvsLineQuery){
       .memory = memory,
       .symbols = symbols,
-      .from = G_MININT64,
-      .to = G_MAXINT64,
+      .filter = filter,
       .metric = kvs_memory_get_default_metric (memory),
   });
 }
@@ -27,48 +22,57 @@ kvs_line_query_copy (const KvsLineQuery *query)
 
   kvs_memory_ref (copy->memory);
   kvs_symbols_ref (copy->symbols);
-  copy->tids = copy_list (query->tids);
-  copy->pids = copy_list (query->pids);
-  copy->cpus = copy_list (query->cpus);
+  copy->filter = kvs_query_copy (query->filter);
   return copy;
 }
 
 void
 kvs_line_query_free (KvsLineQuery *query)
 {
-  g_clear_pointer (&query->tids, g_array_unref);
-  g_clear_pointer (&query->pids, g_array_unref);
-  g_clear_pointer (&query->cpus, g_array_unref);
+  kvs_query_free (query->filter);
   kvs_symbols_unref (query->symbols);
   kvs_memory_unref (query->memory);
   g_free (query);
 }
 
 void
-kvs_line_query_set_scope (KvsLineQuery *query, const KvsQuery *scope)
+kvs_line_query_set_filter (KvsLineQuery *query, const KvsQuery *filter)
 {
-  query->from = scope->from;
-  query->to = scope->to;
-  query->pids = copy_list (scope->pids);
-  query->cpus = copy_list (scope->cpus);
-  if (!scope->vcpus && !scope->owners)
-    {
-      query->tids = copy_list (scope->tids);
-      return;
-    }
-  query->tids = g_array_new (FALSE, FALSE, sizeof (gint32));
-  for (guint lane = 0; lane < kvs_trace_count_vcpus (scope->trace); lane++)
-    if (kvs_query_has_owner (scope, lane))
-      g_array_append_val (query->tids, kvs_trace_get_owner (scope->trace, lane)->tid);
+  KvsQuery *copy = kvs_query_copy (filter);
+
+  kvs_query_free (query->filter);
+  query->filter = copy;
 }
 
-static gboolean
-list_admits (const GArray *list, gint32 value)
+/* The thread ids of the vCPUs that @filter chooses, or NULL if it does not choose by vCPU. */
+static GHashTable *
+find_vcpu_threads (const KvsQuery *filter)
 {
-  for (guint i = 0; list && i < list->len; i++)
-    if (g_array_index (list, gint32, i) == value)
-      return TRUE;
-  return !list;
+  GHashTable *tids = filter->vcpus || filter->owners ? g_hash_table_new (NULL, NULL) : NULL;
+
+  for (guint owner = 0; tids && owner < kvs_trace_count_vcpus (filter->trace); owner++)
+    if (kvs_query_has_owner (filter, owner))
+      g_hash_table_add (tids, GINT_TO_POINTER (kvs_trace_get_owner (filter->trace, owner)->tid));
+  return tids;
+}
+
+/* Returns a flag for each of the memory's threads, which says whether the filter takes it. */
+static guint8 *
+match_threads (const KvsMemory *memory, const KvsQuery *filter)
+{
+  g_autoptr (GHashTable) vcpu_threads = find_vcpu_threads (filter);
+  guint8 *matches = g_malloc (memory->n_threads);
+
+  for (guint32 i = 0; i < memory->n_threads; i++)
+    {
+      const KvsMemoryThread *thread = &memory->threads[i];
+
+      matches[i] =
+          kvs_query_list_allows (filter->tids, thread->tid) &&
+          kvs_query_list_allows (filter->pids, thread->pid) &&
+          (!vcpu_threads || g_hash_table_contains (vcpu_threads, GINT_TO_POINTER (thread->tid)));
+    }
+  return matches;
 }
 
 gboolean
@@ -76,27 +80,26 @@ kvs_line_query_visit (const KvsLineQuery *query, const KvsSampleVisitor *visitor
                       KvsJob *job, GError **error)
 {
   const KvsMemory *memory = query->memory;
-  gboolean is_filtered = query->tids || query->pids || query->cpus || visitor->line != KVS_NO_LINE;
+  const KvsQuery *filter = query->filter;
+  const gboolean is_filtered = filter->owners || filter->vcpus || filter->tids || filter->pids ||
+                               filter->cpus || visitor->line != KVS_NO_LINE;
   g_autoptr (GArray) chosen = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_autofree guint8 *takes_thread = g_malloc (memory->n_threads);
-  guint8 takes_cpu[1 + KVS_MAX_CPUS]; /* from KVS_UNKNOWN on */
+  g_autofree guint8 *takes_thread = match_threads (memory, filter);
+  guint8 takes_cpu[1 + KVS_MAX_CPUS]; /* by CPU + 1, so that KVS_UNKNOWN has an entry */
 
-  for (guint32 i = 0; i < memory->n_threads; i++)
-    takes_thread[i] = list_admits (query->tids, memory->threads[i].tid) &&
-                      list_admits (query->pids, memory->threads[i].pid);
   for (gint32 cpu = KVS_UNKNOWN; cpu < KVS_MAX_CPUS; cpu++)
-    takes_cpu[cpu + 1] = list_admits (query->cpus, cpu);
+    takes_cpu[cpu + 1] = kvs_query_list_allows (filter->cpus, cpu);
 
-  for (guint index = 0; index < memory->n_blocks; index++)
+  for (guint number = 0; number < memory->n_blocks; number++)
     {
-      const KvsSampleBlock *block = &memory->blocks[index];
+      const KvsSampleBlock *block = &memory->blocks[number];
 
-      if (!block->n_samples || block->last_time < query->from || block->first_time >= query->to)
+      if (!block->n_samples || block->last_time < filter->from || block->first_time >= filter->to)
         continue;
       if (!kvs_job_check (job, error))
         return FALSE;
-      if (visitor->add_block && !is_filtered && block->first_time >= query->from &&
-          block->last_time < query->to)
+      if (visitor->add_block && !is_filtered && block->first_time >= filter->from &&
+          block->last_time < filter->to)
         {
           visitor->add_block (data, block);
           continue;
@@ -107,7 +110,7 @@ kvs_line_query_visit (const KvsLineQuery *query, const KvsSampleVisitor *visitor
 
       for (guint32 i = 0; i < block->n_samples; i++)
         if ((visitor->line == KVS_NO_LINE || block->lines[i] == visitor->line) &&
-            block->times[i] >= query->from && block->times[i] < query->to &&
+            block->times[i] >= filter->from && block->times[i] < filter->to &&
             takes_thread[block->threads[i]] && takes_cpu[block->cpus[i] + 1])
           indexes[n_indexes++] = i;
       visitor->add_samples (data, block, indexes, n_indexes);

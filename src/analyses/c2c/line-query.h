@@ -10,12 +10,9 @@ typedef struct
   KvsMemory *memory;
   KvsSymbols *symbols;
 
-  gint64 from; /* samples in [from, to) */
-  gint64 to;
-  /* GArrays of gint32; NULL for all. */
-  GArray *tids;
-  GArray *pids;
-  GArray *cpus;
+  /* Its range, threads, processes, CPUs and vCPUs apply to samples. What it says about spans, such
+   * as a reason or a duration, does not. */
+  KvsQuery *filter;
 
   KvsMetric metric;
   gboolean show_all; /* also what perf hides for having too little of the metric */
@@ -25,9 +22,8 @@ typedef struct
 KvsLineQuery *kvs_line_query_new (KvsMemory *memory, KvsSymbols *symbols);
 KvsLineQuery *kvs_line_query_copy (const KvsLineQuery *query);
 void kvs_line_query_free (KvsLineQuery *query);
-/* Gives a new query the range, threads, processes and CPUs of @scope. Its vCPUs count as threads.
- */
-void kvs_line_query_set_scope (KvsLineQuery *query, const KvsQuery *scope);
+/* Gives @query a copy of @filter, which is about the same trace. */
+void kvs_line_query_set_filter (KvsLineQuery *query, const KvsQuery *filter);
 
 typedef struct
 {
