@@ -181,10 +181,14 @@ read_entries (const char *path, LineParser parse, const char *example, GArray *e
           g_array_append_val (entries, entry);
           *highest = MAX (*highest, entry.last);
         }
+      if (kvs_lines_get_summary (lines)->n_nul_bytes)
+        return kvs_fail (error, KVS_ERROR_UNREADABLE,
+                         _ ("It is not plain text, as it contains NUL bytes. It must be UTF-8 text "
+                            "with lines of the form “%s”."),
+                         example);
       if (!is_plain_text (lines))
         return kvs_fail (error, KVS_ERROR_UNREADABLE,
-                         _ ("It has zero bytes, or a line longer than the limit of %d bytes. "
-                            "Save it as UTF-8 text."),
+                         _ ("It has a line longer than the limit of %d bytes."),
                          KVS_MAX_LINE_LENGTH);
     }
   if (entries->len == n_before)
@@ -292,4 +296,16 @@ kvs_names_get_symbol (const KvsNames *names, guint64 address)
   return address == symbol->first
              ? g_strdup (symbol->name)
              : g_strdup_printf ("%s+0x%" PRIx64, symbol->name, address - symbol->first);
+}
+
+gboolean
+kvs_names_find_address (const KvsNames *names, const char *symbol, guint64 *address)
+{
+  for (guint i = 0; names && i < names->symbols->len; i++)
+    if (g_str_equal (g_array_index (names->symbols, Entry, i).name, symbol))
+      {
+        *address = g_array_index (names->symbols, Entry, i).first;
+        return TRUE;
+      }
+  return FALSE;
 }

@@ -20,5 +20,7 @@ const char *kvs_names_get_label (const KvsNames *names, const KvsTerm *detail);
 const char *kvs_names_get_device (const KvsNames *names, const KvsTerm *detail);
 /* "native_write_msr+0x4", or NULL. */
 char *kvs_names_get_symbol (const KvsNames *names, guint64 address);
+/* FALSE if there is no such symbol. */
+gboolean kvs_names_find_address (const KvsNames *names, const char *symbol, guint64 *address);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsNames, kvs_names_unref)

@@ -156,6 +156,10 @@ test_kernel (void)
                     "ffffffff9a000000 T _text\nffffffff9a001000 T do_timer\nffffffff9a003000 D "
                     "jiffies\nffffffff9a004000 B _end\n",
                     -1),
+    kvs_test_write ("next-boot-crlf",
+                    "ffffffff9a000000 T _text\r\nffffffff9a001000 T do_timer\r\nffffffff9a003000 D "
+                    "jiffies\r\nffffffff9a004000 B _end\r\n",
+                    -1),
   };
   g_autoptr (KvsCsv) unnamed = kvs_cli_csv ("c2c", path);
 

@@ -1,5 +1,6 @@
 /* The files of --names and --guest-symbols, as people save them. */
 
+#include "base/limits.h"
 #include "support/support.h"
 
 #define PORTS "0070-0071 : clock\n  03f8-03ff : my console\n"
@@ -72,11 +73,13 @@ static void
 test_mistakes (void)
 {
   static const char zeroed[] = PORTS "\0\0\0";
+  g_autofree char *long_line = g_strnfill (KVS_MAX_LINE_LENGTH + 1, 'x');
 
   check_refused ("0070-0071 : clock\r03f8 : console\r", -1, "Line 2 is not");
   check_refused ("0070-0071 : clock\r\nO3f8-03ff : console\r\n" PORTS, -1, "Line 2 is not");
   check_refused ("Only a title\n", -1, "It has no line of the form");
-  check_refused (zeroed, sizeof zeroed - 1, "zero bytes");
+  check_refused (zeroed, sizeof zeroed - 1, "It is not plain text");
+  check_refused (long_line, -1, "It has a line longer than the limit");
 }
 
 int

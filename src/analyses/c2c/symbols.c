@@ -83,30 +83,27 @@ read_build_ids (const KvsTrace *trace)
   return ids;
 }
 
-/* The kernel moves at each boot. Its map is named after one symbol, and holds that one's address.
- */
+/* The kernel's image moves at each boot. perf names its map after one symbol, as in
+ * "[kernel.kallsyms]_text", and stores that symbol's address as the map's file offset. */
 static guint64
-find_kernel_shift (const KvsTrace *trace, const char *kallsyms)
+find_kernel_shift (const KvsTrace *trace, const KvsNames *kallsyms)
 {
   guint n_changes;
   const KvsTaskChange *changes =
       kvs_perf_get_task_changes (kvs_trace_get_reader (trace), &n_changes);
-  g_autofree char *text = NULL;
-  guint i = 0;
+  guint64 address;
 
-  while (i < n_changes && !(changes[i].kind == KVS_TASK_MAP && changes[i].name &&
-                            g_str_has_prefix (changes[i].name, KERNEL_NAME)))
-    i++;
-  if (i == n_changes || !changes[i].file_offset ||
-      !g_file_get_contents (kallsyms, &text, NULL, NULL))
-    return 0;
+  for (guint i = 0; i < n_changes; i++)
+    {
+      const KvsTaskChange *map = &changes[i];
 
-  g_autofree char *ending = g_strdup_printf (" %s\n", changes[i].name + strlen (KERNEL_NAME));
-  const char *line = strstr (text, ending);
-
-  while (line && line > text && line[-1] != '\n')
-    line--;
-  return line ? g_ascii_strtoull (line, NULL, 16) - changes[i].file_offset : 0;
+      if (map->kind == KVS_TASK_MAP && map->name && g_str_has_prefix (map->name, KERNEL_NAME))
+        return map->file_offset &&
+                       kvs_names_find_address (kallsyms, map->name + strlen (KERNEL_NAME), &address)
+                   ? address - map->file_offset
+                   : 0;
+    }
+  return 0;
 }
 
 KvsSymbols *
@@ -137,8 +134,7 @@ kvs_symbols_new (KvsTrace *trace, const KvsSymbolOptions *options, GError **erro
       symbols->kernel = kvs_names_with_symbols (NULL, options->kallsyms, error);
       if (!symbols->kernel)
         return NULL;
-      if (g_file_test (options->kallsyms, G_FILE_TEST_IS_REGULAR))
-        symbols->kernel_shift = find_kernel_shift (trace, options->kallsyms);
+      symbols->kernel_shift = find_kernel_shift (trace, symbols->kernel);
     }
   return g_steal_pointer (&symbols);
 }
