@@ -1,4 +1,4 @@
-#include "analyses/c2c/open-line.h"
+#include "analyses/c2c/line-details.h"
 #include "analyses/c2c/summary.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -16,16 +16,34 @@ static gboolean show_all, only_summary;
 static int line_size = -1; /* not given */
 
 static const GOptionEntry options[] = {
-  { "metric", 'd', 0, G_OPTION_ARG_STRING, &metric_name,
-    N_ ("Rank by total, local or remote HITMs, or by peer hits"), "total|local|remote|peer" },
-  { "all", 0, 0, G_OPTION_ARG_NONE, &show_all,
-    N_ ("Show also the lines and offsets with little or no contention") },
-  { "show-all", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &show_all },
-  { "line-size", 0, 0, G_OPTION_ARG_INT, &line_size,
-    N_ ("The size of a cache line, if not the recorded machine’s"), N_ ("BYTES") },
-  { "line", 0, 0, G_OPTION_ARG_STRING, &line_text, N_ ("Open the line that holds this address"),
-    N_ ("ADDRESS") },
-  { "summary", 0, 0, G_OPTION_ARG_NONE, &only_summary, N_ ("Print the summary alone") },
+  { .long_name = "metric",
+    .short_name = 'd',
+    .arg = G_OPTION_ARG_STRING,
+    .arg_data = &metric_name,
+    .description = N_ ("Rank by total, local or remote HITMs, or by peer hits"),
+    .arg_description = "total|local|remote|peer" },
+  { .long_name = "all",
+    .arg = G_OPTION_ARG_NONE,
+    .arg_data = &show_all,
+    .description = N_ ("Show also the lines and offsets with little or no contention") },
+  { .long_name = "show-all",
+    .flags = G_OPTION_FLAG_HIDDEN,
+    .arg = G_OPTION_ARG_NONE,
+    .arg_data = &show_all },
+  { .long_name = "line-size",
+    .arg = G_OPTION_ARG_INT,
+    .arg_data = &line_size,
+    .description = N_ ("The size of a cache line, if not the recorded machine’s"),
+    .arg_description = N_ ("BYTES") },
+  { .long_name = "line",
+    .arg = G_OPTION_ARG_STRING,
+    .arg_data = &line_text,
+    .description = N_ ("Open the line that holds this address"),
+    .arg_description = N_ ("ADDRESS") },
+  { .long_name = "summary",
+    .arg = G_OPTION_ARG_NONE,
+    .arg_data = &only_summary,
+    .description = N_ ("Print the summary alone") },
   KVS_SYMBOL_OPTION_ENTRIES (symbol_options),
   G_OPTION_ENTRY_NULL,
 };
@@ -81,12 +99,12 @@ load_query (KvsCli *cli, GError **error)
 }
 
 static void
-append_counter (GString *text, const KvsTable *summary, guint index)
+append_counter (GString *text, const KvsTable *summary, guint counter)
 {
-  const KvsColumn *column = kvs_table_get_column (summary, index);
+  const KvsColumn *column = kvs_table_get_column (summary, counter);
   g_autofree char *title =
       g_strconcat (kvs_summary_is_heading (column) ? "" : "  ", _ (column->title), NULL);
-  g_autofree char *value = kvs_table_format_cell (summary, 0, index);
+  g_autofree char *value = kvs_table_format_cell (summary, 0, counter);
   int gap = COUNTER_WIDTH - (int) kvs_text_width (title) - (int) kvs_text_width (value);
 
   g_string_append_printf (text, "%s%*s%s", title, MAX (gap, 1), "", value);
@@ -123,13 +141,13 @@ print_ranking (KvsCli *cli, const KvsLineQuery *query, GError **error)
     return FALSE;
 
   g_autoptr (KvsTable) summary = kvs_summary_new (ranking);
-  g_autofree char *calm = kvs_summary_explain_calm (ranking);
+  g_autofree char *why_empty = kvs_summary_explain_empty (ranking);
   g_autofree char *headline = kvs_summary_get_headline (ranking);
   g_autofree char *summary_text = format_summary (summary);
   guint n_shown = kvs_table_get_n_rows (ranking->lines);
 
-  if (calm)
-    kvs_cli_note (cli, "%s", calm);
+  if (why_empty)
+    kvs_cli_note (cli, "%s", why_empty);
   else if (!only_summary && ranking->n_contended_lines > n_shown)
     kvs_cli_note (
         cli,
@@ -147,20 +165,20 @@ print_ranking (KvsCli *cli, const KvsLineQuery *query, GError **error)
 }
 
 static void
-append_picture_row (GString *text, const KvsOpenLine *open, guint thread, guint *next_use)
+append_picture_row (GString *text, const KvsLineDetails *details, guint thread, guint *next_use)
 {
-  const KvsUsage *usage = open->usage;
-  guint width = MIN (open->memory->line_size, PICTURE_WIDTH),
-        bytes_per_cell = open->memory->line_size / width;
+  const KvsUsage *usage = details->usage;
+  guint width = MIN (details->memory->line_size, PICTURE_WIDTH),
+        bytes_per_cell = details->memory->line_size / width;
   g_autofree char *cells = g_strnfill (width, '.');
-  g_autofree char *title = kvs_memory_thread_get_title (&open->memory->threads[thread]);
+  g_autofree char *title = kvs_memory_thread_get_title (&details->memory->threads[thread]);
 
   for (; *next_use < usage->uses->len &&
-         g_array_index (usage->uses, KvsByteUse, *next_use).thread == thread;
+         g_array_index (usage->uses, KvsThreadUse, *next_use).thread == thread;
        ++*next_use)
     {
-      const KvsByteUse *use = &g_array_index (usage->uses, KvsByteUse, *next_use);
-      guint end = use->offset + kvs_usage_find_spot (usage, use->offset)->size;
+      const KvsThreadUse *use = &g_array_index (usage->uses, KvsThreadUse, *next_use);
+      guint end = use->offset + kvs_usage_find_offset (usage, use->offset)->size;
 
       for (guint byte = use->offset; byte < end; byte++)
         if (cells[byte / bytes_per_cell] != 'W')
@@ -172,16 +190,17 @@ append_picture_row (GString *text, const KvsOpenLine *open, guint thread, guint 
 }
 
 static void
-append_line (GString *text, const KvsOpenLine *open)
+append_line (GString *text, const KvsLineDetails *details)
 {
-  guint size = open->memory->line_size, next_use = 0;
-  g_autofree char *title = kvs_open_line_get_title (open);
-  g_autofree char *count = kvs_metric_format_count (open->metric, open->usage->contended);
+  guint size = details->memory->line_size, next_use = 0;
+  g_autofree char *title = kvs_line_details_get_title (details);
+  g_autofree char *count = kvs_metric_format_count (details->metric, details->usage->contended);
 
-  g_string_append_printf (text, "%s · %s\n\n%s\n", title, count, kvs_usage_get_title (open->usage));
+  g_string_append_printf (text, "%s · %s\n\n%s\n", title, count,
+                          kvs_usage_get_title (details->usage));
   for (KvsSharing cause = KVS_SHARING_UNKNOWN; cause < KVS_SHARING_BOTH; cause++)
     {
-      g_autofree char *reason = kvs_usage_explain (open->usage, cause);
+      g_autofree char *reason = kvs_usage_explain (details->usage, cause);
 
       if (reason)
         g_string_append_printf (text, "  %s\n", reason);
@@ -190,8 +209,9 @@ append_line (GString *text, const KvsOpenLine *open)
   for (guint offset = 0; offset < size; offset += PICTURE_GROUP * MAX (1, size / PICTURE_WIDTH))
     g_string_append_printf (text, "0x%-*x", PICTURE_GROUP - 1, offset);
   g_string_append_printf (text, " %s\n", _ ("(W: writes, r: only reads)"));
-  for (guint i = 0; i < open->usage->threads->len; i++)
-    append_picture_row (text, open, g_array_index (open->usage->threads, guint32, i), &next_use);
+  for (guint i = 0; i < details->usage->threads->len; i++)
+    append_picture_row (text, details, g_array_index (details->usage->threads, guint32, i),
+                        &next_use);
   g_string_append_c (text, '\n');
 }
 
@@ -208,13 +228,14 @@ print_lines_at (KvsCli *cli, const KvsLineQuery *query, guint64 address, GError 
       if (address - memory->lines[line].address >= memory->line_size)
         continue;
 
-      g_autoptr (KvsOpenLine) open = kvs_open_line_new (query, line, kvs_cli_get_job (cli), error);
+      g_autoptr (KvsLineDetails) details =
+          kvs_line_details_new (query, line, kvs_cli_get_job (cli), error);
 
-      if (!open)
+      if (!details)
         return FALSE;
-      kvs_table_append (offsets, open->offsets);
-      if (open->usage->uses->len)
-        append_line (text, open);
+      kvs_table_append (offsets, details->offsets);
+      if (details->usage->uses->len)
+        append_line (text, details);
     }
   if (!text->len)
     kvs_cli_note (cli,

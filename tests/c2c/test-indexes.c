@@ -53,21 +53,21 @@ test_spaces (void)
       };
     }
 
-  KvsSpaces *spaces = kvs_spaces_new (changes, G_N_ELEMENTS (changes));
+  KvsAddressSpaces *spaces = kvs_address_spaces_new (changes, G_N_ELEMENTS (changes));
 
   for (guint i = 0; i < 20000; i++)
     {
       gint32 pid = g_rand_int_range (rand, 1, 6), time = g_rand_int_range (rand, -1, 310);
       guint64 address = g_rand_int_range (rand, 0, 1200);
-      const KvsMap *map = kvs_spaces_find (
-          spaces, kvs_spaces_get (spaces, PERF_RECORD_MISC_USER, pid, time), address);
+      const KvsMap *map = kvs_address_spaces_find (
+          spaces, kvs_address_spaces_get (spaces, PERF_RECORD_MISC_USER, pid, time), address);
 
       g_assert_true ((map ? map->change : NULL) ==
                      find_map_slowly (changes, G_N_ELEMENTS (changes), pid, time, address));
       n_found += map != NULL;
     }
   g_assert_cmpuint (n_found, >, 5000);
-  kvs_spaces_free (spaces);
+  kvs_address_spaces_free (spaces);
 }
 
 static void
@@ -81,13 +81,13 @@ test_exit (void)
       .pid = 1,
       .tid = 1 }, /* another process, whose fork was lost */
   };
-  KvsSpaces *spaces = kvs_spaces_new (changes, G_N_ELEMENTS (changes));
+  KvsAddressSpaces *spaces = kvs_address_spaces_new (changes, G_N_ELEMENTS (changes));
 
-  g_assert_nonnull (
-      kvs_spaces_find (spaces, kvs_spaces_get (spaces, PERF_RECORD_MISC_USER, 1, 3), 150));
-  g_assert_null (
-      kvs_spaces_find (spaces, kvs_spaces_get (spaces, PERF_RECORD_MISC_USER, 1, 4), 150));
-  kvs_spaces_free (spaces);
+  g_assert_nonnull (kvs_address_spaces_find (
+      spaces, kvs_address_spaces_get (spaces, PERF_RECORD_MISC_USER, 1, 3), 150));
+  g_assert_null (kvs_address_spaces_find (
+      spaces, kvs_address_spaces_get (spaces, PERF_RECORD_MISC_USER, 1, 4), 150));
+  kvs_address_spaces_free (spaces);
 }
 
 typedef struct
@@ -185,7 +185,7 @@ test_ranges (Fixture *fixture, gconstpointer data)
 
       g_autoptr (KvsRanking) ranking = kvs_ranking_new (fixture->query, NULL, NULL);
 
-      g_assert_cmpuint (kvs_fact_counts_sum (&ranking->totals, KVS_FACTS_SAMPLE), ==, n_samples);
+      g_assert_cmpuint (kvs_mem_counts_sum (&ranking->totals, KVS_MEM_MASK_SAMPLE), ==, n_samples);
       for (guint row = 0; row < kvs_table_get_n_rows (ranking->lines); row++)
         {
           guint line = (get_integer (ranking->lines, row, "address") - HEAP) / 64;
@@ -194,7 +194,7 @@ test_ranges (Fixture *fixture, gconstpointer data)
           g_assert_cmpint (get_integer (ranking->lines, row, "stores"), ==, stores[line]);
           n_hitms += hitms[line];
         }
-      g_assert_cmpuint (kvs_fact_counts_sum (&ranking->totals, KVS_FACTS_HITM), ==, n_hitms);
+      g_assert_cmpuint (kvs_mem_counts_sum (&ranking->totals, KVS_MEM_MASK_HITM), ==, n_hitms);
     }
 }
 
@@ -222,8 +222,8 @@ test_contention (Fixture *fixture, gconstpointer data)
                      (query->filter->to - query->filter->from)]++;
             total++;
           }
-      kvs_contention_spread (contention, thread, query->filter->from, query->filter->to, 333,
-                             counts);
+      kvs_contention_count_bins (contention, thread, query->filter->from, query->filter->to, 333,
+                                 counts);
       g_assert_cmpmem (counts, sizeof counts, expected, sizeof expected);
       g_assert_cmpuint (
           kvs_contention_count (contention, thread, query->filter->from, query->filter->to), ==,

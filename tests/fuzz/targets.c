@@ -1,6 +1,6 @@
 #include "fuzz/targets.h"
 
-#include "analyses/c2c/open-line.h"
+#include "analyses/c2c/line-details.h"
 #include "analyses/c2c/ranking.h"
 #include "load/load.h"
 #include "output/table-writer.h"
@@ -61,8 +61,8 @@ ask_about_memory (KvsTrace *trace)
       memory ? kvs_symbols_new (trace, &(KvsSymbolOptions){ 0 }, NULL) : NULL;
   g_autoptr (KvsLineQuery) query = symbols ? kvs_line_query_new (memory, symbols) : NULL;
   g_autoptr (KvsRanking) ranking = query ? kvs_ranking_new (query, NULL, NULL) : NULL;
-  g_autoptr (KvsOpenLine) line =
-      ranking && memory->n_lines ? kvs_open_line_new (query, 0, NULL, NULL) : NULL;
+  g_autoptr (KvsLineDetails) line =
+      ranking && memory->n_lines ? kvs_line_details_new (query, 0, NULL, NULL) : NULL;
 
   check_table (ranking ? kvs_table_ref (ranking->lines) : NULL);
   check_table (line ? kvs_table_ref (line->offsets) : NULL);

@@ -14,7 +14,7 @@
 struct _KvsBytePicture
 {
   GtkWidget parent_instance;
-  const KvsOpenLine *open;
+  const KvsLineDetails *details;
   int marked_offset;
 };
 
@@ -34,7 +34,7 @@ G_DEFINE_FINAL_TYPE (KvsBytePicture, kvs_byte_picture, GTK_TYPE_WIDGET)
 KvsShade
 kvs_sharing_get_shade (KvsSharing cause)
 {
-  /* The first and the last of the reasons': vermilion and violet, distinct in any colour vision. */
+  /* The first and last reason shades, vermilion and violet, differ in any colour vision. */
   if (cause == KVS_SHARING_FALSE)
     return KVS_SHADE_REASON;
   return cause == KVS_SHARING_TRUE ? KVS_SHADE_REASON + KVS_N_REASON_SHADES - 1 : KVS_SHADE_OTHER;
@@ -50,31 +50,31 @@ create_layout (KvsBytePicture *self, const char *text)
 }
 
 static char *
-get_row_title (const KvsOpenLine *open, guint row)
+get_row_title (const KvsLineDetails *details, guint row)
 {
   return kvs_memory_thread_get_title (
-      &open->memory->threads[g_array_index (open->usage->threads, guint32, row)]);
+      &details->memory->threads[g_array_index (details->usage->threads, guint32, row)]);
 }
 
 static Geometry
 get_geometry (KvsBytePicture *self)
 {
   g_autoptr (PangoLayout) layout = create_layout (self, "0x0");
-  Geometry geometry = { .n_threads = MIN (self->open->usage->threads->len, MAX_ROWS) };
+  Geometry geometry = { .n_threads = MIN (self->details->usage->threads->len, MAX_ROWS) };
   int width = gtk_widget_get_width (GTK_WIDGET (self));
 
   pango_layout_get_pixel_size (layout, NULL, &geometry.row_height);
   geometry.row_height += ROW_PADDING;
   for (guint row = 0; row < geometry.n_threads; row++)
     {
-      g_autofree char *title = get_row_title (self->open, row);
+      g_autofree char *title = get_row_title (self->details, row);
       int title_width;
 
       pango_layout_set_text (layout, title, -1);
       pango_layout_get_pixel_size (layout, &title_width, NULL);
       geometry.left = MAX (geometry.left, MIN (title_width + 1, width * 2 / 5) + LABEL_GAP);
     }
-  geometry.byte_width = (double) (width - geometry.left) / self->open->memory->line_size;
+  geometry.byte_width = (double) (width - geometry.left) / self->details->memory->line_size;
   return geometry;
 }
 
@@ -127,8 +127,8 @@ draw_frame (KvsBytePicture *self, GtkSnapshot *snapshot, const Geometry *geometr
             PangoLayout *layout)
 {
   const KvsPalette *palette = kvs_get_current_palette ();
-  guint step = self->open->memory->line_size / N_TICKS;
-  guint n_hidden = self->open->usage->threads->len - geometry->n_threads;
+  guint step = self->details->memory->line_size / N_TICKS;
+  guint n_hidden = self->details->usage->threads->len - geometry->n_threads;
 
   for (guint tick = 0; tick < N_TICKS; tick++)
     {
@@ -145,7 +145,7 @@ draw_frame (KvsBytePicture *self, GtkSnapshot *snapshot, const Geometry *geometr
     }
   for (guint row = 0; row < geometry->n_threads; row++)
     {
-      g_autofree char *title = get_row_title (self->open, row);
+      g_autofree char *title = get_row_title (self->details, row);
 
       draw_text (snapshot, layout, title,
                  GRAPHENE_RECT_INIT (0, (row + 1) * geometry->row_height,
@@ -168,21 +168,21 @@ draw_uses (KvsBytePicture *self, GtkSnapshot *snapshot, const Geometry *geometry
            PangoLayout *layout)
 {
   const KvsPalette *palette = kvs_get_current_palette ();
-  const KvsUsage *usage = self->open->usage;
+  const KvsUsage *usage = self->details->usage;
 
   for (guint i = 0, row = 0; i < usage->uses->len; i++)
     {
-      const KvsByteUse *use = &g_array_index (usage->uses, KvsByteUse, i);
-      const KvsSpot *spot = kvs_usage_find_spot (usage, use->offset);
+      const KvsThreadUse *use = &g_array_index (usage->uses, KvsThreadUse, i);
+      const KvsOffsetUse *offset_use = kvs_usage_find_offset (usage, use->offset);
       KvsColor color = kvs_color_mix (palette->background,
-                                      palette->shades[kvs_sharing_get_shade (spot->sharing)],
+                                      palette->shades[kvs_sharing_get_shade (offset_use->sharing)],
                                       use->writes ? 1 : 0.35);
 
       row += i == 0 || use[-1].thread != use->thread;
       if (row > geometry->n_threads)
         break;
 
-      graphene_rect_t cell = get_cell (geometry, row, spot->offset, spot->size);
+      graphene_rect_t cell = get_cell (geometry, row, offset_use->offset, offset_use->size);
 
       draw_box (snapshot, cell, color);
       /* Translators: one letter each, for a thread that writes and one that only reads. */
@@ -192,10 +192,10 @@ draw_uses (KvsBytePicture *self, GtkSnapshot *snapshot, const Geometry *geometry
 }
 
 static void
-draw_mark (GtkSnapshot *snapshot, const Geometry *geometry, const KvsSpot *spot)
+draw_mark (GtkSnapshot *snapshot, const Geometry *geometry, const KvsOffsetUse *offset_use)
 {
   GdkRGBA accent = kvs_color_to_rgba (kvs_get_current_palette ()->accent, 1);
-  graphene_rect_t box = get_cell (geometry, 1, spot->offset, spot->size);
+  graphene_rect_t box = get_cell (geometry, 1, offset_use->offset, offset_use->size);
   GskRoundedRect rounded;
 
   box.size.height = geometry->n_threads * geometry->row_height - 2;
@@ -210,13 +210,14 @@ kvs_byte_picture_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   KvsBytePicture *self = KVS_BYTE_PICTURE (widget);
 
-  if (!self->open)
+  if (!self->details)
     return;
 
   Geometry geometry = get_geometry (self);
   g_autoptr (PangoLayout) layout = create_layout (self, NULL);
-  const KvsSpot *marked =
-      self->marked_offset < 0 ? NULL : kvs_usage_find_spot (self->open->usage, self->marked_offset);
+  const KvsOffsetUse *marked =
+      self->marked_offset < 0 ? NULL
+                              : kvs_usage_find_offset (self->details->usage, self->marked_offset);
 
   draw_frame (self, snapshot, &geometry, layout);
   draw_uses (self, snapshot, &geometry, layout);
@@ -232,30 +233,30 @@ kvs_byte_picture_measure (GtkWidget *widget, GtkOrientation orientation, int for
 
   if (orientation == GTK_ORIENTATION_HORIZONTAL)
     *minimum = MIN_BYTES_WIDTH;
-  else if (self->open)
-    *minimum =
-        get_geometry (self).row_height * (1 + MIN (self->open->usage->threads->len, MAX_ROWS + 1));
+  else if (self->details)
+    *minimum = get_geometry (self).row_height *
+               (1 + MIN (self->details->usage->threads->len, MAX_ROWS + 1));
   *natural = *minimum;
 }
 
-static const KvsByteUse *
+static const KvsThreadUse *
 find_use (KvsBytePicture *self, double x, double y)
 {
-  if (!self->open)
+  if (!self->details)
     return NULL;
 
-  const KvsUsage *usage = self->open->usage;
+  const KvsUsage *usage = self->details->usage;
   Geometry geometry = get_geometry (self);
   double row = floor (y / geometry.row_height) - 1,
          byte = (x - geometry.left) / geometry.byte_width;
 
   for (guint i = 0; row >= 0 && row < geometry.n_threads && i < usage->uses->len; i++)
     {
-      const KvsByteUse *use = &g_array_index (usage->uses, KvsByteUse, i);
+      const KvsThreadUse *use = &g_array_index (usage->uses, KvsThreadUse, i);
 
       if (use->thread == g_array_index (usage->threads, guint32, (guint) row) &&
           byte >= use->offset &&
-          byte < use->offset + kvs_usage_find_spot (usage, use->offset)->size)
+          byte < use->offset + kvs_usage_find_offset (usage, use->offset)->size)
         return use;
     }
   return NULL;
@@ -266,13 +267,14 @@ kvs_byte_picture_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_key
                                 GtkTooltip *tooltip)
 {
   KvsBytePicture *self = KVS_BYTE_PICTURE (widget);
-  const KvsByteUse *use = find_use (self, x, y);
+  const KvsThreadUse *use = find_use (self, x, y);
 
   if (!use)
     return FALSE;
 
-  g_autofree char *thread = kvs_memory_thread_get_title (&self->open->memory->threads[use->thread]);
-  g_autofree char *contended = kvs_metric_format_count (self->open->metric, use->contended);
+  g_autofree char *thread =
+      kvs_memory_thread_get_title (&self->details->memory->threads[use->thread]);
+  g_autofree char *contended = kvs_metric_format_count (self->details->metric, use->contended);
   g_autofree char *text = g_strdup_printf (_ ("%s at offset 0x%x\nReads: %'u\nWrites: %'u\n%s"),
                                            thread, use->offset, use->reads, use->writes, contended);
 
@@ -283,7 +285,7 @@ kvs_byte_picture_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_key
 static void
 on_pressed (KvsBytePicture *self, int n_presses, double x, double y)
 {
-  const KvsByteUse *use = find_use (self, x, y);
+  const KvsThreadUse *use = find_use (self, x, y);
 
   if (use)
     g_signal_emit (self, offset_clicked_signal, 0, use->offset);
@@ -318,9 +320,9 @@ kvs_byte_picture_init (KvsBytePicture *self)
 }
 
 void
-kvs_byte_picture_set_line (KvsBytePicture *self, const KvsOpenLine *open)
+kvs_byte_picture_set_line (KvsBytePicture *self, const KvsLineDetails *details)
 {
-  self->open = open;
+  self->details = details;
   gtk_widget_queue_resize (GTK_WIDGET (self));
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyses/c2c/open-line.h"
+#include "analyses/c2c/line-details.h"
 #include "ui/state/palette.h"
 
 #include <gtk/gtk.h>
@@ -11,8 +11,8 @@
 #define KVS_TYPE_BYTE_PICTURE (kvs_byte_picture_get_type ())
 G_DECLARE_FINAL_TYPE (KvsBytePicture, kvs_byte_picture, KVS, BYTE_PICTURE, GtkWidget)
 
-/* Borrows @open, which may be NULL. */
-void kvs_byte_picture_set_line (KvsBytePicture *self, const KvsOpenLine *open);
+/* Borrows @details, which may be NULL. */
+void kvs_byte_picture_set_line (KvsBytePicture *self, const KvsLineDetails *details);
 /* Frames the bytes at @offset; -1 for none. */
 void kvs_byte_picture_mark_offset (KvsBytePicture *self, int offset);
 

@@ -1,6 +1,6 @@
 #include "ui/c2c/document.h"
 
-/* Beyond so many lanes, only a thread that met contention gets one. */
+/* Threads without contention get lanes only up to this total. */
 #define QUIET_LANES 32
 #define BUSIEST_LANES 16
 
@@ -16,15 +16,15 @@ compare_by_activity (gconstpointer a, gconstpointer b, gpointer data)
   return (left->n_samples < right->n_samples) - (left->n_samples > right->n_samples);
 }
 
-/* By process and thread id, which the threads' numbers follow; but the quiet ones come last. */
+/* Sorts by process and thread id, with the threads that had no contention last. */
 static int
 compare_for_display (gconstpointer a, gconstpointer b, gpointer data)
 {
   const KvsMemoryThread *threads = data;
   guint32 left = *(const guint32 *) a, right = *(const guint32 *) b;
-  int by_calm = !threads[left].contended->len - !threads[right].contended->len;
+  int by_contention = !threads[left].contended->len - !threads[right].contended->len;
 
-  return by_calm ? by_calm : (left > right) - (left < right);
+  return by_contention ? by_contention : (left > right) - (left < right);
 }
 
 KvsLinesDocument *

@@ -31,6 +31,6 @@ typedef struct
 KvsLinesDocument *kvs_lines_document_new (KvsLineQuery *query);
 void kvs_lines_document_free (KvsLinesDocument *document);
 
-/* Takes references to what the tab now shows. TRUE if the lanes look different for it. */
+/* Takes references to what the tab now shows. Returns whether the lanes need repainting. */
 gboolean kvs_lines_document_update (KvsLinesDocument *document, const KvsLineQuery *query,
                                     KvsContention *contention, KvsContention *chosen);

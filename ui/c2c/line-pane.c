@@ -19,7 +19,7 @@ struct _KvsLinePane
   GtkLabel *problems;
 
   KvsTableView *offsets;
-  KvsOpenLine *open;
+  KvsLineDetails *details;
 };
 
 G_DEFINE_FINAL_TYPE (KvsLinePane, kvs_line_pane, ADW_TYPE_BIN)
@@ -71,35 +71,35 @@ on_offset_clicked (KvsLinePane *self, guint offset)
 static void
 show_reason (KvsLinePane *self, KvsSharing cause)
 {
-  g_autofree char *text = kvs_usage_explain (self->open->usage, cause);
+  g_autofree char *text = kvs_usage_explain (self->details->usage, cause);
 
   gtk_label_set_text (self->reasons[cause], text ? text : "");
   gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->reasons[cause])), text != NULL);
 }
 
 void
-kvs_line_pane_take_line (KvsLinePane *self, KvsOpenLine *open, GStrv problems)
+kvs_line_pane_take_line (KvsLinePane *self, KvsLineDetails *details, GStrv problems)
 {
-  g_clear_pointer (&self->open, kvs_open_line_free);
-  self->open = open;
-  kvs_byte_picture_set_line (self->picture, open);
-  gtk_widget_set_visible (self->content, open != NULL);
-  if (!open)
+  g_clear_pointer (&self->details, kvs_line_details_free);
+  self->details = details;
+  kvs_byte_picture_set_line (self->picture, details);
+  gtk_widget_set_visible (self->content, details != NULL);
+  if (!details)
     {
       kvs_table_view_set_message (self->offsets, _ ("Choose a line to see its offsets"));
       return;
     }
 
-  g_autofree char *title = kvs_open_line_get_title (open);
+  g_autofree char *title = kvs_line_details_get_title (details);
   g_autofree char *problems_text = g_strjoinv ("\n", problems);
 
-  gtk_label_set_text (self->verdict, kvs_usage_get_title (open->usage));
+  gtk_label_set_text (self->verdict, kvs_usage_get_title (details->usage));
   gtk_label_set_text (self->title, title);
   gtk_label_set_text (self->problems, problems_text);
   gtk_widget_set_visible (self->problem_expander, problems[0] != NULL);
   for (KvsSharing cause = KVS_SHARING_UNKNOWN; cause < KVS_SHARING_BOTH; cause++)
     show_reason (self, cause);
-  kvs_table_view_set_table (self->offsets, open->offsets, _ ("No stores or contended loads"));
+  kvs_table_view_set_table (self->offsets, details->offsets, _ ("No stores or contended loads"));
   mark_chosen_offset (self);
 }
 
@@ -116,7 +116,7 @@ kvs_line_pane_use_offsets_view (KvsLinePane *self, KvsTableView *view)
 static void
 kvs_line_pane_finalize (GObject *object)
 {
-  g_clear_pointer (&KVS_LINE_PANE (object)->open, kvs_open_line_free);
+  g_clear_pointer (&KVS_LINE_PANE (object)->details, kvs_line_details_free);
   G_OBJECT_CLASS (kvs_line_pane_parent_class)->finalize (object);
 }
 

@@ -1,8 +1,8 @@
 #include "ui/c2c/lines-tab.h"
 
 #include "analyses/c2c/summary.h"
-#include "ui/c2c/answer.h"
 #include "ui/c2c/line-pane.h"
+#include "ui/c2c/request.h"
 #include "ui/c2c/summary-grid.h"
 #include "ui/state/worker.h"
 #include "ui/widgets/files.h"
@@ -21,7 +21,7 @@ struct _KvsLinesTab
   GtkWidget *tables;
   KvsTableView *lines;
   KvsTableView *offsets;
-  AdwStatusPage *calm;
+  AdwStatusPage *empty_page;
   KvsLinePane *pane;
 
   KvsLinesDocument *document;
@@ -72,24 +72,25 @@ fill_summary (KvsLinesTab *self)
 }
 
 static void
-show_calm (KvsLinesTab *self, const KvsRanking *ranking)
+show_empty_page (KvsLinesTab *self, const KvsRanking *ranking)
 {
-  KvsCalm calm = kvs_summary_get_calm (ranking);
-  g_autofree char *text = kvs_summary_explain_calm (ranking);
+  KvsEmptyReason reason = kvs_summary_get_empty_reason (ranking);
+  g_autofree char *text = kvs_summary_explain_empty (ranking);
   g_autofree char *markup = g_markup_escape_text (text, -1);
 
-  adw_status_page_set_icon_name (self->calm, calm == KVS_CALM_NO_CONTENTION
-                                                 ? "emblem-ok-symbolic"
-                                                 : "dialog-information-symbolic");
-  adw_status_page_set_title (self->calm, calm == KVS_CALM_NO_CONTENTION ? _ ("No Contention")
-                                                                        : _ ("No Lines to Show"));
-  adw_status_page_set_description (self->calm, markup);
+  adw_status_page_set_icon_name (self->empty_page, reason == KVS_EMPTY_NO_CONTENTION
+                                                       ? "emblem-ok-symbolic"
+                                                       : "dialog-information-symbolic");
+  adw_status_page_set_title (self->empty_page, reason == KVS_EMPTY_NO_CONTENTION
+                                                   ? _ ("No Contention")
+                                                   : _ ("No Lines to Show"));
+  adw_status_page_set_description (self->empty_page, markup);
 }
 
 static void
 show_ranking (KvsLinesTab *self, const KvsRanking *ranking)
 {
-  gboolean is_calm = ranking->n_contended_lines == 0 && kvs_table_get_n_rows (ranking->lines) == 0;
+  gboolean is_empty = ranking->n_contended_lines == 0 && kvs_table_get_n_rows (ranking->lines) == 0;
   g_autofree char *headline = kvs_summary_get_headline (ranking);
 
   g_clear_pointer (&self->summary, kvs_table_unref);
@@ -99,64 +100,67 @@ show_ranking (KvsLinesTab *self, const KvsRanking *ranking)
   gtk_label_set_text (self->headline, headline);
   kvs_table_view_set_table (self->lines, ranking->lines,
                             _ ("No line has as much as 0.1% of the contention"));
-  if (is_calm)
-    show_calm (self, ranking);
-  gtk_stack_set_visible_child (self->pages, is_calm ? GTK_WIDGET (self->calm) : self->tables);
-  gtk_widget_set_visible (GTK_WIDGET (self->pane), !is_calm);
+  if (is_empty)
+    show_empty_page (self, ranking);
+  gtk_stack_set_visible_child (self->pages,
+                               is_empty ? GTK_WIDGET (self->empty_page) : self->tables);
+  gtk_widget_set_visible (GTK_WIDGET (self->pane), !is_empty);
 }
 
-static void ask (KvsLinesTab *self);
+static void start_request (KvsLinesTab *self);
 
 static void
-on_answer (gpointer owner, gpointer input, gpointer result, const GError *error)
+on_result (gpointer owner, gpointer input, gpointer output, const GError *error)
 {
   KvsLinesTab *self = owner;
-  const KvsLinesQuestion *question = input;
-  KvsLinesAnswer *answer = result;
+  const KvsLinesRequest *request = input;
+  KvsLinesResult *result = output;
 
   g_clear_pointer (&self->symfs, g_free);
   g_clear_pointer (&self->kallsyms, g_free);
-  if (!answer)
+  if (!result)
     {
       /* Only a new line size or new symbols can fail; go on without them. */
       kvs_show_toast (GTK_WIDGET (self), error->message);
       show_options (self);
-      ask (self);
+      start_request (self);
       return;
     }
 
   self->is_filling = TRUE;
-  if (question->query->memory != self->document->query->memory)
+  if (request->query->memory != self->document->query->memory)
     {
       /* The lines have new numbers, so no old row may stay to be chosen. */
       self->line = KVS_NO_LINE;
       kvs_table_view_set_message (self->lines, "");
     }
-  if (kvs_lines_document_update (self->document, question->query, answer->contention,
-                                 answer->chosen))
+  if (kvs_lines_document_update (self->document, request->query, result->contention,
+                                 result->chosen))
     kvs_view_state_repaint (kvs_tab_get_state (KVS_TAB (self)));
-  if (answer->ranking)
-    show_ranking (self, answer->ranking);
+  if (result->ranking)
+    show_ranking (self, result->ranking);
   self->has_ranking = TRUE;
 
-  int row = answer->open
-                ? kvs_ranking_find_row (kvs_table_view_get_table (self->lines), answer->open->line)
-                : -1;
+  int row = result->details ? kvs_ranking_find_row (kvs_table_view_get_table (self->lines),
+                                                    result->details->line)
+                            : -1;
 
   if (row != kvs_table_view_get_chosen_row (self->lines))
     kvs_table_view_choose_row (self->lines, row);
-  kvs_line_pane_take_line (self->pane, g_steal_pointer (&answer->open), answer->problems);
+  kvs_line_pane_take_line (self->pane, g_steal_pointer (&result->details), result->problems);
   self->is_filling = FALSE;
 }
 
 static gpointer
-find_answer (gpointer question, KvsJob *job, GError **error)
+run_request (gpointer request, KvsJob *job, GError **error)
 {
-  return kvs_lines_answer_new (question, job, error);
+  return kvs_lines_result_new (request, job, error);
 }
 
-static const KvsWork work = { find_answer, on_answer, (GDestroyNotify) kvs_lines_question_free,
-                              (GDestroyNotify) kvs_lines_answer_free };
+static const KvsWork work = { .run = run_request,
+                              .done = on_result,
+                              .free_input = (GDestroyNotify) kvs_lines_request_free,
+                              .free_result = (GDestroyNotify) kvs_lines_result_free };
 
 static KvsLineQuery *
 make_query (KvsLinesTab *self)
@@ -176,11 +180,11 @@ make_query (KvsLinesTab *self)
 }
 
 static void
-ask (KvsLinesTab *self)
+start_request (KvsLinesTab *self)
 {
   g_autoptr (GVariant) line_size =
       g_action_group_get_action_state (G_ACTION_GROUP (self->actions), "line-size");
-  KvsLinesQuestion question = {
+  KvsLinesRequest request = {
     .query = make_query (self),
     .line_size = g_variant_get_uint32 (line_size),
     .symfs = g_strdup (self->symfs),
@@ -192,14 +196,14 @@ ask (KvsLinesTab *self)
     .chosen = self->document->chosen ? kvs_contention_ref (self->document->chosen) : NULL,
   };
 
-  kvs_worker_start (self->worker, &work, g_memdup2 (&question, sizeof question));
+  kvs_worker_start (self->worker, &work, g_memdup2 (&request, sizeof request));
 }
 
 static void
 rank_again (KvsLinesTab *self)
 {
   self->has_ranking = FALSE;
-  ask (self);
+  start_request (self);
 }
 
 static void
@@ -213,7 +217,7 @@ on_row_chosen (KvsLinesTab *self)
   self->opens_line = row >= 0;
   self->line =
       row < 0 ? KVS_NO_LINE : kvs_ranking_get_line (kvs_table_view_get_table (self->lines), row);
-  ask (self);
+  start_request (self);
 }
 
 static void
@@ -304,7 +308,7 @@ kvs_lines_tab_class_init (KvsLinesTabClass *klass)
   gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, tables);
   gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, lines);
   gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, offsets);
-  gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, calm);
+  gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, empty_page);
   gtk_widget_class_bind_template_child (widget_class, KvsLinesTab, pane);
   gtk_widget_class_bind_template_callback (widget_class, fill_summary);
   gtk_widget_class_bind_template_callback (widget_class, on_row_chosen);
@@ -314,11 +318,17 @@ static void
 kvs_lines_tab_init (KvsLinesTab *self)
 {
   static const GActionEntry entries[] = {
-    { "metric", NULL, "s", "'total'", on_option_changed },
-    { "show-all", NULL, NULL, "false", on_option_changed },
-    { "line-size", NULL, "u", "uint32 64", on_option_changed },
-    { "choose-symfs", choose_symfs },
-    { "choose-kallsyms", choose_kallsyms },
+    { .name = "metric",
+      .parameter_type = "s",
+      .state = "'total'",
+      .change_state = on_option_changed },
+    { .name = "show-all", .state = "false", .change_state = on_option_changed },
+    { .name = "line-size",
+      .parameter_type = "u",
+      .state = "uint32 64",
+      .change_state = on_option_changed },
+    { .name = "choose-symfs", .activate = choose_symfs },
+    { .name = "choose-kallsyms", .activate = choose_kallsyms },
   };
 
   gtk_widget_init_template (GTK_WIDGET (self));

@@ -1,10 +1,10 @@
 ui_sources += files(
   'analysis.c',
-  'answer.c',
   'byte-picture.c',
   'document.c',
   'line-pane.c',
   'lines-tab.c',
+  'request.c',
   'summary-grid.c',
   'thread-lanes.c',
 )

@@ -34,7 +34,7 @@ count_bars (const KvsContention *contention, guint32 thread, KvsRange range, gui
   guint64 *counts = g_new0 (guint64, n_bars);
 
   if (contention)
-    kvs_contention_spread (contention, thread, range.from, range.to, n_bars, counts);
+    kvs_contention_count_bins (contention, thread, range.from, range.to, n_bars, counts);
   return counts;
 }
 
@@ -45,7 +45,8 @@ get_peak (KvsLinesDocument *document, KvsRange range, guint n_bars)
       document->peak.n_bars == n_bars)
     return document->peak.count;
 
-  document->peak = (typeof (document->peak)){ range.from, range.to, n_bars, 1 };
+  document->peak =
+      (typeof (document->peak)){ .from = range.from, .to = range.to, .n_bars = n_bars, .count = 1 };
   for (guint i = 0; i < document->busiest->len; i++)
     {
       g_autofree guint64 *counts = count_bars (
@@ -93,17 +94,18 @@ paint (gpointer data, guint lane, const KvsLaneCanvas *canvas)
   KvsLinesDocument *document = data;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&document->lock);
   const KvsPalette *palette = canvas->palette;
-  guint32 index = get_thread (document, lane);
-  const KvsMemoryThread *thread = &document->query->memory->threads[index];
+  guint32 number = get_thread (document, lane);
+  const KvsMemoryThread *thread = &document->query->memory->threads[number];
   guint n_bars = MAX (1, canvas->width / (BAR_PITCH * canvas->scale));
   guint64 peak = get_peak (document, canvas->range, n_bars);
-  g_autofree guint64 *all = count_bars (document->contention, index, canvas->range, n_bars);
-  g_autofree guint64 *chosen = count_bars (document->chosen, index, canvas->range, n_bars);
+  g_autofree guint64 *all = count_bars (document->contention, number, canvas->range, n_bars);
+  g_autofree guint64 *chosen = count_bars (document->chosen, number, canvas->range, n_bars);
   double margin = round (MARGIN * canvas->scale);
   double left = floor (get_x (canvas, thread->first_time)),
          right = ceil (get_x (canvas, thread->last_time + 1));
 
-  /* From the first sample to the last, so that a calm thread differs from an absent one. */
+  /* A band from the first sample to the last tells a thread without contention from an absent one.
+   */
   cairo_rectangle (canvas->cr, left, margin, right - left, canvas->height - 2 * margin);
   kvs_set_source_color (canvas->cr, palette->shades[KVS_SHADE_IDLE], 1);
   cairo_fill (canvas->cr);
@@ -119,7 +121,7 @@ get_tooltip (gpointer data, guint lane, KvsRange range)
   KvsLinesDocument *document = data;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&document->lock);
   guint32 thread = get_thread (document, lane);
-  /* The stretch is one pixel's, and a bar is wider. */
+  /* @range is one pixel wide, and a bar is wider. */
   gint64 reach = (range.to - range.from) * (BAR_PITCH / 2);
   guint64 count =
       kvs_contention_count (document->contention, thread, range.from - reach, range.to + reach);
@@ -139,8 +141,8 @@ count (gpointer data, KvsRange range, guint width, guint64 *counts)
   const KvsLinesDocument *document = data;
 
   for (guint lane = 0; lane < document->lanes->len; lane++)
-    kvs_contention_spread (document->overview, get_thread (document, lane), range.from, range.to,
-                           width, counts);
+    kvs_contention_count_bins (document->overview, get_thread (document, lane), range.from,
+                               range.to, width, counts);
 }
 
 void

@@ -29,7 +29,7 @@ typedef struct
   GArray *threads; /* KvsMemoryThread */
   guint32 *line_numbers;
   guint32 n_lines;
-} LocalNames;
+} LocalIds;
 
 typedef struct
 {
@@ -43,11 +43,11 @@ typedef struct
   KvsMemory *memory;
   KvsJob *job;
   GByteArray *memory_attrs; /* whether each attr samples memory */
-  LocalNames *locals;       /* by block */
+  LocalIds *locals;         /* by block */
   guint32 *line_order;      /* from the order of merging to the final one */
   _Atomic guint64 n_samples;
   Scratch scratch[KVS_MAX_WORKERS];
-} Pass;
+} BlockLoader;
 
 gboolean
 kvs_attr_samples_memory (const KvsPerfAttr *attr)
@@ -57,12 +57,12 @@ kvs_attr_samples_memory (const KvsPerfAttr *attr)
 }
 
 static inline const KvsSample *
-get_memory_sample (const Pass *pass, const KvsRecord *record)
+get_memory_sample (const BlockLoader *loader, const KvsRecord *record)
 {
   const KvsSample *sample = (gconstpointer) record->data;
 
-  return record->type == KVS_RECORD_SAMPLE && sample->attr < pass->memory_attrs->len &&
-                 pass->memory_attrs->data[sample->attr]
+  return record->type == KVS_RECORD_SAMPLE && sample->attr < loader->memory_attrs->len &&
+                 loader->memory_attrs->data[sample->attr]
              ? sample
              : NULL;
 }
@@ -76,19 +76,20 @@ allocate_columns (KvsSampleBlock *block, gsize n)
   block->ips = (guint64 *) (block->times + n);
   block->lines = (guint32 *) (block->ips + n);
   block->threads = block->lines + n;
-  block->facts = block->threads + n;
-  block->weights = block->facts + n;
+  block->flags = block->threads + n;
+  block->weights = block->flags + n;
   block->cpus = (gint16 *) (block->weights + n);
   block->offsets = (guint16 *) (block->cpus + n);
   return TRUE;
 }
 
-/* What makes two accesses meet in one line: the same place in a file, or else the same address, in
- * one process if the memory is its own. */
+/* Two accesses are to the same cache line if they have the same offset in a file, or else the same
+ * address. In private memory, they must also be from the same process. */
 static inline KvsNumberedKey
 identify_line (const KvsMap *map, const KvsRecord *record, const KvsSample *sample, guint line_size)
 {
-  KvsNumberedKey key = { sample->cpu_mode & PERF_RECORD_MISC_CPUMODE_MASK, sample->address };
+  KvsNumberedKey key = { .a = sample->cpu_mode & PERF_RECORD_MISC_CPUMODE_MASK,
+                         .b = sample->address };
 
   if (map && !map->is_kernel)
     {
@@ -133,23 +134,24 @@ merge_line (KvsCacheLine *line, const KvsCacheLine *other, gboolean is_new)
 }
 
 static void
-add_sample (const KvsMemory *memory, Scratch *scratch, KvsSampleBlock *block, LocalNames *local,
+add_sample (const KvsMemory *memory, Scratch *scratch, KvsSampleBlock *block, LocalIds *local,
             const KvsRecord *record, const KvsSample *sample)
 {
   guint32 i = block->n_samples++;
-  KvsSpace space = kvs_spaces_get (memory->spaces, sample->cpu_mode, record->pid, record->time);
-  const KvsMap *map = kvs_spaces_find (memory->spaces, space, sample->address);
+  KvsAddressSpace space =
+      kvs_address_spaces_get (memory->spaces, sample->cpu_mode, record->pid, record->time);
+  const KvsMap *map = kvs_address_spaces_find (memory->spaces, space, sample->address);
   KvsNumberedKey key = identify_line (map, record, sample, memory->line_size);
-  KvsFacts facts = kvs_facts_decode (sample->data_source, sample->address);
+  KvsMemFlags flags = kvs_mem_flags_decode (sample->data_source, sample->address);
   guint32 n_lines = scratch->lines.n_keys;
 
-  if (sample->address && !(facts & KVS_FACT_UNPARSED) &&
-      (!map || !kvs_spaces_find (memory->spaces, space, sample->ip)))
-    facts |= KVS_FACT_NO_MAP;
+  if (sample->address && !(flags & KVS_MEM_UNPARSED) &&
+      (!map || !kvs_address_spaces_find (memory->spaces, space, sample->ip)))
+    flags |= KVS_MEM_NO_MAP;
 
   block->times[i] = record->time;
   block->ips[i] = sample->ip;
-  block->facts[i] = facts;
+  block->flags[i] = flags;
   block->weights[i] = MIN (sample->weight, G_MAXUINT32);
   block->cpus[i] = record->cpu >= 0 && record->cpu < KVS_MAX_CPUS ? record->cpu : KVS_UNKNOWN;
   block->offsets[i] = sample->address & (memory->line_size - 1);
@@ -169,7 +171,7 @@ add_sample (const KvsMemory *memory, Scratch *scratch, KvsSampleBlock *block, Lo
                   .node = kvs_topology_get_memory_node (memory->topology, sample->physical_address),
                   .cpu_mode = sample->cpu_mode,
                   .lowest_offset = block->offsets[i],
-                  .is_shared = (facts & KVS_FACTS_CONTENDED) != 0,
+                  .is_shared = (flags & KVS_MEM_MASK_CONTENDED) != 0,
               },
               block->lines[i] == n_lines);
   merge_thread (thread, &(KvsMemoryThread){ .pid = record->pid,
@@ -182,26 +184,26 @@ add_sample (const KvsMemory *memory, Scratch *scratch, KvsSampleBlock *block, Lo
 static gboolean
 read_block (guint worker, gsize segment, gpointer user_data, GError **error)
 {
-  Pass *pass = user_data;
-  Scratch *scratch = &pass->scratch[worker];
-  KvsSampleBlock *block = &pass->memory->blocks[segment];
-  LocalNames *local = &pass->locals[segment];
+  BlockLoader *loader = user_data;
+  Scratch *scratch = &loader->scratch[worker];
+  KvsSampleBlock *block = &loader->memory->blocks[segment];
+  LocalIds *local = &loader->locals[segment];
   guint n_samples = 0;
 
   if (!scratch->batch)
     scratch->batch = kvs_batch_new ();
-  if (!kvs_reader_read_segment (kvs_trace_get_reader (pass->memory->trace), segment, scratch->batch,
-                                error))
+  if (!kvs_reader_read_segment (kvs_trace_get_reader (loader->memory->trace), segment,
+                                scratch->batch, error))
     return FALSE;
-  kvs_job_advance (pass->job, 1);
+  kvs_job_advance (loader->job, 1);
 
   const KvsRecord *records = scratch->batch->records;
 
   for (guint i = 0; i < scratch->batch->n_records; i++)
-    n_samples += get_memory_sample (pass, &records[i]) != NULL;
+    n_samples += get_memory_sample (loader, &records[i]) != NULL;
   if (!n_samples)
     return TRUE;
-  if (atomic_fetch_add (&pass->n_samples, n_samples) + n_samples > MAX_SAMPLES ||
+  if (atomic_fetch_add (&loader->n_samples, n_samples) + n_samples > MAX_SAMPLES ||
       !kvs_check_memory (NULL) || !allocate_columns (block, n_samples))
     return kvs_fail (error, KVS_ERROR_LIMIT,
                      _ ("There are too many memory samples to hold. Record for a shorter time, or "
@@ -213,10 +215,10 @@ read_block (guint worker, gsize segment, gpointer user_data, GError **error)
   kvs_numbering_reset (&scratch->threads);
   for (guint i = 0; i < scratch->batch->n_records; i++)
     {
-      const KvsSample *sample = get_memory_sample (pass, &records[i]);
+      const KvsSample *sample = get_memory_sample (loader, &records[i]);
 
       if (sample)
-        add_sample (pass->memory, scratch, block, local, &records[i], sample);
+        add_sample (loader->memory, scratch, block, local, &records[i], sample);
     }
   local->n_lines = scratch->lines.n_keys;
   local->lines = g_renew (LocalLine, local->lines, local->n_lines);
@@ -225,9 +227,9 @@ read_block (guint worker, gsize segment, gpointer user_data, GError **error)
 
 /* Shared lines come first, so that a query about them needs counters for no others. */
 static void
-order_lines (Pass *pass, const GArray *merged)
+order_lines (BlockLoader *loader, const GArray *merged)
 {
-  KvsMemory *memory = pass->memory;
+  KvsMemory *memory = loader->memory;
   guint32 next[2] = { 0 };
 
   for (guint i = 0; i < merged->len; i++)
@@ -235,27 +237,27 @@ order_lines (Pass *pass, const GArray *merged)
   next[FALSE] = memory->n_shared_lines;
   memory->n_lines = merged->len;
   memory->lines = g_new (KvsCacheLine, merged->len);
-  pass->line_order = g_new (guint32, merged->len);
+  loader->line_order = g_new (guint32, merged->len);
   for (guint i = 0; i < merged->len; i++)
     {
       const KvsCacheLine *line = &g_array_index (merged, KvsCacheLine, i);
 
-      pass->line_order[i] = next[line->is_shared]++;
-      memory->lines[pass->line_order[i]] = *line;
+      loader->line_order[i] = next[line->is_shared]++;
+      memory->lines[loader->line_order[i]] = *line;
     }
 }
 
 static gboolean
-merge_lines (Pass *pass, GError **error)
+merge_lines (BlockLoader *loader, GError **error)
 {
   g_auto (KvsNumbering) numbering = { 0 };
   g_autoptr (GArray) merged = g_array_new (FALSE, FALSE, sizeof (KvsCacheLine));
 
-  for (guint block = 0; block < pass->memory->n_blocks; block++)
+  for (guint block = 0; block < loader->memory->n_blocks; block++)
     {
-      LocalNames *local = &pass->locals[block];
+      LocalIds *local = &loader->locals[block];
 
-      if (!kvs_job_check (pass->job, error))
+      if (!kvs_job_check (loader->job, error))
         return FALSE;
       local->line_numbers = g_new (guint32, local->n_lines);
       for (guint32 i = 0; i < local->n_lines; i++)
@@ -270,10 +272,10 @@ merge_lines (Pass *pass, GError **error)
           local->line_numbers[i] = number;
         }
       g_clear_pointer (&local->lines, g_free);
-      kvs_job_advance (pass->job, 1);
+      kvs_job_advance (loader->job, 1);
     }
   kvs_numbering_clear (&numbering);
-  order_lines (pass, merged);
+  order_lines (loader, merged);
   return TRUE;
 }
 
@@ -288,15 +290,15 @@ compare_threads (gconstpointer a, gconstpointer b)
 }
 
 static gboolean
-merge_threads (Pass *pass, GError **error)
+merge_threads (BlockLoader *loader, GError **error)
 {
-  KvsMemory *memory = pass->memory;
+  KvsMemory *memory = loader->memory;
   g_auto (KvsNumbering) numbering = { 0 };
   g_autoptr (GArray) merged = g_array_new (FALSE, TRUE, sizeof (KvsMemoryThread));
 
   for (guint block = 0; block < memory->n_blocks; block++)
     {
-      const GArray *threads = pass->locals[block].threads;
+      const GArray *threads = loader->locals[block].threads;
 
       for (guint i = 0; threads && i < threads->len; i++)
         {
@@ -316,9 +318,9 @@ merge_threads (Pass *pass, GError **error)
 }
 
 static void
-renumber (const Pass *pass, KvsSampleBlock *block, const LocalNames *local)
+renumber (const BlockLoader *loader, KvsSampleBlock *block, const LocalIds *local)
 {
-  const KvsMemory *memory = pass->memory;
+  const KvsMemory *memory = loader->memory;
   g_autofree guint32 *threads = g_new (guint32, local->threads->len);
 
   for (guint i = 0; i < local->threads->len; i++)
@@ -331,23 +333,23 @@ renumber (const Pass *pass, KvsSampleBlock *block, const LocalNames *local)
     }
   for (guint32 i = 0; i < block->n_samples; i++)
     {
-      block->lines[i] = pass->line_order[local->line_numbers[block->lines[i]]];
+      block->lines[i] = loader->line_order[local->line_numbers[block->lines[i]]];
       block->threads[i] = threads[block->threads[i]];
     }
 }
 
 static gboolean
-finish_block (guint worker, gsize index, gpointer user_data, GError **error)
+finish_block (guint worker, gsize number, gpointer user_data, GError **error)
 {
-  Pass *pass = user_data;
-  KvsSampleBlock *block = &pass->memory->blocks[index];
-  KvsNumbering *numbering = &pass->scratch[worker].lines;
+  BlockLoader *loader = user_data;
+  KvsSampleBlock *block = &loader->memory->blocks[number];
+  KvsNumbering *numbering = &loader->scratch[worker].lines;
 
   if (!block->n_samples)
     return TRUE;
-  renumber (pass, block, &pass->locals[index]);
+  renumber (loader, block, &loader->locals[number]);
 
-  g_autoptr (GArray) tallies = g_array_new (FALSE, TRUE, sizeof (KvsLineTally));
+  g_autoptr (GArray) groups = g_array_new (FALSE, TRUE, sizeof (KvsSampleGroup));
 
   kvs_numbering_reset (numbering);
   block->first_time = block->last_time = block->times[0];
@@ -355,57 +357,61 @@ finish_block (guint worker, gsize index, gpointer user_data, GError **error)
     {
       block->first_time = MIN (block->first_time, block->times[i]);
       block->last_time = MAX (block->last_time, block->times[i]);
-      kvs_fact_counts_add (&block->totals, block->facts[i], 1);
-      if (block->lines[i] < pass->memory->n_shared_lines)
+      kvs_mem_counts_add (&block->totals, block->flags[i], 1);
+      if (block->lines[i] < loader->memory->n_shared_lines)
         {
-          KvsLineTally *tally =
-              kvs_numbering_find_element (numbering, tallies, block->lines[i], block->facts[i]);
+          KvsSampleGroup *group =
+              kvs_numbering_find_element (numbering, groups, block->lines[i], block->flags[i]);
 
-          *tally = (KvsLineTally){ block->lines[i], block->facts[i], tally->n_samples + 1 };
+          *group = (KvsSampleGroup){ .line = block->lines[i],
+                                     .flags = block->flags[i],
+                                     .n_samples = group->n_samples + 1 };
         }
     }
-  block->n_tallies = tallies->len;
-  block->tallies = g_memdup2 (tallies->data, tallies->len * sizeof (KvsLineTally));
+  block->n_groups = groups->len;
+  block->groups = g_memdup2 (groups->data, groups->len * sizeof (KvsSampleGroup));
   return TRUE;
 }
 
 static void
-pass_clear (Pass *pass)
+block_loader_clear (BlockLoader *loader)
 {
-  for (guint i = 0; i < pass->memory->n_blocks; i++)
+  for (guint i = 0; i < loader->memory->n_blocks; i++)
     {
-      g_free (pass->locals[i].lines);
-      g_free (pass->locals[i].line_numbers);
-      g_clear_pointer (&pass->locals[i].threads, g_array_unref);
+      g_free (loader->locals[i].lines);
+      g_free (loader->locals[i].line_numbers);
+      g_clear_pointer (&loader->locals[i].threads, g_array_unref);
     }
   for (guint i = 0; i < KVS_MAX_WORKERS; i++)
     {
-      g_clear_pointer (&pass->scratch[i].batch, kvs_batch_free);
-      kvs_numbering_clear (&pass->scratch[i].lines);
-      kvs_numbering_clear (&pass->scratch[i].threads);
+      g_clear_pointer (&loader->scratch[i].batch, kvs_batch_free);
+      kvs_numbering_clear (&loader->scratch[i].lines);
+      kvs_numbering_clear (&loader->scratch[i].threads);
     }
-  g_byte_array_unref (pass->memory_attrs);
-  g_free (pass->locals);
-  g_free (pass->line_order);
+  g_byte_array_unref (loader->memory_attrs);
+  g_free (loader->locals);
+  g_free (loader->line_order);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Pass, pass_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (BlockLoader, block_loader_clear)
 
 gboolean
 kvs_memory_read_blocks (KvsMemory *memory, KvsJob *job, GError **error)
 {
   const KvsReader *reader = kvs_trace_get_reader (memory->trace);
-  g_auto (Pass) pass = { .memory = memory, .job = job, .memory_attrs = g_byte_array_new () };
+  g_auto (BlockLoader) loader = { .memory = memory,
+                                  .job = job,
+                                  .memory_attrs = g_byte_array_new () };
 
   for (guint i = 0; kvs_perf_get_attr (reader, i); i++)
-    g_byte_array_append (pass.memory_attrs,
+    g_byte_array_append (loader.memory_attrs,
                          &(guint8){ kvs_attr_samples_memory (kvs_perf_get_attr (reader, i)) }, 1);
   kvs_reader_get_segments (reader, &memory->n_blocks);
   memory->blocks = g_new0 (KvsSampleBlock, memory->n_blocks);
-  pass.locals = g_new0 (LocalNames, memory->n_blocks);
+  loader.locals = g_new0 (LocalIds, memory->n_blocks);
 
   kvs_job_begin (job, _ ("Reading memory samples"), 2 * (guint64) memory->n_blocks);
-  return kvs_parallel_for (memory->n_blocks, read_block, &pass, job, error) &&
-         merge_lines (&pass, error) && merge_threads (&pass, error) &&
-         kvs_parallel_for (memory->n_blocks, finish_block, &pass, job, error);
+  return kvs_parallel_for (memory->n_blocks, read_block, &loader, job, error) &&
+         merge_lines (&loader, error) && merge_threads (&loader, error) &&
+         kvs_parallel_for (memory->n_blocks, finish_block, &loader, job, error);
 }

@@ -5,17 +5,17 @@ struct _KvsContention
   guint line_size;
   KvsMetric metric;
   guint32 line;
-  GArray *times; /* thread after thread */
-  guint *starts; /* where each thread's begin, and where the last one's end */
+  GArray *times; /* Sorted by thread, and then by time. */
+  guint *starts; /* Thread N's times are those from starts[N] to starts[N + 1]. */
 };
 
 KvsContention *
 kvs_contention_new (const KvsMemory *memory, KvsMetric metric, guint32 line)
 {
   KvsContention *contention = g_atomic_rc_box_new (KvsContention);
-  KvsFacts wanted = kvs_metric_get_facts (metric);
+  KvsMemFlags wanted = kvs_metric_get_mask (metric);
 
-  *contention = (KvsContention){ memory->line_size, metric, line };
+  *contention = (KvsContention){ .line_size = memory->line_size, .metric = metric, .line = line };
   contention->times = g_array_new (FALSE, FALSE, sizeof (gint64));
   contention->starts = g_new0 (guint, memory->n_threads + 1);
   for (guint32 thread = 0; thread < memory->n_threads; thread++)
@@ -28,8 +28,8 @@ kvs_contention_new (const KvsMemory *memory, KvsMetric metric, guint32 line)
 
           if (line != KVS_NO_LINE && load->line != line)
             continue;
-          /* Once for each time that the tables count it. */
-          for (KvsFacts facts = load->facts & wanted; facts; facts &= facts - 1)
+          /* A load with two of the flags counts twice, as it does in the tables. */
+          for (KvsMemFlags flags = load->flags & wanted; flags; flags &= flags - 1)
             g_array_append_val (contention->times, load->time);
         }
       contention->starts[thread + 1] = contention->times->len;
@@ -92,21 +92,21 @@ kvs_contention_count (const KvsContention *contention, guint32 thread, gint64 fr
 }
 
 void
-kvs_contention_spread (const KvsContention *contention, guint32 thread, gint64 from, gint64 to,
-                       guint n_parts, guint64 *counts)
+kvs_contention_count_bins (const KvsContention *contention, guint32 thread, gint64 from, gint64 to,
+                           guint n_bins, guint64 *counts)
 {
   guint at =
       find_time (contention, contention->starts[thread], contention->starts[thread + 1], from);
   guint end = find_time (contention, at, contention->starts[thread + 1], to);
   gint64 length = to - from;
 
-  for (gint64 part = 1; part <= n_parts && at < end; part++)
+  for (gint64 bin = 1; bin <= n_bins && at < end; bin++)
     {
-      /* length * part / n_parts, rounded up, without overflow. */
-      gint64 edge = length / n_parts * part + (length % n_parts * part + n_parts - 1) / n_parts;
+      /* This is length * bin / n_bins, rounded up, without overflow. */
+      gint64 edge = length / n_bins * bin + (length % n_bins * bin + n_bins - 1) / n_bins;
       guint next = find_time (contention, at, end, from + edge);
 
-      counts[part - 1] += next - at;
+      counts[bin - 1] += next - at;
       at = next;
     }
 }

@@ -3,7 +3,7 @@
 #include "analyses/c2c/symbols.h"
 #include "query/query.h"
 
-/* Which memory samples a question is about, and how its answer is ranked. Fill one in, then leave
+/* Selects memory samples, and says how to rank their cache lines. Fill one in, then leave
  * it alone: workers may be reading it. */
 typedef struct
 {
@@ -15,7 +15,7 @@ typedef struct
   KvsQuery *filter;
 
   KvsMetric metric;
-  gboolean show_all; /* also what perf hides for having too little of the metric */
+  gboolean show_all; /* Also show the rows that perf hides for having little contention. */
 } KvsLineQuery;
 
 /* All samples, by the default metric. */
@@ -30,7 +30,7 @@ typedef struct
   /* Gets the indexes of a block's samples that the query takes. */
   void (*add_samples) (gpointer data, const KvsSampleBlock *block, const guint32 *indexes,
                        guint32 n_indexes);
-  /* Optional. Gets a block of which the query takes all, in place of the above. */
+  /* If set, this is called in place of add_samples () for a block that is selected whole. */
   void (*add_block) (gpointer data, const KvsSampleBlock *block);
   guint32 line; /* the only one to visit, or KVS_NO_LINE */
 } KvsSampleVisitor;

@@ -100,15 +100,17 @@ describe_threads (KvsMemory *memory)
 static void
 gather_block (KvsMemory *memory, const KvsSampleBlock *block)
 {
-  kvs_fact_counts_merge (&memory->totals, &block->totals);
+  kvs_mem_counts_merge (&memory->totals, &block->totals);
   for (guint32 i = 0; i < block->n_samples; i++)
     {
       memory->has_cpus |= block->cpus[i] != KVS_UNKNOWN;
       memory->has_weights |= block->weights[i] != 0;
-      if (block->facts[i] & KVS_FACTS_CONTENDED)
-        g_array_append_vals (
-            memory->threads[block->threads[i]].contended,
-            &(KvsContendedLoad){ block->times[i], block->lines[i], block->facts[i] }, 1);
+      if (block->flags[i] & KVS_MEM_MASK_CONTENDED)
+        g_array_append_vals (memory->threads[block->threads[i]].contended,
+                             &(KvsContendedLoad){ .time = block->times[i],
+                                                  .line = block->lines[i],
+                                                  .flags = block->flags[i] },
+                             1);
     }
 }
 
@@ -129,7 +131,7 @@ kvs_memory_load (KvsTrace *trace, guint line_size, KvsJob *job, GError **error)
       kvs_perf_get_task_changes (kvs_trace_get_reader (trace), &n_changes);
 
   memory->trace = kvs_trace_ref (trace);
-  memory->spaces = kvs_spaces_new (changes, n_changes);
+  memory->spaces = kvs_address_spaces_new (changes, n_changes);
   memory->topology = kvs_topology_new (kvs_trace_get_reader (trace));
   memory->line_size = line_size ? line_size : kvs_topology_get_line_size (memory->topology);
   if (!kvs_memory_read_blocks (memory, job, error))
@@ -139,7 +141,7 @@ kvs_memory_load (KvsTrace *trace, guint line_size, KvsJob *job, GError **error)
   for (guint i = 0; i < memory->n_blocks; i++)
     gather_block (memory, &memory->blocks[i]);
   /* "perf record -d" gives any event an address and a data source that say nothing. */
-  if (!kvs_fact_counts_sum (&memory->totals, KVS_FACT_LOAD | KVS_FACT_STORE))
+  if (!kvs_mem_counts_sum (&memory->totals, KVS_MEM_LOAD | KVS_MEM_STORE))
     {
       explain_absence (trace, error);
       return NULL;
@@ -163,7 +165,7 @@ memory_clear (gpointer data)
   for (guint i = 0; i < memory->n_blocks; i++)
     {
       g_free (memory->blocks[i].times); /* with the other columns behind it */
-      g_free (memory->blocks[i].tallies);
+      g_free (memory->blocks[i].groups);
     }
   for (guint32 i = 0; i < memory->n_threads; i++)
     g_clear_pointer (&memory->threads[i].contended, g_array_unref);
@@ -171,7 +173,7 @@ memory_clear (gpointer data)
   g_free (memory->lines);
   g_free (memory->threads);
   kvs_topology_free (memory->topology);
-  kvs_spaces_free (memory->spaces);
+  kvs_address_spaces_free (memory->spaces);
   kvs_trace_unref (memory->trace);
 }
 

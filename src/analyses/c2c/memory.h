@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analyses/c2c/facts.h"
-#include "analyses/c2c/spaces.h"
+#include "analyses/c2c/address-spaces.h"
+#include "analyses/c2c/mem-flags.h"
 #include "analyses/c2c/topology.h"
 #include "model/trace.h"
 
@@ -18,7 +18,7 @@ typedef struct
   gint16 node; /* where the memory is; may be KVS_UNKNOWN */
   guint8 cpu_mode;
 
-  /* Over all its samples. */
+  /* These three cover all of the line's samples. */
   guint16 lowest_offset : 14;
   guint16 is_shared : 1; /* it has a HITM or a peer hit */
   guint16 has_many_processes : 1;
@@ -36,7 +36,7 @@ typedef struct
 {
   gint64 time;
   guint32 line;
-  KvsFacts facts;
+  KvsMemFlags flags;
 } KvsContendedLoad;
 
 typedef struct
@@ -50,13 +50,13 @@ typedef struct
   GArray *contended; /* KvsContendedLoad, in time order */
 } KvsMemoryThread;
 
-/* So many samples of a block were alike. */
+/* The samples of a block that have the same line and flags. */
 typedef struct
 {
   guint32 line;
-  KvsFacts facts;
+  KvsMemFlags flags;
   guint32 n_samples;
-} KvsLineTally;
+} KvsSampleGroup;
 
 /* The samples of one segment of the file, in the file's order. */
 typedef struct
@@ -66,23 +66,23 @@ typedef struct
   guint64 *ips;
   guint32 *lines;
   guint32 *threads;
-  KvsFacts *facts;
+  KvsMemFlags *flags;
   guint32 *weights;
   gint16 *cpus;
   guint16 *offsets; /* in the line */
 
-  /* What a range that covers the whole block reads instead. */
+  /* A query whose range covers the whole block reads these totals, and not the samples. */
   gint64 first_time;
   gint64 last_time;
-  KvsFactCounts totals;
-  KvsLineTally *tallies; /* of the shared lines */
-  guint32 n_tallies;
+  KvsMemCounts totals;
+  KvsSampleGroup *groups; /* of the shared lines */
+  guint32 n_groups;
 } KvsSampleBlock;
 
 typedef struct
 {
   KvsTrace *trace;
-  KvsSpaces *spaces;
+  KvsAddressSpaces *spaces;
   KvsTopology *topology;
   guint line_size;
 
@@ -94,7 +94,7 @@ typedef struct
   KvsMemoryThread *threads; /* by process and thread id */
   guint32 n_threads;
 
-  KvsFactCounts totals;
+  KvsMemCounts totals;
   gboolean has_cpus;
   gboolean has_weights;
   gint64 start;

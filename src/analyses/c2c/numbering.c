@@ -38,7 +38,7 @@ kvs_numbering_add (KvsNumbering *numbering, guint64 a, guint64 b)
 
   if (!*slot)
     {
-      numbering->keys[numbering->n_keys] = (KvsNumberedKey){ a, b };
+      numbering->keys[numbering->n_keys] = (KvsNumberedKey){ .a = a, .b = b };
       *slot = ++numbering->n_keys;
     }
   return *slot - 1;

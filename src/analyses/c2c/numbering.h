@@ -2,8 +2,8 @@
 
 #include <glib.h>
 
-/* Numbers distinct pairs of integers 0, 1, 2… in the order in which they first come. All zeros is
- * an empty one. Unlike a GHashTable, it needs no allocation per key. */
+/* Numbers distinct pairs of integers 0, 1, 2… in the order in which they first come. A zeroed
+ * struct is empty. Unlike a GHashTable, it needs no allocation per key. */
 
 typedef struct
 {
@@ -19,7 +19,7 @@ typedef struct
   gsize n_slots;
 } KvsNumbering;
 
-/* A new key gets the former @n_keys. */
+/* Returns the key's number. A new key gets the next free one. */
 guint32 kvs_numbering_add (KvsNumbering *numbering, guint64 a, guint64 b);
 /* Forgets the keys and keeps the memory. */
 void kvs_numbering_reset (KvsNumbering *numbering);

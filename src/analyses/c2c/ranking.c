@@ -5,53 +5,56 @@
 #include <glib/gi18n.h>
 #include <linux/perf_event.h>
 
-/* perf hides a line with less than one part in so many of the metric. */
+/* perf hides a line that has less than 1 / SHOWN_PARTS of the metric's total. */
 #define SHOWN_PARTS 1000
 
-static const KvsFactColumn columns[] = {
-  { { "address", N_ ("Line"), KVS_COLUMN_ADDRESS } },
-  { { "share_pct", N_ ("Share"), KVS_COLUMN_PERCENT } },
-  { { "hitm", N_ ("HITM"), KVS_COLUMN_COUNT }, KVS_FACTS_HITM, KVS_FACTS_HITM },
-  { { "local_hitm", N_ ("Local"), KVS_COLUMN_COUNT }, KVS_FACTS_LOCAL_HITM, KVS_FACTS_HITM },
-  { { "remote_hitm", N_ ("Remote"), KVS_COLUMN_COUNT }, KVS_FACT_REMOTE_HITM, KVS_FACTS_HITM },
-  { { "peer", N_ ("Peer"), KVS_COLUMN_COUNT }, KVS_FACTS_PEER, KVS_FACTS_PEER },
-  { { "loads", N_ ("Loads"), KVS_COLUMN_COUNT }, KVS_FACTS_LOADS_BY_LEVEL },
-  { { "stores", N_ ("Stores"), KVS_COLUMN_COUNT }, KVS_FACT_STORE },
-  { { "locked", N_ ("Locked"), KVS_COLUMN_COUNT }, KVS_FACT_LOCKED },
-  { { "symbol", N_ ("Data"), KVS_COLUMN_TEXT } },
-  { { "object", N_ ("Object"), KVS_COLUMN_TEXT } },
-  { { "pid", N_ ("Process"), KVS_COLUMN_ID } },
-  { { "fill_buffer", N_ ("Fill Buffer"), KVS_COLUMN_COUNT },
-    KVS_FACT_FILL_BUFFER,
-    KVS_FACT_FILL_BUFFER },
-  { { "l1", N_ ("L1"), KVS_COLUMN_COUNT }, KVS_FACT_L1 },
-  { { "l2", N_ ("L2"), KVS_COLUMN_COUNT }, KVS_FACT_L2 },
-  { { "llc", N_ ("LLC"), KVS_COLUMN_COUNT }, KVS_FACT_LLC },
-  { { "remote_hit", N_ ("Remote Hit"), KVS_COLUMN_COUNT },
-    KVS_FACT_REMOTE_HIT,
-    KVS_FACT_REMOTE_HIT },
-  { { "local_dram", N_ ("Local DRAM"), KVS_COLUMN_COUNT },
-    KVS_FACTS_LOCAL_DRAM,
-    KVS_FACTS_LOCAL_DRAM },
-  { { "remote_dram", N_ ("Remote DRAM"), KVS_COLUMN_COUNT },
-    KVS_FACTS_REMOTE_DRAM,
-    KVS_FACTS_REMOTE_DRAM },
-  { { "local_peer", N_ ("Local Peer"), KVS_COLUMN_COUNT }, KVS_FACTS_LOCAL_PEER, KVS_FACTS_PEER },
-  { { "remote_peer", N_ ("Remote Peer"), KVS_COLUMN_COUNT }, KVS_FACT_REMOTE_PEER, KVS_FACTS_PEER },
-  { { "store_l1_hit", N_ ("Store L1 Hit"), KVS_COLUMN_COUNT, KVS_COLUMN_EXPORT_ONLY },
-    KVS_FACT_STORE_L1_HIT },
-  { { "store_l1_miss", N_ ("Store L1 Miss"), KVS_COLUMN_COUNT },
-    KVS_FACT_STORE_L1_MISS,
-    KVS_FACT_STORE_L1_MISS },
-  { { "store_no_level", N_ ("Store, No Level"), KVS_COLUMN_COUNT, KVS_COLUMN_EXPORT_ONLY },
-    KVS_FACT_STORE_NO_LEVEL },
-  { { "records", N_ ("Records"), KVS_COLUMN_COUNT, KVS_COLUMN_EXPORT_ONLY }, KVS_FACTS_RECORDS },
-  { { "node", N_ ("Memory Node"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY } },
-  { { "mode", N_ ("Mode"), KVS_COLUMN_TEXT, KVS_COLUMN_EXPORT_ONLY } },
-  { { NULL } },
+static const KvsMemColumn columns[] = {
+  KVS_MEM_COLUMN ("address", N_ ("Line"), KVS_COLUMN_ADDRESS),
+  KVS_MEM_COLUMN ("share_pct", N_ ("Share"), KVS_COLUMN_PERCENT),
+  KVS_MEM_COLUMN ("hitm", N_ ("HITM"), KVS_COLUMN_COUNT, .counted = KVS_MEM_MASK_HITM,
+                  .shown_with = KVS_MEM_MASK_HITM),
+  KVS_MEM_COLUMN ("local_hitm", N_ ("Local"), KVS_COLUMN_COUNT, .counted = KVS_MEM_MASK_LOCAL_HITM,
+                  .shown_with = KVS_MEM_MASK_HITM),
+  KVS_MEM_COLUMN ("remote_hitm", N_ ("Remote"), KVS_COLUMN_COUNT, .counted = KVS_MEM_REMOTE_HITM,
+                  .shown_with = KVS_MEM_MASK_HITM),
+  KVS_MEM_COLUMN ("peer", N_ ("Peer"), KVS_COLUMN_COUNT, .counted = KVS_MEM_MASK_PEER,
+                  .shown_with = KVS_MEM_MASK_PEER),
+  KVS_MEM_COLUMN ("loads", N_ ("Loads"), KVS_COLUMN_COUNT, .counted = KVS_MEM_MASK_LOADS_BY_LEVEL),
+  KVS_MEM_COLUMN ("stores", N_ ("Stores"), KVS_COLUMN_COUNT, .counted = KVS_MEM_STORE),
+  KVS_MEM_COLUMN ("locked", N_ ("Locked"), KVS_COLUMN_COUNT, .counted = KVS_MEM_LOCKED),
+  KVS_MEM_COLUMN ("symbol", N_ ("Data"), KVS_COLUMN_TEXT),
+  KVS_MEM_COLUMN ("object", N_ ("Object"), KVS_COLUMN_TEXT),
+  KVS_MEM_COLUMN ("pid", N_ ("Process"), KVS_COLUMN_ID),
+  KVS_MEM_COLUMN ("fill_buffer", N_ ("Fill Buffer"), KVS_COLUMN_COUNT,
+                  .counted = KVS_MEM_FILL_BUFFER, .shown_with = KVS_MEM_FILL_BUFFER),
+  KVS_MEM_COLUMN ("l1", N_ ("L1"), KVS_COLUMN_COUNT, .counted = KVS_MEM_L1),
+  KVS_MEM_COLUMN ("l2", N_ ("L2"), KVS_COLUMN_COUNT, .counted = KVS_MEM_L2),
+  KVS_MEM_COLUMN ("llc", N_ ("LLC"), KVS_COLUMN_COUNT, .counted = KVS_MEM_LLC),
+  KVS_MEM_COLUMN ("remote_hit", N_ ("Remote Hit"), KVS_COLUMN_COUNT, .counted = KVS_MEM_REMOTE_HIT,
+                  .shown_with = KVS_MEM_REMOTE_HIT),
+  KVS_MEM_COLUMN ("local_dram", N_ ("Local DRAM"), KVS_COLUMN_COUNT,
+                  .counted = KVS_MEM_MASK_LOCAL_DRAM, .shown_with = KVS_MEM_MASK_LOCAL_DRAM),
+  KVS_MEM_COLUMN ("remote_dram", N_ ("Remote DRAM"), KVS_COLUMN_COUNT,
+                  .counted = KVS_MEM_MASK_REMOTE_DRAM, .shown_with = KVS_MEM_MASK_REMOTE_DRAM),
+  KVS_MEM_COLUMN ("local_peer", N_ ("Local Peer"), KVS_COLUMN_COUNT,
+                  .counted = KVS_MEM_MASK_LOCAL_PEER, .shown_with = KVS_MEM_MASK_PEER),
+  KVS_MEM_COLUMN ("remote_peer", N_ ("Remote Peer"), KVS_COLUMN_COUNT,
+                  .counted = KVS_MEM_REMOTE_PEER, .shown_with = KVS_MEM_MASK_PEER),
+  KVS_MEM_COLUMN ("store_l1_hit", N_ ("Store L1 Hit"), KVS_COLUMN_COUNT,
+                  .column.flags = KVS_COLUMN_EXPORT_ONLY, .counted = KVS_MEM_STORE_L1_HIT),
+  KVS_MEM_COLUMN ("store_l1_miss", N_ ("Store L1 Miss"), KVS_COLUMN_COUNT,
+                  .counted = KVS_MEM_STORE_L1_MISS, .shown_with = KVS_MEM_STORE_L1_MISS),
+  KVS_MEM_COLUMN ("store_no_level", N_ ("Store, No Level"), KVS_COLUMN_COUNT,
+                  .column.flags = KVS_COLUMN_EXPORT_ONLY, .counted = KVS_MEM_STORE_NO_LEVEL),
+  KVS_MEM_COLUMN ("records", N_ ("Records"), KVS_COLUMN_COUNT,
+                  .column.flags = KVS_COLUMN_EXPORT_ONLY, .counted = KVS_MEM_MASK_RECORDS),
+  KVS_MEM_COLUMN ("node", N_ ("Memory Node"), KVS_COLUMN_ID,
+                  .column.flags = KVS_COLUMN_EXPORT_ONLY),
+  KVS_MEM_COLUMN ("mode", N_ ("Mode"), KVS_COLUMN_TEXT, .column.flags = KVS_COLUMN_EXPORT_ONLY),
+  { .column.name = NULL },
 };
 
-/* Also the data of a row. */
+/* This is also the data of each row of the table. */
 typedef struct
 {
   guint32 line;
@@ -60,36 +63,36 @@ typedef struct
 
 typedef struct
 {
-  KvsFactCounts *totals;
-  KvsFactCounts *lines;
+  KvsMemCounts *totals;
+  KvsMemCounts *lines;
   guint32 n_lines; /* that are counted */
-} Counting;
+} Counters;
 
 static void
 count_samples (gpointer data, const KvsSampleBlock *block, const guint32 *indexes,
                guint32 n_indexes)
 {
-  const Counting *counting = data;
+  const Counters *counters = data;
 
   for (guint32 i = 0; i < n_indexes; i++)
     {
       guint32 line = block->lines[indexes[i]];
 
-      kvs_fact_counts_add (counting->totals, block->facts[indexes[i]], 1);
-      if (line < counting->n_lines)
-        kvs_fact_counts_add (&counting->lines[line], block->facts[indexes[i]], 1);
+      kvs_mem_counts_add (counters->totals, block->flags[indexes[i]], 1);
+      if (line < counters->n_lines)
+        kvs_mem_counts_add (&counters->lines[line], block->flags[indexes[i]], 1);
     }
 }
 
 static void
 count_block (gpointer data, const KvsSampleBlock *block)
 {
-  const Counting *counting = data;
+  const Counters *counters = data;
 
-  kvs_fact_counts_merge (counting->totals, &block->totals);
-  for (const KvsLineTally *tally = block->tallies;
-       tally && tally < block->tallies + block->n_tallies; tally++)
-    kvs_fact_counts_add (&counting->lines[tally->line], tally->facts, tally->n_samples);
+  kvs_mem_counts_merge (counters->totals, &block->totals);
+  for (const KvsSampleGroup *group = block->groups;
+       group && group < block->groups + block->n_groups; group++)
+    kvs_mem_counts_add (&counters->lines[group->line], group->flags, group->n_samples);
 }
 
 static int
@@ -107,24 +110,24 @@ compare_ranks (gconstpointer a, gconstpointer b, gpointer data)
 }
 
 static GArray *
-rank_lines (KvsRanking *ranking, const KvsLineQuery *query, const Counting *counting)
+rank_lines (KvsRanking *ranking, const KvsLineQuery *query, const Counters *counters)
 {
   GArray *shown = g_array_new (FALSE, FALSE, sizeof (RankedLine));
-  KvsFacts metric = kvs_metric_get_facts (query->metric);
-  guint64 total = kvs_fact_counts_sum (&ranking->totals, metric);
+  KvsMemFlags metric = kvs_metric_get_mask (query->metric);
+  guint64 total = kvs_mem_counts_sum (&ranking->totals, metric);
 
-  for (guint32 line = 0; line < counting->n_lines; line++)
+  for (guint32 line = 0; line < counters->n_lines; line++)
     {
-      const KvsFactCounts *counts = &counting->lines[line];
-      RankedLine ranked = { line, kvs_fact_counts_sum (counts, metric) };
+      const KvsMemCounts *counts = &counters->lines[line];
+      RankedLine ranked = { .line = line, .count = kvs_mem_counts_sum (counts, metric) };
 
-      if (kvs_fact_counts_sum (counts, KVS_FACTS_CONTENDED))
+      if (kvs_mem_counts_sum (counts, KVS_MEM_MASK_CONTENDED))
         {
           ranking->n_shared_lines++;
-          kvs_fact_counts_merge (&ranking->shared_totals, counts);
+          kvs_mem_counts_merge (&ranking->shared_totals, counts);
         }
       ranking->n_contended_lines += ranked.count > 0;
-      if (query->show_all ? kvs_fact_counts_sum (counts, KVS_FACTS_SAMPLE) > 0
+      if (query->show_all ? kvs_mem_counts_sum (counts, KVS_MEM_MASK_SAMPLE) > 0
                           : ranked.count && ranked.count * SHOWN_PARTS >= total)
         g_array_append_val (shown, ranked);
     }
@@ -146,23 +149,23 @@ name_mode (guint cpu_mode)
 
 static void
 add_row (const KvsRanking *ranking, const KvsLineQuery *query, const RankedLine *ranked,
-         const KvsFactCounts *counts)
+         const KvsMemCounts *counts)
 {
   KvsTable *table = ranking->lines;
   const KvsCacheLine *line = &query->memory->lines[ranked->line];
-  g_auto (KvsPlace) place =
+  g_auto (KvsLocation) location =
       kvs_symbols_find_line (query->symbols, query->memory, ranked->line, line->lowest_offset);
 
   *(RankedLine *) kvs_table_add_row (table) = *ranked;
   kvs_table_put_integer (table, (gint64) line->address);
-  kvs_table_put_share (
+  kvs_mem_table_put_percent (
       table, ranked->count,
-      kvs_fact_counts_sum (&ranking->totals, kvs_metric_get_facts (query->metric)));
-  kvs_fact_table_put_counts (table, columns, "hitm", counts);
-  kvs_table_put_text (table, place.symbol);
-  kvs_table_put_text (table, place.object);
+      kvs_mem_counts_sum (&ranking->totals, kvs_metric_get_mask (query->metric)));
+  kvs_mem_table_put_counts (table, columns, "hitm", counts);
+  kvs_table_put_text (table, location.symbol);
+  kvs_table_put_text (table, location.object);
   kvs_table_put_id (table, kvs_cache_line_get_pid (line));
-  kvs_fact_table_put_counts (table, columns, "fill_buffer", counts);
+  kvs_mem_table_put_counts (table, columns, "fill_buffer", counts);
   kvs_table_put_id (table, line->node);
   kvs_table_put_text (table, name_mode (line->cpu_mode));
 }
@@ -172,17 +175,19 @@ kvs_ranking_new (const KvsLineQuery *query, KvsJob *job, GError **error)
 {
   g_autoptr (KvsRanking) ranking = g_new0 (KvsRanking, 1);
   guint32 n_lines = query->show_all ? query->memory->n_lines : query->memory->n_shared_lines;
-  g_autofree KvsFactCounts *counts = g_new0 (KvsFactCounts, n_lines + 1);
-  Counting counting = { &ranking->totals, counts, n_lines };
-  KvsSampleVisitor visitor = { count_samples, query->show_all ? NULL : count_block, KVS_NO_LINE };
+  g_autofree KvsMemCounts *counts = g_new0 (KvsMemCounts, n_lines + 1);
+  Counters counters = { .totals = &ranking->totals, .lines = counts, .n_lines = n_lines };
+  KvsSampleVisitor visitor = { .add_samples = count_samples,
+                               .add_block = query->show_all ? NULL : count_block,
+                               .line = KVS_NO_LINE };
 
   ranking->metric = query->metric;
   ranking->line_size = query->memory->line_size;
-  ranking->lines = kvs_fact_table_new (columns, &query->memory->totals, sizeof (RankedLine));
-  if (!kvs_line_query_visit (query, &visitor, &counting, job, error))
+  ranking->lines = kvs_mem_table_new (columns, &query->memory->totals, sizeof (RankedLine));
+  if (!kvs_line_query_visit (query, &visitor, &counters, job, error))
     return NULL;
 
-  g_autoptr (GArray) shown = rank_lines (ranking, query, &counting);
+  g_autoptr (GArray) shown = rank_lines (ranking, query, &counters);
 
   for (guint i = 0; i < shown->len; i++)
     {

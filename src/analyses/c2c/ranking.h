@@ -8,8 +8,8 @@ typedef struct
 {
   KvsMetric metric;
   guint line_size;
-  KvsFactCounts totals;
-  KvsFactCounts shared_totals; /* over the lines with a HITM or a peer hit */
+  KvsMemCounts totals;
+  KvsMemCounts shared_totals; /* over the lines with a HITM or a peer hit */
   guint32 n_shared_lines;
   guint32 n_contended_lines; /* that have some of the metric, shown or not */
   KvsTable *lines;           /* most contended first */
@@ -18,7 +18,8 @@ typedef struct
 KvsRanking *kvs_ranking_new (const KvsLineQuery *query, KvsJob *job, GError **error);
 void kvs_ranking_free (KvsRanking *ranking);
 
-/* For its table, in any order. The row is -1 if there is none, or if @lines is NULL. */
+/* These map between cache lines and the rows of a ranking's table, however it is sorted. The row
+ * is -1 if the line is not listed, or if @lines is NULL. */
 guint32 kvs_ranking_get_line (const KvsTable *lines, guint row);
 int kvs_ranking_find_row (const KvsTable *lines, guint32 line);
 

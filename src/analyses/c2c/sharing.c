@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 #include <stdlib.h>
 
-/* A cause with less than one part in so many of a line's contention stays out of the verdict. */
+/* The verdict ignores a cause with less than 1 / VERDICT_PARTS of the line's contention. */
 #define VERDICT_PARTS 10
 #define MAX_ACCESS_SIZE 8
 #define MAX_LISTED_OFFSETS 6
@@ -11,7 +11,7 @@
 static int
 compare_uses (gconstpointer a, gconstpointer b)
 {
-  const KvsByteUse *left = a, *right = b;
+  const KvsThreadUse *left = a, *right = b;
 
   if (left->thread != right->thread)
     return left->thread < right->thread ? -1 : 1;
@@ -19,42 +19,43 @@ compare_uses (gconstpointer a, gconstpointer b)
 }
 
 static void
-find_spots (KvsUsage *usage, guint line_size)
+find_offset_uses (KvsUsage *usage, guint line_size)
 {
-  g_autofree KvsSpot *by_offset = g_new0 (KvsSpot, line_size);
+  g_autofree KvsOffsetUse *by_offset = g_new0 (KvsOffsetUse, line_size);
 
   for (guint i = 0; i < usage->uses->len; i++)
     {
-      const KvsByteUse *use = &g_array_index (usage->uses, KvsByteUse, i);
-      KvsSpot *spot = &by_offset[use->offset];
+      const KvsThreadUse *use = &g_array_index (usage->uses, KvsThreadUse, i);
+      KvsOffsetUse *offset_use = &by_offset[use->offset];
 
-      spot->n_threads++;
-      spot->n_writers += use->writes > 0;
-      spot->contended += use->contended;
+      offset_use->n_threads++;
+      offset_use->n_writers += use->writes > 0;
+      offset_use->contended += use->contended;
       if (i == 0 || use[-1].thread != use->thread)
         g_array_append_val (usage->threads, use->thread);
     }
   for (guint offset = 0; offset < line_size; offset++)
     {
-      KvsSpot *spot = &by_offset[offset];
+      KvsOffsetUse *offset_use = &by_offset[offset];
       guint alignment = 1U << __builtin_ctz (offset | MAX_ACCESS_SIZE);
 
-      if (!spot->n_threads)
+      if (!offset_use->n_threads)
         continue;
-      spot->offset = offset;
-      for (spot->size = 1; spot->size < alignment && !spot[spot->size].n_threads;)
-        spot->size++;
-      g_array_append_val (usage->spots, *spot);
+      offset_use->offset = offset;
+      for (offset_use->size = 1;
+           offset_use->size < alignment && !offset_use[offset_use->size].n_threads;)
+        offset_use->size++;
+      g_array_append_val (usage->offset_uses, *offset_use);
     }
 }
 
 static KvsSharing
-find_cause (const KvsUsage *usage, const KvsSpot *spot, gboolean line_is_written)
+find_cause (const KvsUsage *usage, const KvsOffsetUse *offset_use, gboolean line_is_written)
 {
-  if (spot->n_threads > 1 && spot->n_writers)
+  if (offset_use->n_threads > 1 && offset_use->n_writers)
     return KVS_SHARING_TRUE;
   /* These bytes are one thread's own, or nobody writes them: the cause lies beside them. */
-  if (spot->n_threads > 1 ? line_is_written : usage->threads->len > 1)
+  if (offset_use->n_threads > 1 ? line_is_written : usage->threads->len > 1)
     return KVS_SHARING_FALSE;
   return KVS_SHARING_UNKNOWN;
 }
@@ -68,19 +69,19 @@ kvs_usage_new (GArray *uses, guint line_size)
   g_array_sort (uses, compare_uses);
   usage->uses = uses;
   usage->threads = g_array_new (FALSE, FALSE, sizeof (guint32));
-  usage->spots = g_array_new (FALSE, FALSE, sizeof (KvsSpot));
-  find_spots (usage, line_size);
+  usage->offset_uses = g_array_new (FALSE, FALSE, sizeof (KvsOffsetUse));
+  find_offset_uses (usage, line_size);
 
-  for (guint i = 0; i < usage->spots->len; i++)
-    is_written |= g_array_index (usage->spots, KvsSpot, i).n_writers > 0;
-  for (guint i = 0; i < usage->spots->len; i++)
+  for (guint i = 0; i < usage->offset_uses->len; i++)
+    is_written |= g_array_index (usage->offset_uses, KvsOffsetUse, i).n_writers > 0;
+  for (guint i = 0; i < usage->offset_uses->len; i++)
     {
-      KvsSpot *spot = &g_array_index (usage->spots, KvsSpot, i);
+      KvsOffsetUse *offset_use = &g_array_index (usage->offset_uses, KvsOffsetUse, i);
 
-      if (spot->contended)
-        spot->sharing = find_cause (usage, spot, is_written);
-      usage->contended += spot->contended;
-      usage->by_cause[spot->sharing] += spot->contended;
+      if (offset_use->contended)
+        offset_use->sharing = find_cause (usage, offset_use, is_written);
+      usage->contended += offset_use->contended;
+      usage->by_cause[offset_use->sharing] += offset_use->contended;
     }
   for (KvsSharing cause = KVS_SHARING_FALSE; cause <= KVS_SHARING_TRUE; cause++)
     if (usage->contended && usage->by_cause[cause] * VERDICT_PARTS >= usage->contended)
@@ -93,22 +94,23 @@ kvs_usage_free (KvsUsage *usage)
 {
   g_array_unref (usage->uses);
   g_array_unref (usage->threads);
-  g_array_unref (usage->spots);
+  g_array_unref (usage->offset_uses);
   g_free (usage);
 }
 
 static int
-compare_with_spot (const void *offset, const void *spot)
+compare_with_offset (const void *offset, const void *offset_use)
 {
-  return (int) *(const guint *) offset - (int) ((const KvsSpot *) spot)->offset;
+  return (int) *(const guint *) offset - (int) ((const KvsOffsetUse *) offset_use)->offset;
 }
 
-const KvsSpot *
-kvs_usage_find_spot (const KvsUsage *usage, guint offset)
+const KvsOffsetUse *
+kvs_usage_find_offset (const KvsUsage *usage, guint offset)
 {
-  return usage->spots->len ? bsearch (&offset, usage->spots->data, usage->spots->len,
-                                      sizeof (KvsSpot), compare_with_spot)
-                           : NULL;
+  return usage->offset_uses->len
+             ? bsearch (&offset, usage->offset_uses->data, usage->offset_uses->len,
+                        sizeof (KvsOffsetUse), compare_with_offset)
+             : NULL;
 }
 
 const char *
@@ -133,16 +135,16 @@ list_offsets (const KvsUsage *usage, KvsSharing cause)
   GString *text = g_string_new (NULL);
   guint n_listed = 0;
 
-  for (guint i = 0; i < usage->spots->len && n_listed <= MAX_LISTED_OFFSETS; i++)
+  for (guint i = 0; i < usage->offset_uses->len && n_listed <= MAX_LISTED_OFFSETS; i++)
     {
-      const KvsSpot *spot = &g_array_index (usage->spots, KvsSpot, i);
+      const KvsOffsetUse *offset_use = &g_array_index (usage->offset_uses, KvsOffsetUse, i);
 
-      if (spot->sharing != cause)
+      if (offset_use->sharing != cause)
         continue;
       if (n_listed++ == MAX_LISTED_OFFSETS)
         g_string_append (text, "…");
       else
-        g_string_append_printf (text, "%s0x%x", text->len ? ", " : "", spot->offset);
+        g_string_append_printf (text, "%s0x%x", text->len ? ", " : "", offset_use->offset);
     }
   return g_string_free (text, FALSE);
 }

@@ -20,9 +20,9 @@ typedef struct
   guint32 reads;
   guint32 writes;    /* stores, and locked loads, which write too */
   guint32 contended; /* by the query's metric */
-} KvsByteUse;
+} KvsThreadUse;
 
-/* One offset that was used. */
+/* What all threads did at one offset. */
 typedef struct
 {
   guint32 offset;
@@ -31,16 +31,16 @@ typedef struct
   guint32 n_writers;
   guint64 contended;
   KvsSharing sharing; /* the cause of its contention; never both */
-} KvsSpot;
+} KvsOffsetUse;
 
 typedef struct
 {
-  GArray *uses;    /* KvsByteUse, by thread and offset */
-  GArray *threads; /* guint32, ascending */
-  GArray *spots;   /* KvsSpot, by offset */
+  GArray *uses;        /* KvsThreadUse, by thread and offset */
+  GArray *threads;     /* guint32, ascending */
+  GArray *offset_uses; /* KvsOffsetUse, by offset */
   KvsSharing verdict;
   guint64 contended;
-  guint64 by_cause[KVS_SHARING_BOTH]; /* how much of that has each single cause */
+  guint64 by_cause[KVS_SHARING_BOTH]; /* @contended, split by cause. */
 } KvsUsage;
 
 /* Takes @uses, in any order. */
@@ -48,7 +48,7 @@ KvsUsage *kvs_usage_new (GArray *uses, guint line_size);
 void kvs_usage_free (KvsUsage *usage);
 
 /* NULL where no sample has that offset. */
-const KvsSpot *kvs_usage_find_spot (const KvsUsage *usage, guint offset);
+const KvsOffsetUse *kvs_usage_find_offset (const KvsUsage *usage, guint offset);
 
 /* "False sharing", translated. */
 const char *kvs_usage_get_title (const KvsUsage *usage);

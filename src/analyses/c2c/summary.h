@@ -14,13 +14,13 @@ char *kvs_summary_get_headline (const KvsRanking *ranking);
 /* Why there is no contention to show. */
 typedef enum
 {
-  KVS_CALM_NONE, /* there is some */
-  KVS_CALM_NO_CONTENTION,
-  KVS_CALM_OTHER_METRIC,
-  KVS_CALM_NO_LOADS,
-  KVS_CALM_NO_SAMPLES,
-} KvsCalm;
+  KVS_NOT_EMPTY, /* there is some */
+  KVS_EMPTY_NO_CONTENTION,
+  KVS_EMPTY_OTHER_METRIC,
+  KVS_EMPTY_NO_LOADS,
+  KVS_EMPTY_NO_SAMPLES,
+} KvsEmptyReason;
 
-KvsCalm kvs_summary_get_calm (const KvsRanking *ranking);
-/* The same in translated sentences; NULL for KVS_CALM_NONE. */
-char *kvs_summary_explain_calm (const KvsRanking *ranking);
+KvsEmptyReason kvs_summary_get_empty_reason (const KvsRanking *ranking);
+/* The same in translated sentences; NULL for KVS_NOT_EMPTY. */
+char *kvs_summary_explain_empty (const KvsRanking *ranking);

@@ -271,7 +271,7 @@ name_object (const KvsMap *map)
 /* FALSE if the binary is missing, or has nothing at @address. */
 static gboolean
 find_in_file (KvsSymbols *symbols, const KvsMap *map, guint64 address, gboolean is_code,
-              KvsPlace *place)
+              KvsLocation *location)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&symbols->lock);
   const Object *object = get_object (symbols, map->change);
@@ -284,10 +284,10 @@ find_in_file (KvsSymbols *symbols, const KvsMap *map, guint64 address, gboolean 
     return FALSE;
   for (guint i = 0; i < G_N_ELEMENTS (binaries); i++)
     {
-      if (binaries[i] && !place->symbol)
-        place->symbol = kvs_binary_find_symbol (binaries[i], address);
-      if (binaries[i] && is_code && !place->source)
-        place->source = kvs_binary_find_source (binaries[i], address);
+      if (binaries[i] && !location->symbol)
+        location->symbol = kvs_binary_find_symbol (binaries[i], address);
+      if (binaries[i] && is_code && !location->source)
+        location->source = kvs_binary_find_source (binaries[i], address);
     }
   return TRUE;
 }
@@ -312,63 +312,65 @@ find_in_kernel (KvsSymbols *symbols, const KvsMap *map, guint64 address)
   return kvs_names_get_symbol (symbols->kernel, address + symbols->kernel_shift);
 }
 
-static KvsPlace
-find_place (KvsSymbols *symbols, const KvsSpaces *spaces, const KvsViewpoint *viewpoint,
-            guint64 address, gboolean is_code)
+static KvsLocation
+find_location (KvsSymbols *symbols, const KvsAddressSpaces *spaces, const KvsSampleContext *context,
+               guint64 address, gboolean is_code)
 {
-  KvsSpace space = kvs_spaces_get (spaces, viewpoint->cpu_mode, viewpoint->pid, viewpoint->time);
-  const KvsMap *map = kvs_spaces_find (spaces, space, address);
-  KvsPlace place = { NULL };
+  KvsAddressSpace space =
+      kvs_address_spaces_get (spaces, context->cpu_mode, context->pid, context->time);
+  const KvsMap *map = kvs_address_spaces_find (spaces, space, address);
+  KvsLocation location = { NULL };
 
   if (map && !map->change->name)
-    return place;
-  if (viewpoint->cpu_mode == PERF_RECORD_MISC_KERNEL)
-    place.symbol = find_in_kernel (symbols, map, address);
+    return location;
+  if (context->cpu_mode == PERF_RECORD_MISC_KERNEL)
+    location.symbol = find_in_kernel (symbols, map, address);
   else if (map && map->is_file)
-    find_in_file (symbols, map, address, is_code, &place);
+    find_in_file (symbols, map, address, is_code, &location);
   else if (map && !is_code)
     {
       /* What does not fit into a binary's last page of its zeroed data is anonymous memory. */
-      const KvsMap *before = kvs_spaces_find (spaces, space, map->change->start - 1);
+      const KvsMap *before = kvs_address_spaces_find (spaces, space, map->change->start - 1);
 
       if (before && before->is_file && before->change->name &&
-          find_in_file (symbols, before, address, FALSE, &place))
+          find_in_file (symbols, before, address, FALSE, &location))
         map = before;
     }
   if (!map)
-    return place;
+    return location;
 
-  place.object = name_object (map);
-  if (!place.symbol && map->is_file)
-    place.symbol = g_strdup_printf ("%s+0x%" G_GINT64_MODIFIER "x", place.object,
-                                    map->is_kernel ? address - map->change->start
-                                                   : kvs_map_get_file_offset (map, address));
-  return place;
+  location.object = name_object (map);
+  if (!location.symbol && map->is_file)
+    location.symbol = g_strdup_printf ("%s+0x%" G_GINT64_MODIFIER "x", location.object,
+                                       map->is_kernel ? address - map->change->start
+                                                      : kvs_map_get_file_offset (map, address));
+  return location;
 }
 
-KvsPlace
+KvsLocation
 kvs_symbols_find_line (KvsSymbols *symbols, const KvsMemory *memory, guint32 line, guint offset)
 {
   const KvsCacheLine *first = &memory->lines[line];
 
-  return find_place (symbols, memory->spaces,
-                     &(KvsViewpoint){ first->time, first->pid, first->cpu_mode },
-                     first->address + offset, FALSE);
+  return find_location (
+      symbols, memory->spaces,
+      &(KvsSampleContext){ .time = first->time, .pid = first->pid, .cpu_mode = first->cpu_mode },
+      first->address + offset, FALSE);
 }
 
-KvsPlace
-kvs_symbols_find_code (KvsSymbols *symbols, const KvsSpaces *spaces, const KvsViewpoint *viewpoint,
-                       guint64 address)
+KvsLocation
+kvs_symbols_find_code (KvsSymbols *symbols, const KvsAddressSpaces *spaces,
+                       const KvsSampleContext *context, guint64 address)
 {
-  return find_place (symbols, spaces, viewpoint, address, TRUE);
+  return find_location (symbols, spaces, context, address, TRUE);
 }
 
 void
-kvs_place_clear (KvsPlace *place)
+kvs_location_clear (KvsLocation *location)
 {
-  g_clear_pointer (&place->symbol, g_free);
-  g_clear_pointer (&place->object, g_free);
-  g_clear_pointer (&place->source, g_free);
+  g_clear_pointer (&location->symbol, g_free);
+  g_clear_pointer (&location->object, g_free);
+  g_clear_pointer (&location->source, g_free);
 }
 
 GStrv

@@ -25,13 +25,13 @@ typedef struct
     N_("Use this build-id cache of perf’s, and not ~/.debug"), N_("FOLDER") }
 /* clang-format on */
 
-/* What an address lies in. Each may be NULL. */
+/* The names of an address. Each may be NULL. */
 typedef struct
 {
   char *symbol; /* "counters+0x18", or without the binary "libc.so.6+0x97f40" */
   char *object; /* "libc.so.6", "[heap]" */
   char *source; /* of code: "main.c:42" */
-} KvsPlace;
+} KvsLocation;
 
 /* Who used an address, and when. */
 typedef struct
@@ -39,7 +39,7 @@ typedef struct
   gint64 time;
   gint32 pid;
   guint cpu_mode;
-} KvsViewpoint;
+} KvsSampleContext;
 
 KvsSymbols *kvs_symbols_new (KvsTrace *trace, const KvsSymbolOptions *options, GError **error);
 KvsSymbols *kvs_symbols_ref (KvsSymbols *symbols);
@@ -48,14 +48,14 @@ void kvs_symbols_unref (KvsSymbols *symbols);
 /* With the defaults filled in. */
 const KvsSymbolOptions *kvs_symbols_get_options (const KvsSymbols *symbols);
 
-KvsPlace kvs_symbols_find_line (KvsSymbols *symbols, const KvsMemory *memory, guint32 line,
-                                guint offset);
-KvsPlace kvs_symbols_find_code (KvsSymbols *symbols, const KvsSpaces *spaces,
-                                const KvsViewpoint *viewpoint, guint64 address);
-void kvs_place_clear (KvsPlace *place);
+KvsLocation kvs_symbols_find_line (KvsSymbols *symbols, const KvsMemory *memory, guint32 line,
+                                   guint offset);
+KvsLocation kvs_symbols_find_code (KvsSymbols *symbols, const KvsAddressSpaces *spaces,
+                                   const KvsSampleContext *context, guint64 address);
+void kvs_location_clear (KvsLocation *location);
 
 /* Why some of the addresses asked for so far have no name: translated sentences. */
 GStrv kvs_symbols_get_problems (KvsSymbols *symbols);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsSymbols, kvs_symbols_unref)
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (KvsPlace, kvs_place_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (KvsLocation, kvs_location_clear)

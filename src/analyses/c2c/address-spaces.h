@@ -3,7 +3,7 @@
 #include "input/perf/perf.h"
 
 /* What every process, and the kernel, had mapped at any moment of a recording. */
-typedef struct _KvsSpaces KvsSpaces;
+typedef struct _KvsAddressSpaces KvsAddressSpaces;
 
 typedef struct
 {
@@ -14,17 +14,19 @@ typedef struct
   gboolean is_private; /* to its process, and with no known file behind it */
 } KvsMap;
 
-/* One process at one moment. 0 has nothing mapped. */
-typedef guint32 KvsSpace;
+/* The maps of one process at one moment. The value 0 is the empty address space. */
+typedef guint32 KvsAddressSpace;
 
 /* @changes are in time order, and must outlive the result. */
-KvsSpaces *kvs_spaces_new (const KvsTaskChange *changes, guint n_changes);
-void kvs_spaces_free (KvsSpaces *spaces);
+KvsAddressSpaces *kvs_address_spaces_new (const KvsTaskChange *changes, guint n_changes);
+void kvs_address_spaces_free (KvsAddressSpaces *spaces);
 
 /* What code in @cpu_mode saw: the kernel's maps, the process's, or none in a guest. */
-KvsSpace kvs_spaces_get (const KvsSpaces *spaces, guint cpu_mode, gint32 pid, gint64 time);
+KvsAddressSpace kvs_address_spaces_get (const KvsAddressSpaces *spaces, guint cpu_mode, gint32 pid,
+                                        gint64 time);
 /* NULL where nothing was mapped. */
-const KvsMap *kvs_spaces_find (const KvsSpaces *spaces, KvsSpace space, guint64 address);
+const KvsMap *kvs_address_spaces_find (const KvsAddressSpaces *spaces, KvsAddressSpace space,
+                                       guint64 address);
 
 static inline guint64
 kvs_map_get_file_offset (const KvsMap *map, guint64 address)

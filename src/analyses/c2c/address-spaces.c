@@ -1,4 +1,4 @@
-#include "analyses/c2c/spaces.h"
+#include "analyses/c2c/address-spaces.h"
 
 #include <linux/perf_event.h>
 #include <stdlib.h>
@@ -13,14 +13,14 @@
 
 typedef struct
 {
-  KvsSpace children[2];
-  guint32 map; /* plus one. It covers whatever the nodes below do not */
+  KvsAddressSpace children[2];
+  guint32 map; /* The map's index + 1. It applies wherever no node below has a newer one. */
 } Node;
 
 typedef struct
 {
   gint64 since;
-  KvsSpace space;
+  KvsAddressSpace space;
 } Version;
 
 typedef struct
@@ -29,7 +29,7 @@ typedef struct
   gboolean has_exited;
 } Process;
 
-struct _KvsSpaces
+struct _KvsAddressSpaces
 {
   GArray *maps;
   GArray *bounds;
@@ -78,8 +78,9 @@ collect_bounds (const KvsTaskChange *changes, guint n_changes)
 }
 
 /* @space, which lies between bounds @low and @high, with the newest map laid over it. */
-static KvsSpace
-overlay (KvsSpaces *spaces, KvsSpace space, guint low, guint high, const KvsTaskChange *map)
+static KvsAddressSpace
+overlay (KvsAddressSpaces *spaces, KvsAddressSpace space, guint low, guint high,
+         const KvsTaskChange *map)
 {
   guint64 start = g_array_index (spaces->bounds, guint64, low);
   guint64 end = g_array_index (spaces->bounds, guint64, high);
@@ -141,13 +142,13 @@ describe_map (const KvsTaskChange *change, GHashTable *backings)
 }
 
 static Process *
-find_process (const KvsSpaces *spaces, gint32 pid)
+find_process (const KvsAddressSpaces *spaces, gint32 pid)
 {
   return g_hash_table_lookup (spaces->processes, GINT_TO_POINTER (pid));
 }
 
-static KvsSpace
-get_latest (const KvsSpaces *spaces, gint32 pid)
+static KvsAddressSpace
+get_latest (const KvsAddressSpaces *spaces, gint32 pid)
 {
   const Process *process = find_process (spaces, pid);
 
@@ -155,7 +156,7 @@ get_latest (const KvsSpaces *spaces, gint32 pid)
 }
 
 static void
-add_version (KvsSpaces *spaces, gint32 pid, gint64 time, KvsSpace space)
+add_version (KvsAddressSpaces *spaces, gint32 pid, gint64 time, KvsAddressSpace space)
 {
   Process *process = find_process (spaces, pid);
 
@@ -165,16 +166,16 @@ add_version (KvsSpaces *spaces, gint32 pid, gint64 time, KvsSpace space)
       process->versions = g_array_new (FALSE, FALSE, sizeof (Version));
       g_hash_table_insert (spaces->processes, GINT_TO_POINTER (pid), process);
     }
-  g_array_append_vals (process->versions, &(Version){ time, space }, 1);
+  g_array_append_vals (process->versions, &(Version){ .since = time, .space = space }, 1);
 }
 
 static void
-add_map (KvsSpaces *spaces, const KvsTaskChange *change, GHashTable *backings)
+add_map (KvsAddressSpaces *spaces, const KvsTaskChange *change, GHashTable *backings)
 {
   KvsMap map = describe_map (change, backings);
   gint32 pid = map.is_kernel ? KERNEL_PID : change->pid;
 
-  /* What else has no process is a guest's kernel. */
+  /* Any other map without a process belongs to a guest's kernel. */
   if (!change->length || (pid == KERNEL_PID && !map.is_kernel))
     return;
   g_array_append_val (spaces->maps, map);
@@ -183,7 +184,7 @@ add_map (KvsSpaces *spaces, const KvsTaskChange *change, GHashTable *backings)
 }
 
 static void
-apply (KvsSpaces *spaces, const KvsTaskChange *change, GHashTable *backings)
+apply (KvsAddressSpaces *spaces, const KvsTaskChange *change, GHashTable *backings)
 {
   Process *process = find_process (spaces, change->pid);
   gboolean is_leader = change->tid == change->pid && change->pid != KERNEL_PID;
@@ -211,10 +212,10 @@ apply (KvsSpaces *spaces, const KvsTaskChange *change, GHashTable *backings)
     }
 }
 
-KvsSpaces *
-kvs_spaces_new (const KvsTaskChange *changes, guint n_changes)
+KvsAddressSpaces *
+kvs_address_spaces_new (const KvsTaskChange *changes, guint n_changes)
 {
-  KvsSpaces *spaces = g_new0 (KvsSpaces, 1);
+  KvsAddressSpaces *spaces = g_new0 (KvsAddressSpaces, 1);
   g_autoptr (GHashTable) backings = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
   spaces->maps = g_array_new (FALSE, FALSE, sizeof (KvsMap));
@@ -227,7 +228,7 @@ kvs_spaces_new (const KvsTaskChange *changes, guint n_changes)
 }
 
 void
-kvs_spaces_free (KvsSpaces *spaces)
+kvs_address_spaces_free (KvsAddressSpaces *spaces)
 {
   g_array_unref (spaces->maps);
   g_array_unref (spaces->bounds);
@@ -236,8 +237,8 @@ kvs_spaces_free (KvsSpaces *spaces)
   g_free (spaces);
 }
 
-KvsSpace
-kvs_spaces_get (const KvsSpaces *spaces, guint cpu_mode, gint32 pid, gint64 time)
+KvsAddressSpace
+kvs_address_spaces_get (const KvsAddressSpaces *spaces, guint cpu_mode, gint32 pid, gint64 time)
 {
   const Process *process = NULL;
 
@@ -263,7 +264,7 @@ kvs_spaces_get (const KvsSpaces *spaces, guint cpu_mode, gint32 pid, gint64 time
 }
 
 const KvsMap *
-kvs_spaces_find (const KvsSpaces *spaces, KvsSpace space, guint64 address)
+kvs_address_spaces_find (const KvsAddressSpaces *spaces, KvsAddressSpace space, guint64 address)
 {
   guint low = 0, high = spaces->bounds->len - 1, found = 0;
 
