@@ -243,9 +243,9 @@ take_exit (KvsPairer *self, const KvsToken *token)
   self->open_kinds &= ~(1U << KVS_KIND_MMIO);
 }
 
-/* After an exit that cannot jump, the guest goes on at the same instruction or at the next. */
+/* A nested guest, the VMM or a reset can move the guest, whatever the exit's reason. */
 static gboolean
-must_not_jump (const KvsPairer *self, const KvsToken *entry)
+can_check_resume_address (const KvsPairer *self, const KvsToken *entry)
 {
   return self->pc != KVS_ABSENT && entry->pc != KVS_ABSENT && entry->pc >= REAL_MODE_END &&
          self->exit.level == KVS_LEVEL_L1 && !self->runs_l2 &&
@@ -259,7 +259,7 @@ close_exit (KvsPairer *self, const KvsToken *entry)
 
   kvs_pairer_notice_running (self, entry);
   if (G_UNLIKELY (entry->pc - self->pc > KVS_MAX_RESUME_DISTANCE) && facts.resumes_in_place &&
-      must_not_jump (self, entry))
+      can_check_resume_address (self, entry))
     {
       self->counts.n_jumps++;
       self->flags |= KVS_EXIT_IS_CONTRADICTED;

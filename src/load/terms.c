@@ -15,11 +15,11 @@ static int
 compare_keys (const void *a, const void *b)
 {
   const KvsKey *left = a, *right = b;
-  const guint left_place = left->kind + (left->kind && !is_reason (left) ? KVS_N_KEY_KINDS : 0),
-              right_place = right->kind + (right->kind && !is_reason (right) ? KVS_N_KEY_KINDS : 0);
+  const guint left_rank = left->kind + (left->kind && !is_reason (left) ? KVS_N_KEY_KINDS : 0),
+              right_rank = right->kind + (right->kind && !is_reason (right) ? KVS_N_KEY_KINDS : 0);
 
-  if (left_place != right_place)
-    return left_place < right_place ? -1 : 1;
+  if (left_rank != right_rank)
+    return left_rank < right_rank ? -1 : 1;
   return left->kind ? (left->value > right->value) - (left->value < right->value) : 0;
 }
 

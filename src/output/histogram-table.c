@@ -6,11 +6,11 @@ KvsTable *
 kvs_histogram_to_table (const KvsHistogram *histogram, gboolean in_ticks)
 {
   static const KvsColumn columns[] = {
-    { "from_ns", N_ ("From"), KVS_COLUMN_DURATION },
-    { "to_ns", N_ ("Below"), KVS_COLUMN_DURATION },
-    { "samples", N_ ("Samples"), KVS_COLUMN_COUNT },
+    { .name = "from_ns", .title = N_ ("From"), .type = KVS_COLUMN_DURATION },
+    { .name = "to_ns", .title = N_ ("Below"), .type = KVS_COLUMN_DURATION },
+    { .name = "samples", .title = N_ ("Samples"), .type = KVS_COLUMN_COUNT },
     /* xgettext:no-c-format */
-    { "samples_pct", N_ ("Samples%"), KVS_COLUMN_PERCENT },
+    { .name = "samples_pct", .title = N_ ("Samples%"), .type = KVS_COLUMN_PERCENT },
   };
   KvsTable *table = kvs_table_new (columns, G_N_ELEMENTS (columns), in_ticks, 0);
   guint64 count = 0;

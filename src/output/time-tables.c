@@ -12,16 +12,24 @@
 #define MAX_COLUMNS 32
 
 static const KvsColumn part_columns[KVS_N_PARTS] = {
-  [KVS_PART_KVM] = { "kvm_ns", N_ ("In KVM"), KVS_COLUMN_DURATION },
-  [KVS_PART_VMM] = { "vmm_ns", N_ ("In the VMM"), KVS_COLUMN_DURATION },
-  [KVS_PART_PREEMPTED] = { "preempted_ns", N_ ("Preempted"), KVS_COLUMN_DURATION },
-  [KVS_PART_ASLEEP] = { "asleep_ns", N_ ("Asleep"), KVS_COLUMN_DURATION },
-  [KVS_PART_WAKEUP] = { "wakeup_ns", N_ ("Waking up"), KVS_COLUMN_DURATION },
-  [KVS_PART_POLL] = { "poll_ns", N_ ("Polling"), KVS_COLUMN_DURATION },
-  [KVS_PART_SLEEP] = { "sleep_ns", N_ ("Sleeping"), KVS_COLUMN_DURATION },
-  [KVS_PART_RESUME] = { "resume_ns", N_ ("Resuming"), KVS_COLUMN_DURATION },
-  [KVS_PART_IRQ] = { "irq_ns", N_ ("Host handlers"), KVS_COLUMN_DURATION },
-  [KVS_PART_THROTTLED] = { "throttled_ns", N_ ("Throttled"), KVS_COLUMN_DURATION },
+  [KVS_PART_KVM] = { .name = "kvm_ns", .title = N_ ("In KVM"), .type = KVS_COLUMN_DURATION },
+  [KVS_PART_VMM] = { .name = "vmm_ns", .title = N_ ("In the VMM"), .type = KVS_COLUMN_DURATION },
+  [KVS_PART_PREEMPTED] = { .name = "preempted_ns",
+                           .title = N_ ("Preempted"),
+                           .type = KVS_COLUMN_DURATION },
+  [KVS_PART_ASLEEP] = { .name = "asleep_ns", .title = N_ ("Asleep"), .type = KVS_COLUMN_DURATION },
+  [KVS_PART_WAKEUP] = { .name = "wakeup_ns",
+                        .title = N_ ("Waking up"),
+                        .type = KVS_COLUMN_DURATION },
+  [KVS_PART_POLL] = { .name = "poll_ns", .title = N_ ("Polling"), .type = KVS_COLUMN_DURATION },
+  [KVS_PART_SLEEP] = { .name = "sleep_ns", .title = N_ ("Sleeping"), .type = KVS_COLUMN_DURATION },
+  [KVS_PART_RESUME] = { .name = "resume_ns",
+                        .title = N_ ("Resuming"),
+                        .type = KVS_COLUMN_DURATION },
+  [KVS_PART_IRQ] = { .name = "irq_ns", .title = N_ ("Host handlers"), .type = KVS_COLUMN_DURATION },
+  [KVS_PART_THROTTLED] = { .name = "throttled_ns",
+                           .title = N_ ("Throttled"),
+                           .type = KVS_COLUMN_DURATION },
 };
 
 const KvsColumn *
@@ -66,23 +74,27 @@ static KvsTable *
 make_budget_table (const KvsTrace *trace)
 {
   static const KvsColumn first_columns[] = {
-    { "pid", N_ ("PID"), KVS_COLUMN_ID },
-    { "tid", N_ ("TID"), KVS_COLUMN_ID },
-    { "vcpu", N_ ("vCPU"), KVS_COLUMN_ID },
-    { "comm", N_ ("Thread"), KVS_COLUMN_TEXT },
-    { "samples", N_ ("Samples"), KVS_COLUMN_COUNT },
-    { "guest_ns", N_ ("Guest"), KVS_COLUMN_DURATION },
-    { "idle_ns", N_ ("Idle"), KVS_COLUMN_DURATION },
-    { "exit_ns", N_ ("Exits"), KVS_COLUMN_DURATION },
+    { .name = "pid", .title = N_ ("PID"), .type = KVS_COLUMN_ID },
+    { .name = "tid", .title = N_ ("TID"), .type = KVS_COLUMN_ID },
+    { .name = "vcpu", .title = N_ ("vCPU"), .type = KVS_COLUMN_ID },
+    { .name = "comm", .title = N_ ("Thread"), .type = KVS_COLUMN_TEXT },
+    { .name = "samples", .title = N_ ("Samples"), .type = KVS_COLUMN_COUNT },
+    { .name = "guest_ns", .title = N_ ("Guest"), .type = KVS_COLUMN_DURATION },
+    { .name = "idle_ns", .title = N_ ("Idle"), .type = KVS_COLUMN_DURATION },
+    { .name = "exit_ns", .title = N_ ("Exits"), .type = KVS_COLUMN_DURATION },
   };
   static const KvsColumn middle_columns[] = {
-    { "top_reason", N_ ("Costliest reason"), KVS_COLUMN_TEXT },
-    { "unpaired", N_ ("Unpaired"), KVS_COLUMN_COUNT },
-    { "vm", N_ ("VM"), KVS_COLUMN_TEXT },
+    { .name = "top_reason", .title = N_ ("Costliest reason"), .type = KVS_COLUMN_TEXT },
+    { .name = "unpaired", .title = N_ ("Unpaired"), .type = KVS_COLUMN_COUNT },
+    { .name = "vm", .title = N_ ("VM"), .type = KVS_COLUMN_TEXT },
   };
-  static const KvsColumn migrations = { "migrations", N_ ("Migrations"), KVS_COLUMN_COUNT };
+  static const KvsColumn migrations = { .name = "migrations",
+                                        .title = N_ ("Migrations"),
+                                        .type = KVS_COLUMN_COUNT };
   /* xgettext:no-c-format */
-  static const KvsColumn polled = { "poll_success_pct", N_ ("Polls won%"), KVS_COLUMN_PERCENT };
+  static const KvsColumn polled = { .name = "poll_success_pct",
+                                    .title = N_ ("Polls won%"),
+                                    .type = KVS_COLUMN_PERCENT };
   const KvsTraceInfo *info = kvs_trace_get_info (trace);
   Layout layout = { .count = 0 };
 
@@ -155,21 +167,31 @@ static KvsTable *
 make_span_table (const KvsQuery *query)
 {
   static const KvsColumn first_columns[] = {
-    { "start_ns", N_ ("Start"), KVS_COLUMN_TIME },
-    { "duration_ns", N_ ("Duration"), KVS_COLUMN_DURATION },
-    { "pid", N_ ("PID"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY },
-    { "tid", N_ ("TID"), KVS_COLUMN_ID },
-    { "vcpu", N_ ("vCPU"), KVS_COLUMN_ID },
-    { "cpu", N_ ("Host CPU"), KVS_COLUMN_ID },
-    { "name", N_ ("Reason"), KVS_COLUMN_TEXT },
-    { "detail", N_ ("Detail"), KVS_COLUMN_TEXT },
-    { "guest_pc", N_ ("Guest address"), KVS_COLUMN_ADDRESS },
+    { .name = "start_ns", .title = N_ ("Start"), .type = KVS_COLUMN_TIME },
+    { .name = "duration_ns", .title = N_ ("Duration"), .type = KVS_COLUMN_DURATION },
+    { .name = "pid", .title = N_ ("PID"), .type = KVS_COLUMN_ID, .flags = KVS_COLUMN_EXPORT_ONLY },
+    { .name = "tid", .title = N_ ("TID"), .type = KVS_COLUMN_ID },
+    { .name = "vcpu", .title = N_ ("vCPU"), .type = KVS_COLUMN_ID },
+    { .name = "cpu", .title = N_ ("Host CPU"), .type = KVS_COLUMN_ID },
+    { .name = "name", .title = N_ ("Reason"), .type = KVS_COLUMN_TEXT },
+    { .name = "detail", .title = N_ ("Detail"), .type = KVS_COLUMN_TEXT },
+    { .name = "guest_pc", .title = N_ ("Guest address"), .type = KVS_COLUMN_ADDRESS },
   };
-  static const KvsColumn label = { "label", N_ ("Meaning"), KVS_COLUMN_TEXT };
-  static const KvsColumn symbol = { "symbol", N_ ("Symbol"), KVS_COLUMN_TEXT };
-  static const KvsColumn doubtful = { "doubtful", N_ ("Doubtful"), KVS_COLUMN_COUNT };
-  static const KvsColumn level = { "level", N_ ("Level"), KVS_COLUMN_TEXT };
-  static const KvsColumn ending = { "ending", N_ ("Ending"), KVS_COLUMN_TEXT };
+  static const KvsColumn label = { .name = "label",
+                                   .title = N_ ("Meaning"),
+                                   .type = KVS_COLUMN_TEXT };
+  static const KvsColumn symbol = { .name = "symbol",
+                                    .title = N_ ("Symbol"),
+                                    .type = KVS_COLUMN_TEXT };
+  static const KvsColumn doubtful = { .name = "doubtful",
+                                      .title = N_ ("Doubtful"),
+                                      .type = KVS_COLUMN_COUNT };
+  static const KvsColumn level = { .name = "level",
+                                   .title = N_ ("Level"),
+                                   .type = KVS_COLUMN_TEXT };
+  static const KvsColumn ending = { .name = "ending",
+                                    .title = N_ ("Ending"),
+                                    .type = KVS_COLUMN_TEXT };
   const KvsTrace *trace = query->trace;
   const KvsTraceInfo *info = kvs_trace_get_info (trace);
   Layout layout = { .count = 0 };
@@ -303,15 +325,15 @@ KvsTable *
 kvs_preemptors_to_table (const KvsQuery *query, const GArray *preemptors)
 {
   static const KvsColumn columns[] = {
-    { "comm", N_ ("Task"), KVS_COLUMN_TEXT },
-    { "tid", N_ ("TID"), KVS_COLUMN_ID },
-    { "pid", N_ ("PID"), KVS_COLUMN_ID, KVS_COLUMN_EXPORT_ONLY },
-    { "samples", N_ ("Times"), KVS_COLUMN_COUNT },
-    { "total_ns", N_ ("Preempted"), KVS_COLUMN_DURATION },
+    { .name = "comm", .title = N_ ("Task"), .type = KVS_COLUMN_TEXT },
+    { .name = "tid", .title = N_ ("TID"), .type = KVS_COLUMN_ID },
+    { .name = "pid", .title = N_ ("PID"), .type = KVS_COLUMN_ID, .flags = KVS_COLUMN_EXPORT_ONLY },
+    { .name = "samples", .title = N_ ("Times"), .type = KVS_COLUMN_COUNT },
+    { .name = "total_ns", .title = N_ ("Preempted"), .type = KVS_COLUMN_DURATION },
     /* xgettext:no-c-format */
-    { "time_pct", N_ ("Time%"), KVS_COLUMN_PERCENT },
-    { "max_ns", N_ ("Longest"), KVS_COLUMN_DURATION },
-    { "wakeup_ns", N_ ("Delayed waking"), KVS_COLUMN_DURATION },
+    { .name = "time_pct", .title = N_ ("Time%"), .type = KVS_COLUMN_PERCENT },
+    { .name = "max_ns", .title = N_ ("Longest"), .type = KVS_COLUMN_DURATION },
+    { .name = "wakeup_ns", .title = N_ ("Delayed waking"), .type = KVS_COLUMN_DURATION },
   };
   const KvsTrace *trace = query->trace;
   g_autoptr (KvsTable) table =

@@ -6,24 +6,24 @@ typedef struct
 {
   KvsMatcher matcher;
   GArray *preemptors;
-  GHashTable *places; /* For each thread id, its index in @preemptors plus 1. */
+  GHashTable *indexes; /* For each thread id, its index in @preemptors plus 1. */
 } Ledger;
 
 static void
 charge (Ledger *ledger, gint32 tid, KvsState state, guint64 time)
 {
   KvsPreemptor *preemptor;
-  guint place;
+  guint index;
 
   if (time == 0)
     return;
-  place = GPOINTER_TO_UINT (g_hash_table_lookup (ledger->places, GINT_TO_POINTER (tid)));
-  if (place == 0)
+  index = GPOINTER_TO_UINT (g_hash_table_lookup (ledger->indexes, GINT_TO_POINTER (tid)));
+  if (index == 0)
     {
-      place = g_array_append_vals (ledger->preemptors, &(KvsPreemptor){ .tid = tid }, 1)->len;
-      g_hash_table_insert (ledger->places, GINT_TO_POINTER (tid), GUINT_TO_POINTER (place));
+      index = g_array_append_vals (ledger->preemptors, &(KvsPreemptor){ .tid = tid }, 1)->len;
+      g_hash_table_insert (ledger->indexes, GINT_TO_POINTER (tid), GUINT_TO_POINTER (index));
     }
-  preemptor = &g_array_index (ledger->preemptors, KvsPreemptor, place - 1);
+  preemptor = &g_array_index (ledger->preemptors, KvsPreemptor, index - 1);
   if (state == KVS_STATE_WAKEUP)
     {
       preemptor->wakeup += time;
@@ -117,8 +117,8 @@ GArray *
 kvs_query_preemptors (const KvsQuery *query, KvsJob *job, GError **error)
 {
   g_autoptr (GArray) preemptors = g_array_new (FALSE, FALSE, sizeof (KvsPreemptor));
-  g_autoptr (GHashTable) places = g_hash_table_new (NULL, NULL);
-  Ledger ledger = { .preemptors = preemptors, .places = places };
+  g_autoptr (GHashTable) indexes = g_hash_table_new (NULL, NULL);
+  Ledger ledger = { .preemptors = preemptors, .indexes = indexes };
   gboolean is_going = TRUE;
 
   if (!kvs_query_check (query, error) ||

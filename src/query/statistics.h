@@ -43,7 +43,7 @@ typedef struct
   guint64 percentiles[KVS_N_PERCENTILES];
   KvsSpanRef longest;
   guint32 longest_class; /* Without timed spans, this is the class of an unpaired one. */
-  guint32 number;        /* Its place among the groups. */
+  guint32 number;        /* Its index among the groups. */
 } KvsGroup;
 
 /* It is rounded down, as in perf. */
