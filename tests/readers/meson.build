@@ -2,6 +2,7 @@ readers_common = static_library('readers-common', 'common.c', dependencies: synt
 
 foreach name : [
   'bad-input',
+  'causes',
   'clocks',
   'containers',
   'damage',
@@ -14,6 +15,7 @@ foreach name : [
   'pairing',
   'parts',
   'perf-modes',
+  'real-hosts',
   'recordings',
   'streams',
   'writer',
