@@ -63,6 +63,19 @@ endif
 library_args = get_option('optimization') == '2' ? ['-O3'] : []
 library_args += cc.get_supported_arguments('-Wa,-mbranches-within-32B-boundaries')
 
+# The one list of analyses, in the order of their commands and tabs. Each NAME has a library in
+# src/analyses/NAME/, a command in src/cli/command-NAME.c and its part of the window in ui/NAME/.
+analyses = ['c2c', 'events']
+
+analysis_calls = []
+foreach name : analyses
+  analysis_calls += 'X (@0@)'.format(name)
+endforeach
+configure_file(
+  output: 'analyses.h',
+  configuration: { 'KVS_FOR_EACH_ANALYSIS(X)': ' '.join(analysis_calls) },
+)
+
 # The layers from the bottom up, each with those that it may call.
 layers = {
   'src/base': [],
@@ -72,10 +85,12 @@ layers = {
   'src/load': ['src/model'],
   'src/query': ['src/model'],
   'src/output': ['src/query'],
-  'src/analyses/events': ['src/output'],
-  'src/analyses/c2c': ['src/output'],
+  'src/options': ['src/load', 'src/query'],
   'src/record': ['arch'],
 }
+foreach name : analyses
+  layers += { 'src/analyses' / name: ['src/output', 'src/options'] }
+endforeach
 layer_libraries = {}
 layer_parts = {}
 foreach folder, lower_layers : layers

@@ -1,14 +1,11 @@
 #pragma once
 
+#include "analyses.h"
 #include "ui/state/analysis-loader.h"
 #include "ui/tabs/tab.h"
 
-/* A view of a trace besides its exits: a tab, and perhaps lanes on the timeline. To add one, define
- * "const KvsAnalysis kvs_analysis_NAME" in a folder of ui/, and in its meson.build:
- *
- *   ui_sources += files(...)
- *   ui_analyses += 'NAME'
- */
+/* A view of a trace besides its exits: a tab, and perhaps lanes on the timeline. Each analysis that
+ * the top meson.build lists defines "const KvsAnalysis kvs_analysis_NAME" in ui/NAME/. */
 typedef struct
 {
   KvsAnalysisLoader loader;
@@ -25,8 +22,6 @@ extern const KvsAnalysisLoader *const kvs_analysis_loaders[];
 
 /* The analysis that @result comes from. */
 const KvsAnalysis *kvs_analysis_for_result (const KvsAnalysisResult *result);
-
-#include "ui/analyses.h"
 
 #define KVS_DECLARE_ANALYSIS(name) extern const KvsAnalysis kvs_analysis_##name;
 KVS_FOR_EACH_ANALYSIS (KVS_DECLARE_ANALYSIS)

@@ -59,19 +59,9 @@ compiled_schema = gnome.compile_schemas(build_by_default: true, depend_files: sc
 install_data(schema, install_dir: get_option('datadir') / 'glib-2.0' / 'schemas')
 gnome.post_install(glib_compile_schemas: true)
 
-# Each analysis adds its sources and its name: see analysis.h.
-ui_analyses = []
-subdir('c2c')
-subdir('events')
-
-analysis_calls = []
-foreach name : ui_analyses
-  analysis_calls += 'X (@0@)'.format(name)
+foreach name : analyses
+  subdir(name)
 endforeach
-configure_file(
-  output: 'analyses.h',
-  configuration: { 'KVS_FOR_EACH_ANALYSIS(X)': ' '.join(analysis_calls) },
-)
 
 # Whole, because nothing refers to the resources by name.
 ui_dep = declare_dependency(

@@ -4,19 +4,29 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cli/options.h"
 #include "cli/terminal.h"
-#include "load/load.h"
 
 #include <gio/gunixoutputstream.h>
 #include <glib/gi18n.h>
 #include <signal.h>
 #include <stdio.h>
 
+/* The options that only the command line has, as the user wrote them. */
+typedef struct
+{
+  char *input;
+  char *format;
+  gboolean no_pager;
+  char *sort;
+  gboolean reverse;
+} OwnOptions;
+
 struct _KvsCli
 {
   const KvsCommand *command;
   KvsOptions options;
+  OwnOptions own;
+  KvsOutputFormat format;
   GPtrArray *arguments;
   KvsJob *job;
   KvsProgressLine *progress;
@@ -40,13 +50,13 @@ kvs_cli_get_job (const KvsCli *cli)
 KvsOutputFormat
 kvs_cli_get_format (const KvsCli *cli)
 {
-  return cli->options.format;
+  return cli->format;
 }
 
 gboolean
 kvs_cli_has_order (const KvsCli *cli)
 {
-  return cli->options.text.sort || cli->options.text.reverse;
+  return cli->own.sort || cli->own.reverse;
 }
 
 GOutputStream *
@@ -55,10 +65,10 @@ kvs_cli_get_output (KvsCli *cli)
   if (cli->output)
     return cli->output;
   g_clear_pointer (&cli->progress, kvs_progress_line_stop);
-  if (cli->options.format == KVS_OUTPUT_TABLE && (cli->command->shared_options & KVS_CLI_FORMAT) &&
-      !cli->options.text.no_pager)
+  if (cli->format == KVS_OUTPUT_TABLE && (cli->command->shared_options & KVS_CLI_FORMAT) &&
+      !cli->own.no_pager)
     cli->pager = kvs_pager_start ();
-  /* Ctrl+C is the pager's now, and it must not be left behind on the terminal. */
+  /* The pager handles Ctrl+C. If that ended this process, the pager would keep the terminal. */
   if (cli->pager)
     signal (SIGINT, SIG_IGN);
   cli->output = cli->pager ? g_object_ref (g_subprocess_get_stdin_pipe (cli->pager))
@@ -178,21 +188,19 @@ kvs_cli_load_query (KvsCli *cli, GError **error)
 KvsTable *
 kvs_cli_sort_table (const KvsCli *cli, KvsTable *table, GError **error)
 {
-  const KvsOptionText *text = &cli->options.text;
   g_autoptr (GString) names = g_string_new (NULL);
   int column;
 
-  if (!text->sort)
-    return text->reverse ? kvs_table_reverse (table) : kvs_table_ref (table);
-  column = kvs_table_find_column (table, text->sort);
+  if (!cli->own.sort)
+    return cli->own.reverse ? kvs_table_reverse (table) : kvs_table_ref (table);
+  column = kvs_table_find_column (table, cli->own.sort);
   if (column >= 0)
-    return kvs_table_sort (table, column, text->reverse);
+    return kvs_table_sort (table, column, cli->own.reverse);
 
   for (guint i = 0; i < kvs_table_get_n_columns (table); i++)
     g_string_append_printf (names, "%s%s", i ? ", " : "", kvs_table_get_column (table, i)->name);
-  kvs_set_error (error, KVS_ERROR_USAGE,
-                 _ ("There is no column “%s” to sort by. The columns are: %s"), text->sort,
-                 names->str);
+  kvs_set_error (error, KVS_ERROR_USAGE, _ ("Unknown column “%s”. The columns are: %s"),
+                 cli->own.sort, names->str);
   return NULL;
 }
 
@@ -201,8 +209,69 @@ kvs_cli_print_table (KvsCli *cli, KvsTable *table, GError **error)
 {
   g_autoptr (KvsTable) sorted = kvs_cli_sort_table (cli, table, error);
 
-  return sorted &&
-         kvs_table_write (sorted, cli->options.format, kvs_cli_get_output (cli), NULL, error);
+  return sorted && kvs_table_write (sorted, cli->format, kvs_cli_get_output (cli), NULL, error);
+}
+
+static void
+add_own_entries (KvsCli *cli, GOptionContext *context)
+{
+  OwnOptions *own = &cli->own;
+  const GOptionEntry sorting[] = {
+    { .long_name = "sort",
+      .short_name = 'k',
+      .arg = G_OPTION_ARG_FILENAME,
+      .arg_data = &own->sort,
+      .description = N_ ("Sort by this column"),
+      .arg_description = N_ ("COLUMN") },
+    { .long_name = "key",
+      .arg = G_OPTION_ARG_FILENAME,
+      .arg_data = &own->sort,
+      .description = N_ ("The same as --sort"),
+      .arg_description = N_ ("COLUMN") },
+    { .long_name = "reverse", .arg_data = &own->reverse, .description = N_ ("Reverse the order") },
+    G_OPTION_ENTRY_NULL,
+  };
+  const GOptionEntry formatting[] = {
+    { .long_name = "format",
+      .arg = G_OPTION_ARG_FILENAME,
+      .arg_data = &own->format,
+      .description = N_ ("table (default), csv or json"),
+      .arg_description = N_ ("FORMAT") },
+    { .long_name = "no-pager",
+      .arg_data = &own->no_pager,
+      .description = N_ ("Do not page a table on a terminal") },
+    G_OPTION_ENTRY_NULL,
+  };
+  const GOptionEntry input[] = {
+    { .long_name = "input",
+      .short_name = 'i',
+      .arg = G_OPTION_ARG_FILENAME,
+      .arg_data = &own->input,
+      .description = N_ ("The trace; - is standard input"),
+      .arg_description = N_ ("FILE") },
+    G_OPTION_ENTRY_NULL,
+  };
+
+  if (cli->command->shared_options & KVS_CLI_SORT)
+    g_option_context_add_main_entries (context, sorting, GETTEXT_PACKAGE);
+  if (cli->command->shared_options & KVS_CLI_FORMAT)
+    g_option_context_add_main_entries (context, formatting, GETTEXT_PACKAGE);
+  if (cli->command->shared_options & KVS_CLI_INPUT)
+    g_option_context_add_main_entries (context, input, GETTEXT_PACKAGE);
+}
+
+static gboolean
+parse_format (KvsCli *cli, GError **error)
+{
+  static const char *const names[] = {
+    [KVS_OUTPUT_TABLE] = "table", [KVS_OUTPUT_CSV] = "csv", [KVS_OUTPUT_JSON] = "json", NULL
+  };
+  guint format = KVS_OUTPUT_TABLE;
+
+  if (!kvs_parse_choice ("--format", cli->own.format, names, &format, error))
+    return FALSE;
+  cli->format = format;
+  return TRUE;
 }
 
 static gboolean
@@ -220,7 +289,8 @@ parse_arguments (KvsCli *cli, int argc, char **argv, GError **error)
   g_option_context_set_summary (context, command->summary);
   if (command->options)
     g_option_context_add_main_entries (context, command->options, GETTEXT_PACKAGE);
-  kvs_options_add_entries (&cli->options, command->shared_options, context);
+  kvs_options_add_entries (&cli->options, command->shared_options & KVS_OPTIONS_ALL, context);
+  add_own_entries (cli, context);
 
   g_ptr_array_add (words, program);
   for (int i = 0; i < argc; i++)
@@ -230,22 +300,22 @@ parse_arguments (KvsCli *cli, int argc, char **argv, GError **error)
   if (!g_option_context_parse (context, &n_rest, &rest, error))
     return FALSE;
 
-  if (cli->options.text.input)
-    g_ptr_array_add (cli->arguments, cli->options.text.input);
+  if (cli->own.input)
+    g_ptr_array_add (cli->arguments, cli->own.input);
   for (int i = 1; i < n_rest; i++)
     if (i > 1 || !g_str_equal (rest[i], "--"))
       g_ptr_array_add (cli->arguments, rest[i]);
   if ((command->shared_options & KVS_CLI_INPUT) && cli->arguments->len > command->max_files)
-    return kvs_fail (error, KVS_ERROR_USAGE, _ ("“%s” is one file too many."),
+    return kvs_fail (error, KVS_ERROR_USAGE, _ ("Unexpected argument “%s”: too many files."),
                      (const char *) cli->arguments->pdata[command->max_files]);
   g_ptr_array_add (cli->arguments, NULL);
-  return kvs_options_check (&cli->options, error);
+  return parse_format (cli, error) && kvs_options_check (&cli->options, error);
 }
 
 static int
 report_failure (KvsCli *cli, const GError *error)
 {
-  /* The reader of our output has seen enough. */
+  /* A reader such as head(1) closes the pipe once it has enough, which is not a failure. */
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
     return KVS_STATUS_DONE;
   kvs_cli_note (cli, "%s", error->message);
@@ -258,12 +328,12 @@ report_failure (KvsCli *cli, const GError *error)
 int
 kvs_cli_run (const KvsCommand *command, int argc, char **argv)
 {
-  KvsCli cli = { command, .arguments = g_ptr_array_new (), .job = kvs_job_new (NULL) };
+  KvsCli cli = { .command = command, .arguments = g_ptr_array_new (), .job = kvs_job_new (NULL) };
   g_autoptr (GError) error = NULL;
   int status;
 
-  /* Both then show as failed writes. A command without input runs other programs, which would
-   * inherit this. */
+  /* With these signals ignored, a closed pipe and a file size limit are reported as failed writes.
+   * A command without input keeps them, because the programs that it runs would inherit this. */
   if (command->shared_options & KVS_CLI_INPUT)
     {
       signal (SIGPIPE, SIG_IGN);
@@ -285,6 +355,9 @@ kvs_cli_run (const KvsCommand *command, int argc, char **argv)
   g_clear_object (&cli.pager);
   g_clear_object (&cli.output);
   kvs_options_clear (&cli.options);
+  g_free (cli.own.input);
+  g_free (cli.own.format);
+  g_free (cli.own.sort);
   g_ptr_array_unref (cli.arguments);
   kvs_job_unref (cli.job);
   return status == KVS_STATUS_DONE && cli.has_damage ? KVS_STATUS_DAMAGED : status;

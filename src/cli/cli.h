@@ -1,32 +1,35 @@
 #pragma once
 
-#include "load/load.h"
+#include "analyses.h"
+#include "options/options.h"
 #include "output/table-writer.h"
 #include "query/statistics.h"
 
 /* One run of one command: its options, its output and its exit status. */
 typedef struct _KvsCli KvsCli;
 
-/* Options that several commands share. */
+/* The options that a command shares with others, and how it loads its trace. */
 typedef enum
 {
-  KVS_CLI_INPUT = 1 << 0,  /* FILE, -i, --reader, --tsc-khz */
-  KVS_CLI_FORMAT = 1 << 1, /* --format */
-  KVS_CLI_SORT = 1 << 2,   /* --sort, --reverse */
-  KVS_CLI_SCOPE = 1 << 3,  /* --vcpu, --tid, --pid, --cpu, --from, --to, --no-idle */
-  KVS_CLI_EXITS = 1 << 4,  /* --event, --pair, --reason, --detail, the names files and the like */
-  /* These three add no option. */
-  KVS_CLI_LOADS_ALL = 1 << 5,      /* the command looks beyond --from and --to */
-  KVS_CLI_LISTS_NOTES = 1 << 6,    /* the trace's notes are part of its result */
-  KVS_CLI_ANY_VCPU_COUNT = 1 << 7, /* the command does no work for each vCPU */
-  KVS_CLI_QUERY = KVS_CLI_INPUT | KVS_CLI_FORMAT | KVS_CLI_SORT | KVS_CLI_SCOPE | KVS_CLI_EXITS,
+  KVS_CLI_INPUT = KVS_OPTIONS_READING, /* It also adds FILE and -i. */
+  KVS_CLI_SCOPE = KVS_OPTIONS_SCOPE,
+  KVS_CLI_EXITS = KVS_OPTIONS_EXITS,
+  KVS_CLI_REPORT = KVS_OPTIONS_REPORT,
+  KVS_CLI_FORMAT = 1 << 8, /* --format, --no-pager */
+  KVS_CLI_SORT = 1 << 9,   /* --sort, --reverse */
+  /* The remaining flags add no option. */
+  KVS_CLI_LOADS_ALL = 1 << 10,      /* The command looks beyond --from and --to. */
+  KVS_CLI_LISTS_NOTES = 1 << 11,    /* The trace's notes are part of its result. */
+  KVS_CLI_ANY_VCPU_COUNT = 1 << 12, /* It does no work for each vCPU, so their limit is lifted. */
+  KVS_CLI_QUERY = KVS_OPTIONS_ALL | KVS_CLI_FORMAT | KVS_CLI_SORT,
 } KvsCliOptions;
 
 #define KVS_CLI_BY_ENTRY(text)                                                                     \
   {                                                                                                \
-    "by", 0, 0, G_OPTION_ARG_STRING, text,                                                         \
+    .long_name = "by", .arg = G_OPTION_ARG_STRING, .arg_data = (text),                             \
+    .description =                                                                                 \
         N_ ("Group by reason, detail, device, pc, vcpu, vm, cpu, level, ending or handler"),       \
-        N_ ("KEY,…")                                                                               \
+    .arg_description = N_ ("KEY,…")                                                                \
   }
 
 enum
@@ -40,11 +43,11 @@ enum
 typedef struct
 {
   const char *name;
-  const char *arguments; /* for --help, in N_ () */
-  const char *summary;   /* in N_ () */
+  const char *arguments; /* This and @summary are for --help, and marked with N_ (). */
+  const char *summary;
   KvsCliOptions shared_options;
-  KvsContents contents;        /* what it needs loaded, besides what its options do */
-  const GOptionEntry *options; /* its own; may be NULL */
+  KvsContents contents;        /* What it needs loaded, besides what its filters need. */
+  const GOptionEntry *options; /* Its own options, or NULL. */
   guint max_files;
   /* KVS_ERROR_USAGE ends with status 2, any other error with 1. Success is 0, or 3 if a loaded
    * file was damaged. */
@@ -52,15 +55,19 @@ typedef struct
 } KvsCommand;
 
 extern const KvsCommand kvs_command_report, kvs_command_info, kvs_command_vcpus, kvs_command_exits,
-    kvs_command_histogram, kvs_command_preemptors, kvs_command_events, kvs_command_compare,
-    kvs_command_c2c, kvs_command_export, kvs_command_record;
+    kvs_command_histogram, kvs_command_preemptors, kvs_command_compare, kvs_command_export,
+    kvs_command_record;
+
+/* Each analysis has a command of its name, in command-NAME.c. */
+#define KVS_DECLARE_COMMAND(name) extern const KvsCommand kvs_command_##name;
+KVS_FOR_EACH_ANALYSIS (KVS_DECLARE_COMMAND)
 
 /* Parses the arguments after the command's name, runs it and returns the exit status. */
 int kvs_cli_run (const KvsCommand *command, int argc, char **argv);
 
-/* The arguments that are no options, NULL-terminated, without a "--". */
+/* The arguments that are not options, without a leading "--". The list ends in NULL. */
 const char *const *kvs_cli_get_arguments (const KvsCli *cli);
-/* Its progress shows on standard error, where that is a terminal. */
+/* The job's progress is shown on standard error, if that is a terminal. */
 KvsJob *kvs_cli_get_job (const KvsCli *cli);
 KvsOutputFormat kvs_cli_get_format (const KvsCli *cli);
 /* Standard output, through the pager for a table on a terminal. */
@@ -74,17 +81,18 @@ void kvs_cli_note_unknown_keys (KvsCli *cli, const KvsTrace *trace, const KvsGro
 
 /* Loads the file at @position among the arguments, or the default one, and prints its notes. */
 KvsTrace *kvs_cli_load (KvsCli *cli, guint position, GError **error);
-/* The shared filters. It does not check that the trace has KVM events. */
+/* Makes a query of the shared filters. It does not check that the trace has KVM events. */
 KvsQuery *kvs_cli_make_query (KvsCli *cli, KvsTrace *trace, GError **error);
-/* The two together, for the first file. */
+/* Loads the first file and makes its query. */
 KvsQuery *kvs_cli_load_query (KvsCli *cli, GError **error);
 
-/* Whether --sort or --reverse was given, and a table in that order. */
+/* Whether --sort or --reverse was given. */
 gboolean kvs_cli_has_order (const KvsCli *cli);
+/* Returns @table in the order that they ask for. */
 KvsTable *kvs_cli_sort_table (const KvsCli *cli, KvsTable *table, GError **error);
 /* Sorts and writes @table as the options say. */
 gboolean kvs_cli_print_table (KvsCli *cli, KvsTable *table, GError **error);
-/* Writes to the output; for the prose around a table. */
+/* Writes the text around a table to the output. */
 gboolean kvs_cli_print (KvsCli *cli, GError **error, const char *format, ...) G_GNUC_PRINTF (3, 4);
-/* One line on standard error. */
+/* Writes one line to standard error. */
 void kvs_cli_note (KvsCli *cli, const char *format, ...) G_GNUC_PRINTF (2, 3);

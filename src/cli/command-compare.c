@@ -7,7 +7,22 @@
 static char *keys;
 static char *ranges[2];
 
-/* "FROM:TO", where either may be left out. */
+static const GOptionEntry options[] = {
+  { .long_name = "before",
+    .arg = G_OPTION_ARG_STRING,
+    .arg_data = &ranges[0],
+    .description = N_ ("The first range, in seconds"),
+    .arg_description = N_ ("FROM:TO") },
+  { .long_name = "after",
+    .arg = G_OPTION_ARG_STRING,
+    .arg_data = &ranges[1],
+    .description = N_ ("The second range"),
+    .arg_description = N_ ("FROM:TO") },
+  KVS_CLI_BY_ENTRY (&keys),
+  G_OPTION_ENTRY_NULL,
+};
+
+/* Sets the range of @query from "FROM:TO". Either end may be left out. */
 static gboolean
 apply_range (KvsQuery *query, const char *text, GError **error)
 {
@@ -24,7 +39,7 @@ apply_range (KvsQuery *query, const char *text, GError **error)
          kvs_fail (error, KVS_ERROR_USAGE, _ ("The range “%s” ends before it begins."), text);
 }
 
-/* Without a file of its own, the side is on @other's trace. */
+/* Makes the query of side 0 (before) or 1 (after). If @other is given, its trace is used again. */
 static KvsQuery *
 make_side (KvsCli *cli, guint side, const KvsQuery *other, GError **error)
 {
@@ -73,12 +88,7 @@ const KvsCommand kvs_command_compare = {
   .summary = N_ ("Two traces, or two ranges of one, side by side"),
   .shared_options = KVS_CLI_QUERY | KVS_CLI_LOADS_ALL,
   .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS),
-  .options = (const GOptionEntry[]){ { "before", 0, 0, G_OPTION_ARG_STRING, &ranges[0],
-                                       N_ ("The first range, in seconds"), N_ ("FROM:TO") },
-                                     { "after", 0, 0, G_OPTION_ARG_STRING, &ranges[1],
-                                       N_ ("The second range"), N_ ("FROM:TO") },
-                                     KVS_CLI_BY_ENTRY (&keys),
-                                     G_OPTION_ENTRY_NULL },
+  .options = options,
   .max_files = 2,
   .run = run,
 };

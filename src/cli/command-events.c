@@ -15,16 +15,31 @@ static struct
 } given = { .limit = G_MAXINT64 };
 
 static const GOptionEntry options[] = {
-  { "event", 'e', 0, G_OPTION_ARG_STRING_ARRAY, &given.names,
-    N_ ("Only events of these names; * stands for anything"), N_ ("NAME,…") },
-  { "search", 0, 0, G_OPTION_ARG_FILENAME, &given.search,
-    N_ ("Only events whose task, name or text holds this, in any case"), N_ ("TEXT") },
-  { "with-scheduler", 0, 0, G_OPTION_ARG_NONE, &given.with_scheduler,
-    N_ ("Also the events that wake the chosen threads or switch to them") },
-  { "limit", 0, 0, G_OPTION_ARG_INT64, &given.limit, N_ ("Stop after so many events"), "N" },
-  { "plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.plugins,
-    N_ ("Format events with a libtraceevent plugin (.so) or a Python one (.py)"), N_ ("FILE") },
-  { NULL },
+  { .long_name = "event",
+    .short_name = 'e',
+    .arg = G_OPTION_ARG_STRING_ARRAY,
+    .arg_data = &given.names,
+    .description = N_ ("Only events of these names; * stands for anything"),
+    .arg_description = N_ ("NAME,…") },
+  { .long_name = "search",
+    .arg = G_OPTION_ARG_FILENAME,
+    .arg_data = &given.search,
+    .description = N_ ("Only events whose task, name or text contains this, in any case"),
+    .arg_description = N_ ("TEXT") },
+  { .long_name = "with-scheduler",
+    .arg_data = &given.with_scheduler,
+    .description = N_ ("Also the events that wake the chosen threads or switch to them") },
+  { .long_name = "limit",
+    .arg = G_OPTION_ARG_INT64,
+    .arg_data = &given.limit,
+    .description = N_ ("Stop after this many events"),
+    .arg_description = "N" },
+  { .long_name = "plugin",
+    .arg = G_OPTION_ARG_FILENAME_ARRAY,
+    .arg_data = &given.plugins,
+    .description = N_ ("Format events with a libtraceevent plugin (.so) or a Python one (.py)"),
+    .arg_description = N_ ("FILE") },
+  G_OPTION_ENTRY_NULL,
 };
 
 static gboolean
@@ -39,7 +54,11 @@ print_events (KvsCli *cli, KvsPrinter *printer, const KvsEventFilter *filter, GE
   list = kvs_events_select (filter, printer, job, error);
   if (!list)
     return FALSE;
-  export = (KvsEventExport){ list, printer, 0, given.limit, kvs_cli_get_format (cli), job };
+  export = (KvsEventExport){ .list = list,
+                             .printer = printer,
+                             .n_rows = given.limit,
+                             .format = kvs_cli_get_format (cli),
+                             .job = job };
   return kvs_events_write (kvs_cli_get_output (cli), &export, error);
 }
 
@@ -55,7 +74,8 @@ run (KvsCli *cli, GError **error)
   gboolean printed;
 
   if (given.limit < 0)
-    return kvs_fail (error, KVS_ERROR_USAGE, _ ("--limit takes a number of events, 0 or more."));
+    return kvs_fail (error, KVS_ERROR_USAGE,
+                     _ ("Invalid value for --limit. Give a number of events, 0 or more."));
   query = kvs_cli_load_query (cli, error);
   if (!query)
     return FALSE;

@@ -7,6 +7,16 @@
 
 static char *output_path;
 
+static const GOptionEntry options[] = {
+  { .long_name = "output",
+    .short_name = 'o',
+    .arg = G_OPTION_ARG_FILENAME,
+    .arg_data = &output_path,
+    .description = N_ ("The file to write; - is standard output"),
+    .arg_description = N_ ("OUT") },
+  G_OPTION_ENTRY_NULL,
+};
+
 typedef struct
 {
   const KvsQuery *query;
@@ -44,12 +54,10 @@ const KvsCommand kvs_command_export = {
   .name = "export",
   .arguments = N_ ("[FILE] -o OUT"),
   .summary = N_ ("The intervals as Trace Event JSON, for Perfetto"),
-  .shared_options = KVS_CLI_INPUT | KVS_CLI_SCOPE | KVS_CLI_EXITS,
+  .shared_options = KVS_CLI_INPUT | KVS_CLI_SCOPE | KVS_CLI_EXITS | KVS_CLI_REPORT,
   .contents =
       KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_KIND (KVS_KIND_PARTS) | KVS_CONTENT_OPERANDS,
-  .options = (const GOptionEntry[]){ { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
-                                       N_ ("The file to write; - is standard output"), N_ ("OUT") },
-                                     G_OPTION_ENTRY_NULL },
+  .options = options,
   .max_files = 1,
   .run = run,
 };

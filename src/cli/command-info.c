@@ -5,22 +5,22 @@
 #include <inttypes.h>
 
 static const KvsColumn columns[] = {
-  { "format", N_ ("Format"), KVS_COLUMN_TEXT },
-  { "variant", N_ ("Variant"), KVS_COLUMN_TEXT },
-  { "arch", N_ ("Architecture"), KVS_COLUMN_TEXT },
-  { "vendor", N_ ("Vendor"), KVS_COLUMN_TEXT },
-  { "kernel", N_ ("Kernel"), KVS_COLUMN_TEXT },
-  { "clock", N_ ("Clock"), KVS_COLUMN_TEXT },
-  { "cpus", N_ ("Host CPUs"), KVS_COLUMN_COUNT },
-  { "start_ns", N_ ("First event"), KVS_COLUMN_TIME },
-  { "end_ns", N_ ("Last event"), KVS_COLUMN_TIME },
-  { "events", N_ ("Events"), KVS_COLUMN_COUNT },
-  { "lost_events", N_ ("Lost events"), KVS_COLUMN_COUNT },
-  { "vms", N_ ("VMs"), KVS_COLUMN_COUNT },
-  { "vcpus", N_ ("vCPUs"), KVS_COLUMN_COUNT },
-  { "exits", N_ ("Exits"), KVS_COLUMN_COUNT },
-  { "reports", N_ ("Reports"), KVS_COLUMN_TEXT },
-  { "notes", N_ ("Notes"), KVS_COLUMN_TEXT },
+  { .name = "format", .title = N_ ("Format"), .type = KVS_COLUMN_TEXT },
+  { .name = "variant", .title = N_ ("Variant"), .type = KVS_COLUMN_TEXT },
+  { .name = "arch", .title = N_ ("Architecture"), .type = KVS_COLUMN_TEXT },
+  { .name = "vendor", .title = N_ ("Vendor"), .type = KVS_COLUMN_TEXT },
+  { .name = "kernel", .title = N_ ("Kernel"), .type = KVS_COLUMN_TEXT },
+  { .name = "clock", .title = N_ ("Clock"), .type = KVS_COLUMN_TEXT },
+  { .name = "cpus", .title = N_ ("Host CPUs"), .type = KVS_COLUMN_COUNT },
+  { .name = "start_ns", .title = N_ ("First event"), .type = KVS_COLUMN_TIME },
+  { .name = "end_ns", .title = N_ ("Last event"), .type = KVS_COLUMN_TIME },
+  { .name = "events", .title = N_ ("Events"), .type = KVS_COLUMN_COUNT },
+  { .name = "lost_events", .title = N_ ("Lost events"), .type = KVS_COLUMN_COUNT },
+  { .name = "vms", .title = N_ ("VMs"), .type = KVS_COLUMN_COUNT },
+  { .name = "vcpus", .title = N_ ("vCPUs"), .type = KVS_COLUMN_COUNT },
+  { .name = "exits", .title = N_ ("Exits"), .type = KVS_COLUMN_COUNT },
+  { .name = "reports", .title = N_ ("Reports"), .type = KVS_COLUMN_TEXT },
+  { .name = "notes", .title = N_ ("Notes"), .type = KVS_COLUMN_TEXT },
 };
 
 #define NOTES_COLUMN (G_N_ELEMENTS (columns) - 1)
@@ -86,8 +86,10 @@ make_facts (const KvsTrace *trace, const KvsNotes *all_notes)
 static KvsTable *
 count_events (const KvsRecording *recording)
 {
-  static const KvsColumn count_columns[] = { { "event", N_ ("Event"), KVS_COLUMN_TEXT },
-                                             { "count", N_ ("Count"), KVS_COLUMN_COUNT } };
+  static const KvsColumn count_columns[] = {
+    { .name = "event", .title = N_ ("Event"), .type = KVS_COLUMN_TEXT },
+    { .name = "count", .title = N_ ("Count"), .type = KVS_COLUMN_COUNT }
+  };
   g_autoptr (KvsTable) table =
       kvs_table_new (count_columns, G_N_ELEMENTS (count_columns), FALSE, 0);
 

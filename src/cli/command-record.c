@@ -14,20 +14,44 @@ static char **pid_lists, **extra_events;
 static gboolean memory;
 
 static const GOptionEntry entries[] = {
-  { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-    N_ ("Write FILE (default: trace.dat, or perf.data with --memory)"), N_ ("FILE") },
-  { "pid", 'p', 0, G_OPTION_ARG_STRING_ARRAY, &pid_lists,
-    N_ ("Record only these processes, and stop when they have ended"), "PID,…" },
-  { "duration", 'd', 0, G_OPTION_ARG_STRING, &duration, N_ ("Stop after so many seconds"),
-    N_ ("SECONDS") },
-  { "preset", 0, 0, G_OPTION_ARG_STRING, &preset_name,
-    N_ ("Record the lean set of events (default), or the full one with interrupts"), "lean|full" },
-  { "buffer-size", 'b', 0, G_OPTION_ARG_STRING, &buffer_size,
-    N_ ("Give each CPU a buffer of this size (default: by the free memory)"), "KIB" },
-  { "add-event", 'e', 0, G_OPTION_ARG_STRING_ARRAY, &extra_events,
-    N_ ("Record this tracepoint too, for use with --pair"), N_ ("SYSTEM:EVENT") },
-  { "memory", 0, 0, G_OPTION_ARG_NONE, &memory,
-    N_ ("Sample memory accesses with perf, to find contended cache lines") },
+  { .long_name = "output",
+    .short_name = 'o',
+    .arg = G_OPTION_ARG_FILENAME,
+    .arg_data = &output,
+    .description = N_ ("Write FILE (default: trace.dat, or perf.data with --memory)"),
+    .arg_description = N_ ("FILE") },
+  { .long_name = "pid",
+    .short_name = 'p',
+    .arg = G_OPTION_ARG_STRING_ARRAY,
+    .arg_data = &pid_lists,
+    .description = N_ ("Record only these processes, and stop when they have ended"),
+    .arg_description = "PID,…" },
+  { .long_name = "duration",
+    .short_name = 'd',
+    .arg = G_OPTION_ARG_STRING,
+    .arg_data = &duration,
+    .description = N_ ("Stop after this many seconds"),
+    .arg_description = N_ ("SECONDS") },
+  { .long_name = "preset",
+    .arg = G_OPTION_ARG_STRING,
+    .arg_data = &preset_name,
+    .description = N_ ("Record the lean set of events (default), or the full one with interrupts"),
+    .arg_description = "lean|full" },
+  { .long_name = "buffer-size",
+    .short_name = 'b',
+    .arg = G_OPTION_ARG_STRING,
+    .arg_data = &buffer_size,
+    .description = N_ ("Give each CPU a buffer of this size (default: by the free memory)"),
+    .arg_description = "KIB" },
+  { .long_name = "add-event",
+    .short_name = 'e',
+    .arg = G_OPTION_ARG_STRING_ARRAY,
+    .arg_data = &extra_events,
+    .description = N_ ("Record this tracepoint too, for use with --pair"),
+    .arg_description = N_ ("SYSTEM:EVENT") },
+  { .long_name = "memory",
+    .arg_data = &memory,
+    .description = N_ ("Sample memory accesses with perf, to find contended cache lines") },
   G_OPTION_ENTRY_NULL,
 };
 
@@ -43,15 +67,16 @@ parse_pids (GArray *pids, GError **error)
           guint64 number;
 
           if (!g_ascii_string_to_unsigned (*item, 10, 1, KVS_MAX_THREAD_ID, &number, NULL))
-            return kvs_fail (error, KVS_ERROR_USAGE, _ ("--pid takes process ids, not “%s”"),
-                             *list);
+            return kvs_fail (
+                error, KVS_ERROR_USAGE,
+                _ ("Invalid list “%s” for --pid. Give process ids, such as 1200,1300."), *list);
           g_array_append_vals (pids, &(gint32){ number }, 1);
         }
     }
   return TRUE;
 }
 
-/* A bare number is seconds here. */
+/* Unlike in the filters, a number without a unit means seconds. */
 static gboolean
 parse_duration (guint64 *nanoseconds, GError **error)
 {
@@ -61,22 +86,23 @@ parse_duration (guint64 *nanoseconds, GError **error)
     *nanoseconds = MAX (time, 0);
   else if (!kvs_parse_duration (duration, nanoseconds))
     *nanoseconds = 0;
-  return *nanoseconds > 0 ||
-         kvs_fail (error, KVS_ERROR_USAGE,
-                   _ ("--duration takes seconds above zero, such as 10 or 0.5, not “%s”"),
-                   duration);
+  return *nanoseconds > 0 || kvs_fail (error, KVS_ERROR_USAGE,
+                                       _ ("Invalid duration “%s” for --duration. Give seconds "
+                                          "above zero, such as 10 or 0.5."),
+                                       duration);
 }
 
 static gboolean
 parse_preset (KvsPreset *preset, GError **error)
 {
-  if (g_str_equal (preset_name, "lean"))
-    *preset = KVS_PRESET_LEAN;
-  else if (g_str_equal (preset_name, "full"))
-    *preset = KVS_PRESET_FULL;
-  else
-    return kvs_fail (error, KVS_ERROR_USAGE, _ ("--preset takes lean or full, not “%s”"),
-                     preset_name);
+  static const char *const names[] = {
+    [KVS_PRESET_LEAN] = "lean", [KVS_PRESET_FULL] = "full", NULL
+  };
+  guint choice = KVS_PRESET_LEAN;
+
+  if (!kvs_parse_choice ("--preset", preset_name, names, &choice, error))
+    return FALSE;
+  *preset = choice;
   return TRUE;
 }
 
@@ -107,8 +133,8 @@ run (KvsCli *cli, GError **error)
   if (buffer_size && !g_ascii_string_to_unsigned (buffer_size, 10, MIN_BUFFER_KIB, MAX_BUFFER_KIB,
                                                   &buffer_kib, NULL))
     return kvs_fail (error, KVS_ERROR_USAGE,
-                     _ ("--buffer-size takes a number of KiB from %d to %d, not “%s”"),
-                     MIN_BUFFER_KIB, MAX_BUFFER_KIB, buffer_size);
+                     _ ("Invalid size “%s” for --buffer-size. Give a number of KiB from %d to %d."),
+                     buffer_size, MIN_BUFFER_KIB, MAX_BUFFER_KIB);
   if (memory && extra_events)
     return kvs_fail (error, KVS_ERROR_USAGE, _ ("--add-event cannot be combined with --memory"));
   if (memory && preset_name)

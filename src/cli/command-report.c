@@ -7,6 +7,11 @@
 
 static char *keys;
 
+static const GOptionEntry options[] = {
+  KVS_CLI_BY_ENTRY (&keys),
+  G_OPTION_ENTRY_NULL,
+};
+
 static char *
 format_time (const KvsQuery *query, guint64 time)
 {
@@ -38,7 +43,7 @@ print_for_people (KvsCli *cli, const KvsQuery *query, KvsTable *table, GError **
   if (!sorted ||
       !kvs_query_total (query, KVS_PERCENTILES_EXACT, &total, kvs_cli_get_job (cli), error))
     return FALSE;
-  /* perf's columns in perf's order, and then ours. */
+  /* The columns that perf has come first, in its order. */
   shown =
       kvs_table_select (sorted,
                         (const char *const[]){ "name", "samples", "samples_pct", "time_pct", "min",
@@ -75,7 +80,7 @@ const KvsCommand kvs_command_report = {
   .summary = N_ ("Statistics of exits, MMIO, ports, MSRs, hypercalls or wake-ups"),
   .shared_options = KVS_CLI_QUERY,
   .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS),
-  .options = (const GOptionEntry[]){ KVS_CLI_BY_ENTRY (&keys), G_OPTION_ENTRY_NULL },
+  .options = options,
   .max_files = 1,
   .run = run,
 };

@@ -11,7 +11,16 @@
 
 static char *slowest;
 
-/* Says why some parts are empty. */
+static const GOptionEntry exits_options[] = {
+  { .long_name = "slowest",
+    .arg = G_OPTION_ARG_STRING,
+    .arg_data = &slowest,
+    .description = N_ ("Only the longest, longest first"),
+    .arg_description = N_ ("N") },
+  G_OPTION_ENTRY_NULL,
+};
+
+/* Says what to record for the parts of exits that the trace cannot show. */
 static void
 note_missing_parts (KvsCli *cli, const KvsTrace *trace)
 {
@@ -88,7 +97,8 @@ run_exits (KvsCli *cli, GError **error)
   guint64 count = 0;
 
   if (slowest && !g_ascii_string_to_unsigned (slowest, 10, 1, KVS_MAX_KEYS, &count, NULL))
-    return kvs_fail (error, KVS_ERROR_USAGE, _ ("--slowest takes a number from 1 to %d."),
+    return kvs_fail (error, KVS_ERROR_USAGE,
+                     _ ("Invalid value “%s” for --slowest. Give a number from 1 to %d."), slowest,
                      KVS_MAX_KEYS);
   query = kvs_cli_load_query (cli, error);
   if (!query || !kvs_query_check (query, error))
@@ -146,9 +156,7 @@ const KvsCommand kvs_command_exits = {
   .summary = N_ ("One row per exit"),
   .shared_options = KVS_CLI_QUERY,
   .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_PARTS | KVS_CONTENT_OPERANDS,
-  .options = (const GOptionEntry[]){ { "slowest", 0, 0, G_OPTION_ARG_STRING, &slowest,
-                                       N_ ("Only the longest, longest first"), N_ ("N") },
-                                     G_OPTION_ENTRY_NULL },
+  .options = exits_options,
   .max_files = 1,
   .run = run_exits,
 };

@@ -11,11 +11,23 @@
 #define MAX_TYPOS 2
 #define MAX_NAME_LENGTH 16
 
+#define COMMAND_ADDRESS(name) &kvs_command_##name,
+
+/* In the order of --help. */
+/* clang-format off */
 static const KvsCommand *const commands[] = {
-  &kvs_command_report,    &kvs_command_info,       &kvs_command_vcpus,  &kvs_command_exits,
-  &kvs_command_histogram, &kvs_command_preemptors, &kvs_command_events, &kvs_command_compare,
-  &kvs_command_c2c,       &kvs_command_export,     &kvs_command_record,
+  &kvs_command_report,
+  &kvs_command_info,
+  &kvs_command_vcpus,
+  &kvs_command_exits,
+  &kvs_command_histogram,
+  &kvs_command_preemptors,
+  &kvs_command_compare,
+  KVS_FOR_EACH_ANALYSIS (COMMAND_ADDRESS)
+  &kvs_command_export,
+  &kvs_command_record,
 };
+/* clang-format on */
 
 static void
 print_usage (FILE *stream)
@@ -31,6 +43,7 @@ print_usage (FILE *stream)
               "version."));
 }
 
+/* The edit distance between the two, or 0 if one begins with the other. */
 static guint
 count_typos (const char *word, const char *name)
 {
@@ -75,9 +88,9 @@ refuse_command (const char *word)
     }
   fputs ("kvmscope-cli: ", stderr);
   if (nearest)
-    fprintf (stderr, _ ("“%s” is no command. Did you mean “%s”?\n"), shown, nearest);
+    fprintf (stderr, _ ("Unknown command “%s”. Did you mean “%s”?\n"), shown, nearest);
   else
-    fprintf (stderr, _ ("“%s” is no command. “kvmscope-cli --help” lists them.\n"), shown);
+    fprintf (stderr, _ ("Unknown command “%s”. “kvmscope-cli --help” lists them.\n"), shown);
   return KVS_STATUS_USAGE;
 }
 

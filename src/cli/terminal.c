@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Work that ends sooner shows nothing. */
+/* No progress is shown for work that ends sooner than this. */
 #define FIRST_UPDATE_US 400000
 #define UPDATE_US 100000
 #define ERASE_LINE "\r\033[K"
@@ -84,7 +84,7 @@ kvs_pager_start (void)
   if (!program)
     return NULL;
   launcher = g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDIN_PIPE);
-  /* Quit if it fits the screen, leave it there, and do not fold wide rows. */
+  /* These make less quit if the output fits the screen, leave it there, and not wrap wide rows. */
   g_subprocess_launcher_setenv (launcher, "LESS", "FSX", FALSE);
   return g_subprocess_launcher_spawn (launcher, NULL, "/bin/sh", "-c", command, NULL);
 }

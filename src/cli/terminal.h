@@ -2,14 +2,15 @@
 
 #include "base/job.h"
 
-/* What only happens when a person is watching. */
+/* The progress line and the pager, which are used only on a terminal. */
 
-/* Shows a job's progress on standard error. NULL if that is no terminal. */
 typedef struct _KvsProgressLine KvsProgressLine;
 
+/* Shows the progress of @job on standard error. Returns NULL if that is not a terminal. */
 KvsProgressLine *kvs_progress_line_start (KvsJob *job);
-/* Erases it. */
+/* Erases the line and frees it. */
 void kvs_progress_line_stop (KvsProgressLine *line);
 
-/* $KVMSCOPE_PAGER, $PAGER or less. NULL if standard output is no terminal, or there is none. */
+/* Starts $KVMSCOPE_PAGER, $PAGER or less. Returns NULL if standard output is not a terminal, or if
+ * the pager is not installed. */
 GSubprocess *kvs_pager_start (void);

@@ -15,7 +15,7 @@ struct _KvsTableWriter
   GOutputStream *stream;
   GCancellable *cancellable;
   GString *out;
-  GArray *widths; /* of a terminal's columns; they only ever grow */
+  GArray *widths; /* The width of each column on a terminal. It never shrinks. */
   gboolean has_header;
   gboolean has_rows;
 };
@@ -25,8 +25,11 @@ kvs_table_writer_new (KvsOutputFormat format, GOutputStream *stream, GCancellabl
 {
   KvsTableWriter *writer = g_new (KvsTableWriter, 1);
 
-  *writer = (KvsTableWriter){ format, stream, cancellable, g_string_new (NULL),
-                              g_array_new (FALSE, TRUE, sizeof (guint)) };
+  *writer = (KvsTableWriter){ .format = format,
+                              .stream = stream,
+                              .cancellable = cancellable,
+                              .out = g_string_new (NULL),
+                              .widths = g_array_new (FALSE, TRUE, sizeof (guint)) };
   return writer;
 }
 
@@ -51,7 +54,7 @@ flush (KvsTableWriter *writer, gsize threshold, GError **error)
   return is_written;
 }
 
-/* Listing millions of exits is mostly this, and printf () takes five times as long. */
+/* A list of millions of exits spends most of its time here, and printf () is five times slower. */
 static void
 append_integer (GString *out, guint64 value, guint base)
 {
@@ -132,7 +135,7 @@ append_json_row (KvsTableWriter *writer, const KvsTable *table, guint row)
   g_string_append_c (out, '}');
 }
 
-/* With more digits than the window has room for. */
+/* A terminal shows more digits than the window does. */
 static char *
 format_for_terminal (const KvsTable *table, guint row, guint index)
 {

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* What a table shares with its sorted and selected forms. */
+/* The cells of a table. Its sorted and selected forms share them. */
 typedef struct
 {
   GArray *cells;
@@ -16,7 +16,7 @@ typedef struct
   gsize data_size;
   guint n_rows;
   guint n_columns;
-  guint n_put; /* cells of the last row */
+  guint n_put; /* How many cells of the last row have been put. */
 } Store;
 
 struct _KvsTable
@@ -25,7 +25,7 @@ struct _KvsTable
   KvsColumn *columns;
   guint *column_order;
   guint n_columns;
-  guint *row_order; /* NULL for the store's own */
+  guint *row_order; /* It is NULL if the rows are in the store's order. */
   gboolean in_ticks;
 };
 
@@ -68,15 +68,16 @@ kvs_table_new (const KvsColumn *columns, guint n_columns, gboolean in_ticks, gsi
   KvsTable *table = g_atomic_rc_box_new0 (KvsTable);
   Store *store = g_atomic_rc_box_new0 (Store);
 
-  *store = (Store){ g_array_new (FALSE, TRUE, sizeof (KvsCell)),
-                    g_byte_array_new (),
-                    g_string_chunk_new (4096),
-                    data_size,
-                    0,
-                    n_columns };
-  *table =
-      (KvsTable){ store,   g_new (KvsColumn, n_columns), g_new (guint, n_columns), n_columns, NULL,
-                  in_ticks };
+  *store = (Store){ .cells = g_array_new (FALSE, TRUE, sizeof (KvsCell)),
+                    .data = g_byte_array_new (),
+                    .texts = g_string_chunk_new (4096),
+                    .data_size = data_size,
+                    .n_columns = n_columns };
+  *table = (KvsTable){ .store = store,
+                       .columns = g_new (KvsColumn, n_columns),
+                       .column_order = g_new (guint, n_columns),
+                       .n_columns = n_columns,
+                       .in_ticks = in_ticks };
   for (guint i = 0; i < n_columns; i++)
     {
       const char *name = columns[i].name;
@@ -119,7 +120,8 @@ put (KvsTable *table, KvsCell cell)
 void
 kvs_table_put_integer_if (KvsTable *table, gboolean exists, gint64 value)
 {
-  put (table, (KvsCell){ exists ? KVS_CELL_SET : KVS_CELL_EMPTY, .integer = exists ? value : 0 });
+  put (table,
+       (KvsCell){ .state = exists ? KVS_CELL_SET : KVS_CELL_EMPTY, .integer = exists ? value : 0 });
 }
 
 void
@@ -137,21 +139,21 @@ kvs_table_put_id (KvsTable *table, gint64 id)
 void
 kvs_table_put_real (KvsTable *table, double value)
 {
-  put (table,
-       isfinite (value) ? (KvsCell){ KVS_CELL_SET, .real = value } : (KvsCell){ KVS_CELL_EMPTY });
+  put (table, isfinite (value) ? (KvsCell){ .state = KVS_CELL_SET, .real = value }
+                               : (KvsCell){ .state = KVS_CELL_EMPTY });
 }
 
 void
 kvs_table_put_text (KvsTable *table, const char *text)
 {
-  put (table, (KvsCell){ text ? KVS_CELL_SET : KVS_CELL_EMPTY,
+  put (table, (KvsCell){ .state = text ? KVS_CELL_SET : KVS_CELL_EMPTY,
                          .text = kvs_table_keep_text (table, text) });
 }
 
 void
 kvs_table_put_state (KvsTable *table, KvsCellState state)
 {
-  put (table, (KvsCell){ state });
+  put (table, (KvsCell){ .state = state });
 }
 
 const char *
@@ -245,15 +247,21 @@ get_stem_length (const char *name)
 int
 kvs_table_find_column (const KvsTable *table, const char *name)
 {
-  static const char *const perf_keys[][2] = { { "sample", "samples" },
-                                              { "time", "total" },
-                                              { "avg", "mean" },
-                                              { "max_t", "max" },
-                                              { "min_t", "min" },
-                                              { "mean_t", "mean" },
-                                              { "ev_name", "name" },
-                                              { "percent_sample", "samples_pct" },
-                                              { "percent_time", "time_pct" } };
+  static const struct
+  {
+    const char *key;
+    const char *column;
+  } perf_keys[] = {
+    { .key = "sample", .column = "samples" },
+    { .key = "time", .column = "total" },
+    { .key = "avg", .column = "mean" },
+    { .key = "max_t", .column = "max" },
+    { .key = "min_t", .column = "min" },
+    { .key = "mean_t", .column = "mean" },
+    { .key = "ev_name", .column = "name" },
+    { .key = "percent_sample", .column = "samples_pct" },
+    { .key = "percent_time", .column = "time_pct" },
+  };
   gsize length = get_stem_length (name);
 
   for (guint i = 0; i < table->n_columns; i++)
@@ -261,8 +269,8 @@ kvs_table_find_column (const KvsTable *table, const char *name)
         strncmp (table->columns[i].name, name, length) == 0)
       return (int) i;
   for (guint i = 0; i < G_N_ELEMENTS (perf_keys); i++)
-    if (g_str_equal (name, perf_keys[i][0]))
-      return kvs_table_find_column (table, perf_keys[i][1]);
+    if (g_str_equal (name, perf_keys[i].key))
+      return kvs_table_find_column (table, perf_keys[i].column);
   return -1;
 }
 
@@ -312,27 +320,28 @@ compare_rows (gconstpointer a, gconstpointer b, gpointer data)
   return result ? result : order->direction * COMPARE (left, right);
 }
 
+/* Returns a table with the same cells, whose order of rows and columns can be changed. */
 static KvsTable *
-derive (const KvsTable *table)
+copy_view (const KvsTable *table)
 {
-  KvsTable *derived = g_atomic_rc_box_new (KvsTable);
+  KvsTable *view = g_atomic_rc_box_new (KvsTable);
 
-  *derived = *table;
+  *view = *table;
   g_atomic_rc_box_acquire (table->store);
-  derived->columns = g_memdup2 (table->columns, table->n_columns * sizeof *table->columns);
-  derived->column_order =
+  view->columns = g_memdup2 (table->columns, table->n_columns * sizeof *table->columns);
+  view->column_order =
       g_memdup2 (table->column_order, table->n_columns * sizeof *table->column_order);
-  derived->row_order = g_new (guint, table->store->n_rows + 1);
+  view->row_order = g_new (guint, table->store->n_rows + 1);
   for (guint row = 0; row < table->store->n_rows; row++)
-    derived->row_order[row] = get_stored_row (table, row);
-  return derived;
+    view->row_order[row] = get_stored_row (table, row);
+  return view;
 }
 
 KvsTable *
 kvs_table_sort (KvsTable *table, guint column, gboolean reverse)
 {
-  KvsTable *sorted = derive (table);
-  Order order = { table, column, reverse ? -1 : 1 };
+  KvsTable *sorted = copy_view (table);
+  Order order = { .table = table, .column = column, .direction = reverse ? -1 : 1 };
 
   g_qsort_with_data (sorted->row_order, (gint) table->store->n_rows, sizeof (guint), compare_rows,
                      &order);
@@ -342,7 +351,7 @@ kvs_table_sort (KvsTable *table, guint column, gboolean reverse)
 KvsTable *
 kvs_table_reverse (KvsTable *table)
 {
-  KvsTable *reversed = derive (table);
+  KvsTable *reversed = copy_view (table);
   guint n_rows = table->store->n_rows;
 
   for (guint row = 0; row < n_rows; row++)
@@ -353,7 +362,7 @@ kvs_table_reverse (KvsTable *table)
 KvsTable *
 kvs_table_select (KvsTable *table, const char *const *names, KvsColumnFlags flags)
 {
-  KvsTable *selected = derive (table);
+  KvsTable *selected = copy_view (table);
 
   for (selected->n_columns = 0; *names && selected->n_columns < table->n_columns; names++)
     {

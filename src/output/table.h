@@ -9,26 +9,26 @@ typedef struct _KvsTable KvsTable;
 typedef enum
 {
   KVS_COLUMN_TEXT,
-  KVS_COLUMN_ID, /* an integer that names something */
+  KVS_COLUMN_ID, /* An integer that names something, such as a thread. */
   KVS_COLUMN_COUNT,
-  KVS_COLUMN_ADDRESS, /* hexadecimal; a string in JSON */
-  KVS_COLUMN_TIME,    /* on the trace's clock */
+  KVS_COLUMN_ADDRESS, /* It is shown in hexadecimal, and is a string in JSON. */
+  KVS_COLUMN_TIME,    /* A moment on the trace's clock. */
   KVS_COLUMN_DURATION,
-  KVS_COLUMN_PERCENT, /* these two use a cell's real */
+  KVS_COLUMN_PERCENT, /* The cells of these two types use @real. */
   KVS_COLUMN_REAL,
 } KvsColumnType;
 
 typedef enum
 {
-  KVS_COLUMN_EXPORT_ONLY = 1 << 0, /* left out of a terminal's table */
-  KVS_COLUMN_SIGNED = 1 << 1,      /* a change, which people read with its sign */
-  KVS_COLUMN_AS_PERF = 1 << 2,     /* in a terminal, microseconds with two decimals */
+  KVS_COLUMN_EXPORT_ONLY = 1 << 0, /* A terminal's table leaves it out. */
+  KVS_COLUMN_SIGNED = 1 << 1,      /* It is a change, and is shown with its sign. */
+  KVS_COLUMN_AS_PERF = 1 << 2,     /* A terminal shows it as perf does: 12.34us. */
 } KvsColumnFlags;
 
 typedef struct
 {
-  const char *name;  /* in CSV and JSON. "_ns" becomes "_ticks" where the clock counts those */
-  const char *title; /* in N_ () */
+  const char *name;  /* As in CSV and JSON. "_ns" becomes "_ticks" if the clock counts ticks. */
+  const char *title; /* Marked with N_ (). */
   KvsColumnType type;
   KvsColumnFlags flags;
 } KvsColumn;
@@ -37,7 +37,7 @@ typedef enum
 {
   KVS_CELL_EMPTY,
   KVS_CELL_SET,
-  KVS_CELL_PENDING, /* a percentile that was not asked for yet */
+  KVS_CELL_PENDING, /* A percentile that has not been calculated yet. */
 } KvsCellState;
 
 typedef struct
@@ -47,7 +47,7 @@ typedef struct
   {
     gint64 integer;
     double real;
-    const char *text; /* any bytes */
+    const char *text; /* It may hold any bytes. */
   };
 } KvsCell;
 
@@ -62,9 +62,9 @@ void kvs_table_unref (KvsTable *table);
 gpointer kvs_table_add_row (KvsTable *table);
 void kvs_table_put_integer (KvsTable *table, gint64 value);
 void kvs_table_put_integer_if (KvsTable *table, gboolean exists, gint64 value);
-void kvs_table_put_id (KvsTable *table, gint64 id);          /* empty if negative */
-void kvs_table_put_real (KvsTable *table, double value);     /* empty if not finite */
-void kvs_table_put_text (KvsTable *table, const char *text); /* copied; empty if NULL */
+void kvs_table_put_id (KvsTable *table, gint64 id);          /* A negative @id is empty. */
+void kvs_table_put_real (KvsTable *table, double value);     /* NaN and infinity are empty. */
+void kvs_table_put_text (KvsTable *table, const char *text); /* It is copied. NULL is empty. */
 void kvs_table_put_state (KvsTable *table, KvsCellState state);
 /* A copy of @text, or NULL, that lives as long as the table. */
 const char *kvs_table_keep_text (KvsTable *table, const char *text);
@@ -75,13 +75,14 @@ gboolean kvs_table_is_in_ticks (const KvsTable *table);
 const KvsColumn *kvs_table_get_column (const KvsTable *table, guint column);
 const KvsCell *kvs_table_get_cell (const KvsTable *table, guint row, guint column);
 gconstpointer kvs_table_get_row_data (const KvsTable *table, guint row);
-/* By its name, with or without the unit, or by perf's key ("sample", "time"). -1 if none. */
+/* Finds a column by its name, with or without the unit, or by perf's key ("sample", "time").
+ * Returns -1 if there is none. */
 int kvs_table_find_column (const KvsTable *table, const char *name);
 
 /* Amounts sort largest first; text, ids, addresses and times ascending. */
 gboolean kvs_column_sorts_descending (const KvsColumn *column);
 /* The same rows, shared, in another order. Ties go by the columns from the left, empty cells come
- * last, and @reverse turns the order round. */
+ * last, and @reverse reverses the order. */
 KvsTable *kvs_table_sort (KvsTable *table, guint column, gboolean reverse);
 
 KvsTable *kvs_table_reverse (KvsTable *table);

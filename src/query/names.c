@@ -8,21 +8,21 @@
 #include <inttypes.h>
 
 #define LAST_PORT 0xffff
-/* No function is this long: an address so far behind a symbol belongs to something else. */
+/* No function is this long, so an address this far after a symbol is not part of it. */
 #define MAX_SYMBOL_SIZE (1 << 20)
 
 typedef struct
 {
   guint64 first;
   guint64 last;
-  char *name; /* a GRefString */
+  char *name; /* It is a GRefString. */
   gboolean is_port;
 } Entry;
 
 struct _KvsNames
 {
   GArray *ranges;
-  GArray *symbols; /* by address */
+  GArray *symbols; /* They are sorted by address. */
 };
 
 typedef enum
@@ -57,8 +57,8 @@ names_copy (const KvsNames *names)
 {
   KvsNames *copy = g_atomic_rc_box_new (KvsNames);
 
-  *copy = (KvsNames){ copy_entries (names ? names->ranges : NULL),
-                      copy_entries (names ? names->symbols : NULL) };
+  *copy = (KvsNames){ .ranges = copy_entries (names ? names->ranges : NULL),
+                      .symbols = copy_entries (names ? names->symbols : NULL) };
   return copy;
 }
 
@@ -94,7 +94,7 @@ take_hex (char **text, guint64 *value)
   return TRUE;
 }
 
-/* "0cf8-0cff : PCI conf1" */
+/* Parses a line such as "0cf8-0cff : PCI conf1". */
 static LineKind
 parse_range (char *line, Entry *entry)
 {
@@ -105,7 +105,7 @@ parse_range (char *line, Entry *entry)
   return *entry->name ? LINE_ENTRY : LINE_IGNORED;
 }
 
-/* "ffffffff81000000 T _text", perhaps with a module behind it. */
+/* Parses a line such as "ffffffff81000000 T _text". The name of a module may follow. */
 static LineKind
 parse_symbol (char *line, Entry *entry)
 {
@@ -119,7 +119,7 @@ parse_symbol (char *line, Entry *entry)
   return strchr ("TtWwDdBbRrVv", line[0]) ? LINE_ENTRY : LINE_IGNORED;
 }
 
-/* A title or a shell's prompt, as opposed to a mistyped entry. */
+/* Whether a line is a title or a shell's prompt, and not a mistyped entry. */
 static gboolean
 is_prose (const char *line)
 {
@@ -152,13 +152,13 @@ read_entries (const char *path, LineParser parse, const char *example, GArray *e
   g_autoptr (KvsSource) source = kvs_source_open (path, NULL, error);
   g_autoptr (KvsLines) lines = source ? kvs_lines_new (source) : NULL;
   guint n_before = entries->len;
-  guint64 end_of_list = 0; /* the first line of prose after an entry */
+  guint64 end_of_list = 0; /* The number of the first line of prose after an entry. */
   KvsLine line;
 
   if (!source)
     return FALSE;
   if (source->size > KVS_MAX_SECTION_SIZE)
-    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It is too large for a list of names."));
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("The file is too large for a list of names."));
   while (!kvs_lines_at_end (lines))
     {
       if (!kvs_lines_fill (lines, error))
@@ -182,19 +182,21 @@ read_entries (const char *path, LineParser parse, const char *example, GArray *e
           *highest = MAX (*highest, entry.last);
         }
       if (kvs_lines_get_summary (lines)->n_nul_bytes)
-        return kvs_fail (error, KVS_ERROR_UNREADABLE,
-                         _ ("It is not plain text, as it contains NUL bytes. It must be UTF-8 text "
-                            "with lines of the form “%s”."),
-                         example);
+        return kvs_fail (
+            error, KVS_ERROR_UNREADABLE,
+            _ ("The file is not plain text, as it contains NUL bytes. It must be UTF-8 text "
+               "with lines of the form “%s”."),
+            example);
       if (!is_plain_text (lines))
         return kvs_fail (error, KVS_ERROR_UNREADABLE,
-                         _ ("It has a line longer than the limit of %d bytes."),
+                         _ ("The file has a line longer than the limit of %d bytes."),
                          KVS_MAX_LINE_LENGTH);
     }
   if (entries->len == n_before)
-    return kvs_fail (error, KVS_ERROR_UNREADABLE, _ ("It has no line of the form “%s”."), example);
+    return kvs_fail (error, KVS_ERROR_UNREADABLE, _ ("The file has no line of the form “%s”."),
+                     example);
   return *highest > 0 || kvs_fail (error, KVS_ERROR_UNREADABLE,
-                                   _ ("All its addresses are 0. Copy the file as root."));
+                                   _ ("All addresses in the file are 0. Copy the file as root."));
 }
 
 KvsNames *
@@ -240,7 +242,7 @@ kvs_names_with_symbols (const KvsNames *names, const char *path, GError **error)
   return g_steal_pointer (&copy);
 }
 
-/* Ranges nest, and the innermost says most. */
+/* Ranges nest. This returns the name of the innermost, which is the most specific. */
 static const char *
 find_range (const KvsNames *names, KvsKey key)
 {
@@ -257,7 +259,7 @@ find_range (const KvsNames *names, KvsKey key)
           (!best || range->last - range->first <= best->last - best->first))
         best = range;
     }
-  /* A bus is a window onto devices, and none itself. */
+  /* The range of a PCI bus only holds those of its devices, so it is no device's name. */
   return best && !g_str_has_prefix (best->name, "PCI Bus ") ? best->name : NULL;
 }
 

@@ -77,9 +77,9 @@ test_mistakes (void)
 
   check_refused ("0070-0071 : clock\r03f8 : console\r", -1, "Line 2 is not");
   check_refused ("0070-0071 : clock\r\nO3f8-03ff : console\r\n" PORTS, -1, "Line 2 is not");
-  check_refused ("Only a title\n", -1, "It has no line of the form");
-  check_refused (zeroed, sizeof zeroed - 1, "It is not plain text");
-  check_refused (long_line, -1, "It has a line longer than the limit");
+  check_refused ("Only a title\n", -1, "The file has no line of the form");
+  check_refused (zeroed, sizeof zeroed - 1, "The file is not plain text");
+  check_refused (long_line, -1, "The file has a line longer than the limit");
 }
 
 int

@@ -94,6 +94,24 @@ class WithoutDisplay(unittest.TestCase):
         root = ElementTree.parse(self.folder / "out.svg").getroot()
         self.assertEqual(len(root.findall(".//{*}image")), 2048)
 
+    def test_refuses_in_the_words_of_the_command_line(self) -> None:
+        for status, options in ((2, ["--from=20", "--to=18"]), (2, ["--from=soon"]),
+                                (2, ["--tsc-khz=9223372036854775807"]), (2, ["--tsc-khz=0"]),
+                                (2, ["--vcpu=1,,2"]), (2, ["--event=pio"]), (2, ["--pc=xyz"]),
+                                (2, ["--min-duration=long"]), (1, ["--pid=1"])):
+            window = self.kvmscope("--export-image=out.png", SAMPLE, *options)
+            command = subprocess.run([BUILD / "kvmscope-cli", "report", SAMPLE, *options],
+                                     text=True, capture_output=True)
+            self.assertEqual((window.returncode, command.returncode), (status, status), options)
+            self.assertIn(window.stderr.replace("kvmscope:", "kvmscope-cli:", 1), command.stderr)
+
+    def test_image_follows_the_filter(self) -> None:
+        images = set()
+        for options in [], ["--reason=io"], ["--reason=msr"], ["--tid=124"]:
+            self.assertEqual(self.kvmscope("--export-image=o.png", SAMPLE, *options).returncode, 0)
+            images.add((self.folder / "o.png").read_bytes())
+        self.assertEqual(len(images), 4)
+
     def test_wrong_usage_and_input(self) -> None:
         cases: list[tuple[list[str | Path], int, str]] = [
             (["--export-image", "out.gif", SAMPLE], 2, ".png or .svg"),

@@ -36,6 +36,14 @@ class Tables(driver.WindowTest):
             app.wait(lambda: column(app, "Reason")[:3] == names)
             self.assertEqual(app.export(name), expected)
 
+    def test_filters_of_the_command_line(self) -> None:
+        kept = ["--event=ioport", "--cpu=0,1", "--device=serial port COM1", "--min-duration=1ms"]
+        app = self.start(SAMPLE, "--pc=0x1", *kept)
+        app.find(text="host CPUs 0, 1")
+        app.click(app.find(text="0x1"))
+        app.wait(lambda: app.rows())
+        self.assertEqual(app.export(), csv("report", "--no-idle", *kept))
+
     def test_idle_exits_are_set_apart(self) -> None:
         app = self.start(SAMPLE)
         app.find(name="summary", text=re.compile(r"1795 idle exits \(16.8 s\) left out"))

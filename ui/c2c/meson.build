@@ -9,4 +9,3 @@ ui_sources += files(
   'thread-lanes.c',
 )
 ui_sources += gnome.compile_resources('c2c-resources', 'c2c.gresource.xml', c_name: 'kvs_c2c')
-ui_analyses += 'c2c'

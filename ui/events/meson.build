@@ -7,4 +7,3 @@ ui_sources += files(
   'exit-events.c',
 )
 ui_sources += gnome.compile_resources('events-resources', 'events.gresource.xml', c_name: 'kvs_events')
-ui_analyses += 'events'

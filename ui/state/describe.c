@@ -185,6 +185,17 @@ describe_durations (const KvsQuery *filter)
                               : g_strdup_printf ("≤ %s", most);
 }
 
+static char *
+describe_levels (guint levels)
+{
+  GString *text = g_string_new (NULL);
+
+  for (KvsLevel level = 0; level < KVS_N_LEVELS; level++)
+    if (levels >> level & 1)
+      g_string_append_printf (text, "%s%s", text->len ? ", " : "", kvs_level_get_name (level));
+  return g_string_free (text, text->len == 0);
+}
+
 char *
 kvs_describe_condition (const KvsQuery *filter, KvsCondition condition)
 {
@@ -198,12 +209,16 @@ kvs_describe_condition (const KvsQuery *filter, KvsCondition condition)
                  ? g_strdup_printf (ngettext ("vCPU %s", "vCPUs %s", filter->vcpus->len), ids)
                  : NULL;
     case KVS_CONDITION_PIDS:
+      ids = kvs_ids_format (filter->pids);
+      if (filter->pids && filter->pids->len > 1)
+        return g_strdup_printf (_ ("processes %s"), ids);
       return filter->pids ? kvs_describe_vm (filter->trace, g_array_index (filter->pids, gint32, 0))
                           : NULL;
     case KVS_CONDITION_CPUS:
-      return filter->cpus
-                 ? g_strdup_printf (_ ("host CPU %d"), g_array_index (filter->cpus, gint32, 0))
-                 : NULL;
+      ids = kvs_ids_format (filter->cpus);
+      return filter->cpus ? g_strdup_printf (
+                                ngettext ("host CPU %s", "host CPUs %s", filter->cpus->len), ids)
+                          : NULL;
     case KVS_CONDITION_SEARCH:
       return filter->search ? g_strdup_printf (_ ("“%s”"), filter->search) : NULL;
     case KVS_CONDITION_REASON:
@@ -212,6 +227,14 @@ kvs_describe_condition (const KvsQuery *filter, KvsCondition condition)
       return g_strdup (filter->device && !*filter->device ? _ ("no device") : filter->device);
     case KVS_CONDITION_DETAIL:
       return g_strdup (filter->detail && !*filter->detail ? _ ("no detail") : filter->detail);
+    case KVS_CONDITION_ENDING:
+      return filter->ending ? g_strdup_printf (_ ("ending: %s"), filter->ending) : NULL;
+    case KVS_CONDITION_LEVELS:
+      return describe_levels (filter->levels);
+    case KVS_CONDITION_PC:
+      return filter->pc != KVS_ABSENT ? g_strdup_printf ("0x%" PRIx64, filter->pc) : NULL;
+    case KVS_CONDITION_NO_DOUBTFUL:
+      return filter->no_doubtful ? g_strdup (_ ("not doubtful")) : NULL;
     case KVS_CONDITION_DURATION:
       return describe_durations (filter);
     default:
@@ -230,8 +253,6 @@ kvs_describe_query (const KvsQuery *query)
         text, kvs_describe_lane (query->trace, (guint) g_array_index (query->owners, gint32, i)));
   for (KvsCondition condition = 0; condition < KVS_N_CONDITIONS; condition++)
     kvs_add_phrase (text, kvs_describe_condition (query, condition));
-  if (query->pc != KVS_ABSENT)
-    kvs_add_phrase (text, g_strdup_printf ("0x%" PRIx64, query->pc));
   return g_string_free (text, FALSE);
 }
 

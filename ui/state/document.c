@@ -29,6 +29,7 @@ kvs_request_copy (const KvsRequest *request)
   copy->pairs = g_strdupv (request->pairs);
   copy->from = g_strdup (request->from);
   copy->to = g_strdup (request->to);
+  copy->options = request->options;
   return copy;
 }
 
@@ -68,6 +69,7 @@ kvs_request_load_trace (const KvsRequest *request, KvsJob *job, GError **error)
     .pairs = (const char *const *) request->pairs,
     .from = request->from,
     .to = request->to,
+    .tids = request->options ? request->options->load.tids : NULL,
   };
 
   if (request->bytes)
@@ -153,6 +155,26 @@ count_other_activity (KvsDocument *document)
     }
 }
 
+static gboolean
+make_filter (KvsDocument *document, const KvsOptions *options, GError **error)
+{
+  KvsQuery *filter = options ? kvs_options_make_query (options, document->trace, error)
+                             : kvs_query_new (document->trace);
+
+  document->filter = filter;
+  if (!filter)
+    return FALSE;
+  /* In the window, a pair adds a tab and does not replace the exits. */
+  if (!options || !options->text.event)
+    filter->kind = KVS_KIND_EXITS;
+  /* Only those threads were loaded. */
+  g_clear_pointer (&filter->tids, g_array_unref);
+  kvs_names_unref (filter->names);
+  filter->names = kvs_names_ref (document->names);
+  return !options || kvs_trace_count_vcpus (document->trace) == 0 ||
+         kvs_query_check (filter, error);
+}
+
 static void
 clear_analysis_result (gpointer data)
 {
@@ -188,6 +210,8 @@ kvs_document_new (KvsWorkspace *workspace, const KvsRequest *request,
   document->workspace = kvs_workspace_ref (workspace);
   document->trace = kvs_workspace_get_trace (workspace, 0);
 
+  if (!make_filter (document, request->options, error))
+    return NULL;
   stands_alone = run_analyses (document, loaders, job);
   document->whole = find_whole (document);
   if (!kvs_job_check (job, error))
@@ -215,6 +239,7 @@ document_clear (gpointer data)
   g_array_unref (document->analysis_results);
   g_ptr_array_unref (document->notes);
   g_clear_pointer (&document->shading, kvs_shading_unref);
+  g_clear_pointer (&document->filter, kvs_query_free);
   g_clear_pointer (&document->names, kvs_names_unref);
   kvs_workspace_unref (document->workspace);
   g_free (document->title);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/workspace.h"
+#include "options/options.h"
 #include "ui/state/analysis-loader.h"
 
 /* What to open, and how. It owns its members. */
@@ -14,6 +15,7 @@ typedef struct
   char *from;
   char *to;
   KvsNames *names;
+  const KvsOptions *options; /* The filters of the command line, or NULL. They are borrowed. */
 } KvsRequest;
 
 KvsRequest *kvs_request_copy (const KvsRequest *request);
@@ -34,6 +36,7 @@ typedef struct
   KvsWorkspace *workspace;
   KvsTrace *trace; /* the workspace's host */
   KvsNames *names;
+  KvsQuery *filter; /* The one that the command line asked for, with @names. */
   char *title;
   KvsRange whole;
   KvsShading *shading;  /* unfiltered; NULL without vCPU lanes */

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/output.h"
+#include "ui/state/describe.h"
 
 #include <cairo-svg.h>
 #include <glib/gi18n.h>
@@ -45,15 +46,35 @@ kvs_image_new_for_scene (const KvsScene *scene, KvsShading *shading, const char 
   return image;
 }
 
+static gboolean
+has_conditions (const KvsQuery *filter)
+{
+  for (KvsCondition condition = 0; condition < KVS_N_CONDITIONS; condition++)
+    {
+      g_autofree char *text = kvs_describe_condition (filter, condition);
+
+      if (text)
+        return TRUE;
+    }
+  return filter->kind != KVS_KIND_EXITS;
+}
+
 KvsImage *
-kvs_image_new (KvsDocument *document, const char *path)
+kvs_image_new (KvsDocument *document, const char *path, GError **error)
 {
   g_autoptr (KvsRows) rows = kvs_rows_new (document);
   KvsScene scene = { .rows = rows,
                      .palette = kvs_palette_get (FALSE, FALSE),
                      .visible = document->whole };
+  g_autofree char *matches = kvs_describe_query (document->filter);
+  g_autofree char *caption = NULL;
+  g_autoptr (KvsShading) shading = NULL;
 
-  return kvs_image_new_for_scene (&scene, document->shading, NULL, path);
+  if (!document->shading || !has_conditions (document->filter))
+    return kvs_image_new_for_scene (&scene, document->shading, NULL, path);
+  caption = g_strdup_printf (_ ("Filter: %s"), matches);
+  shading = kvs_shading_new (document->filter, NULL, NULL, error);
+  return shading ? kvs_image_new_for_scene (&scene, shading, caption, path) : NULL;
 }
 
 void

@@ -65,7 +65,8 @@ remove_from_filter (KvsQuery *filter, KvsCondition condition)
   char **texts[KVS_N_CONDITIONS] = { [KVS_CONDITION_SEARCH] = &filter->search,
                                      [KVS_CONDITION_REASON] = &filter->reason,
                                      [KVS_CONDITION_DEVICE] = &filter->device,
-                                     [KVS_CONDITION_DETAIL] = &filter->detail };
+                                     [KVS_CONDITION_DETAIL] = &filter->detail,
+                                     [KVS_CONDITION_ENDING] = &filter->ending };
 
   g_assert (filter);
   if (condition >= KVS_CONDITION_FIRST_KEY)
@@ -74,6 +75,12 @@ remove_from_filter (KvsQuery *filter, KvsCondition condition)
     g_clear_pointer (lists[condition], g_array_unref);
   else if (texts[condition])
     g_clear_pointer (texts[condition], g_free);
+  else if (condition == KVS_CONDITION_LEVELS)
+    filter->levels = 0;
+  else if (condition == KVS_CONDITION_PC)
+    filter->pc = KVS_ABSENT;
+  else if (condition == KVS_CONDITION_NO_DOUBTFUL)
+    filter->no_doubtful = FALSE;
   else
     {
       filter->min_duration = 0;

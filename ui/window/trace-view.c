@@ -163,6 +163,17 @@ kvs_trace_view_init (KvsTraceView *self)
   self->names_loader = kvs_worker_new (self);
 }
 
+/* The window starts without the idle exits, unless a reason was asked for, which may be one. */
+static void
+apply_command_line (KvsTraceView *self)
+{
+  KvsQuery *filter = kvs_query_copy (self->document->filter);
+
+  filter->kind = KVS_KIND_EXITS;
+  filter->no_idle |= !filter->reason;
+  kvs_view_state_take_filter (self->state, filter);
+}
+
 KvsTraceView *
 kvs_trace_view_new (KvsDocument *document, const KvsRequest *request)
 {
@@ -187,6 +198,7 @@ kvs_trace_view_new (KvsDocument *document, const KvsRequest *request)
   add_next_tab (self);
   self->tab_adder = g_idle_add (add_next_tab, self);
   kvs_trace_view_init_actions (self);
+  apply_command_line (self);
   gtk_widget_add_tick_callback (GTK_WIDGET (self), reveal_next, NULL, NULL);
   return self;
 }

@@ -94,6 +94,9 @@ show_document (KvsWindow *self, KvsDocument *document, const KvsRequest *request
   adw_bin_set_child (self->trace_page, GTK_WIDGET (view));
   if (before)
     carry_over (self, view, request);
+  else if (document->filter->kind != KVS_KIND_EXITS)
+    kvs_trace_view_show_tab (view,
+                             kvs_trace_get_kind (document->trace, document->filter->kind)->name);
   g_clear_pointer (&self->request, kvs_request_free);
   self->request = kvs_request_copy (request);
   self->view = view;

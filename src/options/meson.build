@@ -1,0 +1,4 @@
+layer_sources = files(
+  'entries.c',
+  'options.c',
+)
