@@ -92,7 +92,7 @@ class CacheLines(driver.WindowTest):
 
         self.choose_option(app, "Load Kernel Symbols…")
         app.answer_file_dialog(copy)
-        app.find(text=re.compile("It is not plain text.*T _text"))
+        app.find(text=re.compile("The file is not plain text.*T _text"))
         self.assertEqual(app.rows()[0]["Data"], "counters")
 
     def test_calm_file(self) -> None:
