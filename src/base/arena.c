@@ -7,7 +7,7 @@
 /* A small trace should not pay for clearing huge pages that it never fills. */
 #define SMALL_START ((gsize) 256 << 10)
 #define ALIGNMENT 64
-/* Fewer are not worth a system call. */
+/* Releasing fewer pages than this is not worth a system call. */
 #define MIN_RELEASED_PAGES 4
 
 /* Lets the sanitizer see where a block ends. */
@@ -30,7 +30,7 @@ struct _KvsArena
 {
   GMutex lock;
   GArray *mappings;
-  Mapping rest; /* of the latest slab */
+  Mapping rest; /* The unused end of the latest slab. */
 };
 
 KvsArena *
@@ -78,7 +78,7 @@ add_slab (KvsArena *arena, gsize small_start)
   char *slab = map (arena, small_start + SLAB_SIZE, small_start);
 
   if (slab)
-    arena->rest = (Mapping){ slab, small_start + SLAB_SIZE };
+    arena->rest = (Mapping){ .memory = slab, .size = small_start + SLAB_SIZE };
   return slab != NULL;
 }
 
@@ -99,7 +99,8 @@ kvs_arena_take (KvsArena *arena, gsize size)
       lead = 0;
     }
   block = arena->rest.memory + lead;
-  arena->rest = (Mapping){ block + padded_size, arena->rest.size - lead - padded_size };
+  arena->rest =
+      (Mapping){ .memory = block + padded_size, .size = arena->rest.size - lead - padded_size };
   ASAN_POISON_MEMORY_REGION (block + size, padded_size - size);
   return block;
 }

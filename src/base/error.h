@@ -19,5 +19,5 @@ GQuark kvs_error_quark (void);
 
 void kvs_set_error (GError **error, KvsError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
 
-/* Sets @error and is FALSE. */
+/* Sets @error and returns FALSE. */
 #define kvs_fail(error, code, ...) (kvs_set_error (error, code, __VA_ARGS__), FALSE)

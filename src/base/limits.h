@@ -13,7 +13,7 @@
 #define KVS_MAX_FORMAT_SIZE (1 << 20)
 #define KVS_MAX_LINE_LENGTH (64 << 10)
 #define KVS_MAX_PREAMBLE_SIZE (16 << 20) /* of text before the first line of a trace */
-#define KVS_MAX_PACKING_RATIO 1000
+#define KVS_MAX_COMPRESSION_RATIO 1000
 #define KVS_MAX_PAIRS 16
 /* 146 years, so that the sum or difference of two times cannot overflow. */
 #define KVS_MAX_TIME (G_MAXINT64 / 2)

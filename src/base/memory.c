@@ -38,7 +38,7 @@ kvs_fail_out_of_memory (GError **error)
 {
   return kvs_fail (
       error, KVS_ERROR_LIMIT,
-      _ ("There is not enough memory for all of it. Load a part with --from and --to."));
+      _ ("There is not enough memory for the whole trace. Load a part with --from and --to."));
 }
 
 /* The number behind @key in a file of the kernel's, or @fallback. */

@@ -4,7 +4,7 @@
 
 typedef gboolean (*KvsWriteFunc) (GOutputStream *stream, gpointer user_data, GError **error);
 
-/* Has @func write @path. An existing file is replaced only once all of it is on disk; after a
+/* Calls @func to write @path. An existing file is replaced only once all of it is on disk; after a
  * failure or a signal it is intact and nothing is left behind. The error names @path. */
 gboolean kvs_write_file (const char *path, KvsWriteFunc func, gpointer user_data, GError **error);
 

@@ -18,7 +18,7 @@ typedef struct
   _Atomic guint next_worker;
   _Atomic gboolean failed;
   GError *error;
-} Team;
+} ParallelLoop;
 
 guint
 kvs_worker_count (void)
@@ -63,36 +63,36 @@ kvs_turns_pass (KvsTurns *turns)
 static void
 work (gpointer data)
 {
-  Team *team = data;
-  guint worker = team->next_worker++;
+  ParallelLoop *loop = data;
+  guint worker = loop->next_worker++;
   g_autoptr (GError) error = NULL;
 
-  for (gsize item = team->next_item++; item < team->n_items && !team->failed;
-       item = team->next_item++)
+  for (gsize item = loop->next_item++; item < loop->n_items && !loop->failed;
+       item = loop->next_item++)
     {
-      if (kvs_job_check (team->job, &error) && team->func (worker, item, team->user_data, &error))
+      if (kvs_job_check (loop->job, &error) && loop->func (worker, item, loop->user_data, &error))
         continue;
-      if (!atomic_exchange (&team->failed, TRUE))
-        team->error = g_steal_pointer (&error);
+      if (!atomic_exchange (&loop->failed, TRUE))
+        loop->error = g_steal_pointer (&error);
     }
 }
 
 gboolean
 kvs_parallel_for (gsize n_items, KvsWorkFunc func, gpointer user_data, KvsJob *job, GError **error)
 {
-  Team team = { .func = func, .user_data = user_data, .job = job, .n_items = n_items };
+  ParallelLoop loop = { .func = func, .user_data = user_data, .job = job, .n_items = n_items };
   KvsPoolThread *threads[KVS_MAX_WORKERS] = { NULL };
   gsize n_workers = MIN (n_items, kvs_worker_count ());
 
   /* A thread that cannot be started, or wakes too late, leaves the items to the others. */
   for (gsize i = 1; i < n_workers; i++)
-    threads[i] = kvs_pool_start (work, &team);
-  work (&team);
+    threads[i] = kvs_pool_start (work, &loop);
+  work (&loop);
   for (gsize i = 1; i < n_workers; i++)
     if (threads[i])
       kvs_pool_release (threads[i]);
 
-  if (team.error)
-    g_propagate_error (error, team.error);
-  return !team.failed;
+  if (loop.error)
+    g_propagate_error (error, loop.error);
+  return !loop.failed;
 }

@@ -16,7 +16,7 @@ gboolean kvs_parallel_for (gsize n_items, KvsWorkFunc func, gpointer user_data, 
                            GError **error);
 
 /* Lets workers through a short section in the order of their turns. They do not sleep for it at
- * first, since waking takes longer than the section. Starts as zeros. */
+ * first, since waking takes longer than the section. Initialize it with zeros. */
 typedef struct
 {
   _Atomic guint n_taken;

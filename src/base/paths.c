@@ -5,7 +5,7 @@
 #include <libintl.h>
 #include <locale.h>
 
-/* Tests and installed helpers sit this far below the build folder or the prefix. */
+/* A program may lie up to this many folders below the build folder or the prefix. */
 #define MAX_DEPTH 4
 
 static char *

@@ -16,7 +16,7 @@ typedef struct
 
 typedef enum
 {
-  STATE_IDLE, /* or finished, and not yet released */
+  STATE_IDLE, /* Also a thread that has finished, and was not released yet. */
   STATE_ASSIGNED,
   STATE_RUNNING,
 } State;

@@ -11,12 +11,12 @@ typedef struct _KvsPoolThread KvsPoolThread;
 
 typedef void (*KvsPoolFunc) (gpointer user_data);
 
-/* Has another thread, of the caller's priority, call @func. Returns NULL if no thread can be
+/* Runs @func on another thread of the caller's priority. Returns NULL if no thread can be
  * started. */
 KvsPoolThread *kvs_pool_start (KvsPoolFunc func, gpointer user_data);
 /* Gives @thread back. If it has begun its call this waits for it; if not, the call is dropped. */
 void kvs_pool_release (KvsPoolThread *thread);
 
-/* Has a background thread call @func, and does not wait. Returns FALSE if no thread can be
+/* Runs @func on a background thread, and does not wait for it. Returns FALSE if no thread can be
  * started. */
 gboolean kvs_pool_start_in_background (KvsPoolFunc func, gpointer user_data);

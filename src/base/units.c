@@ -83,8 +83,10 @@ kvs_parse_duration (const char *text, guint64 *duration)
     const char *name;
     guint64 scale;
   } units[] = {
-    { "", 1 },      { "ns", 1 },    { "ticks", 1 },    { "us", 1000 },
-    { "µs", 1000 }, { "μs", 1000 }, { "ms", 1000000 }, { "s", NS_PER_SECOND },
+    { .name = "", .scale = 1 },         { .name = "ns", .scale = 1 },
+    { .name = "ticks", .scale = 1 },    { .name = "us", .scale = 1000 },
+    { .name = "µs", .scale = 1000 },    { .name = "μs", .scale = 1000 },
+    { .name = "ms", .scale = 1000000 }, { .name = "s", .scale = NS_PER_SECOND },
   };
   const char *end = text + strspn (text, "0123456789.");
   const char *unit = end + strspn (end, " ");

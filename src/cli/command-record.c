@@ -122,7 +122,7 @@ run (KvsCli *cli, GError **error)
     .output = output ? output : (memory ? "perf.data" : "trace.dat"),
     .command = *command ? command : NULL,
     .extra_events = (const char *const *) extra_events,
-    .tell = tell,
+    .report_progress = tell,
     .user_data = cli,
   };
 

@@ -39,12 +39,12 @@ typedef struct
   struct tep_handle *tep;
   struct trace_seq text;
   GByteArray *record;
-  GByteArray *packed;
+  GByteArray *compressed;
   GHashTable *named_tids;
 } Export;
 
 static int
-unpack_zlib (void *context, const void *in, int in_size, void *out, int out_size)
+decompress_zlib (void *context, const void *in, int in_size, void *out, int out_size)
 {
   uLongf size = out_size;
 
@@ -67,17 +67,24 @@ is_zlib (const char *name, const char *version)
 static void
 add_zlib (void)
 {
-  /* Nothing is ever packed, but registering needs both directions. */
-  Compression zlib = { 10, "zlib", ZLIB_VERSION, unpack_zlib, unpack_zlib, bound_zlib, is_zlib };
+  /* We never compress, but the library insists on a function for that too. */
+  Compression zlib = { .weight = 10,
+                       .name = "zlib",
+                       .version = ZLIB_VERSION,
+                       .compress = decompress_zlib,
+                       .uncompress = decompress_zlib,
+                       .compress_size = bound_zlib,
+                       .is_supported = is_zlib };
 
   if (tracecmd_compress_proto_register)
     tracecmd_compress_proto_register (&zlib);
 }
 
 static void
-deliver (KvsDelivery kind, GVariant *payload)
+deliver (KvsTracecmdMessage kind, GVariant *payload)
 {
-  if (!kvs_message_send (KVS_HELPER_SOCKET_FD, g_variant_new (KVS_DELIVERY_TYPE, kind, payload)))
+  if (!kvs_message_send (KVS_HELPER_SOCKET_FD,
+                         g_variant_new (KVS_TRACECMD_MESSAGE_TYPE, kind, payload)))
     _exit (0);
 }
 
@@ -87,7 +94,7 @@ deliver_header (struct tracecmd_input *input, struct tep_handle *tep)
   const char *clock = tracecmd_get_trace_clock ? tracecmd_get_trace_clock (input) : NULL;
   const char *uname = tracecmd_get_uname ? tracecmd_get_uname (input) : NULL;
 
-  deliver (KVS_DELIVER_HEADER,
+  deliver (KVS_TRACECMD_HEADER,
            g_variant_new ("(buub^ay^ay)", (gboolean) tep_is_file_bigendian (tep),
                           tep_get_header_page_size (tep), tep_get_cpus (tep),
                           tracecmd_get_flags && (tracecmd_get_flags (input) & FLAG_IN_NANOSECONDS),
@@ -113,7 +120,7 @@ deliver_formats (struct tep_handle *tep)
     {
       const struct tep_event *event = tep_get_event (tep, i);
 
-      deliver (KVS_DELIVER_FORMAT,
+      deliver (KVS_TRACECMD_FORMAT,
                g_variant_new ("(uu^ay^ay@" KVS_LAYOUT_TYPE ")", event->id, get_text_offset (event),
                               event->system, event->name, kvs_describe_layout (event)));
     }
@@ -122,10 +129,10 @@ deliver_formats (struct tep_handle *tep)
 static void
 flush_records (Export *export)
 {
-  deliver (KVS_DELIVER_RECORDS,
-           g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, export->packed->data,
-                                      export->packed->len, 1));
-  g_byte_array_set_size (export->packed, 0);
+  deliver (KVS_TRACECMD_RECORDS,
+           g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, export->compressed->data,
+                                      export->compressed->len, 1));
+  g_byte_array_set_size (export->compressed, 0);
 }
 
 static void
@@ -149,15 +156,15 @@ add_event (Export *export, struct tep_record *in)
     }
   if (out.tid > 0 && g_hash_table_add (export->named_tids, GINT_TO_POINTER (out.tid)) &&
       tep_is_pid_registered (export->tep, out.tid))
-    deliver (KVS_DELIVER_TASK,
+    deliver (KVS_TRACECMD_TASK,
              g_variant_new ("(i^ay)", out.tid, tep_data_comm_from_pid (export->tep, out.tid)));
-  kvs_record_pack (&out, export->packed);
+  kvs_record_serialize (&out, export->compressed);
 }
 
 static void
 deliver_buffer (Export *export, struct tracecmd_input *input, const char *name)
 {
-  deliver (KVS_DELIVER_BUFFER, g_variant_new_bytestring (name ? name : ""));
+  deliver (KVS_TRACECMD_BUFFER, g_variant_new_bytestring (name ? name : ""));
   for (int cpu = 0; cpu < tep_get_cpus (export->tep); cpu++)
     {
       struct tep_record *previous = NULL;
@@ -166,12 +173,13 @@ deliver_buffer (Export *export, struct tracecmd_input *input, const char *name)
       for (struct tep_record *record; (record = tracecmd_read_data (input, cpu)); previous = record)
         {
           if (record->missed_events)
-            kvs_record_pack (&(KvsRecord){ .type = KVS_RECORD_LOST,
-                                           .cpu = cpu,
-                                           .size = CLAMP (record->missed_events, 0, G_MAXUINT32) },
-                             export->packed);
+            kvs_record_serialize (
+                &(KvsRecord){ .type = KVS_RECORD_LOST,
+                              .cpu = cpu,
+                              .size = CLAMP (record->missed_events, 0, G_MAXUINT32) },
+                export->compressed);
           add_event (export, record);
-          if (export->packed->len >= DELIVERY_SIZE)
+          if (export->compressed->len >= DELIVERY_SIZE)
             flush_records (export);
           tracecmd_free_record (previous);
         }
@@ -184,7 +192,7 @@ int
 kvs_serve_libtracecmd (const char *const *arguments)
 {
   Export export = { .record = g_byte_array_new (),
-                    .packed = g_byte_array_new (),
+                    .compressed = g_byte_array_new (),
                     .named_tids = g_hash_table_new (NULL, NULL) };
   struct tracecmd_input *input;
 
@@ -208,6 +216,6 @@ kvs_serve_libtracecmd (const char *const *arguments)
         return 1;
       deliver_buffer (&export, instance, tracecmd_buffer_instance_name (input, i));
     }
-  deliver (KVS_DELIVER_END, g_variant_new ("()"));
+  deliver (KVS_TRACECMD_END, g_variant_new ("()"));
   return 0;
 }

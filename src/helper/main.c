@@ -11,16 +11,16 @@ static const struct
   const char *name;
   int (*serve) (const char *const *arguments);
 } modes[] = {
-  { "formats", kvs_serve_formats },
-  { "libtracecmd", kvs_serve_libtracecmd },
-  { "print", kvs_serve_printing },
+  { .name = "formats", .serve = kvs_serve_formats },
+  { .name = "libtracecmd", .serve = kvs_serve_libtracecmd },
+  { .name = "print", .serve = kvs_serve_printing },
 };
 
 int
 main (int argc, char **argv)
 {
   /* A crash here is an expected answer to damaged input, not something to keep. */
-  setrlimit (RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+  setrlimit (RLIMIT_CORE, &(struct rlimit){ .rlim_cur = 0, .rlim_max = 0 });
   /* Ctrl+C in a pager reaches the whole group. We end when the socket closes. */
   signal (SIGINT, SIG_IGN);
 

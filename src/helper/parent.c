@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 void
-kvs_parent_tell (KvsPrintMessage kind, guint32 number, const void *data, gsize size)
+kvs_parent_send (KvsPrintMessage kind, guint32 number, const void *data, gsize size)
 {
   GVariant *bytes =
       g_variant_new_from_data (G_VARIANT_TYPE_BYTESTRING, data, size, TRUE, NULL, NULL);
@@ -17,18 +17,18 @@ kvs_parent_tell (KvsPrintMessage kind, guint32 number, const void *data, gsize s
 }
 
 GVariant *
-kvs_parent_listen (void)
+kvs_parent_receive (void)
 {
   return kvs_message_receive (KVS_HELPER_SOCKET_FD, KVS_PRINT_TO_CHILD, -1, NULL);
 }
 
 GString *
-kvs_parent_ask (KvsPrintMessage question, guint32 number)
+kvs_parent_request (KvsPrintMessage question, guint32 number)
 {
   g_autoptr (GVariant) answer = NULL;
 
-  kvs_parent_tell (question, number, "", 0);
-  answer = kvs_parent_listen ();
+  kvs_parent_send (question, number, "", 0);
+  answer = kvs_parent_receive ();
   if (!answer)
     _exit (EXIT_FAILURE);
   return g_string_new_len (g_variant_get_data (answer), (gssize) g_variant_get_size (answer));

@@ -10,16 +10,16 @@ static GSList *unloaders;
 static const KvsPythonModule *python;
 
 static gboolean
-refuse (KvsRefusal refusal, const char *reason)
+refuse (KvsPluginError refusal, const char *reason)
 {
-  kvs_parent_tell (KVS_PRINT_REFUSED, refusal, reason, strlen (reason));
+  kvs_parent_send (KVS_PRINT_REFUSED, refusal, reason, strlen (reason));
   return FALSE;
 }
 
 static void
 report_handler (guint type, const char *reason)
 {
-  kvs_parent_tell (KVS_PRINT_HANDLER_FAILED, type, reason, strlen (reason));
+  kvs_parent_send (KVS_PRINT_HANDLER_FAILED, type, reason, strlen (reason));
 }
 
 static gboolean
@@ -31,11 +31,11 @@ load_library (struct tep_handle *tep, const char *path)
   void *unload;
 
   if (!library)
-    return refuse (KVS_REFUSAL_FAILED, dlerror ());
+    return refuse (KVS_PLUGIN_ERROR_FAILED, dlerror ());
   load = (tep_plugin_load_func) dlsym (library, TEP_PLUGIN_LOADER_NAME);
   unload = dlsym (library, TEP_PLUGIN_UNLOADER_NAME);
   if (!load)
-    return refuse (KVS_REFUSAL_NO_LOADER, TEP_PLUGIN_LOADER_NAME);
+    return refuse (KVS_PLUGIN_ERROR_NO_LOADER, TEP_PLUGIN_LOADER_NAME);
   /* libtraceevent ignores the result, so plugins return anything. */
   load (tep);
   if (unload)
@@ -52,14 +52,14 @@ start_python (struct tep_handle *tep)
   void *library;
 
   if (!path || !interface)
-    return refuse (KVS_REFUSAL_NO_PYTHON, "");
+    return refuse (KVS_PLUGIN_ERROR_NO_PYTHON, "");
   /* Global, because Python's own extension modules expect its symbols in the process. */
   library = dlopen (path, RTLD_NOW | RTLD_GLOBAL);
   python = library ? dlsym (library, "kvs_python_module") : NULL;
   if (!python)
-    return refuse (KVS_REFUSAL_FAILED, dlerror ());
+    return refuse (KVS_PLUGIN_ERROR_FAILED, dlerror ());
   reason = python->start (tep, interface, report_handler);
-  return !reason || refuse (KVS_REFUSAL_FAILED, reason);
+  return !reason || refuse (KVS_PLUGIN_ERROR_FAILED, reason);
 }
 
 static gboolean
@@ -71,8 +71,8 @@ load_script (struct tep_handle *tep, const char *path)
     return FALSE;
   reason = python->load (path);
   if (reason && !*reason)
-    return refuse (KVS_REFUSAL_NO_LOADER, "register");
-  return !reason || refuse (KVS_REFUSAL_FAILED, reason);
+    return refuse (KVS_PLUGIN_ERROR_NO_LOADER, "register");
+  return !reason || refuse (KVS_PLUGIN_ERROR_FAILED, reason);
 }
 
 gboolean

@@ -7,7 +7,7 @@
 /* An array may be declared longer than it was recorded, and is read to its declared end. */
 #define RECORD_PADDING (64 << 10)
 #define MEMO_SLOTS (1 << 14)
-#define MAX_MEMO_SIZE 512
+#define MAX_CACHED_SIZE 512
 
 /* A guest repeats itself: most records equal a recent one, and need not be printed again. */
 typedef struct
@@ -15,7 +15,7 @@ typedef struct
   guint32 size;
   guint32 type;
   char *data; /* the record, then its text */
-} Memo;
+} CachedText;
 
 typedef struct
 {
@@ -25,7 +25,7 @@ typedef struct
   GHashTable *events; /* format id → struct tep_event, or NULL for a broken one */
   struct trace_seq text;
   GByteArray *padded;
-  Memo memos[MEMO_SLOTS];
+  CachedText cache[MEMO_SLOTS];
 } Server;
 
 static char *
@@ -36,7 +36,7 @@ resolve_address (void *user_data, unsigned long long *address, char **module)
 
   if (!server->symbols)
     {
-      g_autoptr (GString) kallsyms = kvs_parent_ask (KVS_PRINT_NEED_KALLSYMS, 0);
+      g_autoptr (GString) kallsyms = kvs_parent_request (KVS_PRINT_NEED_KALLSYMS, 0);
 
       server->symbols = tep_alloc ();
       tep_parse_kallsyms (server->symbols, kallsyms->str);
@@ -57,7 +57,7 @@ load_printk_if_needed (Server *server, const struct tep_event *event)
        field = field->next)
     if (!(field->flags & TEP_FIELD_IS_ARRAY) && field->size == tep_get_long_size (server->tep))
       {
-        g_autoptr (GString) strings = kvs_parent_ask (KVS_PRINT_NEED_PRINTK, 0);
+        g_autoptr (GString) strings = kvs_parent_request (KVS_PRINT_NEED_PRINTK, 0);
 
         tep_parse_printk_formats (server->tep, strings->str);
         server->has_printk = TRUE;
@@ -73,7 +73,7 @@ get_event (Server *server, guint32 type)
 
   if (g_hash_table_lookup_extended (server->events, GUINT_TO_POINTER (type), NULL, &event))
     return event;
-  answer = kvs_parent_ask (KVS_PRINT_NEED_FORMAT, type);
+  answer = kvs_parent_request (KVS_PRINT_NEED_FORMAT, type);
   skipped = MIN (strlen (answer->str) + 1, answer->len);
   /* A print format that fails to parse still leaves an event, whose fields are then printed. */
   tep_parse_event (server->tep, answer->str + skipped, answer->len - skipped, answer->str);
@@ -145,8 +145,8 @@ print_record (Server *server, struct tep_event *event, const KvsPrintHeader *hea
   return fits ? server->text.buffer : NULL;
 }
 
-static Memo *
-find_memo (Server *server, const guint8 *data, guint32 size)
+static CachedText *
+find_cached_text (Server *server, const guint8 *data, guint32 size)
 {
   guint64 hash = size;
 
@@ -158,7 +158,7 @@ find_memo (Server *server, const guint8 *data, guint32 size)
       hash = (hash ^ word) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
       hash ^= hash >> 32;
     }
-  return &server->memos[hash % MEMO_SLOTS];
+  return &server->cache[hash % MEMO_SLOTS];
 }
 
 static const char *
@@ -166,27 +166,28 @@ get_text (Server *server, const KvsPrintHeader *header, const guint8 *data)
 {
   struct tep_event *event = get_event (server, header->type);
   const char *text;
-  Memo *memo;
+  CachedText *cached;
 
   if (!event)
     return NULL;
-  /* A handler may keep state, or look at the time. */
-  if ((event->handler && !header->skips_plugins) || header->size > MAX_MEMO_SIZE)
+  /* A plugin's text is not cached, as it may depend on the plugin's state or on the time. */
+  if ((event->handler && !header->skips_plugins) || header->size > MAX_CACHED_SIZE)
     return print_record (server, event, header, data);
 
-  memo = find_memo (server, data, header->size);
-  if (memo->data && memo->type == header->type && memo->size == header->size &&
-      memcmp (memo->data, data, header->size) == 0)
-    return memo->data + memo->size;
+  cached = find_cached_text (server, data, header->size);
+  if (cached->data && cached->type == header->type && cached->size == header->size &&
+      memcmp (cached->data, data, header->size) == 0)
+    return cached->data + cached->size;
   text = print_record (server, event, header, data);
   if (text)
     {
       gsize text_size = strlen (text) + 1;
 
-      *memo =
-          (Memo){ header->size, header->type, g_realloc (memo->data, header->size + text_size) };
-      memcpy (memo->data, data, header->size);
-      memcpy (memo->data + header->size, text, text_size);
+      *cached = (CachedText){ .size = header->size,
+                              .type = header->type,
+                              .data = g_realloc (cached->data, header->size + text_size) };
+      memcpy (cached->data, data, header->size);
+      memcpy (cached->data + header->size, text, text_size);
     }
   return text;
 }
@@ -211,7 +212,7 @@ print_batch (Server *server, GVariant *batch, GString *texts)
       g_string_append_c (texts, '\0');
       next += sizeof header + header.size;
     }
-  kvs_parent_tell (KVS_PRINT_TEXTS, 0, texts->str, texts->len);
+  kvs_parent_send (KVS_PRINT_TEXTS, 0, texts->str, texts->len);
 }
 
 int
@@ -240,15 +241,15 @@ kvs_serve_printing (const char *const *arguments)
 
   if (plugins[0])
     {
-      g_autoptr (GString) tasks = kvs_parent_ask (KVS_PRINT_NEED_TASKS, 0);
+      g_autoptr (GString) tasks = kvs_parent_request (KVS_PRINT_NEED_TASKS, 0);
 
       tep_parse_saved_cmdlines (server.tep, tasks->str);
     }
   if (!kvs_plugins_load (server.tep, plugins))
     _exit (EXIT_FAILURE);
-  kvs_parent_tell (KVS_PRINT_READY, 0, "", 0);
+  kvs_parent_send (KVS_PRINT_READY, 0, "", 0);
 
-  for (GVariant *batch; (batch = kvs_parent_listen ()); g_variant_unref (batch))
+  for (GVariant *batch; (batch = kvs_parent_receive ()); g_variant_unref (batch))
     print_batch (&server, batch, texts);
 
   kvs_plugins_unload (server.tep);

@@ -41,7 +41,7 @@ kvs_batch_load (KvsBatch *batch, const KvsSource *source, guint64 offset, gsize 
       offset + *size > loaded->offset + loaded->size)
     {
       *size = kvs_source_read (source, offset, kvs_scratch_reserve (bytes, *size), *size);
-      *loaded = (KvsLoadedBytes){ source, offset, *size };
+      *loaded = (KvsLoadedBytes){ .source = source, .offset = offset, .size = *size };
     }
   return bytes->data + (offset - loaded->offset);
 }

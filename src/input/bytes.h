@@ -34,8 +34,8 @@ kvs_load64 (const guint8 *data, gboolean big_endian)
   return KVS_SWAPS (big_endian) ? __builtin_bswap64 (value) : value;
 }
 
-/* Reads through memory. Reading past the end gives zeros and sets @overrun for good, so a parser
- * needs to check only once. */
+/* Reads through memory. Reading past the end gives zeros and sets @overrun, which stays set, so a
+ * parser needs to check only once. */
 typedef struct
 {
   const guint8 *at;

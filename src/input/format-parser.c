@@ -1,4 +1,4 @@
-/* Has the helper process parse event formats. */
+/* Sends event formats to the helper process, which parses them. */
 
 #include "input/helper.h"
 #include "input/protocol.h"
@@ -53,7 +53,7 @@ parse (const KvsSchema *schema, KvsFormat *format, GError **error)
   g_autoptr (GVariant) reply = parser ? ask (schema, format) : NULL;
   g_autoptr (GVariant) layout = NULL;
 
-  /* An earlier format may have done the harm, so only a fresh child's silence counts. */
+  /* An earlier format may have crashed the child, so try once more with a new one. */
   if (!reply)
     {
       g_clear_pointer (&parser, kvs_helper_free);

@@ -1,17 +1,10 @@
 layer_deps = [dependency('libzstd'), dependency('zlib'), dependency('liblzma')]
 layer_sources = files(
   'batch.c',
-  'census.c',
+  'decompress.c',
   'format-parser.c',
   'helper.c',
   'open.c',
-  'reader.c',
-  'recording.c',
-  'schema.c',
-  'source.c',
-  'spool.c',
-  'tracing-data.c',
-  'unpack.c',
   'perf/perf-header.c',
   'perf/perf-namespace.c',
   'perf/perf-reader.c',
@@ -19,8 +12,13 @@ layer_sources = files(
   'perf/perf-samples.c',
   'perf/perf-sampling.c',
   'perf/perf-stream.c',
+  'reader.c',
+  'record-counter.c',
+  'recording.c',
+  'schema.c',
+  'source.c',
+  'spool.c',
   'tracedat/libtracecmd-reader.c',
-  'tracedat/tracedat.c',
   'tracedat/tracedat-clock.c',
   'tracedat/tracedat-codec.c',
   'tracedat/tracedat-file.c',
@@ -28,7 +26,9 @@ layer_sources = files(
   'tracedat/tracedat-options.c',
   'tracedat/tracedat-page.c',
   'tracedat/tracedat-salvage.c',
+  'tracedat/tracedat.c',
   'tracedat/vm-map.c',
+  'tracing-data.c',
 )
 
 subdir('text')

@@ -9,21 +9,21 @@
 
 #include <glib/gi18n.h>
 
-/* Nearly all text shows within this much that it is a trace. */
-#define FIRST_LOOK_SIZE (64 << 10)
+/* Nearly every text trace can be recognised from this many bytes. */
+#define PROBE_SIZE (64 << 10)
 
 static KvsReader *
 open_text (const KvsSource *source, const KvsOpenOptions *options, KvsJob *job, GError **error)
 {
-  g_autoptr (GError) refusal = NULL;
-  KvsReader *reader = kvs_text_open (source, options, job, &refusal);
+  g_autoptr (GError) text_error = NULL;
+  KvsReader *reader = kvs_text_open (source, options, job, &text_error);
 
-  if (g_error_matches (refusal, KVS_ERROR, KVS_ERROR_UNREADABLE) &&
+  if (g_error_matches (text_error, KVS_ERROR, KVS_ERROR_UNREADABLE) &&
       source->size > KVS_MAX_PREAMBLE_SIZE)
     kvs_set_error (error, KVS_ERROR_LIMIT, _ ("%s A trace must begin within the limit of %d MiB."),
-                   refusal->message, KVS_MAX_PREAMBLE_SIZE >> 20);
-  else if (refusal)
-    g_propagate_error (error, g_steal_pointer (&refusal));
+                   text_error->message, KVS_MAX_PREAMBLE_SIZE >> 20);
+  else if (text_error)
+    g_propagate_error (error, g_steal_pointer (&text_error));
   return reader;
 }
 
@@ -31,7 +31,7 @@ open_text (const KvsSource *source, const KvsOpenOptions *options, KvsJob *job, 
 static gboolean
 check_start_of_stream (const KvsSource *start, gconstpointer options, GError **error)
 {
-  const KvsSource first_part = { .fd = start->fd, .size = FIRST_LOOK_SIZE };
+  const KvsSource first_part = { .fd = start->fd, .size = PROBE_SIZE };
   guint8 head[KVS_TRACING_MAGIC_SIZE] = { 0 };
   g_autoptr (KvsReader) reader = NULL;
 
@@ -55,7 +55,7 @@ open_by_content (KvsSource *file, const char *folder, const KvsOpenOptions *opti
   if (kvs_source_read (source, 0, head, sizeof head) == 0)
     {
       kvs_set_error (error, KVS_ERROR_UNREADABLE,
-                     source->packing_damaged
+                     source->compression_damaged
                          ? _ ("The compressed file is damaged, and nothing could be unpacked.")
                          : _ ("The file is empty."));
       return NULL;
@@ -80,13 +80,13 @@ open_source (KvsSource *file, const char *folder, const KvsOpenOptions *options,
              GError **error)
 {
   g_autoptr (KvsSource) source = file;
-  const char *packing = source->packing;
-  gboolean packing_damaged = source->packing_damaged;
+  const char *compression = source->compression;
+  gboolean compression_damaged = source->compression_damaged;
   guint64 size = source->size;
   KvsReader *reader = open_by_content (kvs_source_ref (source), folder, options, job, error);
   KvsRecording *recording;
 
-  /* Whatever the reader concluded from the missing bytes is false. */
+  /* The reader took the unread bytes for damage, so its result or its error is wrong. */
   if (source->read_errno)
     {
       g_clear_pointer (&reader, kvs_reader_free);
@@ -96,19 +96,19 @@ open_source (KvsSource *file, const char *folder, const KvsOpenOptions *options,
     }
   if (!reader)
     {
-      if (packing_damaged && size > 0)
+      if (compression_damaged && size > 0)
         g_prefix_error (error, "%s ", _ ("The compressed file is truncated or damaged."));
       return NULL;
     }
   recording = reader->recording;
-  if (packing_damaged)
+  if (compression_damaged)
     {
       g_autofree char *amount = g_format_size (size);
 
       kvs_notes_add (
           recording->notes, KVS_NOTE_DAMAGE,
-          N_ ("The %s file is truncated or damaged: only the first %s could be unpacked."), packing,
-          amount);
+          N_ ("The %s file is truncated or damaged: only the first %s could be unpacked."),
+          compression, amount);
     }
   if (options->tsc_khz && recording->in_ticks)
     {

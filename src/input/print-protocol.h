@@ -2,19 +2,20 @@
 
 #include <glib.h>
 
-/* The talk between print-process.c and "kvmscope-helper print big|little LONG-SIZE PLUGIN...".
+/* The protocol between print-process.c and "kvmscope-helper print big|little LONG-SIZE PLUGIN...".
  *
  * The parent sends only bytes: a batch, or the answer to a question. The child sends a kind, a
  * number and bytes, and asks for each piece of the recording when it first needs it. The file that
- * it is handed holds a guint32, the index of the record in hand, which outlives a crash. */
+ * it is handed holds a guint32, the index of the current record, which the parent reads after a
+ * crash. */
 #define KVS_PRINT_TO_CHILD "ay"
 #define KVS_PRINT_TO_PARENT "(uuay)"
 
 typedef enum
 {
   KVS_PRINT_READY,
-  KVS_PRINT_REFUSED, /* why the plugin in hand cannot be loaded; the number is a KvsRefusal */
-  KVS_PRINT_TEXTS,   /* per record a KvsTextMark, then a string */
+  KVS_PRINT_REFUSED,        /* Why a plugin cannot be loaded. The number is a KvsPluginError. */
+  KVS_PRINT_TEXTS,          /* per record a KvsTextMark, then a string */
   KVS_PRINT_HANDLER_FAILED, /* the number is the format's id */
   KVS_PRINT_NEED_FORMAT, /* likewise. The answer is the system as a string, then the format file */
   KVS_PRINT_NEED_KALLSYMS,
@@ -24,10 +25,10 @@ typedef enum
 
 typedef enum
 {
-  KVS_REFUSAL_FAILED,
-  KVS_REFUSAL_NO_LOADER,
-  KVS_REFUSAL_NO_PYTHON,
-} KvsRefusal;
+  KVS_PLUGIN_ERROR_FAILED,
+  KVS_PLUGIN_ERROR_NO_LOADER,
+  KVS_PLUGIN_ERROR_NO_PYTHON,
+} KvsPluginError;
 
 typedef enum
 {

@@ -12,19 +12,19 @@
 #define KVS_FORMAT_REPLY_TYPE "m" KVS_LAYOUT_TYPE
 
 /* Mode "libtracecmd" sends a stream of these, each with its payload. */
-#define KVS_DELIVERY_TYPE "(uv)"
+#define KVS_TRACECMD_MESSAGE_TYPE "(uv)"
 
 typedef enum
 {
-  KVS_DELIVER_HEADER,  /* big endian, long size, CPUs, converted to ns, clock, uname */
-  KVS_DELIVER_FORMAT,  /* id, text offset, system, name, layout */
-  KVS_DELIVER_BUFFER,  /* the name of the instance whose records follow */
-  KVS_DELIVER_TASK,    /* thread id, name */
-  KVS_DELIVER_RECORDS, /* packed */
-  KVS_DELIVER_END,
-} KvsDelivery;
+  KVS_TRACECMD_HEADER,  /* big endian, long size, CPUs, converted to ns, clock, uname */
+  KVS_TRACECMD_FORMAT,  /* id, text offset, system, name, layout */
+  KVS_TRACECMD_BUFFER,  /* the name of the instance whose records follow */
+  KVS_TRACECMD_TASK,    /* thread id, name */
+  KVS_TRACECMD_RECORDS, /* as kvs_record_serialize () writes them */
+  KVS_TRACECMD_END,
+} KvsTracecmdMessage;
 
 #define KVS_HEADER_TYPE "(buubayay)"
-#define KVS_DELIVERED_FORMAT_TYPE "(uuayay" KVS_LAYOUT_TYPE ")"
+#define KVS_TRACECMD_FORMAT_TYPE "(uuayay" KVS_LAYOUT_TYPE ")"
 
 void kvs_format_take_layout (KvsFormat *format, GVariant *layout);

@@ -27,7 +27,7 @@ typedef struct
 typedef struct _KvsBatchScratch
 {
   KvsScratchBuffer bytes;
-  KvsScratchBuffer extra; /* the format's own: packed bytes, decoded samples */
+  KvsScratchBuffer extra; /* the format's own: compressed bytes, decoded samples */
   ZSTD_DCtx *zstd;
   guint record_capacity;
   gboolean is_first_pass;
@@ -37,7 +37,7 @@ typedef struct _KvsBatchScratch
 
 typedef struct
 {
-  /* Finds the next segment of the scan, or is FALSE. One thread calls it at a time. */
+  /* Finds the next segment of the scan, or returns FALSE. One thread calls it at a time. */
   gboolean (*next_segment) (KvsReader *reader, KvsSegment *segment, KvsBatch *batch);
   /* Damage is not an error: it is reported with kvs_batch_add_damage (). */
   gboolean (*decode) (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch,
@@ -46,7 +46,8 @@ typedef struct
   void (*finish_scan) (KvsReader *reader);
   GBytes *(*load_section) (KvsReader *reader, KvsSection section);
   void (*clear) (KvsReader *reader);
-  /* Loads where segment @number is likely to lie, beside the search for earlier ones. May be NULL.
+  /* Reads the bytes where segment @number is likely to lie, while other threads are still finding
+   * the earlier segments. May be NULL.
    */
   void (*read_ahead) (KvsReader *reader, guint number, KvsBatch *batch);
 } KvsReaderClass;
@@ -56,7 +57,7 @@ struct _KvsReader
   const KvsReaderClass *klass;
   KvsRecording *recording;
   KvsSource *source;
-  GPtrArray *extra_sources; /* other files of a folder, and what was unpacked */
+  GPtrArray *extra_sources; /* other files of a folder, and what was decompressed */
   guint64 data_size;        /* of all segments together */
   guint64 missing_bytes;    /* known to be cut off */
   guint64 tsc_khz;
@@ -69,7 +70,7 @@ gpointer kvs_reader_new (gsize size, const KvsReaderClass *klass, KvsRecording *
 
 /* The errno of a read that failed in one of the reader's files, or 0. */
 int kvs_reader_get_read_errno (const KvsReader *reader);
-/* Sets an error that names @read_errno, and is FALSE. */
+/* Sets an error that names @read_errno, and returns FALSE. */
 gboolean kvs_fail_to_read (GError **error, int read_errno);
 
 /* Keeps the contents, and leaves KVS_RECORD_SLACK behind @size. */

@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/parallel.h"
-#include "input/census.h"
 #include "input/reader-private.h"
+#include "input/record-counter.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
@@ -16,8 +16,8 @@ typedef struct
   KvsBatchFunc func;
   gpointer user_data;
   KvsJob *job;
-  KvsTurns turns; /* at next_segment () and the reader's segments */
-  KvsCensus *censuses[KVS_MAX_WORKERS];
+  KvsTurns turns; /* Guards next_segment () and the reader's segments. */
+  KvsRecordCounter *counters[KVS_MAX_WORKERS];
   _Atomic guint64 damaged_bytes;
   _Atomic gboolean failed;
 } Scan;
@@ -178,7 +178,7 @@ scan_segments (guint worker, gsize item, gpointer user_data, GError **error)
           scan->failed = TRUE;
           return FALSE;
         }
-      kvs_census_add (scan->censuses[worker], batch, &segment);
+      kvs_record_counter_add (scan->counters[worker], batch, &segment);
       kvs_job_advance (scan->job, segment.size);
     }
   scan->damaged_bytes += batch->scratch->damaged_bytes;
@@ -247,14 +247,15 @@ kvs_reader_scan (KvsReader *reader, KvsBatchFunc func, gpointer user_data, KvsJo
   gboolean scanned;
 
   for (guint i = 0; i < n_workers; i++)
-    scan.censuses[i] = kvs_census_new ();
+    scan.counters[i] = kvs_record_counter_new ();
 
   kvs_job_begin (job, _ ("Reading events"), reader->data_size);
   scanned = kvs_parallel_for (MIN (n_workers, reader->data_size / KVS_SEGMENT_SIZE + 1),
                               scan_segments, &scan, job, error);
   if (scanned)
     {
-      guint64 n_formatless = kvs_census_finish (scan.censuses, n_workers, reader->recording);
+      guint64 n_formatless =
+          kvs_record_counter_finish (scan.counters, n_workers, reader->recording);
 
       find_time_range (reader);
       if (reader->klass->finish_scan)
@@ -263,6 +264,6 @@ kvs_reader_scan (KvsReader *reader, KvsBatchFunc func, gpointer user_data, KvsJo
     }
 
   for (guint i = 0; i < n_workers; i++)
-    kvs_census_free (scan.censuses[i]);
+    kvs_record_counter_free (scan.counters[i]);
   return scanned;
 }

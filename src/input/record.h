@@ -15,7 +15,7 @@ enum
   KVS_N_RECORD_TYPES,
 };
 
-/* So many bytes behind the data of any record but a loss may be read, though they mean nothing. */
+/* It is safe to read this many bytes past the data of any record but a loss marker. */
 #define KVS_RECORD_SLACK 8
 
 typedef struct
@@ -25,7 +25,7 @@ typedef struct
   guint32 size;
   guint32 type;
   gint32 cpu; /* these three may be KVS_UNKNOWN */
-  gint32 tid; /* below that: threads that the input tells apart but does not number */
+  gint32 tid; /* Ids below KVS_UNKNOWN are threads that the input does not number. */
   gint32 pid;
 } KvsRecord;
 

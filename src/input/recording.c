@@ -7,7 +7,8 @@
 
 #define COUNTS_SIZE (KVS_N_EVENT_TYPES * sizeof (guint64))
 
-/* Few of its pages are ever used, and an allocator may clear all of them. */
+/* The array is large and sparse. Mapped pages cost nothing until they are used, while an
+ * allocator may clear them all. */
 static guint64 *
 map_counts (void)
 {

@@ -21,7 +21,8 @@ typedef struct
   guint buffer;
 } KvsLoss;
 
-/* What an input says about itself. Strings are NULL where it is silent, and may hold any bytes. */
+/* What an input says about itself. Strings are NULL where it does not say, and may hold any bytes.
+ */
 typedef struct
 {
   const char *format; /* "trace.dat", "perf.data" or "text" */

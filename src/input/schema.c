@@ -121,7 +121,11 @@ void
 kvs_format_add_field (KvsFormat *format, const char *name, guint offset, guint size,
                       gboolean is_signed, gboolean is_number)
 {
-  KvsField field = { g_strdup (name), offset, size, is_signed, is_number };
+  KvsField field = { .name = g_strdup (name),
+                     .offset = offset,
+                     .size = size,
+                     .is_signed = is_signed,
+                     .is_number = is_number };
 
   g_array_append_val (format->fields, field);
 }
@@ -168,7 +172,7 @@ kvs_format_find_table (const KvsFormat *format, const char *field, gboolean is_f
 void
 kvs_symbol_table_add (KvsSymbolTable *table, guint64 value, const char *name)
 {
-  KvsSymbol symbol = { value, g_strdup (name) };
+  KvsSymbol symbol = { .value = value, .name = g_strdup (name) };
 
   g_array_append_val (table->symbols, symbol);
 }

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "input/unpack.h"
+#include "input/decompress.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +13,7 @@
 
 #define COPY_SIZE (256 << 10)
 #define CANCEL_CHECK_MS 50
-/* Small files can pack better than any ratio. */
+/* Small files can compress better than any ratio. */
 #define RATIO_ALLOWANCE (64 << 20)
 
 /* Readers take whole blocks, so they look a little past the limit. */
@@ -130,14 +130,14 @@ kvs_source_append (KvsSource *source, const void *data, gsize size, GError **err
 }
 
 gboolean
-kvs_source_check_ratio (const KvsSource *unpacked, guint64 packed_size, GError **error)
+kvs_source_check_ratio (const KvsSource *decompressed, guint64 compressed_size, GError **error)
 {
-  if (unpacked->size <= RATIO_ALLOWANCE + packed_size * KVS_MAX_PACKING_RATIO)
+  if (decompressed->size <= RATIO_ALLOWANCE + compressed_size * KVS_MAX_COMPRESSION_RATIO)
     return TRUE;
   return kvs_fail (error, KVS_ERROR_LIMIT,
-                   _ ("It unpacks to over %d times its size, which is beyond the limit and which "
-                      "no trace does."),
-                   KVS_MAX_PACKING_RATIO);
+                   _ ("It unpacks to over %d times its size, which is beyond the limit. No real "
+                      "trace compresses that well."),
+                   KVS_MAX_COMPRESSION_RATIO);
 }
 
 /* Fills @buffer unless the input ends; -1 on error. */
@@ -173,50 +173,50 @@ static KvsSource *
 copy_stream (const KvsSource *input, Check check, KvsJob *job, GError **error)
 {
   g_autofree guint8 *buffer = g_malloc (COPY_SIZE);
-  g_autoptr (KvsUnpacker) unpacker = NULL;
+  g_autoptr (KvsDecompressor) decompressor = NULL;
   g_autoptr (KvsSource) copy = NULL;
-  const char *packing;
+  const char *compression;
   gssize size;
 
   kvs_job_begin (job, _ ("Unpacking"), input->size);
   size = read_stream (input->fd, buffer, job, error);
   if (size < 0)
     return NULL;
-  packing = kvs_detect_packing (buffer, size);
-  if (packing)
-    unpacker = kvs_unpacker_new (packing, MAX_WINDOW_LOG, error);
+  compression = kvs_detect_compression (buffer, size);
+  if (compression)
+    decompressor = kvs_decompressor_new (compression, MAX_WINDOW_LOG, error);
   else
     copy = kvs_source_new_temporary (error);
-  if (!unpacker && !copy)
+  if (!decompressor && !copy)
     return NULL;
 
   for (; size > 0; size = read_stream (input->fd, buffer, job, error))
     {
-      const KvsSource *so_far = unpacker ? kvs_unpacker_get_output (unpacker) : copy;
+      const KvsSource *so_far = decompressor ? kvs_decompressor_get_output (decompressor) : copy;
       gboolean was_short = so_far->size < CHECKED_SIZE;
 
-      if (!(unpacker ? kvs_unpacker_feed (unpacker, buffer, size, error)
-                     : kvs_source_append (copy, buffer, size, error)))
+      if (!(decompressor ? kvs_decompressor_feed (decompressor, buffer, size, error)
+                         : kvs_source_append (copy, buffer, size, error)))
         return NULL;
       if (check.func && was_short && so_far->size >= CHECKED_SIZE &&
           !check.func (so_far, check.user_data, error))
         return NULL;
-      if (so_far->packing_damaged)
+      if (so_far->compression_damaged)
         break;
     }
   if (size < 0)
     return NULL;
-  return unpacker ? kvs_unpacker_finish (unpacker, TRUE) : g_steal_pointer (&copy);
+  return decompressor ? kvs_decompressor_finish (decompressor, TRUE) : g_steal_pointer (&copy);
 }
 
 /* Takes @file. */
 static KvsSource *
-unpack_if_packed (KvsSource *file, Check check, KvsJob *job, GError **error)
+decompress_if_compressed (KvsSource *file, Check check, KvsJob *job, GError **error)
 {
   g_autoptr (KvsSource) source = file;
-  guint8 head[KVS_PACKING_MAGIC_SIZE];
+  guint8 head[KVS_COMPRESSION_MAGIC_SIZE];
 
-  if (!kvs_detect_packing (head, kvs_source_read (source, 0, head, sizeof head)))
+  if (!kvs_detect_compression (head, kvs_source_read (source, 0, head, sizeof head)))
     return g_steal_pointer (&source);
   lseek (source->fd, 0, SEEK_SET);
   return copy_stream (source, check, job, error);
@@ -249,7 +249,7 @@ kvs_source_open_checked (const char *path, KvsSourceCheck func, gconstpointer us
     }
   /* The files of tracefs claim to be empty. */
   if (S_ISREG (status.st_mode) && status.st_size > 0 && lseek (fd, 0, SEEK_CUR) == 0)
-    return unpack_if_packed (source_new (fd, status.st_size), check, job, error);
+    return decompress_if_compressed (source_new (fd, status.st_size), check, job, error);
 
   stream = source_new (fd, 0);
   if (S_ISBLK (status.st_mode) || (S_ISCHR (status.st_mode) && !g_str_equal (path, "-")))
@@ -272,5 +272,5 @@ kvs_source_open_bytes (GBytes *bytes, KvsJob *job, GError **error)
     return NULL;
   source->owner = g_bytes_ref (bytes);
   source->memory = g_bytes_get_data (bytes, NULL);
-  return unpack_if_packed (g_steal_pointer (&source), (Check){ 0 }, job, error);
+  return decompress_if_compressed (g_steal_pointer (&source), (Check){ 0 }, job, error);
 }

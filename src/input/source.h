@@ -8,11 +8,11 @@ typedef struct
 {
   int fd;
   guint64 size;
-  const char *packing;      /* "gzip", "xz" or "zstd" where the bytes were unpacked, else NULL */
-  gboolean packing_damaged; /* unpacking stopped early */
-  const guint8 *memory;     /* borrowed bytes, in place of a file */
-  GBytes *owner;            /* of @memory; may be NULL */
-  _Atomic int read_errno;   /* of a read that failed, or 0 */
+  const char *compression; /* "gzip", "xz" or "zstd" where the bytes were decompressed, else NULL */
+  gboolean compression_damaged; /* decompression stopped early */
+  const guint8 *memory;         /* borrowed bytes, in place of a file */
+  GBytes *owner;                /* of @memory; may be NULL */
+  _Atomic int read_errno;       /* of a read that failed, or 0 */
 } KvsSource;
 
 /* Looks at the start of a stream that is still being copied, and may refuse it. */
@@ -35,7 +35,8 @@ void kvs_source_unref (KvsSource *source);
  * which is kept in read_errno. */
 gsize kvs_source_read (const KvsSource *source, guint64 offset, void *buffer, gsize size);
 gboolean kvs_source_append (KvsSource *source, const void *data, gsize size, GError **error);
-/* Fails once @unpacked has outgrown @packed_size by more than any real trace does. */
-gboolean kvs_source_check_ratio (const KvsSource *unpacked, guint64 packed_size, GError **error);
+/* Fails once @decompressed has outgrown @compressed_size by more than any real trace does. */
+gboolean kvs_source_check_ratio (const KvsSource *decompressed, guint64 compressed_size,
+                                 GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsSource, kvs_source_unref)

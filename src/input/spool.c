@@ -15,7 +15,7 @@ typedef struct
   gint32 tid;
   gint32 pid;
   guint32 data_size;
-} PackedHeader;
+} RecordHeader;
 
 struct _KvsSpool
 {
@@ -32,18 +32,18 @@ typedef struct
 } SpoolReader;
 
 void
-kvs_record_pack (const KvsRecord *record, GByteArray *packed)
+kvs_record_serialize (const KvsRecord *record, GByteArray *bytes)
 {
-  PackedHeader header = { record->time,
-                          record->size,
-                          record->type,
-                          record->cpu,
-                          record->tid,
-                          record->pid,
-                          kvs_record_is_event (record) ? record->size : 0 };
+  RecordHeader header = { .time = record->time,
+                          .size = record->size,
+                          .type = record->type,
+                          .cpu = record->cpu,
+                          .tid = record->tid,
+                          .pid = record->pid,
+                          .data_size = kvs_record_is_event (record) ? record->size : 0 };
 
-  g_byte_array_append (packed, (const guint8 *) &header, sizeof header);
-  g_byte_array_append (packed, record->data, header.data_size);
+  g_byte_array_append (bytes, (const guint8 *) &header, sizeof header);
+  g_byte_array_append (bytes, record->data, header.data_size);
 }
 
 static gboolean
@@ -53,18 +53,21 @@ is_in_range (gint64 value, gint64 low, gint64 end)
 }
 
 gboolean
-kvs_record_unpack (KvsCursor *cursor, KvsRecord *record)
+kvs_record_deserialize (KvsCursor *cursor, KvsRecord *record)
 {
-  const guint8 *bytes = cursor->left ? kvs_cursor_take (cursor, sizeof (PackedHeader)) : NULL;
-  PackedHeader header;
+  const guint8 *bytes = cursor->left ? kvs_cursor_take (cursor, sizeof (RecordHeader)) : NULL;
+  RecordHeader header;
 
   if (!bytes)
     return FALSE;
   memcpy (&header, bytes, sizeof header);
-  *record = (KvsRecord){ header.time, kvs_cursor_take (cursor, header.data_size),
-                         header.size, header.type,
-                         header.cpu,  header.tid,
-                         header.pid };
+  *record = (KvsRecord){ .time = header.time,
+                         .data = kvs_cursor_take (cursor, header.data_size),
+                         .size = header.size,
+                         .type = header.type,
+                         .cpu = header.cpu,
+                         .tid = header.tid,
+                         .pid = header.pid };
   return !cursor->overrun && header.type < KVS_N_RECORD_TYPES &&
          (!kvs_record_is_event (record) || header.size == header.data_size);
 }
@@ -123,7 +126,7 @@ kvs_spool_append (KvsSpool *spool, guint buffer, const KvsRecord *record, GError
   while (buffer >= spool->pending->len)
     g_ptr_array_add (spool->pending, g_byte_array_new ());
   pending = spool->pending->pdata[buffer];
-  kvs_record_pack (record, pending);
+  kvs_record_serialize (record, pending);
   return pending->len < KVS_SEGMENT_SIZE || flush (spool, buffer, error);
 }
 
@@ -142,13 +145,14 @@ static gboolean
 decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch, GError **error)
 {
   guint8 *bytes = kvs_scratch_reserve (&batch->scratch->bytes, segment->size);
-  KvsCursor cursor = { bytes,
-                       kvs_source_read (reader->source, segment->offset, bytes, segment->size) };
+  KvsCursor cursor = {
+    .at = bytes, .left = kvs_source_read (reader->source, segment->offset, bytes, segment->size)
+  };
 
   if (cursor.left < segment->size)
     kvs_batch_add_damage (batch, KVS_UNKNOWN, segment->size - cursor.left);
-  for (KvsRecord *record = kvs_batch_reserve (batch, segment->size / sizeof (PackedHeader));
-       kvs_record_unpack (&cursor, record); record++)
+  for (KvsRecord *record = kvs_batch_reserve (batch, segment->size / sizeof (RecordHeader));
+       kvs_record_deserialize (&cursor, record); record++)
     batch->n_records++;
   return TRUE;
 }

@@ -17,6 +17,6 @@ KvsReader *kvs_spool_finish (KvsSpool *spool, KvsRecording *recording, GError **
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsSpool, kvs_spool_free)
 
 /* The form of records in a spool, in which the helper process sends them too. */
-void kvs_record_pack (const KvsRecord *record, GByteArray *packed);
+void kvs_record_serialize (const KvsRecord *record, GByteArray *bytes);
 /* FALSE at the end, or where the next record is not valid. */
-gboolean kvs_record_unpack (KvsCursor *cursor, KvsRecord *record);
+gboolean kvs_record_deserialize (KvsCursor *cursor, KvsRecord *record);

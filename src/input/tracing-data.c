@@ -9,66 +9,68 @@
 #define MAX_CHOSEN_SYSTEMS 24
 
 gboolean
-kvs_walk_read (KvsWalk *walk, void *buffer, gsize size)
+kvs_file_cursor_read (KvsFileCursor *file_cursor, void *buffer, gsize size)
 {
-  if (walk->overrun || kvs_source_read (walk->source, walk->offset, buffer, size) < size)
+  if (file_cursor->overrun ||
+      kvs_source_read (file_cursor->source, file_cursor->offset, buffer, size) < size)
     {
       memset (buffer, 0, size);
-      walk->overrun = TRUE;
+      file_cursor->overrun = TRUE;
       return FALSE;
     }
-  walk->offset += size;
+  file_cursor->offset += size;
   return TRUE;
 }
 
 guint16
-kvs_walk_u16 (KvsWalk *walk)
+kvs_file_cursor_u16 (KvsFileCursor *file_cursor)
 {
   guint8 bytes[2];
 
-  kvs_walk_read (walk, bytes, sizeof bytes);
-  return kvs_load16 (bytes, walk->big_endian);
+  kvs_file_cursor_read (file_cursor, bytes, sizeof bytes);
+  return kvs_load16 (bytes, file_cursor->big_endian);
 }
 
 guint32
-kvs_walk_u32 (KvsWalk *walk)
+kvs_file_cursor_u32 (KvsFileCursor *file_cursor)
 {
   guint8 bytes[4];
 
-  kvs_walk_read (walk, bytes, sizeof bytes);
-  return kvs_load32 (bytes, walk->big_endian);
+  kvs_file_cursor_read (file_cursor, bytes, sizeof bytes);
+  return kvs_load32 (bytes, file_cursor->big_endian);
 }
 
 guint64
-kvs_walk_u64 (KvsWalk *walk)
+kvs_file_cursor_u64 (KvsFileCursor *file_cursor)
 {
   guint8 bytes[8];
 
-  kvs_walk_read (walk, bytes, sizeof bytes);
-  return kvs_load64 (bytes, walk->big_endian);
+  kvs_file_cursor_read (file_cursor, bytes, sizeof bytes);
+  return kvs_load64 (bytes, file_cursor->big_endian);
 }
 
 char *
-kvs_walk_string (KvsWalk *walk)
+kvs_file_cursor_string (KvsFileCursor *file_cursor)
 {
   char text[MAX_STRING];
-  gsize size = kvs_source_read (walk->source, walk->offset, text, sizeof text);
+  gsize size = kvs_source_read (file_cursor->source, file_cursor->offset, text, sizeof text);
   gsize length = strnlen (text, size);
 
-  walk->overrun |= length == size;
-  walk->offset += length + 1;
-  return g_strndup (text, walk->overrun ? 0 : length);
+  file_cursor->overrun |= length == size;
+  file_cursor->offset += length + 1;
+  return g_strndup (text, file_cursor->overrun ? 0 : length);
 }
 
 KvsExtent
-kvs_walk_skip (KvsWalk *walk, guint64 size)
+kvs_file_cursor_skip (KvsFileCursor *file_cursor, guint64 size)
 {
-  KvsExtent extent = { walk->offset, size };
+  KvsExtent extent = { .offset = file_cursor->offset, .size = size };
 
-  walk->overrun |= walk->offset > walk->source->size || size > walk->source->size - walk->offset;
-  if (walk->overrun)
+  file_cursor->overrun |= file_cursor->offset > file_cursor->source->size ||
+                          size > file_cursor->source->size - file_cursor->offset;
+  if (file_cursor->overrun)
     return (KvsExtent){ 0 };
-  walk->offset += size;
+  file_cursor->offset += size;
   return extent;
 }
 
@@ -87,48 +89,48 @@ kvs_extent_load (const KvsSource *source, KvsExtent extent)
 }
 
 GBytes *
-kvs_walk_bytes (KvsWalk *walk, guint64 size)
+kvs_file_cursor_bytes (KvsFileCursor *file_cursor, guint64 size)
 {
-  KvsExtent extent = kvs_walk_skip (walk, size);
-  GBytes *bytes = walk->overrun ? NULL : kvs_extent_load (walk->source, extent);
+  KvsExtent extent = kvs_file_cursor_skip (file_cursor, size);
+  GBytes *bytes = file_cursor->overrun ? NULL : kvs_extent_load (file_cursor->source, extent);
 
-  walk->overrun = !bytes;
+  file_cursor->overrun = !bytes;
   return bytes;
 }
 
 gboolean
-kvs_tracing_read_start (KvsWalk *walk, KvsTracingData *data, KvsRecording *recording)
+kvs_tracing_read_start (KvsFileCursor *file_cursor, KvsTracingData *data, KvsRecording *recording)
 {
   char magic[KVS_TRACING_MAGIC_SIZE];
   g_autofree char *version = NULL;
   guint8 order_and_long[2];
 
-  kvs_walk_read (walk, magic, sizeof magic);
-  version = kvs_walk_string (walk);
+  kvs_file_cursor_read (file_cursor, magic, sizeof magic);
+  version = kvs_file_cursor_string (file_cursor);
   g_strlcpy (data->version, version, sizeof data->version);
-  kvs_walk_read (walk, order_and_long, sizeof order_and_long);
-  walk->big_endian = recording->schema->big_endian = order_and_long[0] != 0;
+  kvs_file_cursor_read (file_cursor, order_and_long, sizeof order_and_long);
+  file_cursor->big_endian = recording->schema->big_endian = order_and_long[0] != 0;
   data->commit_size = recording->schema->long_size = order_and_long[1];
-  data->page_size = kvs_walk_u32 (walk);
+  data->page_size = kvs_file_cursor_u32 (file_cursor);
 
-  return !walk->overrun && memcmp (magic, KVS_TRACING_MAGIC, sizeof magic) == 0 &&
+  return !file_cursor->overrun && memcmp (magic, KVS_TRACING_MAGIC, sizeof magic) == 0 &&
          order_and_long[0] <= 1 && (order_and_long[1] == 4 || order_and_long[1] == 8);
 }
 
 static GBytes *
-read_named_text (KvsWalk *walk, const char *expected_name)
+read_named_text (KvsFileCursor *file_cursor, const char *expected_name)
 {
-  g_autofree char *name = kvs_walk_string (walk);
+  g_autofree char *name = kvs_file_cursor_string (file_cursor);
 
-  walk->overrun |= !g_str_equal (name, expected_name);
-  return kvs_walk_bytes (walk, kvs_walk_u64 (walk));
+  file_cursor->overrun |= !g_str_equal (name, expected_name);
+  return kvs_file_cursor_bytes (file_cursor, kvs_file_cursor_u64 (file_cursor));
 }
 
 gboolean
-kvs_tracing_read_page_layout (KvsWalk *walk, KvsTracingData *data)
+kvs_tracing_read_page_layout (KvsFileCursor *file_cursor, KvsTracingData *data)
 {
-  g_autoptr (GBytes) page = read_named_text (walk, "header_page");
-  g_autoptr (GBytes) event = read_named_text (walk, "header_event");
+  g_autoptr (GBytes) page = read_named_text (file_cursor, "header_page");
+  g_autoptr (GBytes) event = read_named_text (file_cursor, "header_event");
   const char *text = page ? g_bytes_get_data (page, NULL) : NULL;
   const char *commit = text ? strstr (text, " commit;") : NULL;
   const char *size = commit ? strstr (commit, "size:") : NULL;
@@ -140,51 +142,51 @@ kvs_tracing_read_page_layout (KvsWalk *walk, KvsTracingData *data)
 }
 
 static gboolean
-read_formats (KvsWalk *walk, const char *system, KvsSchema *schema)
+read_formats (KvsFileCursor *file_cursor, const char *system, KvsSchema *schema)
 {
-  guint32 count = kvs_walk_u32 (walk);
+  guint32 count = kvs_file_cursor_u32 (file_cursor);
 
-  walk->overrun |= count > KVS_MAX_EVENT_TYPES;
-  for (guint32 i = 0; i < count && !walk->overrun; i++)
+  file_cursor->overrun |= count > KVS_MAX_EVENT_TYPES;
+  for (guint32 i = 0; i < count && !file_cursor->overrun; i++)
     {
-      guint64 size = kvs_walk_u64 (walk);
+      guint64 size = kvs_file_cursor_u64 (file_cursor);
       g_autoptr (GBytes) text = NULL;
 
-      walk->overrun |= size > KVS_MAX_FORMAT_SIZE;
-      text = kvs_walk_bytes (walk, size);
-      /* A format that is not understood shows once one of its events is met. */
+      file_cursor->overrun |= size > KVS_MAX_FORMAT_SIZE;
+      text = kvs_file_cursor_bytes (file_cursor, size);
+      /* A bad format is reported later, if one of its events occurs. */
       if (text)
         kvs_schema_add_source (schema, system, g_bytes_get_data (text, NULL), size);
     }
-  return !walk->overrun;
+  return !file_cursor->overrun;
 }
 
 gboolean
-kvs_tracing_read_ftrace_formats (KvsWalk *walk, KvsRecording *recording)
+kvs_tracing_read_ftrace_formats (KvsFileCursor *file_cursor, KvsRecording *recording)
 {
-  return read_formats (walk, "ftrace", recording->schema);
+  return read_formats (file_cursor, "ftrace", recording->schema);
 }
 
 gboolean
-kvs_tracing_read_event_formats (KvsWalk *walk, KvsRecording *recording)
+kvs_tracing_read_event_formats (KvsFileCursor *file_cursor, KvsRecording *recording)
 {
-  guint32 n_systems = kvs_walk_u32 (walk);
+  guint32 n_systems = kvs_file_cursor_u32 (file_cursor);
 
-  walk->overrun |= n_systems > KVS_MAX_EVENT_TYPES;
+  file_cursor->overrun |= n_systems > KVS_MAX_EVENT_TYPES;
   recording->has_all_formats = n_systems > MAX_CHOSEN_SYSTEMS;
-  for (guint32 i = 0; i < n_systems && !walk->overrun; i++)
+  for (guint32 i = 0; i < n_systems && !file_cursor->overrun; i++)
     {
-      g_autofree char *system = kvs_walk_string (walk);
+      g_autofree char *system = kvs_file_cursor_string (file_cursor);
 
-      read_formats (walk, system, recording->schema);
+      read_formats (file_cursor, system, recording->schema);
     }
-  return !walk->overrun;
+  return !file_cursor->overrun;
 }
 
 gboolean
-kvs_tracing_read_task_names (KvsWalk *walk, KvsRecording *recording)
+kvs_tracing_read_task_names (KvsFileCursor *file_cursor, KvsRecording *recording)
 {
-  g_autoptr (GBytes) text = kvs_walk_bytes (walk, kvs_walk_u64 (walk));
+  g_autoptr (GBytes) text = kvs_file_cursor_bytes (file_cursor, kvs_file_cursor_u64 (file_cursor));
   const char *line = text ? g_bytes_get_data (text, NULL) : NULL;
 
   while (line && *line && g_hash_table_size (recording->tasks) < KVS_MAX_THREADS)
@@ -206,12 +208,13 @@ kvs_tracing_read_task_names (KvsWalk *walk, KvsRecording *recording)
 }
 
 gboolean
-kvs_tracing_read_sequence (KvsWalk *walk, KvsTracingData *data, KvsRecording *recording)
+kvs_tracing_read_sequence (KvsFileCursor *file_cursor, KvsTracingData *data,
+                           KvsRecording *recording)
 {
-  kvs_tracing_read_page_layout (walk, data);
-  kvs_tracing_read_ftrace_formats (walk, recording);
-  kvs_tracing_read_event_formats (walk, recording);
-  data->kallsyms = kvs_walk_skip (walk, kvs_walk_u32 (walk));
-  data->printk = kvs_walk_skip (walk, kvs_walk_u32 (walk));
-  return !walk->overrun;
+  kvs_tracing_read_page_layout (file_cursor, data);
+  kvs_tracing_read_ftrace_formats (file_cursor, recording);
+  kvs_tracing_read_event_formats (file_cursor, recording);
+  data->kallsyms = kvs_file_cursor_skip (file_cursor, kvs_file_cursor_u32 (file_cursor));
+  data->printk = kvs_file_cursor_skip (file_cursor, kvs_file_cursor_u32 (file_cursor));
+  return !file_cursor->overrun;
 }

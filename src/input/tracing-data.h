@@ -16,7 +16,7 @@ typedef struct
   guint64 offset;
   gboolean big_endian;
   gboolean overrun;
-} KvsWalk;
+} KvsFileCursor;
 
 typedef struct
 {
@@ -24,16 +24,16 @@ typedef struct
   guint64 size;
 } KvsExtent;
 
-gboolean kvs_walk_read (KvsWalk *walk, void *buffer, gsize size);
-guint16 kvs_walk_u16 (KvsWalk *walk);
-guint32 kvs_walk_u32 (KvsWalk *walk);
-guint64 kvs_walk_u64 (KvsWalk *walk);
+gboolean kvs_file_cursor_read (KvsFileCursor *file_cursor, void *buffer, gsize size);
+guint16 kvs_file_cursor_u16 (KvsFileCursor *file_cursor);
+guint32 kvs_file_cursor_u32 (KvsFileCursor *file_cursor);
+guint64 kvs_file_cursor_u64 (KvsFileCursor *file_cursor);
 /* Never NULL. */
-char *kvs_walk_string (KvsWalk *walk);
-KvsExtent kvs_walk_skip (KvsWalk *walk, guint64 size);
+char *kvs_file_cursor_string (KvsFileCursor *file_cursor);
+KvsExtent kvs_file_cursor_skip (KvsFileCursor *file_cursor, guint64 size);
 /* NULL, as an overrun, where @size is beyond the file or KVS_MAX_SECTION_SIZE. A NUL follows the
  * bytes. */
-GBytes *kvs_walk_bytes (KvsWalk *walk, guint64 size);
+GBytes *kvs_file_cursor_bytes (KvsFileCursor *file_cursor, guint64 size);
 GBytes *kvs_extent_load (const KvsSource *source, KvsExtent extent);
 
 typedef struct
@@ -45,14 +45,16 @@ typedef struct
   KvsExtent printk;
 } KvsTracingData;
 
-/* Each is FALSE where the file ends or makes no sense. */
+/* Each of these returns FALSE if the file is truncated or invalid. */
 
-/* From the magic to the page size. Sets the byte order of @walk and of the schema. */
-gboolean kvs_tracing_read_start (KvsWalk *walk, KvsTracingData *data, KvsRecording *recording);
-gboolean kvs_tracing_read_page_layout (KvsWalk *walk, KvsTracingData *data);
-gboolean kvs_tracing_read_ftrace_formats (KvsWalk *walk, KvsRecording *recording);
-gboolean kvs_tracing_read_event_formats (KvsWalk *walk, KvsRecording *recording);
-gboolean kvs_tracing_read_task_names (KvsWalk *walk, KvsRecording *recording);
+/* From the magic to the page size. Sets the byte order of @file_cursor and of the schema. */
+gboolean kvs_tracing_read_start (KvsFileCursor *file_cursor, KvsTracingData *data,
+                                 KvsRecording *recording);
+gboolean kvs_tracing_read_page_layout (KvsFileCursor *file_cursor, KvsTracingData *data);
+gboolean kvs_tracing_read_ftrace_formats (KvsFileCursor *file_cursor, KvsRecording *recording);
+gboolean kvs_tracing_read_event_formats (KvsFileCursor *file_cursor, KvsRecording *recording);
+gboolean kvs_tracing_read_task_names (KvsFileCursor *file_cursor, KvsRecording *recording);
 /* From the page layout to the printk formats, as they follow one another in trace.dat v6 and
  * perf.data. */
-gboolean kvs_tracing_read_sequence (KvsWalk *walk, KvsTracingData *data, KvsRecording *recording);
+gboolean kvs_tracing_read_sequence (KvsFileCursor *file_cursor, KvsTracingData *data,
+                                    KvsRecording *recording);

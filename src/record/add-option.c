@@ -28,8 +28,9 @@ typedef struct
 static KvsCursor
 read_at (const TraceFile *file, guint64 offset, guint8 *buffer, gsize size)
 {
-  return (KvsCursor){ buffer, kvs_source_read (&file->source, offset, buffer, size),
-                      file->big_endian };
+  return (KvsCursor){ .at = buffer,
+                      .left = kvs_source_read (&file->source, offset, buffer, size),
+                      .big_endian = file->big_endian };
 }
 
 static gboolean
@@ -130,7 +131,8 @@ add_option (TraceFile *file, guint16 id, GBytes *data, GError **error)
 
   file->source.size = lseek (fd, 0, SEEK_END);
   if (!find_first_link (file) || !follow_links (file))
-    return kvs_fail (error, KVS_ERROR_UNREADABLE, _ ("It is no complete trace.dat of version 7"));
+    return kvs_fail (error, KVS_ERROR_UNREADABLE,
+                     _ ("It is not a complete trace.dat of version 7"));
   section = make_section (file, id, data);
   append_number (link, file->source.size, 8, file->big_endian);
   if (write_at (fd, file->source.size, section) && write_at (fd, file->last_link, link))

@@ -20,8 +20,8 @@ kvs_destination_new (const char *output, GError **error)
 
   if (is_special || !*output || g_str_equal (output, "-"))
     {
-      kvs_set_error (error, KVS_ERROR_USAGE,
-                     _ ("A recording needs a regular file, and “%s” is none"), output);
+      kvs_set_error (error, KVS_ERROR_USAGE, _ ("Cannot record to “%s”: it is not a regular file"),
+                     output);
       return NULL;
     }
   if (!g_mkdtemp (folder))

@@ -17,8 +17,8 @@ char *kvs_host_find_tracefs (const KvsHost *host, GError **error);
 /* @event is SYSTEM:EVENT. */
 gboolean kvs_tracefs_has_event (const char *tracefs, const char *event);
 
-/* A size for each CPU's ring buffer that rides out stalls of the disk and leaves the guests their
- * memory. */
+/* A size for each CPU's ring buffer that is large enough for stalls of the disk, and small enough
+ * to leave the guests their memory. */
 guint kvs_host_choose_buffer_kib (const KvsHost *host, guint n_cpus);
 gboolean kvs_host_can_sample_memory (const KvsHost *host);
 

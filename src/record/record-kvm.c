@@ -76,7 +76,7 @@ make_plan (Plan *plan, GError **error)
   return TRUE;
 }
 
-/* An event that the user has added is recorded as that: from all tasks, and without a filter. */
+/* Skips the events that the user has added too: those are recorded from all tasks, unfiltered. */
 static void
 add_preset_events (GStrvBuilder *words, const Plan *plan, gboolean host_wide)
 {
@@ -216,24 +216,26 @@ tell_result (const Plan *plan, const KvsRecording *recording, guint n_vcpus)
 {
   const KvsRecordOptions *options = plan->options;
 
-  kvs_record_tell (options,
-                   _ ("Wrote %s. Events: %" PRIu64 ", lost: %" PRIu64 ", vCPUs: %u, VMs: %u."),
-                   options->output, recording->n_events, recording->n_lost, n_vcpus,
-                   g_hash_table_size (recording->process_names));
+  kvs_record_report_progress (
+      options, _ ("Wrote %s. Events: %" PRIu64 ", lost: %" PRIu64 ", vCPUs: %u, VMs: %u."),
+      options->output, recording->n_events, recording->n_lost, n_vcpus,
+      g_hash_table_size (recording->process_names));
   if (recording->n_lost || recording->losses->len)
-    kvs_record_tell (options,
-                     _ ("Events were lost, because a buffer of %u KiB per CPU ran full. Use a "
-                        "larger --buffer-size, a faster disk or --pid."),
-                     plan->buffer_kib);
+    kvs_record_report_progress (
+        options,
+        _ ("Events were lost, because a buffer of %u KiB per CPU filled up. Use a "
+           "larger --buffer-size, a faster disk or --pid."),
+        plan->buffer_kib);
   if (n_vcpus == 0)
-    kvs_record_tell (options, _ ("No vCPU entered or left its guest during the recording. Is the "
-                                 "VM running, and with KVM?"));
+    kvs_record_report_progress (options,
+                                _ ("No vCPU entered or left its guest during the recording. Is the "
+                                   "VM running, and with KVM?"));
   for (guint i = 0; i < recording->notes->len; i++)
     {
       const KvsNote *note = recording->notes->pdata[i];
 
       if (note->level == KVS_NOTE_DAMAGE)
-        kvs_record_tell (options, "%s", note->display_text);
+        kvs_record_report_progress (options, "%s", note->display_text);
     }
 }
 
@@ -260,8 +262,9 @@ finish_file (const Plan *plan, const KvsVmWatch *watch, KvsDestination *destinat
   kvs_vm_watch_describe (watch, vcpus, recording);
   map = kvs_vm_map_format (recording);
   if (!kvs_tracedat_add_option (destination->draft, KVS_OPTION_VM_MAP, map, &failure))
-    kvs_record_tell (plan->options, _ ("The file will not say which VM each vCPU belongs to: %s"),
-                     failure->message);
+    kvs_record_report_progress (plan->options,
+                                _ ("The file will not say which VM each vCPU belongs to: %s"),
+                                failure->message);
   if (!kvs_destination_commit (destination, error))
     return FALSE;
   tell_result (plan, recording, g_hash_table_size (vcpus));

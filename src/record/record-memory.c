@@ -61,7 +61,7 @@ pass_on_warnings (const KvsRecordOptions *options, const KvsSession *session)
   /* perf's own summary stands in brackets, and names the draft. Lost samples are in the rest. */
   for (char **line = lines; *line; line++)
     if (**line && **line != '[')
-      kvs_record_tell (options, "perf: %s", *line);
+      kvs_record_report_progress (options, "perf: %s", *line);
 }
 
 gboolean
@@ -87,7 +87,7 @@ kvs_record_memory (const KvsHost *host, const KvsRecordOptions *options, GError 
   if (!kvs_destination_commit (destination, error))
     return FALSE;
   pass_on_warnings (options, session);
-  kvs_record_tell (
+  kvs_record_report_progress (
       options, _ ("Wrote %s. “kvmscope-cli c2c” and the window show its contended cache lines."),
       options->output);
   return TRUE;

@@ -14,8 +14,8 @@ typedef struct
   guint buffer_kib;           /* per CPU; 0 to choose */
   KvsPreset preset;
   const char *const *extra_events; /* SYSTEM:EVENT; may be NULL */
-  /* Gets translated sentences on how it goes. */
-  void (*tell) (const char *message, gpointer user_data);
+  /* Receives translated messages about the progress. */
+  void (*report_progress) (const char *message, gpointer user_data);
   gpointer user_data;
 } KvsRecordOptions;
 
@@ -23,11 +23,11 @@ typedef struct
  * SIGTERM or SIGHUP arrives. A file at the output is renamed to *.old once the new one is complete.
  */
 
-/* Has trace-cmd record KVM's and the scheduler's events, and adds the VM map. */
+/* Runs trace-cmd to record KVM's and the scheduler's events, and adds the VM map. */
 gboolean kvs_record_kvm (const KvsHost *host, const KvsRecordOptions *options, KvsJob *job,
                          GError **error);
-/* Has perf sample loads and stores. */
+/* Runs perf to sample loads and stores. */
 gboolean kvs_record_memory (const KvsHost *host, const KvsRecordOptions *options, GError **error);
 
-void kvs_record_tell (const KvsRecordOptions *options, const char *format, ...)
+void kvs_record_report_progress (const KvsRecordOptions *options, const char *format, ...)
     G_GNUC_PRINTF (2, 3);

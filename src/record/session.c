@@ -39,7 +39,7 @@ struct _KvsSession
 };
 
 void
-kvs_record_tell (const KvsRecordOptions *options, const char *format, ...)
+kvs_record_report_progress (const KvsRecordOptions *options, const char *format, ...)
 {
   g_autofree char *message = NULL;
   va_list arguments;
@@ -47,7 +47,7 @@ kvs_record_tell (const KvsRecordOptions *options, const char *format, ...)
   va_start (arguments, format);
   message = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  options->tell (message, options->user_data);
+  options->report_progress (message, options->user_data);
 }
 
 static void
@@ -214,7 +214,8 @@ wait_for_end (KvsSession *session)
   guint poller = options->n_pids ? g_timeout_add (POLL_INTERVAL_MS, on_poll, session) : 0;
   g_autoptr (GError) failure = NULL;
 
-  kvs_record_tell (options, _ ("Recording to %s. Press Ctrl+C to stop."), options->output);
+  kvs_record_report_progress (options, _ ("Recording to %s. Press Ctrl+C to stop."),
+                              options->output);
   if (session->command.running && write (session->hold_fd, "\n", 1) != 1)
     session->should_stop = TRUE;
   while (!session->should_stop && session->recorder.running &&
@@ -224,7 +225,8 @@ wait_for_end (KvsSession *session)
   g_clear_handle_id (&poller, g_source_remove);
 
   if (!session->should_stop && !g_spawn_check_wait_status (session->command.wait_status, &failure))
-    kvs_record_tell (options, _ ("“%s” failed: %s"), options->command[0], failure->message);
+    kvs_record_report_progress (options, _ ("“%s” failed: %s"), options->command[0],
+                                failure->message);
 }
 
 char *
@@ -244,7 +246,7 @@ start_recorder (KvsSession *session, const char *const *recorder, int *gate_fd, 
 {
   int pipe_fds[2];
 
-  /* In memory, as a full disk is one of the things that it has to tell. */
+  /* The log is kept in memory, so that it can report a full disk. */
   session->log_fd = memfd_create ("recorder-log", MFD_CLOEXEC);
   if (session->log_fd < 0)
     return kvs_fail (error, KVS_ERROR_FAILED, "%s", g_strerror (errno));

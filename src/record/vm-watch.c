@@ -23,7 +23,7 @@ typedef enum
   AT_START,
   MEANWHILE,
   AT_END,
-} Moment;
+} Phase;
 
 struct _KvsVmWatch
 {
@@ -61,7 +61,7 @@ note_thread (KvsVmWatch *watch, gint32 tid, gint32 pid)
 }
 
 static void
-look_at_process (KvsVmWatch *watch, gint32 pid, Moment moment)
+look_at_process (KvsVmWatch *watch, gint32 pid, Phase phase)
 {
   gsize length = 0;
   g_autofree char *cmdline = kvs_host_read_thread_file (watch->host, pid, "cmdline", &length);
@@ -76,8 +76,8 @@ look_at_process (KvsVmWatch *watch, gint32 pid, Moment moment)
       Thread *thread = note_thread (watch, tid, pid);
       char *comm = kvs_host_read_thread_file (watch->host, tid, "comm", NULL);
 
-      thread->seen_at_start |= moment == AT_START;
-      thread->seen_at_end |= moment == AT_END;
+      thread->seen_at_start |= phase == AT_START;
+      thread->seen_at_end |= phase == AT_END;
       if (comm)
         {
           g_free (thread->name);
@@ -87,7 +87,7 @@ look_at_process (KvsVmWatch *watch, gint32 pid, Moment moment)
 }
 
 static void
-look_at_all (KvsVmWatch *watch, Moment moment)
+look_at_all (KvsVmWatch *watch, Phase phase)
 {
   g_autoptr (GArray) pids = NULL;
 
@@ -95,7 +95,7 @@ look_at_all (KvsVmWatch *watch, Moment moment)
     return;
   pids = kvs_host_list_processes (watch->host);
   for (guint i = 0; i < pids->len; i++)
-    look_at_process (watch, g_array_index (pids, gint32, i), moment);
+    look_at_process (watch, g_array_index (pids, gint32, i), phase);
 }
 
 void

@@ -8,13 +8,13 @@
  * its name, and the kernel's saved_tgids has its threads. */
 typedef struct _KvsVmWatch KvsVmWatch;
 
-/* Takes the first look, and listens from the default main context. */
+/* Scans /proc, and listens for uevents from the default main context. */
 KvsVmWatch *kvs_vm_watch_new (const KvsHost *host);
 void kvs_vm_watch_free (KvsVmWatch *watch);
 
 /* @message is NUL-separated, with a NUL behind its @size bytes. */
 void kvs_vm_watch_handle_uevent (KvsVmWatch *watch, const char *message, gsize size);
-/* Takes the last look. */
+/* Scans /proc again, and reads saved_tgids. */
 void kvs_vm_watch_finish (KvsVmWatch *watch, const char *tracefs);
 
 /* Gives @recording the names and threads of the processes that own the threads @vcpus, a set of

@@ -68,7 +68,7 @@ test_crash_and_hang (void)
 
   assert_texts (viewport, 0, 4, "plugin-0 plugin-1 step=2 plugin-3");
   assert_warning (printer, "A plugin crashed on step, so the default text is shown.");
-  kvs_printer_set_patience (printer, 2000);
+  kvs_printer_set_timeout (printer, 2000);
   assert_texts (viewport, 3, 9, "plugin-3 stall=1");
   assert_warning (printer, "A plugin stopped responding on stall, so the default text is shown.");
   assert_warning (printer, NULL);
@@ -93,7 +93,7 @@ test_cancel_during_hang (void)
   g_autoptr (GError) error = NULL;
   GThread *thread = g_thread_new ("cancel", cancel_soon, cancellable);
 
-  kvs_printer_set_patience (printer, G_MAXINT);
+  kvs_printer_set_timeout (printer, G_MAXINT);
   g_assert_null (kvs_event_viewport_read (viewport, 0, 2, job, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
   g_thread_join (thread);

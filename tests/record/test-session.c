@@ -30,7 +30,7 @@ set_up (Fixture *fixture, gconstpointer data)
   fixture->messages = g_string_new (NULL);
   fixture->options = (KvsRecordOptions){ .output = fake_host_path ("out/trace.dat"),
                                          .duration = 1,
-                                         .tell = tell,
+                                         .report_progress = tell,
                                          .user_data = fixture->messages };
   g_assert_true (
       g_file_get_contents (kvs_test_source ("tests/record/fake-recorder"), &script, NULL, NULL));
@@ -221,9 +221,9 @@ static void
 test_unfit_outputs (Fixture *fixture, gconstpointer data)
 {
   fixture->options.output = fake_host_path ("out");
-  record (fixture, KVM, FALSE, "needs a regular file");
+  record (fixture, KVM, FALSE, "it is not a regular file");
   fixture->options.output = "-";
-  record (fixture, KVM, FALSE, "needs a regular file");
+  record (fixture, KVM, FALSE, "it is not a regular file");
   fixture->options.output = fake_host_path ("missing/trace.dat");
   record (fixture, KVM, FALSE, "missing/trace.dat: No such file");
 }

@@ -9,13 +9,16 @@ typedef struct
 {
   KvsPrinter *printer;
   char *warning; /* why the plugins are not in use */
-} Events;
+} EventsData;
 
 static GStrv plugins;
 
 static const GOptionEntry options[] = {
-  { "plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plugins,
-    N_ ("Format events with a libtraceevent plugin (.so) or a Python one (.py)"), N_ ("FILE") },
+  { .long_name = "plugin",
+    .arg = G_OPTION_ARG_FILENAME_ARRAY,
+    .arg_data = &plugins,
+    .description = N_ ("Format events with a libtraceevent plugin (.so) or a Python one (.py)"),
+    .arg_description = N_ ("FILE") },
   { NULL },
 };
 
@@ -23,11 +26,11 @@ static gpointer
 prepare (KvsTrace *trace, KvsJob *job, GError **error)
 {
   g_autoptr (GError) refusal = NULL;
-  Events *events;
+  EventsData *events;
 
   if (kvs_trace_get_recording (trace)->n_events == 0)
     return NULL;
-  events = g_new0 (Events, 1);
+  events = g_new0 (EventsData, 1);
   events->printer = kvs_printer_new (trace, (const char *const *) plugins);
   if (!kvs_printer_check (events->printer, job, &refusal))
     {
@@ -41,7 +44,7 @@ prepare (KvsTrace *trace, KvsJob *job, GError **error)
 static void
 events_free (gpointer data)
 {
-  Events *events = data;
+  EventsData *events = data;
 
   kvs_printer_unref (events->printer);
   g_free (events->warning);
@@ -51,7 +54,7 @@ events_free (gpointer data)
 static KvsTab *
 create_tab (gpointer data, KvsViewState *state)
 {
-  const Events *events = data;
+  const EventsData *events = data;
 
   return kvs_events_tab_new (state, events->printer, events->warning);
 }
@@ -59,7 +62,7 @@ create_tab (gpointer data, KvsViewState *state)
 static GtkWidget *
 create_details (gpointer data, KvsViewState *state)
 {
-  const Events *events = data;
+  const EventsData *events = data;
 
   return kvs_exit_events_new (state, events->printer);
 }

@@ -9,7 +9,7 @@
 
 #define MAX_NAME_WIDTH 24
 #define COMM_WIDTH 14
-/* Pango takes long over more, and nobody scrolls that far. Export and copy have it all. */
+/* Longer text is cut, since Pango is slow to lay it out. Exports and copies have all of it. */
 #define MAX_TEXT_LENGTH 1000
 
 void
@@ -66,7 +66,7 @@ kvs_event_row_new_heading (const guint widths[KVS_N_EVENT_COLUMNS])
   GtkWidget *cell = gtk_widget_get_first_child (row);
   g_autoptr (PangoAttrList) bold = pango_attr_list_new ();
 
-  /* Not in CSS, where it would make these cells wider than those below. */
+  /* Bold text in CSS would make these cells wider than those below. */
   pango_attr_list_insert (bold, pango_attr_weight_new (PANGO_WEIGHT_BOLD));
   for (guint i = 0; cell; i++, cell = gtk_widget_get_next_sibling (cell))
     {
@@ -77,7 +77,7 @@ kvs_event_row_new_heading (const guint widths[KVS_N_EVENT_COLUMNS])
   return row;
 }
 
-/* What it takes to show the last cell's text in full. */
+/* Returns the width that shows the last cell's text in full. */
 static int
 measure_row (GtkWidget *row)
 {

@@ -8,9 +8,9 @@
 static void
 move_cursor (KvsEventView *self, gint64 row, gboolean extends)
 {
-  if (kvs_event_place_count_rows (&self->wanted) == 0)
+  if (kvs_event_position_count_rows (&self->wanted) == 0)
     return;
-  self->cursor = CLAMP (row, 0, kvs_event_place_count_rows (&self->wanted) - 1);
+  self->cursor = CLAMP (row, 0, kvs_event_position_count_rows (&self->wanted) - 1);
   self->activates_cursor = FALSE;
   if (!extends || self->anchor == KVS_NO_ROW)
     self->anchor = self->cursor;
@@ -71,7 +71,7 @@ on_key_pressed (KvsEventView *self, guint key, guint code, GdkModifierType modif
     case GDK_KEY_a:
       if (!(modifiers & GDK_CONTROL_MASK))
         return GDK_EVENT_PROPAGATE;
-      self->cursor = kvs_event_place_count_rows (&self->wanted) - 1;
+      self->cursor = kvs_event_position_count_rows (&self->wanted) - 1;
       self->anchor = MIN (0, self->cursor);
       kvs_event_view_show_cursor (self);
       break;

@@ -6,8 +6,8 @@
 
 #define KVS_NO_ROW (-1)
 
-/* A place in a list. The rows on screen stay as they are until those of the next place have been
- * read, so the view is never blank. */
+/* A scroll position in a list. The rows on screen stay as they are until those of the next position
+ * have been read, so the view is never blank. */
 typedef struct
 {
   KvsEventViewport *viewport;
@@ -15,14 +15,14 @@ typedef struct
   double height;
   gboolean seeks; /* @top is still to be found, from @time */
   gint64 time;
-} KvsEventPlace;
+} KvsEventPosition;
 
 struct _KvsEventView
 {
   KvsScrollArea parent_instance;
 
   KvsWorker *worker;
-  KvsEventPlace wanted;
+  KvsEventPosition wanted;
   gboolean has_moved; /* since the worker was started */
   double shown_top;
   KvsTable *shown;
@@ -40,10 +40,10 @@ struct _KvsEventView
 };
 
 static inline gint64
-kvs_event_place_count_rows (const KvsEventPlace *place)
+kvs_event_position_count_rows (const KvsEventPosition *position)
 {
-  return place->viewport
-             ? (gint64) kvs_event_list_get_n_rows (kvs_event_viewport_get_list (place->viewport))
+  return position->viewport
+             ? (gint64) kvs_event_list_get_n_rows (kvs_event_viewport_get_list (position->viewport))
              : 0;
 }
 

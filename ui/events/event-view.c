@@ -23,9 +23,9 @@ G_DEFINE_FINAL_TYPE_WITH_CODE (KvsEventView, kvs_event_view, KVS_TYPE_SCROLL_ARE
                                G_IMPLEMENT_INTERFACE (GTK_TYPE_SCROLLABLE, scrollable_init))
 
 static double
-clamp_top (const KvsEventPlace *place, double top)
+clamp_top (const KvsEventPosition *position, double top)
 {
-  return MAX (0, MIN (top, (double) kvs_event_place_count_rows (place) - place->height));
+  return MAX (0, MIN (top, (double) kvs_event_position_count_rows (position) - position->height));
 }
 
 static GtkWidget *
@@ -121,7 +121,7 @@ configure_adjustments (KvsEventView *self)
   kvs_scroll_area_configure (self, GTK_ORIENTATION_HORIZONTAL, get_full_width (self), width);
   kvs_scroll_area_configure_at (
       self, GTK_ORIENTATION_VERTICAL, self->wanted.top * self->row_height,
-      (double) kvs_event_place_count_rows (&self->wanted) * self->row_height, height);
+      (double) kvs_event_position_count_rows (&self->wanted) * self->row_height, height);
 }
 
 static void
@@ -146,7 +146,7 @@ show_rows (KvsEventView *self, KvsTable *table, double top)
   if (had_focus)
     gtk_widget_grab_focus (GTK_WIDGET (self));
   kvs_event_view_show_cursor (self);
-  /* Now, because a scrollbar that moves while only this is allocated leaves GTK's layout stale. */
+  /* Move the scrollbar now. Moving it during this widget's allocation leaves GTK's layout stale. */
   configure_adjustments (self);
   gtk_widget_queue_allocate (GTK_WIDGET (self));
 }
@@ -154,30 +154,31 @@ show_rows (KvsEventView *self, KvsTable *table, double top)
 static gpointer
 read_place (gpointer input, KvsJob *job, GError **error)
 {
-  KvsEventPlace *place = input;
+  KvsEventPosition *position = input;
   guint64 row = 0;
 
-  if (place->seeks && !kvs_event_list_find_time (kvs_event_viewport_get_list (place->viewport),
-                                                 place->time, &row, job, error))
+  if (position->seeks &&
+      !kvs_event_list_find_time (kvs_event_viewport_get_list (position->viewport), position->time,
+                                 &row, job, error))
     return NULL;
-  place->top = clamp_top (place, place->seeks ? (double) row : place->top);
-  return kvs_event_viewport_read (place->viewport, (guint64) place->top,
-                                  (guint) (ceil (place->top + place->height) - floor (place->top)),
-                                  job, error);
+  position->top = clamp_top (position, position->seeks ? (double) row : position->top);
+  return kvs_event_viewport_read (
+      position->viewport, (guint64) position->top,
+      (guint) (ceil (position->top + position->height) - floor (position->top)), job, error);
 }
 
 static void
 on_place_read (gpointer owner, gpointer input, gpointer table, const GError *error)
 {
   KvsEventView *self = owner;
-  const KvsEventPlace *place = input;
+  const KvsEventPosition *position = input;
 
-  if (place->seeks && self->wanted.seeks && place->time == self->wanted.time)
+  if (position->seeks && self->wanted.seeks && position->time == self->wanted.time)
     {
       self->wanted.seeks = FALSE;
-      self->wanted.top = place->top;
+      self->wanted.top = position->top;
     }
-  show_rows (self, table, place->top);
+  show_rows (self, table, position->top);
   g_signal_emit (self, shown_signal, 0, error ? error->message : NULL);
   if (self->has_moved)
     fetch (self);
@@ -186,18 +187,20 @@ on_place_read (gpointer owner, gpointer input, gpointer table, const GError *err
 static void
 place_free (gpointer data)
 {
-  KvsEventPlace *place = data;
+  KvsEventPosition *position = data;
 
-  kvs_event_viewport_unref (place->viewport);
-  g_free (place);
+  kvs_event_viewport_unref (position->viewport);
+  g_free (position);
 }
 
 /* Lets a reading finish rather than cancelling it, or dragging the scrollbar would show nothing. */
 static void
 fetch (KvsEventView *self)
 {
-  static const KvsWork work = { read_place, on_place_read, place_free,
-                                (GDestroyNotify) kvs_table_unref };
+  static const KvsWork work = { .run = read_place,
+                                .done = on_place_read,
+                                .free_input = place_free,
+                                .free_result = (GDestroyNotify) kvs_table_unref };
 
   self->has_moved = TRUE;
   if (kvs_worker_get_job (self->worker) || !self->wanted.viewport || self->wanted.height <= 0)
@@ -255,8 +258,9 @@ kvs_event_view_size_allocate (GtkWidget *widget, int width, int height, int base
   configure_adjustments (self);
 
   x = (int) -kvs_scroll_area_get_position (self, GTK_ORIENTATION_HORIZONTAL);
-  gtk_widget_size_allocate (self->heading,
-                            &(GtkAllocation){ x, 0, full_width, self->heading_height }, -1);
+  gtk_widget_size_allocate (
+      self->heading,
+      &(GtkAllocation){ .x = x, .y = 0, .width = full_width, .height = self->heading_height }, -1);
   for (gint64 row = (gint64) self->shown_top; kvs_event_view_shows_row (self, row); row++)
     {
       GtkWidget *child = get_row_widget (self, row);
@@ -265,9 +269,11 @@ kvs_event_view_size_allocate (GtkWidget *widget, int width, int height, int base
 
       gtk_widget_size_allocate (
           child,
-          &(GtkAllocation){ x, y,
-                            MAX (full_width, measure_minimum (child, GTK_ORIENTATION_HORIZONTAL)),
-                            self->row_height },
+          &(GtkAllocation){
+              .x = x,
+              .y = y,
+              .width = MAX (full_width, measure_minimum (child, GTK_ORIENTATION_HORIZONTAL)),
+              .height = self->row_height },
           -1);
     }
 }
@@ -356,9 +362,9 @@ kvs_event_view_set_viewport (KvsEventView *self, KvsEventViewport *viewport, gin
   self->wanted.viewport = kvs_event_viewport_ref (viewport);
   self->cursor = self->anchor = KVS_NO_ROW;
   self->activates_cursor = FALSE;
-  gtk_accessible_update_relation (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_RELATION_ROW_COUNT,
-                                  (int) MIN (kvs_event_place_count_rows (&self->wanted), G_MAXINT),
-                                  -1);
+  gtk_accessible_update_relation (
+      GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_RELATION_ROW_COUNT,
+      (int) MIN (kvs_event_position_count_rows (&self->wanted), G_MAXINT), -1);
   kvs_event_view_scroll_to_time (self, time);
 }
 

@@ -12,7 +12,7 @@
 
 #define PROGRESS_INTERVAL_MS 150
 #define MAX_COPIED_ROWS 100000
-/* Activating a row zooms in until the timeline spans so many screens of rows. */
+/* Activating a row zooms in until the timeline spans this many screens of rows. */
 #define SCREENS_OF_CONTEXT 4
 #define MIN_CONTEXT 1000
 
@@ -31,7 +31,7 @@ typedef struct
   KvsEventFilter *filter;
   KvsPrinter *printer;
   Scope scope;
-} Question;
+} Request;
 
 struct _KvsEventsTab
 {
@@ -53,7 +53,7 @@ struct _KvsEventsTab
   GPtrArray *names;
   KvsWorker *worker;
   guint progress_timer;
-  Scope scope;        /* of the last question */
+  Scope scope;        /* of the last request */
   KvsEventList *list; /* as shown */
   KvsRange own_move;  /* where activating a row took the timeline */
 };
@@ -205,22 +205,22 @@ show_progress (gpointer data)
 }
 
 static gpointer
-answer_question (gpointer input, KvsJob *job, GError **error)
+run_request (gpointer input, KvsJob *job, GError **error)
 {
-  const Question *question = input;
+  const Request *request = input;
 
-  return kvs_events_select (question->filter, question->printer, job, error);
+  return kvs_events_select (request->filter, request->printer, job, error);
 }
 
 static void
-on_answered (gpointer owner, gpointer input, gpointer list, const GError *error)
+on_result (gpointer owner, gpointer input, gpointer list, const GError *error)
 {
   KvsEventsTab *self = owner;
-  const Question *question = input;
+  const Request *request = input;
   KvsViewState *state = get_state (self);
   g_autoptr (KvsEventViewport) viewport = NULL;
   g_autofree char *status = NULL;
-  gboolean from_top = question->scope.has_exit || question->scope.has_range;
+  gboolean from_top = request->scope.has_exit || request->scope.has_range;
 
   hide_progress (self);
   on_rows_shown (self, error ? error->message : NULL);
@@ -228,12 +228,12 @@ on_answered (gpointer owner, gpointer input, gpointer list, const GError *error)
     return;
   g_clear_pointer (&self->list, kvs_event_list_unref);
   self->list = kvs_event_list_ref (list);
-  status = describe_list (&question->scope, kvs_event_list_get_n_rows (list));
+  status = describe_list (&request->scope, kvs_event_list_get_n_rows (list));
   gtk_label_set_text (self->status_label, status);
   gtk_widget_set_visible (self->empty_label, kvs_event_list_get_n_rows (list) == 0);
 
-  /* Matches may come before the timeline begins. */
-  if ((question->filter->search || question->filter->names) &&
+  /* When all of the timeline is visible, start at the first match, which may lie before it. */
+  if ((request->filter->search || request->filter->names) &&
       kvs_view_state_get_visible (state).from == kvs_view_state_get_whole (state).from)
     from_top = TRUE;
   viewport = kvs_event_viewport_new (list, self->printer);
@@ -242,29 +242,32 @@ on_answered (gpointer owner, gpointer input, gpointer list, const GError *error)
 }
 
 static void
-question_free (gpointer data)
+request_free (gpointer data)
 {
-  Question *question = data;
+  Request *request = data;
 
-  kvs_event_filter_free (question->filter);
-  kvs_printer_unref (question->printer);
-  g_free (question);
+  kvs_event_filter_free (request->filter);
+  kvs_printer_unref (request->printer);
+  g_free (request);
 }
 
 static void
 refresh (KvsEventsTab *self)
 {
-  static const KvsWork work = { answer_question, on_answered, question_free,
-                                (GDestroyNotify) kvs_event_list_unref };
-  Question *question;
+  static const KvsWork work = { .run = run_request,
+                                .done = on_result,
+                                .free_input = request_free,
+                                .free_result = (GDestroyNotify) kvs_event_list_unref };
+  Request *request;
 
   if (!self->worker)
     return;
   self->scope = get_scope (self);
-  question = g_new (Question, 1);
-  *question =
-      (Question){ make_filter (self, &self->scope), kvs_printer_ref (self->printer), self->scope };
-  kvs_worker_start (self->worker, &work, question);
+  request = g_new (Request, 1);
+  *request = (Request){ .filter = make_filter (self, &self->scope),
+                        .printer = kvs_printer_ref (self->printer),
+                        .scope = self->scope };
+  kvs_worker_start (self->worker, &work, request);
   if (!self->progress_timer)
     self->progress_timer = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, self);
 }
@@ -274,7 +277,7 @@ stop (KvsEventsTab *self)
 {
   kvs_worker_cancel (self->worker);
   hide_progress (self);
-  gtk_label_set_text (self->status_label, _ ("Stopped; the list is as it was"));
+  gtk_label_set_text (self->status_label, _ ("Stopped. The list is unchanged"));
 }
 
 static void
@@ -304,7 +307,8 @@ on_row_activated (KvsEventsTab *self, gint64 time, gint64 time_on_screen)
       return;
     }
   kvs_view_state_set_marker (state, &time);
-  kvs_view_state_set_visible (state, (KvsRange){ time - length / 2, time - length / 2 + length });
+  kvs_view_state_set_visible (
+      state, (KvsRange){ .from = time - length / 2, .to = time - length / 2 + length });
   self->own_move = kvs_view_state_get_visible (state);
 }
 
@@ -342,7 +346,7 @@ write_export (gpointer data, KvsOutputFormat format, GOutputStream *stream, KvsJ
   else if (export.n_rows > MAX_COPIED_ROWS)
     return kvs_fail (
         error, KVS_ERROR_LIMIT,
-        _ ("These are too many events for the clipboard. Select fewer, or export them."));
+        _ ("There are too many events for the clipboard. Select fewer, or export them."));
   return kvs_events_write (stream, &export, error);
 }
 
@@ -365,10 +369,12 @@ kvs_events_tab_get_export (KvsTab *tab, KvsExport *export)
   if (!self->list)
     return FALSE;
   rows = g_new (KvsEventExport, 1);
-  *rows = (KvsEventExport){ kvs_event_list_ref (self->list), kvs_printer_ref (self->printer), 0,
-                            kvs_event_list_get_n_rows (self->list) };
+  *rows = (KvsEventExport){ .list = kvs_event_list_ref (self->list),
+                            .printer = kvs_printer_ref (self->printer),
+                            .first_row = 0,
+                            .n_rows = kvs_event_list_get_n_rows (self->list) };
   kvs_event_view_get_selection (self->view, &rows->first_row, &rows->n_rows);
-  *export = (KvsExport){ write_export, rows, export_free };
+  *export = (KvsExport){ .write = write_export, .data = rows, .free_data = export_free };
   return TRUE;
 }
 

@@ -16,8 +16,8 @@ typedef struct
 {
   KvsEventFilter *filter;
   KvsPrinter *printer;
-  guint64 n_events; /* part of the answer */
-} Question;
+  guint64 n_events; /* The worker fills this in. */
+} Request;
 
 struct _KvsExitEvents
 {
@@ -74,28 +74,28 @@ clear (KvsExitEvents *self)
 static gpointer
 read_events (gpointer input, KvsJob *job, GError **error)
 {
-  Question *question = input;
-  g_autoptr (KvsEventList) list = kvs_events_select (question->filter, NULL, job, error);
+  Request *request = input;
+  g_autoptr (KvsEventList) list = kvs_events_select (request->filter, NULL, job, error);
   g_autoptr (KvsEventViewport) viewport = NULL;
 
   if (!list)
     return NULL;
-  question->n_events = kvs_event_list_get_n_rows (list);
-  viewport = kvs_event_viewport_new (list, question->printer);
+  request->n_events = kvs_event_list_get_n_rows (list);
+  viewport = kvs_event_viewport_new (list, request->printer);
   return kvs_event_viewport_read (viewport, 0, MAX_ROWS, job, error);
 }
 
 static void
 show_events (gpointer owner, gpointer input, gpointer table, const GError *error)
 {
-  const Question *question = input;
-  guint64 n_more = question->n_events - MIN (question->n_events, MAX_ROWS);
+  const Request *request = input;
+  guint64 n_more = request->n_events - MIN (request->n_events, MAX_ROWS);
   g_autofree char *note = NULL;
 
   clear (owner);
   add_label (owner, _ ("Events"), "heading");
   for (guint row = 0; table && row < kvs_table_get_n_rows (table); row++)
-    add_event (owner, table, row, question->filter->query->from);
+    add_event (owner, table, row, request->filter->query->from);
   if (error)
     note = kvs_message_for_display (error->message);
   else if (n_more > 0)
@@ -107,32 +107,34 @@ show_events (gpointer owner, gpointer input, gpointer table, const GError *error
 }
 
 static void
-question_free (gpointer data)
+request_free (gpointer data)
 {
-  Question *question = data;
+  Request *request = data;
 
-  kvs_event_filter_free (question->filter);
-  kvs_printer_unref (question->printer);
-  g_free (question);
+  kvs_event_filter_free (request->filter);
+  kvs_printer_unref (request->printer);
+  g_free (request);
 }
 
 static void
 refresh (KvsExitEvents *self)
 {
-  static const KvsWork work = { read_events, show_events, question_free,
-                                (GDestroyNotify) kvs_table_unref };
-  Question *question;
+  static const KvsWork work = { .run = read_events,
+                                .done = show_events,
+                                .free_input = request_free,
+                                .free_result = (GDestroyNotify) kvs_table_unref };
+  Request *request;
   KvsSpanRef exit;
 
   kvs_worker_cancel (self->worker);
   clear (self);
   if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || !kvs_view_state_get_exit (self->state, &exit))
     return;
-  question = g_new (Question, 1);
-  *question =
-      (Question){ kvs_event_filter_new_for_exit (kvs_view_state_get_trace (self->state), exit),
-                  kvs_printer_ref (self->printer) };
-  kvs_worker_start (self->worker, &work, question);
+  request = g_new (Request, 1);
+  *request = (Request){ .filter = kvs_event_filter_new_for_exit (
+                            kvs_view_state_get_trace (self->state), exit),
+                        .printer = kvs_printer_ref (self->printer) };
+  kvs_worker_start (self->worker, &work, request);
 }
 
 static void

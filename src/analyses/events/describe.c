@@ -122,12 +122,18 @@ append_sample (const KvsTrace *trace, const KvsRecord *record, GString *out)
     guint64 value;
     gboolean is_count;
   } values[] = {
-    { PERF_SAMPLE_IP, "ip", sample.ip },
-    { PERF_SAMPLE_ADDR, "addr", sample.address },
-    { PERF_SAMPLE_PHYS_ADDR, "phys_addr", sample.physical_address },
-    { PERF_SAMPLE_DATA_SRC, "data_src", sample.data_source },
-    { PERF_SAMPLE_WEIGHT_TYPE, "weight", sample.weight, TRUE },
-    { PERF_SAMPLE_PERIOD, "period", sample.period, TRUE },
+    { .sample_type = PERF_SAMPLE_IP, .name = "ip", .value = sample.ip },
+    { .sample_type = PERF_SAMPLE_ADDR, .name = "addr", .value = sample.address },
+    { .sample_type = PERF_SAMPLE_PHYS_ADDR, .name = "phys_addr", .value = sample.physical_address },
+    { .sample_type = PERF_SAMPLE_DATA_SRC, .name = "data_src", .value = sample.data_source },
+    { .sample_type = PERF_SAMPLE_WEIGHT_TYPE,
+      .name = "weight",
+      .value = sample.weight,
+      .is_count = TRUE },
+    { .sample_type = PERF_SAMPLE_PERIOD,
+      .name = "period",
+      .value = sample.period,
+      .is_count = TRUE },
   };
   gsize start = out->len;
 

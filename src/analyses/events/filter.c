@@ -12,12 +12,12 @@ static const struct
   const char *event;
   const char *field;
 } scheduler_events[] = {
-  { "sched_switch", "next_pid" },
-  { "sched_wakeup", "pid" },
-  { "sched_waking", "pid" },
+  { .event = "sched_switch", .field = "next_pid" },
+  { .event = "sched_wakeup", .field = "pid" },
+  { .event = "sched_waking", .field = "pid" },
 };
 
-struct _KvsEventSieve
+struct _KvsEventMatcher
 {
   const KvsEventFilter *filter;
   const KvsTrace *trace;
@@ -25,7 +25,7 @@ struct _KvsEventSieve
   GHashTable *lanes_by_tid; /* thread id → GSList of lanes, as ids are reused */
   gboolean *lane_passes;
   guint8 *type_passes;      /* NULL for all */
-  GHashTable *sample_names; /* those that pass */
+  GHashTable *sample_names; /* The names of the perf events that pass. */
   struct
   {
     guint type;
@@ -81,9 +81,9 @@ list_allows (const GArray *list, gint32 value)
 }
 
 static gboolean
-admit_name (KvsEventSieve *sieve, const char *pattern)
+admit_name (KvsEventMatcher *matcher, const char *pattern)
 {
-  const KvsRecording *recording = kvs_trace_get_recording (sieve->trace);
+  const KvsRecording *recording = kvs_trace_get_recording (matcher->trace);
   const char *colon = strchr (pattern, ':');
   g_autofree char *system = colon ? g_strndup (pattern, colon - pattern) : NULL;
   const char *name;
@@ -96,63 +96,64 @@ admit_name (KvsEventSieve *sieve, const char *pattern)
       if (g_pattern_match_simple (colon ? colon + 1 : pattern, format->name) &&
           (!system || !format->system || g_pattern_match_simple (system, format->system)))
         {
-          sieve->type_passes[format->id] = TRUE;
+          matcher->type_passes[format->id] = TRUE;
           found |= kvs_recording_has_event (recording, format);
         }
     }
-  for (guint i = 0; (name = kvs_events_get_sample_name (sieve->trace, i)); i++)
+  for (guint i = 0; (name = kvs_events_get_sample_name (matcher->trace, i)); i++)
     if (g_pattern_match_simple (pattern, name))
       {
-        g_hash_table_add (sieve->sample_names, (gpointer) name);
+        g_hash_table_add (matcher->sample_names, (gpointer) name);
         found = TRUE;
       }
   return found;
 }
 
 static gboolean
-admit_names (KvsEventSieve *sieve, GError **error)
+admit_names (KvsEventMatcher *matcher, GError **error)
 {
-  sieve->type_passes = g_malloc0 (KVS_N_EVENT_TYPES);
-  for (char **pattern = sieve->filter->names; *pattern; pattern++)
-    if (!admit_name (sieve, *pattern))
+  matcher->type_passes = g_malloc0 (KVS_N_EVENT_TYPES);
+  for (char **pattern = matcher->filter->names; *pattern; pattern++)
+    if (!admit_name (matcher, *pattern))
       {
-        g_autoptr (GPtrArray) names = kvs_events_get_names (sieve->trace);
+        g_autoptr (GPtrArray) names = kvs_events_get_names (matcher->trace);
         g_autofree char *known = g_strjoinv (", ", (GStrv) names->pdata);
 
         if (!*known)
           return kvs_fail (error, KVS_ERROR_MISSING_EVENTS, _ ("%s has no events."),
-                           kvs_trace_get_path (sieve->trace));
+                           kvs_trace_get_path (matcher->trace));
         return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
                          _ ("%s has no event named “%s”. It has: %s"),
-                         kvs_trace_get_path (sieve->trace), *pattern, known);
+                         kvs_trace_get_path (matcher->trace), *pattern, known);
       }
   return TRUE;
 }
 
 static void
-index_lanes (KvsEventSieve *sieve)
+index_lanes (KvsEventMatcher *matcher)
 {
-  const KvsQuery *query = sieve->filter->query;
+  const KvsQuery *query = matcher->filter->query;
 
-  sieve->lane_passes = g_new (gboolean, kvs_trace_count_vcpus (sieve->trace));
-  for (guint i = 0; i < kvs_trace_count_vcpus (sieve->trace); i++)
+  matcher->lane_passes = g_new (gboolean, kvs_trace_count_vcpus (matcher->trace));
+  for (guint i = 0; i < kvs_trace_count_vcpus (matcher->trace); i++)
     {
-      const KvsOwner *lane = kvs_trace_get_owner (sieve->trace, i);
+      const KvsOwner *lane = kvs_trace_get_owner (matcher->trace, i);
       gpointer tid = GINT_TO_POINTER (lane->tid);
-      GSList *lanes = g_hash_table_lookup (sieve->lanes_by_tid, tid);
+      GSList *lanes = g_hash_table_lookup (matcher->lanes_by_tid, tid);
 
-      g_hash_table_steal (sieve->lanes_by_tid, tid);
-      g_hash_table_insert (sieve->lanes_by_tid, tid, g_slist_prepend (lanes, GUINT_TO_POINTER (i)));
-      sieve->lane_passes[i] =
+      g_hash_table_steal (matcher->lanes_by_tid, tid);
+      g_hash_table_insert (matcher->lanes_by_tid, tid,
+                           g_slist_prepend (lanes, GUINT_TO_POINTER (i)));
+      matcher->lane_passes[i] =
           list_allows (query->owners, (gint32) i) && list_allows (query->vcpus, lane->vcpu);
     }
 }
 
 /* Loading has parsed the formats that it drew on; the others have no fields, and stay out. */
 static void
-find_targets (KvsEventSieve *sieve)
+find_targets (KvsEventMatcher *matcher)
 {
-  const KvsRecording *recording = kvs_trace_get_recording (sieve->trace);
+  const KvsRecording *recording = kvs_trace_get_recording (matcher->trace);
 
   for (gsize i = 0; i < G_N_ELEMENTS (scheduler_events); i++)
     {
@@ -161,51 +162,51 @@ find_targets (KvsEventSieve *sieve)
 
       if (!kvs_recording_has_event (recording, format))
         continue;
-      sieve->targets[sieve->n_targets].type = format->id;
-      sieve->targets[sieve->n_targets++].field =
+      matcher->targets[matcher->n_targets].type = format->id;
+      matcher->targets[matcher->n_targets++].field =
           kvs_format_find_field (format, scheduler_events[i].field);
     }
 }
 
-KvsEventSieve *
-kvs_event_sieve_new (const KvsEventFilter *filter, GError **error)
+KvsEventMatcher *
+kvs_event_matcher_new (const KvsEventFilter *filter, GError **error)
 {
   const KvsQuery *query = filter->query;
-  g_autoptr (KvsEventSieve) sieve = g_new0 (KvsEventSieve, 1);
+  g_autoptr (KvsEventMatcher) matcher = g_new0 (KvsEventMatcher, 1);
 
-  sieve->filter = filter;
-  sieve->trace = query->trace;
-  sieve->picks_threads =
+  matcher->filter = filter;
+  matcher->trace = query->trace;
+  matcher->picks_threads =
       query->owners || query->vcpus || query->tids || query->pids || query->no_idle;
-  sieve->lanes_by_tid = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_slist_free);
-  sieve->sample_names = g_hash_table_new (g_str_hash, g_str_equal);
-  index_lanes (sieve);
+  matcher->lanes_by_tid = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_slist_free);
+  matcher->sample_names = g_hash_table_new (g_str_hash, g_str_equal);
+  index_lanes (matcher);
 
   if (query->pids && !kvs_trace_require_pids (query->trace, error))
     return NULL;
   if (query->vcpus && !kvs_query_check (query, error))
     return NULL;
-  if (filter->names && !admit_names (sieve, error))
+  if (filter->names && !admit_names (matcher, error))
     return NULL;
   if (filter->with_scheduler)
-    find_targets (sieve);
-  return g_steal_pointer (&sieve);
+    find_targets (matcher);
+  return g_steal_pointer (&matcher);
 }
 
 void
-kvs_event_sieve_free (KvsEventSieve *sieve)
+kvs_event_matcher_free (KvsEventMatcher *matcher)
 {
-  g_hash_table_unref (sieve->lanes_by_tid);
-  g_hash_table_unref (sieve->sample_names);
-  g_free (sieve->lane_passes);
-  g_free (sieve->type_passes);
-  g_free (sieve);
+  g_hash_table_unref (matcher->lanes_by_tid);
+  g_hash_table_unref (matcher->sample_names);
+  g_free (matcher->lane_passes);
+  g_free (matcher->type_passes);
+  g_free (matcher);
 }
 
 gboolean
-kvs_event_sieve_is_time_only (const KvsEventSieve *sieve)
+kvs_event_matcher_is_time_only (const KvsEventMatcher *matcher)
 {
-  return !sieve->picks_threads && !sieve->type_passes && !sieve->filter->query->cpus;
+  return !matcher->picks_threads && !matcher->type_passes && !matcher->filter->query->cpus;
 }
 
 /* How far @time is from a lane's exits. */
@@ -223,13 +224,13 @@ get_distance (const KvsTrace *trace, guint lane, gint64 time)
 
 /* A thread id that was used again has several lanes. This finds the nearest in time. */
 static gboolean
-find_lane (const KvsEventSieve *sieve, gint32 tid, gint64 time, guint *nearest)
+find_lane (const KvsEventMatcher *matcher, gint32 tid, gint64 time, guint *nearest)
 {
-  const GSList *lanes = g_hash_table_lookup (sieve->lanes_by_tid, GINT_TO_POINTER (tid));
+  const GSList *lanes = g_hash_table_lookup (matcher->lanes_by_tid, GINT_TO_POINTER (tid));
 
   for (const GSList *link = lanes; link; link = link->next)
-    if (link == lanes || get_distance (sieve->trace, GPOINTER_TO_UINT (link->data), time) <
-                             get_distance (sieve->trace, *nearest, time))
+    if (link == lanes || get_distance (matcher->trace, GPOINTER_TO_UINT (link->data), time) <
+                             get_distance (matcher->trace, *nearest, time))
       *nearest = GPOINTER_TO_UINT (link->data);
   return lanes != NULL;
 }
@@ -248,20 +249,20 @@ is_in_idle_exit (const KvsTrace *trace, guint lane, gint64 time)
 }
 
 static gboolean
-thread_passes (const KvsEventSieve *sieve, gint32 tid, gint32 pid, gint64 time)
+thread_passes (const KvsEventMatcher *matcher, gint32 tid, gint32 pid, gint64 time)
 {
-  const KvsQuery *query = sieve->filter->query;
+  const KvsQuery *query = matcher->filter->query;
   gboolean is_vcpu;
   guint lane = 0;
 
   if (!list_allows (query->tids, tid))
     return FALSE;
-  is_vcpu = find_lane (sieve, tid, time, &lane);
+  is_vcpu = find_lane (matcher, tid, time, &lane);
   if (query->pids && pid == KVS_UNKNOWN)
     {
-      const KvsTask *task = kvs_recording_get_task (kvs_trace_get_recording (sieve->trace), tid);
+      const KvsTask *task = kvs_recording_get_task (kvs_trace_get_recording (matcher->trace), tid);
 
-      pid = is_vcpu ? kvs_trace_get_owner (sieve->trace, lane)->pid
+      pid = is_vcpu ? kvs_trace_get_owner (matcher->trace, lane)->pid
             : task  ? task->pid
                     : KVS_UNKNOWN;
     }
@@ -269,34 +270,35 @@ thread_passes (const KvsEventSieve *sieve, gint32 tid, gint32 pid, gint64 time)
     return FALSE;
   if (!is_vcpu)
     return !query->owners && !query->vcpus;
-  return sieve->lane_passes[lane] &&
-         !(query->no_idle && is_in_idle_exit (sieve->trace, lane, time));
+  return matcher->lane_passes[lane] &&
+         !(query->no_idle && is_in_idle_exit (matcher->trace, lane, time));
 }
 
 static gboolean
-name_passes (const KvsEventSieve *sieve, const KvsRecord *record)
+name_passes (const KvsEventMatcher *matcher, const KvsRecord *record)
 {
-  if (!sieve->type_passes)
+  if (!matcher->type_passes)
     return TRUE;
   if (record->type == KVS_RECORD_SAMPLE)
-    return g_hash_table_contains (sieve->sample_names, kvs_event_get_name (sieve->trace, record));
-  return sieve->type_passes[record->type];
+    return g_hash_table_contains (matcher->sample_names,
+                                  kvs_event_get_name (matcher->trace, record));
+  return matcher->type_passes[record->type];
 }
 
 gboolean
-kvs_event_sieve_passes (const KvsEventSieve *sieve, const KvsRecord *record)
+kvs_event_matcher_passes (const KvsEventMatcher *matcher, const KvsRecord *record)
 {
-  const KvsQuery *query = sieve->filter->query;
+  const KvsQuery *query = matcher->filter->query;
   guint64 target;
 
   if (record->time < query->from || record->time >= query->to ||
-      !list_allows (query->cpus, record->cpu) || !name_passes (sieve, record))
+      !list_allows (query->cpus, record->cpu) || !name_passes (matcher, record))
     return FALSE;
-  if (!sieve->picks_threads || thread_passes (sieve, record->tid, record->pid, record->time))
+  if (!matcher->picks_threads || thread_passes (matcher, record->tid, record->pid, record->time))
     return TRUE;
-  for (guint i = 0; i < sieve->n_targets; i++)
-    if (record->type == sieve->targets[i].type &&
-        kvs_event_read_number (sieve->trace, record, sieve->targets[i].field, &target))
-      return thread_passes (sieve, (gint32) target, KVS_UNKNOWN, record->time);
+  for (guint i = 0; i < matcher->n_targets; i++)
+    if (record->type == matcher->targets[i].type &&
+        kvs_event_read_number (matcher->trace, record, matcher->targets[i].field, &target))
+      return thread_passes (matcher, (gint32) target, KVS_UNKNOWN, record->time);
   return FALSE;
 }

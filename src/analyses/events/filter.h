@@ -5,7 +5,7 @@
 /* Which events a list is to hold. Every condition must hold. */
 typedef struct
 {
-  /* Its range, lanes, ids and no_idle count. Thread and process ids need not be a vCPU's. */
+  /* Its range, lanes, ids and no_idle apply. Thread and process ids need not be a vCPU's. */
   KvsQuery *query;
   /* Also the scheduler's events in which another thread wakes one of the query's, or yields to it.
    */
@@ -20,16 +20,16 @@ KvsEventFilter *kvs_event_filter_new (KvsQuery *query);
 KvsEventFilter *kvs_event_filter_new_for_exit (KvsTrace *trace, KvsSpanRef exit);
 void kvs_event_filter_free (KvsEventFilter *filter);
 
-/* A filter made ready for records: all but its search, which needs their text. */
-typedef struct _KvsEventSieve KvsEventSieve;
+/* A filter compiled for testing records. It leaves out the search, which needs their text. */
+typedef struct _KvsEventMatcher KvsEventMatcher;
 
 /* Fails where the trace has no event of a name, or none of the ids that the filter needs. */
-KvsEventSieve *kvs_event_sieve_new (const KvsEventFilter *filter, GError **error);
-void kvs_event_sieve_free (KvsEventSieve *sieve);
+KvsEventMatcher *kvs_event_matcher_new (const KvsEventFilter *filter, GError **error);
+void kvs_event_matcher_free (KvsEventMatcher *matcher);
 
 /* Whether an event's time alone decides. */
-gboolean kvs_event_sieve_is_time_only (const KvsEventSieve *sieve);
-gboolean kvs_event_sieve_passes (const KvsEventSieve *sieve, const KvsRecord *record);
+gboolean kvs_event_matcher_is_time_only (const KvsEventMatcher *matcher);
+gboolean kvs_event_matcher_passes (const KvsEventMatcher *matcher, const KvsRecord *record);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsEventFilter, kvs_event_filter_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsEventSieve, kvs_event_sieve_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsEventMatcher, kvs_event_matcher_free)

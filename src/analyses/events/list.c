@@ -6,93 +6,95 @@
 
 #include <glib/gi18n.h>
 
-/* Beyond so many, the times that the last question did not need are dropped. */
+/* Above this many cached times, those that the last lookup did not use are dropped. */
 #define MAX_CACHED_TIMES (4 << 20)
 
 typedef struct
 {
-  gint64 *times; /* of a share's events, ascending; NULL until a question falls inside it */
+  gint64 *times; /* of a segment's events, ascending; NULL until a lookup falls inside it */
   guint64 last_use;
-} Cached;
+} CachedTimes;
 
 struct _KvsEventList
 {
   KvsTrace *trace;
-  GArray *shares;
+  GArray *listed_segments;
   guint64 n_rows;
 
-  GMutex lock;   /* for the rest */
-  Cached *cache; /* by share */
-  guint64 n_questions;
+  GMutex lock;        /* Guards the members below. */
+  CachedTimes *cache; /* by segment */
+  guint64 n_lookups;
   KvsBatch *batches[KVS_MAX_WORKERS];
 };
 
-/* The events of one share that a page takes. */
+/* The events of one segment that a page takes. */
 typedef struct
 {
-  guint share;
+  guint listed; /* An index into the listed segments. */
   guint32 skipped;
   guint32 length;
   KvsRecord *records;
   guint8 *data;
-} Slice;
+} PagePart;
 
 typedef struct
 {
   KvsEventList *list;
   GArray *items;
-} Work;
+} ParallelItems;
 
-static const KvsEventShare *
-get_share (const KvsEventList *list, guint index)
+static const KvsListedSegment *
+get_segment (const KvsEventList *list, guint number)
 {
-  return &g_array_index (list->shares, KvsEventShare, index);
+  return &g_array_index (list->listed_segments, KvsListedSegment, number);
 }
 
 static void
-share_clear (gpointer data)
+listed_segment_clear (gpointer data)
 {
-  g_free (((KvsEventShare *) data)->chosen);
+  g_free (((KvsListedSegment *) data)->chosen);
 }
 
 GArray *
-kvs_event_shares_new (const KvsTrace *trace, gint64 from, gint64 to)
+kvs_listed_segments_new (const KvsTrace *trace, gint64 from, gint64 to)
 {
-  GArray *shares = g_array_new (FALSE, FALSE, sizeof (KvsEventShare));
+  GArray *listed_segments = g_array_new (FALSE, FALSE, sizeof (KvsListedSegment));
   guint n_segments;
   const KvsSegment *segments = kvs_reader_get_segments (kvs_trace_get_reader (trace), &n_segments);
 
-  g_array_set_clear_func (shares, share_clear);
+  g_array_set_clear_func (listed_segments, listed_segment_clear);
   for (guint i = 0; i < n_segments; i++)
     {
-      KvsEventShare share = { i, segments[i].n_events, segments[i].first_time,
-                              segments[i].last_time };
+      KvsListedSegment listed = { .segment = i,
+                                  .n_events = segments[i].n_events,
+                                  .first_time = segments[i].first_time,
+                                  .last_time = segments[i].last_time };
 
-      if (share.n_events > 0 && share.last_time >= from && share.first_time < to)
-        g_array_append_val (shares, share);
+      if (listed.n_events > 0 && listed.last_time >= from && listed.first_time < to)
+        g_array_append_val (listed_segments, listed);
     }
-  return shares;
+  return listed_segments;
 }
 
 KvsEventList *
-kvs_event_list_new_for_shares (KvsTrace *trace, GArray *shares)
+kvs_event_list_new_for_segments (KvsTrace *trace, GArray *listed_segments)
 {
   KvsEventList *list = g_atomic_rc_box_new0 (KvsEventList);
 
   list->trace = kvs_trace_ref (trace);
-  list->shares = shares;
-  list->cache = g_new0 (Cached, shares->len);
+  list->listed_segments = listed_segments;
+  list->cache = g_new0 (CachedTimes, listed_segments->len);
   g_mutex_init (&list->lock);
-  for (guint i = 0; i < shares->len; i++)
-    list->n_rows += get_share (list, i)->n_events;
+  for (guint i = 0; i < listed_segments->len; i++)
+    list->n_rows += get_segment (list, i)->n_events;
   return list;
 }
 
 KvsEventList *
 kvs_event_list_new (KvsTrace *trace)
 {
-  return kvs_event_list_new_for_shares (trace,
-                                        kvs_event_shares_new (trace, G_MININT64, G_MAXINT64));
+  return kvs_event_list_new_for_segments (trace,
+                                          kvs_listed_segments_new (trace, G_MININT64, G_MAXINT64));
 }
 
 KvsEventList *
@@ -106,12 +108,12 @@ list_clear (gpointer data)
 {
   KvsEventList *list = data;
 
-  for (guint i = 0; i < list->shares->len; i++)
+  for (guint i = 0; i < list->listed_segments->len; i++)
     g_free (list->cache[i].times);
   for (guint i = 0; i < KVS_MAX_WORKERS; i++)
     g_clear_pointer (&list->batches[i], kvs_batch_free);
   g_free (list->cache);
-  g_array_unref (list->shares);
+  g_array_unref (list->listed_segments);
   g_mutex_clear (&list->lock);
   kvs_trace_unref (list->trace);
 }
@@ -154,32 +156,32 @@ sort_records (KvsRecord *records, guint n_records)
       }
 }
 
-/* The share's events in time order, valid until the worker decodes again. */
+/* The segment's events in time order, valid until the worker decodes again. */
 static const KvsRecord *
-decode_share (KvsEventList *list, guint worker, guint index, GError **error)
+decode_segment (KvsEventList *list, guint worker, guint number, GError **error)
 {
-  const KvsEventShare *share = get_share (list, index);
+  const KvsListedSegment *listed = get_segment (list, number);
   KvsBatch *batch;
   guint32 n_events = 0;
 
   if (!list->batches[worker])
     list->batches[worker] = kvs_batch_new ();
   batch = list->batches[worker];
-  if (!kvs_reader_read_segment (kvs_trace_get_reader (list->trace), share->segment, batch, error))
+  if (!kvs_reader_read_segment (kvs_trace_get_reader (list->trace), listed->segment, batch, error))
     return NULL;
 
   for (guint i = 0, event = 0; i < batch->n_records; i++)
     {
       if (!kvs_record_is_event (&batch->records[i]))
         continue;
-      if (!share->chosen ||
-          (n_events < share->n_events && share->chosen[event / 8] >> event % 8 & 1))
+      if (!listed->chosen ||
+          (n_events < listed->n_events && listed->chosen[event / 8] >> event % 8 & 1))
         batch->records[n_events++] = batch->records[i];
       event++;
     }
   sort_records (batch->records, n_events);
-  if (n_events != share->n_events || batch->records[0].time != share->first_time ||
-      batch->records[n_events - 1].time != share->last_time)
+  if (n_events != listed->n_events || batch->records[0].time != listed->first_time ||
+      batch->records[n_events - 1].time != listed->last_time)
     {
       kvs_set_error (error, KVS_ERROR_UNREADABLE,
                      _ ("The file has changed since it was opened. Open it again."));
@@ -189,12 +191,12 @@ decode_share (KvsEventList *list, guint worker, guint index, GError **error)
 }
 
 static gboolean
-cache_share (guint worker, gsize item, gpointer user_data, GError **error)
+cache_segment (guint worker, gsize item, gpointer user_data, GError **error)
 {
-  const Work *work = user_data;
-  guint index = g_array_index (work->items, guint, item);
-  guint32 n_events = get_share (work->list, index)->n_events;
-  const KvsRecord *records = decode_share (work->list, worker, index, error);
+  const ParallelItems *work = user_data;
+  guint number = g_array_index (work->items, guint, item);
+  guint32 n_events = get_segment (work->list, number)->n_events;
+  const KvsRecord *records = decode_segment (work->list, worker, number, error);
   gint64 *times;
 
   if (!records)
@@ -202,59 +204,61 @@ cache_share (guint worker, gsize item, gpointer user_data, GError **error)
   times = g_new (gint64, n_events);
   for (guint32 i = 0; i < n_events; i++)
     times[i] = records[i].time;
-  work->list->cache[index].times = times;
+  work->list->cache[number].times = times;
   return TRUE;
 }
 
 /* Makes count_before () exact for @time and for the moment after it. */
 static gboolean
-cache_shares_at (KvsEventList *list, gint64 time, gboolean *was_exact, KvsJob *job, GError **error)
+cache_segments_at (KvsEventList *list, gint64 time, gboolean *was_exact, KvsJob *job,
+                   GError **error)
 {
   g_autoptr (GArray) missing = g_array_new (FALSE, FALSE, sizeof (guint));
 
-  for (guint i = 0; i < list->shares->len; i++)
+  for (guint i = 0; i < list->listed_segments->len; i++)
     {
-      const KvsEventShare *share = get_share (list, i);
+      const KvsListedSegment *listed = get_segment (list, i);
 
-      if (share->n_events == 0 || share->first_time == share->last_time ||
-          time < share->first_time || time > share->last_time)
+      if (listed->n_events == 0 || listed->first_time == listed->last_time ||
+          time < listed->first_time || time > listed->last_time)
         continue;
-      list->cache[i].last_use = list->n_questions;
+      list->cache[i].last_use = list->n_lookups;
       if (!list->cache[i].times)
         g_array_append_val (missing, i);
     }
   *was_exact = missing->len == 0;
-  return kvs_parallel_for (missing->len, cache_share, &(Work){ list, missing }, job, error);
+  return kvs_parallel_for (missing->len, cache_segment,
+                           &(ParallelItems){ .list = list, .items = missing }, job, error);
 }
 
 static void
-end_question (KvsEventList *list)
+end_lookup (KvsEventList *list)
 {
   guint64 n_times = 0;
 
-  for (guint i = 0; i < list->shares->len; i++)
-    n_times += list->cache[i].times ? get_share (list, i)->n_events : 0;
-  for (guint i = 0; n_times > MAX_CACHED_TIMES && i < list->shares->len; i++)
-    if (list->cache[i].last_use != list->n_questions)
+  for (guint i = 0; i < list->listed_segments->len; i++)
+    n_times += list->cache[i].times ? get_segment (list, i)->n_events : 0;
+  for (guint i = 0; n_times > MAX_CACHED_TIMES && i < list->listed_segments->len; i++)
+    if (list->cache[i].last_use != list->n_lookups)
       g_clear_pointer (&list->cache[i].times, g_free);
-  list->n_questions++;
+  list->n_lookups++;
 }
 
-/* A share's events before @time. Inside a share that is not cached, it is an estimate. */
+/* A segment's events before @time. Inside a segment that is not cached, it is an estimate. */
 static guint32
-count_before (const KvsEventList *list, guint index, gint64 time)
+count_before (const KvsEventList *list, guint number, gint64 time)
 {
-  const KvsEventShare *share = get_share (list, index);
-  const gint64 *times = list->cache[index].times;
-  guint32 low = 0, high = share->n_events;
+  const KvsListedSegment *listed = get_segment (list, number);
+  const gint64 *times = list->cache[number].times;
+  guint32 low = 0, high = listed->n_events;
 
-  if (time <= share->first_time)
+  if (time <= listed->first_time)
     return 0;
-  if (time > share->last_time)
-    return share->n_events;
+  if (time > listed->last_time)
+    return listed->n_events;
   if (!times)
-    return (guint32) ((double) (time - share->first_time) /
-                      (double) (share->last_time - share->first_time) * share->n_events);
+    return (guint32) ((double) (time - listed->first_time) /
+                      (double) (listed->last_time - listed->first_time) * listed->n_events);
   while (low < high)
     {
       guint32 middle = low + (high - low) / 2;
@@ -271,17 +275,17 @@ count_before (const KvsEventList *list, guint index, gint64 time)
 static gint64
 estimate_time (const KvsEventList *list, guint64 row)
 {
-  g_autofree guint *open = g_new (guint, list->shares->len);
-  guint n_open = 0;
+  g_autofree guint *undecided = g_new (guint, list->listed_segments->len);
+  guint n_undecided = 0;
   guint64 n_passed = 0;
   gint64 low = KVS_MAX_TIME, high = -KVS_MAX_TIME;
 
-  for (guint i = 0; i < list->shares->len; i++)
-    if (get_share (list, i)->n_events > 0)
+  for (guint i = 0; i < list->listed_segments->len; i++)
+    if (get_segment (list, i)->n_events > 0)
       {
-        open[n_open++] = i;
-        low = MIN (low, get_share (list, i)->first_time);
-        high = MAX (high, get_share (list, i)->last_time);
+        undecided[n_undecided++] = i;
+        low = MIN (low, get_segment (list, i)->first_time);
+        high = MAX (high, get_segment (list, i)->last_time);
       }
 
   while (low < high)
@@ -290,29 +294,30 @@ estimate_time (const KvsEventList *list, guint64 row)
       guint64 count = n_passed;
       guint n_kept = 0;
 
-      for (guint i = 0; i < n_open; i++)
-        count += count_before (list, open[i], middle);
+      for (guint i = 0; i < n_undecided; i++)
+        count += count_before (list, undecided[i], middle);
       if (count <= row)
         low = middle;
       else
         high = middle - 1;
 
-      for (guint i = 0; i < n_open; i++)
+      for (guint i = 0; i < n_undecided; i++)
         {
-          const KvsEventShare *share = get_share (list, open[i]);
+          const KvsListedSegment *listed = get_segment (list, undecided[i]);
 
-          if (share->last_time < low)
-            n_passed += share->n_events;
-          else if (share->first_time < high)
-            open[n_kept++] = open[i];
+          if (listed->last_time < low)
+            n_passed += listed->n_events;
+          else if (listed->first_time < high)
+            undecided[n_kept++] = undecided[i];
         }
-      n_open = n_kept;
+      n_undecided = n_kept;
     }
   return low;
 }
 
-/* Fills @cut with how many of each share's events come before @row. Estimating and decoding
- * alternate until the estimate rests on decoded shares alone, which seldom takes over three turns.
+/* Fills @cut with how many of each segment's events come before @row. Estimating and decoding
+ * alternate until the estimate rests on decoded segments alone, which seldom takes over three
+ * turns.
  */
 static gboolean
 find_cut (KvsEventList *list, guint64 row, guint32 *cut, KvsJob *job, GError **error)
@@ -324,15 +329,15 @@ find_cut (KvsEventList *list, guint64 row, guint32 *cut, KvsJob *job, GError **e
   while (!is_exact)
     {
       time = estimate_time (list, row);
-      if (!cache_shares_at (list, time, &is_exact, job, error))
+      if (!cache_segments_at (list, time, &is_exact, job, error))
         return FALSE;
     }
-  for (guint i = 0; i < list->shares->len; i++)
+  for (guint i = 0; i < list->listed_segments->len; i++)
     {
       cut[i] = count_before (list, i, time);
       left -= cut[i];
     }
-  for (guint i = 0; left > 0 && i < list->shares->len; i++)
+  for (guint i = 0; left > 0 && i < list->listed_segments->len; i++)
     {
       guint32 tied = MIN (left, count_before (list, i, time + 1) - cut[i]);
 
@@ -350,12 +355,12 @@ kvs_event_list_find_time (KvsEventList *list, gint64 time, guint64 *row, KvsJob 
   gboolean was_exact;
 
   (void) locker;
-  if (!cache_shares_at (list, time, &was_exact, job, error))
+  if (!cache_segments_at (list, time, &was_exact, job, error))
     return FALSE;
   *row = 0;
-  for (guint i = 0; i < list->shares->len; i++)
+  for (guint i = 0; i < list->listed_segments->len; i++)
     *row += count_before (list, i, time);
-  end_question (list);
+  end_lookup (list);
   return TRUE;
 }
 
@@ -367,24 +372,24 @@ padded_size (const KvsRecord *record)
 }
 
 static gboolean
-copy_slice (guint worker, gsize item, gpointer user_data, GError **error)
+copy_part (guint worker, gsize item, gpointer user_data, GError **error)
 {
-  const Work *work = user_data;
-  Slice *slice = &g_array_index (work->items, Slice, item);
-  const KvsRecord *records = decode_share (work->list, worker, slice->share, error);
+  const ParallelItems *work = user_data;
+  PagePart *part = &g_array_index (work->items, PagePart, item);
+  const KvsRecord *records = decode_segment (work->list, worker, part->listed, error);
   gsize size = KVS_RECORD_SLACK;
   guint8 *data;
 
   if (!records)
     return FALSE;
-  records += slice->skipped;
-  for (guint32 i = 0; i < slice->length; i++)
+  records += part->skipped;
+  for (guint32 i = 0; i < part->length; i++)
     size += padded_size (&records[i]);
-  data = slice->data = g_malloc0 (size);
-  for (guint32 i = 0; i < slice->length; i++)
+  data = part->data = g_malloc0 (size);
+  for (guint32 i = 0; i < part->length; i++)
     {
-      slice->records[i] = records[i];
-      slice->records[i].data = data;
+      part->records[i] = records[i];
+      part->records[i].data = data;
       if (records[i].size > 0)
         memcpy (data, records[i].data, records[i].size);
       data += padded_size (&records[i]);
@@ -395,27 +400,30 @@ copy_slice (guint worker, gsize item, gpointer user_data, GError **error)
 static gboolean
 fill_page (KvsEventList *list, KvsEventPage *page, KvsJob *job, GError **error)
 {
-  g_autofree guint32 *start = g_new0 (guint32, list->shares->len);
-  g_autofree guint32 *end = g_new0 (guint32, list->shares->len);
-  g_autoptr (GArray) slices = g_array_new (FALSE, FALSE, sizeof (Slice));
+  g_autofree guint32 *start = g_new0 (guint32, list->listed_segments->len);
+  g_autofree guint32 *end = g_new0 (guint32, list->listed_segments->len);
+  g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (PagePart));
   KvsRecord *next = page->records;
   gboolean copied;
 
   if (!find_cut (list, page->first_row, start, job, error) ||
       !find_cut (list, page->first_row + page->n_records, end, job, error))
     return FALSE;
-  for (guint i = 0; i < list->shares->len; i++)
+  for (guint i = 0; i < list->listed_segments->len; i++)
     {
-      Slice slice = { i, start[i], end[i] - start[i], next };
+      PagePart part = {
+        .listed = i, .skipped = start[i], .length = end[i] - start[i], .records = next
+      };
 
-      if (slice.length > 0)
-        g_array_append_val (slices, slice);
-      next += slice.length;
+      if (part.length > 0)
+        g_array_append_val (parts, part);
+      next += part.length;
     }
 
-  copied = kvs_parallel_for (slices->len, copy_slice, &(Work){ list, slices }, job, error);
-  for (guint i = 0; i < slices->len; i++)
-    g_ptr_array_add (page->storage, g_array_index (slices, Slice, i).data);
+  copied = kvs_parallel_for (parts->len, copy_part,
+                             &(ParallelItems){ .list = list, .items = parts }, job, error);
+  for (guint i = 0; i < parts->len; i++)
+    g_ptr_array_add (page->storage, g_array_index (parts, PagePart, i).data);
   if (copied)
     sort_records (page->records, page->n_records);
   return copied;
@@ -437,7 +445,7 @@ kvs_event_list_read (KvsEventList *list, guint64 first_row, guint n_rows, KvsJob
 
   g_mutex_lock (&list->lock);
   filled = fill_page (list, page, job, error);
-  end_question (list);
+  end_lookup (list);
   g_mutex_unlock (&list->lock);
   return filled ? g_steal_pointer (&page) : NULL;
 }

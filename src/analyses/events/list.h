@@ -15,7 +15,7 @@ typedef struct
   gint64 first_time;
   gint64 last_time;
   guint8 *chosen; /* a bit per event of the segment, in file order; NULL for all */
-} KvsEventShare;
+} KvsListedSegment;
 
 /* Consecutive rows, with their data. It does not change. */
 typedef struct
@@ -26,15 +26,15 @@ typedef struct
   GPtrArray *storage;
 } KvsEventPage;
 
-/* All events. It reads nothing. */
+/* Lists all events, without reading the file. */
 KvsEventList *kvs_event_list_new (KvsTrace *trace);
-/* Takes @shares: KvsEventShare in the order of their segments, from kvs_event_shares_new (). */
-KvsEventList *kvs_event_list_new_for_shares (KvsTrace *trace, GArray *shares);
+/* Takes @listed_segments: KvsListedSegment in file order, from kvs_listed_segments_new (). */
+KvsEventList *kvs_event_list_new_for_segments (KvsTrace *trace, GArray *listed_segments);
 KvsEventList *kvs_event_list_ref (KvsEventList *list);
 void kvs_event_list_unref (KvsEventList *list);
 
-/* A whole share for each segment that may have events in [@from, @to). */
-GArray *kvs_event_shares_new (const KvsTrace *trace, gint64 from, gint64 to);
+/* Lists all events of each segment that may have some in [@from, @to). */
+GArray *kvs_listed_segments_new (const KvsTrace *trace, gint64 from, gint64 to);
 
 KvsTrace *kvs_event_list_get_trace (const KvsEventList *list);
 guint64 kvs_event_list_get_n_rows (const KvsEventList *list);

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #define TICK_MS 50
-#define START_PATIENCE_MS 30000
+#define START_TIMEOUT_MS 30000
 #define FAREWELL_MS 500
 
 struct _KvsPrintProcess
@@ -41,14 +41,15 @@ kvs_print_process_get_position (const KvsPrintProcess *process)
 static gboolean
 has_spoken (const KvsPrintProcess *process, int timeout_ms)
 {
-  GPollFD socket = { kvs_helper_get_socket (process->helper), G_IO_IN };
+  GPollFD socket = { .fd = kvs_helper_get_socket (process->helper), .events = G_IO_IN };
 
   return g_poll (&socket, 1, timeout_ms) > 0;
 }
 
-/* Counts ticks and not the clock, so that being suspended does not look like a hang. */
+/* Counts short waits instead of reading the clock, so that a suspended process does not look hung.
+ */
 static KvsPrintOutcome
-await_message (const KvsPrintProcess *process, guint patience_ms, KvsJob *job)
+await_message (const KvsPrintProcess *process, guint timeout_ms, KvsJob *job)
 {
   guint32 position = 0;
 
@@ -60,7 +61,7 @@ await_message (const KvsPrintProcess *process, guint patience_ms, KvsJob *job)
         return KVS_PRINT_CANCELLED;
       if (now != position)
         waited = 0;
-      if (waited >= patience_ms)
+      if (waited >= timeout_ms)
         return KVS_PRINT_HUNG;
       position = now;
     }
@@ -125,20 +126,20 @@ copy_string (GBytes *bytes)
   return g_strndup (data ? data : "", size);
 }
 
-/* Serves the child until it says something that is no question. */
+/* Answers the child's requests until it sends any other message. */
 static KvsPrintOutcome
-converse (KvsPrintProcess *process, guint patience_ms, Reply *reply, KvsJob *job)
+serve_requests (KvsPrintProcess *process, guint timeout_ms, Reply *reply, KvsJob *job)
 {
   for (;;)
     {
-      KvsPrintOutcome outcome = await_message (process, patience_ms, job);
+      KvsPrintOutcome outcome = await_message (process, timeout_ms, job);
       g_autoptr (GVariant) message = NULL;
       g_autoptr (GVariant) payload = NULL;
 
       if (outcome != KVS_PRINT_DONE)
         return outcome;
       message = kvs_message_receive (kvs_helper_get_socket (process->helper), KVS_PRINT_TO_PARENT,
-                                     START_PATIENCE_MS, job);
+                                     START_TIMEOUT_MS, job);
       if (!message)
         return kvs_job_check (job, NULL) ? KVS_PRINT_CRASHED : KVS_PRINT_CANCELLED;
       g_variant_get (message, "(uu@ay)", &reply->kind, &reply->number, &payload);
@@ -164,7 +165,7 @@ static gboolean
 await_ready (KvsPrintProcess *process, KvsJob *job, GError **error)
 {
   Reply reply = { 0 };
-  KvsPrintOutcome outcome = converse (process, START_PATIENCE_MS, &reply, job);
+  KvsPrintOutcome outcome = serve_requests (process, START_TIMEOUT_MS, &reply, job);
   g_autoptr (GBytes) bytes = reply.bytes;
   g_autofree char *reason = bytes ? copy_string (bytes) : NULL;
   guint32 position = kvs_print_process_get_position (process);
@@ -182,10 +183,10 @@ await_ready (KvsPrintProcess *process, KvsJob *job, GError **error)
     return kvs_fail (error, KVS_ERROR_FAILED, _ ("The plugin %s did not finish loading."), plugin);
   if (outcome != KVS_PRINT_DONE)
     return kvs_fail (error, KVS_ERROR_FAILED, _ ("The plugin %s crashed while loading."), plugin);
-  if (reply.number == KVS_REFUSAL_NO_LOADER)
+  if (reply.number == KVS_PLUGIN_ERROR_NO_LOADER)
     return kvs_fail (error, KVS_ERROR_FAILED,
                      _ ("%s is not a plugin: it has no function named %s."), plugin, reason);
-  if (reply.number == KVS_REFUSAL_NO_PYTHON)
+  if (reply.number == KVS_PLUGIN_ERROR_NO_PYTHON)
     return kvs_fail (error, KVS_ERROR_FAILED,
                      _ ("The plugin %s needs kvmscope’s Python module, which is missing. Install "
                         "Python’s development files and build with -Dpython=enabled."),
@@ -239,7 +240,7 @@ kvs_print_process_run (KvsPrintProcess *process, const GByteArray *batch, GBytes
 {
   Reply reply = { 0 };
   KvsPrintOutcome outcome = send_bytes (process, batch->data, batch->len)
-                                ? converse (process, process->setup->patience_ms, &reply, job)
+                                ? serve_requests (process, process->setup->timeout_ms, &reply, job)
                                 : KVS_PRINT_CRASHED;
 
   process->is_idle = outcome == KVS_PRINT_DONE;

@@ -10,8 +10,8 @@ typedef void (*KvsHandlerFailedFunc) (guint type, const char *reason, gpointer u
 typedef struct
 {
   KvsTrace *trace;
-  GStrv plugins;     /* absolute paths */
-  guint patience_ms; /* how long one record may take */
+  GStrv plugins;    /* absolute paths */
+  guint timeout_ms; /* how long one record may take */
   KvsHandlerFailedFunc handler_failed;
   gpointer user_data;
 } KvsPrintSetup;
@@ -28,8 +28,8 @@ typedef enum
 KvsPrintProcess *kvs_print_process_start (const KvsPrintSetup *setup, KvsJob *job, GError **error);
 void kvs_print_process_free (KvsPrintProcess *process);
 
-/* @batch and @texts are laid out as protocol.h says. After any outcome but the first, the process
- * is of no more use. */
+/* @batch and @texts are laid out as input/print-protocol.h says. After any outcome but the first,
+ * the process is of no more use. */
 KvsPrintOutcome kvs_print_process_run (KvsPrintProcess *process, const GByteArray *batch,
                                        GBytes **texts, KvsJob *job);
 /* The index of the record that it was last working on. */

@@ -11,12 +11,13 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#define DEFAULT_PATIENCE_MS 10000
+#define DEFAULT_TIMEOUT_MS 10000
 #define BATCH_RECORDS 4096
-/* One damaged record should not cost all of its kind their text; so many crashes do. */
+/* A method is given up for a kind of event after this many crashes. One crash may be a single
+ * damaged record. */
 #define MAX_CRASHES 3
 
-/* Who prints a record. After a failure, the next is tried. */
+/* The ways to print a record. If one fails, the next is tried. */
 typedef enum
 {
   BY_PLUGINS,
@@ -93,8 +94,11 @@ kvs_printer_new (KvsTrace *trace, const char *const *plugins)
   KvsPrinter *printer = g_atomic_rc_box_new0 (KvsPrinter);
   guint n_plugins = plugins ? g_strv_length ((GStrv) plugins) : 0;
 
-  printer->setup = (KvsPrintSetup){ kvs_trace_ref (trace), g_new0 (char *, n_plugins + 1),
-                                    DEFAULT_PATIENCE_MS, warn_of_handler, printer };
+  printer->setup = (KvsPrintSetup){ .trace = kvs_trace_ref (trace),
+                                    .plugins = g_new0 (char *, n_plugins + 1),
+                                    .timeout_ms = DEFAULT_TIMEOUT_MS,
+                                    .handler_failed = warn_of_handler,
+                                    .user_data = printer };
   /* dlopen () would look for a bare name among the system's libraries. */
   for (guint i = 0; i < n_plugins; i++)
     printer->setup.plugins[i] = g_canonicalize_filename (plugins[i], NULL);
@@ -129,9 +133,9 @@ kvs_printer_unref (KvsPrinter *printer)
 }
 
 void
-kvs_printer_set_patience (KvsPrinter *printer, guint milliseconds)
+kvs_printer_set_timeout (KvsPrinter *printer, guint milliseconds)
 {
-  printer->setup.patience_ms = milliseconds;
+  printer->setup.timeout_ms = milliseconds;
 }
 
 gboolean
@@ -196,7 +200,10 @@ pack_batch (const KvsPrinter *printer, const KvsRecord *records, guint n_records
 
   for (guint i = 0; i < n_records; i++)
     {
-      KvsPrintHeader header = { records[i].time, records[i].size, records[i].type, records[i].cpu };
+      KvsPrintHeader header = { .time = records[i].time,
+                                .size = records[i].size,
+                                .type = records[i].type,
+                                .cpu = records[i].cpu };
 
       methods[i] = choose_method (printer, &records[i], methods[i]);
       if (methods[i] == BY_US)
@@ -210,8 +217,8 @@ pack_batch (const KvsPrinter *printer, const KvsRecord *records, guint n_records
 
 /* Moves the record at @position among those sent, or else the last of them, to the next method. */
 static void
-blame (KvsPrinter *printer, const KvsRecord *records, guint n_records, guint8 *methods,
-       guint32 position, KvsPrintOutcome outcome)
+fall_back (KvsPrinter *printer, const KvsRecord *records, guint n_records, guint8 *methods,
+           guint32 position, KvsPrintOutcome outcome)
 {
   guint culprit = 0, type;
   _Atomic guint8 *crashes;
@@ -289,8 +296,8 @@ print_batch (KvsPrinter *printer, const KvsRecord *records, guint n_records, GSt
       if (outcome == KVS_PRINT_DONE)
         g_async_queue_push_front (printer->idle, g_steal_pointer (&process));
       else if (outcome != KVS_PRINT_CANCELLED)
-        blame (printer, records, n_records, methods, kvs_print_process_get_position (process),
-               outcome);
+        fall_back (printer, records, n_records, methods, kvs_print_process_get_position (process),
+                   outcome);
     }
   unpack_texts (printer, records, n_records, methods, reply, texts);
   return TRUE;

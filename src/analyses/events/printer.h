@@ -13,7 +13,7 @@ KvsPrinter *kvs_printer_ref (KvsPrinter *printer);
 void kvs_printer_unref (KvsPrinter *printer);
 
 /* How long one record may take. Set it before printing. */
-void kvs_printer_set_patience (KvsPrinter *printer, guint milliseconds);
+void kvs_printer_set_timeout (KvsPrinter *printer, guint milliseconds);
 gboolean kvs_printer_has_plugins (const KvsPrinter *printer);
 /* Fails where a plugin cannot be loaded, as printing would. */
 gboolean kvs_printer_check (KvsPrinter *printer, KvsJob *job, GError **error);
@@ -22,7 +22,7 @@ gboolean kvs_printer_check (KvsPrinter *printer, KvsJob *job, GError **error);
 gboolean kvs_printer_print (KvsPrinter *printer, const KvsRecord *records, guint n_records,
                             GString *texts, KvsJob *job, GError **error);
 
-/* The next thing that went wrong, fit for display, or NULL. Each is told once. */
+/* Returns the next warning, fit for display, or NULL. Each is returned once. */
 char *kvs_printer_take_warning (KvsPrinter *printer);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsPrinter, kvs_printer_unref)

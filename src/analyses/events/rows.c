@@ -9,22 +9,25 @@
 /* Pages begin small, so that a pager fills at once, and grow, so that segments are decoded seldom.
  */
 #define MAX_PAGE_ROWS (1 << 18)
-#define TABLES_PER_TURN KVS_MAX_WORKERS
+#define TABLES_PER_BATCH KVS_MAX_WORKERS
 
 const KvsColumn kvs_event_columns[KVS_N_EVENT_COLUMNS] = {
-  { "time_ns", N_ ("Time"), KVS_COLUMN_TIME }, { "cpu", N_ ("CPU"), KVS_COLUMN_ID },
-  { "tid", N_ ("Thread"), KVS_COLUMN_ID },     { "comm", N_ ("Task"), KVS_COLUMN_TEXT },
-  { "event", N_ ("Event"), KVS_COLUMN_TEXT },  { "text", N_ ("Text"), KVS_COLUMN_TEXT },
+  { .name = "time_ns", .title = N_ ("Time"), .type = KVS_COLUMN_TIME },
+  { .name = "cpu", .title = N_ ("CPU"), .type = KVS_COLUMN_ID },
+  { .name = "tid", .title = N_ ("Thread"), .type = KVS_COLUMN_ID },
+  { .name = "comm", .title = N_ ("Task"), .type = KVS_COLUMN_TEXT },
+  { .name = "event", .title = N_ ("Event"), .type = KVS_COLUMN_TEXT },
+  { .name = "text", .title = N_ ("Text"), .type = KVS_COLUMN_TEXT },
 };
 
-/* Some tables' worth of records, made side by side and written in order. */
+/* Records for several tables, which are filled in parallel and written in order. */
 typedef struct
 {
   const KvsEventExport *export;
   const KvsRecord *records;
   guint n_records;
-  KvsTable *tables[TABLES_PER_TURN];
-} Turn;
+  KvsTable *tables[TABLES_PER_BATCH];
+} TableBatch;
 
 KvsTable *
 kvs_events_new_table (const KvsTrace *trace)
@@ -48,20 +51,20 @@ kvs_events_add_row (KvsTable *table, const KvsTrace *trace, const KvsRecord *rec
 static gboolean
 make_table (guint worker, gsize item, gpointer user_data, GError **error)
 {
-  Turn *turn = user_data;
-  const KvsTrace *trace = kvs_event_list_get_trace (turn->export->list);
-  const KvsRecord *records = turn->records + item * TABLE_ROWS;
-  guint n_records = MIN (TABLE_ROWS, turn->n_records - item * TABLE_ROWS);
+  TableBatch *batch = user_data;
+  const KvsTrace *trace = kvs_event_list_get_trace (batch->export->list);
+  const KvsRecord *records = batch->records + item * TABLE_ROWS;
+  guint n_records = MIN (TABLE_ROWS, batch->n_records - item * TABLE_ROWS);
   g_autoptr (GString) texts = g_string_new (NULL);
   const char *text;
 
-  if (!kvs_printer_print (turn->export->printer, records, n_records, texts, turn->export->job,
+  if (!kvs_printer_print (batch->export->printer, records, n_records, texts, batch->export->job,
                           error))
     return FALSE;
-  turn->tables[item] = kvs_events_new_table (trace);
+  batch->tables[item] = kvs_events_new_table (trace);
   text = texts->str;
   for (guint i = 0; i < n_records; i++, text += strlen (text) + 1)
-    kvs_events_add_row (turn->tables[item], trace, &records[i], text);
+    kvs_events_add_row (batch->tables[item], trace, &records[i], text);
   return TRUE;
 }
 
@@ -70,21 +73,24 @@ write_page (const KvsEventExport *export, const KvsEventPage *page, KvsTableWrit
             GError **error)
 {
   /* A plugin may keep state, so it gets the events in order and in one process. */
-  guint turn_rows = TABLE_ROWS * (kvs_printer_has_plugins (export->printer) ? 1 : TABLES_PER_TURN);
+  guint batch_rows =
+      TABLE_ROWS * (kvs_printer_has_plugins (export->printer) ? 1 : TABLES_PER_BATCH);
   gboolean written = TRUE;
 
-  for (guint done = 0; written && done < page->n_records; done += turn_rows)
+  for (guint done = 0; written && done < page->n_records; done += batch_rows)
     {
-      Turn turn = { export, page->records + done, MIN (turn_rows, page->n_records - done) };
-      guint n_tables = (turn.n_records + TABLE_ROWS - 1) / TABLE_ROWS;
+      TableBatch batch = { .export = export,
+                           .records = page->records + done,
+                           .n_records = MIN (batch_rows, page->n_records - done) };
+      guint n_tables = (batch.n_records + TABLE_ROWS - 1) / TABLE_ROWS;
 
-      written = kvs_parallel_for (n_tables, make_table, &turn, export->job, error);
+      written = kvs_parallel_for (n_tables, make_table, &batch, export->job, error);
       for (guint i = 0; i < n_tables; i++)
         {
-          written = written && kvs_table_writer_add (writer, turn.tables[i], error);
-          g_clear_pointer (&turn.tables[i], kvs_table_unref);
+          written = written && kvs_table_writer_add (writer, batch.tables[i], error);
+          g_clear_pointer (&batch.tables[i], kvs_table_unref);
         }
-      kvs_job_advance (export->job, turn.n_records);
+      kvs_job_advance (export->job, batch.n_records);
     }
   return written;
 }

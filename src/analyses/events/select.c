@@ -8,15 +8,15 @@
 typedef struct
 {
   const KvsQuery *query;
-  const KvsEventSieve *sieve;
+  const KvsEventMatcher *matcher;
   const KvsEventSearch *search; /* may be NULL */
   KvsPrinter *printer;
   KvsJob *job;
-  GArray *shares;
+  GArray *listed_segments;
   KvsBatch *batches[KVS_MAX_WORKERS];
 } Selection;
 
-/* The records of a batch that are still in the running, and which of its events each was. */
+/* The records of a batch that have passed so far, with their positions among its events. */
 typedef struct
 {
   KvsRecord *records;
@@ -47,48 +47,48 @@ keep_matches (const Selection *selection, Candidates *candidates, GError **error
 }
 
 static void
-narrow_share (KvsEventShare *share, const Candidates *kept)
+narrow_segment (KvsListedSegment *listed, const Candidates *kept)
 {
-  share->n_events = kept->length;
+  listed->n_events = kept->length;
   if (kept->length == 0)
     return;
-  share->chosen = g_malloc0 (kept->positions[kept->length - 1] / 8 + 1);
-  share->first_time = share->last_time = kept->records[0].time;
+  listed->chosen = g_malloc0 (kept->positions[kept->length - 1] / 8 + 1);
+  listed->first_time = listed->last_time = kept->records[0].time;
   for (guint i = 0; i < kept->length; i++)
     {
-      share->chosen[kept->positions[i] / 8] |= 1 << kept->positions[i] % 8;
-      share->first_time = MIN (share->first_time, kept->records[i].time);
-      share->last_time = MAX (share->last_time, kept->records[i].time);
+      listed->chosen[kept->positions[i] / 8] |= 1 << kept->positions[i] % 8;
+      listed->first_time = MIN (listed->first_time, kept->records[i].time);
+      listed->last_time = MAX (listed->last_time, kept->records[i].time);
     }
 }
 
 static gboolean
-select_in_share (guint worker, gsize item, gpointer user_data, GError **error)
+select_in_segment (guint worker, gsize item, gpointer user_data, GError **error)
 {
   Selection *selection = user_data;
-  KvsEventShare *share = &g_array_index (selection->shares, KvsEventShare, item);
+  KvsListedSegment *listed = &g_array_index (selection->listed_segments, KvsListedSegment, item);
   g_autofree guint32 *positions = NULL;
   Candidates candidates;
   KvsBatch *batch;
 
   kvs_job_advance (selection->job, 1);
-  if (!selection->search && kvs_event_sieve_is_time_only (selection->sieve) &&
-      share->first_time >= selection->query->from && share->last_time < selection->query->to)
+  if (!selection->search && kvs_event_matcher_is_time_only (selection->matcher) &&
+      listed->first_time >= selection->query->from && listed->last_time < selection->query->to)
     return TRUE;
 
   if (!selection->batches[worker])
     selection->batches[worker] = kvs_batch_new ();
   batch = selection->batches[worker];
-  if (!kvs_reader_read_segment (kvs_trace_get_reader (selection->query->trace), share->segment,
+  if (!kvs_reader_read_segment (kvs_trace_get_reader (selection->query->trace), listed->segment,
                                 batch, error))
     return FALSE;
   positions = g_new (guint32, batch->n_records);
-  candidates = (Candidates){ batch->records, positions };
+  candidates = (Candidates){ .records = batch->records, .positions = positions };
   for (guint i = 0, event = 0; i < batch->n_records; i++)
     {
       if (!kvs_record_is_event (&batch->records[i]))
         continue;
-      if (kvs_event_sieve_passes (selection->sieve, &batch->records[i]))
+      if (kvs_event_matcher_passes (selection->matcher, &batch->records[i]))
         {
           candidates.records[candidates.length] = batch->records[i];
           positions[candidates.length++] = event;
@@ -97,7 +97,7 @@ select_in_share (guint worker, gsize item, gpointer user_data, GError **error)
     }
   if (selection->search && !keep_matches (selection, &candidates, error))
     return FALSE;
-  narrow_share (share, &candidates);
+  narrow_segment (listed, &candidates);
   return TRUE;
 }
 
@@ -105,22 +105,30 @@ KvsEventList *
 kvs_events_select (const KvsEventFilter *filter, KvsPrinter *printer, KvsJob *job, GError **error)
 {
   const KvsQuery *query = filter->query;
-  g_autoptr (KvsEventSieve) sieve = kvs_event_sieve_new (filter, error);
+  g_autoptr (KvsEventMatcher) matcher = kvs_event_matcher_new (filter, error);
   g_autoptr (KvsEventSearch) search = NULL;
-  g_autoptr (GArray) shares = NULL;
+  g_autoptr (GArray) listed_segments = NULL;
   Selection selection;
   gboolean selected;
 
-  if (!sieve)
+  if (!matcher)
     return NULL;
   if (filter->search && *filter->search)
     search = kvs_event_search_new (query->trace, filter->search);
-  shares = kvs_event_shares_new (query->trace, query->from, query->to);
-  selection = (Selection){ query, sieve, search, printer, job, shares };
+  listed_segments = kvs_listed_segments_new (query->trace, query->from, query->to);
+  selection = (Selection){ .query = query,
+                           .matcher = matcher,
+                           .search = search,
+                           .printer = printer,
+                           .job = job,
+                           .listed_segments = listed_segments };
 
-  kvs_job_begin (job, search ? _ ("Searching events") : _ ("Selecting events"), shares->len);
-  selected = kvs_parallel_for (shares->len, select_in_share, &selection, job, error);
+  kvs_job_begin (job, search ? _ ("Searching events") : _ ("Selecting events"),
+                 listed_segments->len);
+  selected = kvs_parallel_for (listed_segments->len, select_in_segment, &selection, job, error);
   for (guint i = 0; i < KVS_MAX_WORKERS; i++)
     g_clear_pointer (&selection.batches[i], kvs_batch_free);
-  return selected ? kvs_event_list_new_for_shares (query->trace, g_steal_pointer (&shares)) : NULL;
+  return selected
+             ? kvs_event_list_new_for_segments (query->trace, g_steal_pointer (&listed_segments))
+             : NULL;
 }

@@ -5,6 +5,6 @@
 #include "analyses/events/printer.h"
 
 /* The events that pass @filter. It decodes the segments that the filter's range touches, or only
- * those at its ends where the range is all there is to it. Only a search needs @printer. */
+ * those at its ends if the filter has only a range. Only a search needs @printer. */
 KvsEventList *kvs_events_select (const KvsEventFilter *filter, KvsPrinter *printer, KvsJob *job,
                                  GError **error);

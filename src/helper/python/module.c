@@ -124,15 +124,16 @@ static PyObject *
 create_bridge (void)
 {
   static PyMethodDef methods[] = {
-    { "register_handler", register_handler, METH_VARARGS },
-    { "describe_event", describe_event, METH_O },
-    { "find_comm", find_comm, METH_O },
-    { "find_function", find_function, METH_O },
-    { "is_big_endian", is_big_endian, METH_NOARGS },
+    { .ml_name = "register_handler", .ml_meth = register_handler, .ml_flags = METH_VARARGS },
+    { .ml_name = "describe_event", .ml_meth = describe_event, .ml_flags = METH_O },
+    { .ml_name = "find_comm", .ml_meth = find_comm, .ml_flags = METH_O },
+    { .ml_name = "find_function", .ml_meth = find_function, .ml_flags = METH_O },
+    { .ml_name = "is_big_endian", .ml_meth = is_big_endian, .ml_flags = METH_NOARGS },
     { NULL },
   };
-  static PyModuleDef bridge = { PyModuleDef_HEAD_INIT, .m_name = "_kvmscope", .m_size = -1,
-                                .m_methods = methods };
+  static PyModuleDef bridge = {
+    .m_base = PyModuleDef_HEAD_INIT, .m_name = "_kvmscope", .m_size = -1, .m_methods = methods
+  };
 
   return PyModule_Create (&bridge);
 }
@@ -181,4 +182,4 @@ stop (void)
   Py_FinalizeEx ();
 }
 
-const KvsPythonModule kvs_python_module = { start, load, stop };
+const KvsPythonModule kvs_python_module = { .start = start, .load = load, .stop = stop };

@@ -23,18 +23,20 @@ fail_header (GError **error)
       _ ("The perf.data is truncated or damaged in its header, so no event can be read."));
 }
 
-static KvsWalk
+static KvsFileCursor
 walk_at (const KvsPerf *self, guint64 offset)
 {
-  return (KvsWalk){ self->base.source, offset, self->big_endian };
+  return (KvsFileCursor){ .source = self->base.source,
+                          .offset = offset,
+                          .big_endian = self->big_endian };
 }
 
 static KvsExtent
-read_extent (KvsWalk *walk)
+read_extent (KvsFileCursor *file_cursor)
 {
-  guint64 offset = kvs_walk_u64 (walk);
+  guint64 offset = kvs_file_cursor_u64 (file_cursor);
 
-  return (KvsExtent){ offset, kvs_walk_u64 (walk) };
+  return (KvsExtent){ .offset = offset, .size = kvs_file_cursor_u64 (file_cursor) };
 }
 
 static guint8
@@ -97,7 +99,7 @@ add_event (KvsPerf *self, const guint8 *data, gsize size, KvsCursor ids, GError 
 
   while (ids.left >= sizeof (guint64))
     {
-      KvsPerfId id = { kvs_cursor_u64 (&ids), self->events->len };
+      KvsPerfId id = { .id = kvs_cursor_u64 (&ids), .event = self->events->len };
 
       g_array_append_val (self->ids, id);
     }
@@ -108,16 +110,16 @@ add_event (KvsPerf *self, const guint8 *data, gsize size, KvsCursor ids, GError 
 static gboolean
 read_attrs (KvsPerf *self, KvsExtent attrs, guint64 entry_size, GError **error)
 {
-  KvsWalk walk = walk_at (self, attrs.offset);
+  KvsFileCursor file_cursor = walk_at (self, attrs.offset);
 
   if (entry_size < PERF_ATTR_SIZE_VER0 + SECTION_SIZE || entry_size > MAX_ATTR_SIZE)
     return fail_header (error);
   for (guint64 i = 0; i < attrs.size / entry_size; i++)
     {
-      g_autoptr (GBytes) attr = kvs_walk_bytes (&walk, entry_size - SECTION_SIZE);
-      g_autoptr (GBytes) ids = kvs_extent_load (self->base.source, read_extent (&walk));
+      g_autoptr (GBytes) attr = kvs_file_cursor_bytes (&file_cursor, entry_size - SECTION_SIZE);
+      g_autoptr (GBytes) ids = kvs_extent_load (self->base.source, read_extent (&file_cursor));
 
-      if (!attr || !ids || walk.overrun)
+      if (!attr || !ids || file_cursor.overrun)
         return fail_header (error);
       if (!add_event (self, g_bytes_get_data (attr, NULL), g_bytes_get_size (attr),
                       kvs_cursor_for_bytes (ids, self->big_endian), error))
@@ -130,13 +132,13 @@ read_attrs (KvsPerf *self, KvsExtent attrs, guint64 entry_size, GError **error)
 static gboolean
 read_feature_table (KvsPerf *self, guint64 offset)
 {
-  KvsWalk bits = walk_at (self, FEATURE_BITS_OFFSET), table = walk_at (self, offset);
+  KvsFileCursor bits = walk_at (self, FEATURE_BITS_OFFSET), table = walk_at (self, offset);
   guint64 file_size = self->base.source->size;
   guint64 words[KVS_N_FEATURES / 64];
   gboolean is_whole = TRUE;
 
   for (guint i = 0; i < G_N_ELEMENTS (words); i++)
-    words[i] = kvs_walk_u64 (&bits);
+    words[i] = kvs_file_cursor_u64 (&bits);
   /* The bitmap is of longs. Bits 1 to 7 are never all clear, so they show a 32-bit writer. */
   if (self->big_endian && !(words[0] & 0xfe))
     for (guint i = 0; i < G_N_ELEMENTS (words); i++)
@@ -155,7 +157,8 @@ read_feature_table (KvsPerf *self, guint64 offset)
         {
           is_whole &= extent.size <= file_size - extent.offset;
           self->features[feature] =
-              (KvsExtent){ extent.offset, MIN (extent.size, file_size - extent.offset) };
+              (KvsExtent){ .offset = extent.offset,
+                           .size = MIN (extent.size, file_size - extent.offset) };
         }
     }
   return is_whole;
@@ -181,20 +184,20 @@ find_end_of_data (KvsPerf *self, KvsPerfStream *data)
 }
 
 static gboolean
-read_file_header (KvsPerf *self, KvsWalk *walk, KvsPerfStream *data, GError **error)
+read_file_header (KvsPerf *self, KvsFileCursor *file_cursor, KvsPerfStream *data, GError **error)
 {
   guint64 file_size = self->base.source->size;
-  guint64 attr_entry_size = kvs_walk_u64 (walk);
-  KvsExtent attrs = read_extent (walk);
-  KvsExtent records = read_extent (walk);
-  KvsWalk first_record = walk_at (self, records.offset);
+  guint64 attr_entry_size = kvs_file_cursor_u64 (file_cursor);
+  KvsExtent attrs = read_extent (file_cursor);
+  KvsExtent records = read_extent (file_cursor);
+  KvsFileCursor first_record = walk_at (self, records.offset);
 
-  if (walk->overrun || records.offset > file_size || records.offset < walk->offset)
+  if (file_cursor->overrun || records.offset > file_size || records.offset < file_cursor->offset)
     return fail_header (error);
   if (!read_attrs (self, attrs, attr_entry_size, error))
     return FALSE;
 
-  *data = (KvsPerfStream){ self->base.source, records.offset, file_size };
+  *data = (KvsPerfStream){ .source = self->base.source, .start = records.offset, .end = file_size };
   if (records.size > file_size - records.offset)
     {
       self->base.missing_bytes = records.size - (file_size - records.offset);
@@ -202,7 +205,8 @@ read_file_header (KvsPerf *self, KvsWalk *walk, KvsPerfStream *data, GError **er
       return TRUE;
     }
   /* A finished file with no records has the feature table here, whose first word is an offset. */
-  if (records.size == 0 && (kvs_walk_u64 (&first_record) > file_size || first_record.overrun))
+  if (records.size == 0 &&
+      (kvs_file_cursor_u64 (&first_record) > file_size || first_record.overrun))
     {
       find_end_of_data (self, data);
       return TRUE;
@@ -210,7 +214,7 @@ read_file_header (KvsPerf *self, KvsWalk *walk, KvsPerfStream *data, GError **er
   data->end = records.offset + records.size;
   if (!read_feature_table (self, data->end))
     kvs_notes_add (self->base.recording->notes, KVS_NOTE_DAMAGE,
-                   N_ ("The file is truncated or damaged behind its events: some facts about the "
+                   N_ ("The file is truncated or damaged after its events: some facts about the "
                        "host are missing."));
   return TRUE;
 }
@@ -235,7 +239,9 @@ read_pipe_header (KvsPerf *self, KvsPerfStream *data, GError **error)
   g_autofree KvsPerfIter *iter = NULL;
 
   self->is_pipe = TRUE;
-  *data = (KvsPerfStream){ self->base.source, PIPE_HEADER_SIZE, self->base.source->size };
+  *data = (KvsPerfStream){ .source = self->base.source,
+                           .start = PIPE_HEADER_SIZE,
+                           .end = self->base.source->size };
   iter = kvs_perf_iter_new (self, data);
   while (kvs_perf_iter_next (iter) && iter->header.type != PERF_RECORD_SAMPLE &&
          iter->header.type != KVS_PERF_COMPRESSED && iter->header.type != KVS_PERF_COMPRESSED2)
@@ -246,13 +252,14 @@ read_pipe_header (KvsPerf *self, KvsPerfStream *data, GError **error)
       if (iter->header.type == KVS_PERF_ATTR && !read_pipe_attr (self, body, error))
         return FALSE;
       if (iter->header.type == KVS_PERF_TRACING_DATA)
-        self->features[KVS_FEATURE_TRACING_DATA] = (KvsExtent){ end, iter->next_offset - end };
+        self->features[KVS_FEATURE_TRACING_DATA] =
+            (KvsExtent){ .offset = end, .size = iter->next_offset - end };
       if (iter->header.type == KVS_PERF_FEATURE)
         {
           guint64 feature = kvs_cursor_u64 (&body);
 
           if (feature < KVS_N_FEATURES && feature != KVS_FEATURE_TRACING_DATA)
-            self->features[feature] = (KvsExtent){ end - body.left, body.left };
+            self->features[feature] = (KvsExtent){ .offset = end - body.left, .size = body.left };
         }
     }
   return TRUE;
@@ -297,13 +304,13 @@ static gboolean
 read_formats (KvsPerf *self, GError **error)
 {
   KvsRecording *recording = self->base.recording;
-  KvsWalk walk = walk_at (self, self->features[KVS_FEATURE_TRACING_DATA].offset);
+  KvsFileCursor file_cursor = walk_at (self, self->features[KVS_FEATURE_TRACING_DATA].offset);
   gboolean has_tracepoints = FALSE, has_others = FALSE;
 
-  if (walk.offset > 0 && kvs_tracing_read_start (&walk, &self->tracing, recording) &&
-      kvs_tracing_read_sequence (&walk, &self->tracing, recording) &&
+  if (file_cursor.offset > 0 && kvs_tracing_read_start (&file_cursor, &self->tracing, recording) &&
+      kvs_tracing_read_sequence (&file_cursor, &self->tracing, recording) &&
       !g_str_equal (self->tracing.version, "0.5"))
-    kvs_tracing_read_task_names (&walk, recording);
+    kvs_tracing_read_task_names (&file_cursor, recording);
   recording->schema->big_endian = self->big_endian;
   recording->has_all_formats = FALSE;
 
@@ -347,17 +354,18 @@ gboolean
 kvs_perf_read_header (KvsPerf *self, KvsPerfStream *data, GError **error)
 {
   KvsRecording *recording = self->base.recording;
-  KvsWalk walk = walk_at (self, 0), cpus;
+  KvsFileCursor file_cursor = walk_at (self, 0), cpus;
   char magic[8];
 
-  kvs_walk_read (&walk, magic, sizeof magic);
+  kvs_file_cursor_read (&file_cursor, magic, sizeof magic);
   if (memcmp (magic, "PERFFILE", sizeof magic) == 0)
     return kvs_fail (
         error, KVS_ERROR_UNREADABLE,
         _ ("This perf.data was written before Linux 3.4. Turn it into text with “perf script”."));
-  walk.big_endian = self->big_endian = magic[0] == '2';
-  if (!(kvs_walk_u64 (&walk) == PIPE_HEADER_SIZE ? read_pipe_header (self, data, error)
-                                                 : read_file_header (self, &walk, data, error)))
+  file_cursor.big_endian = self->big_endian = magic[0] == '2';
+  if (!(kvs_file_cursor_u64 (&file_cursor) == PIPE_HEADER_SIZE
+            ? read_pipe_header (self, data, error)
+            : read_file_header (self, &file_cursor, data, error)))
     return FALSE;
   if (self->events->len == 0)
     return fail_header (error);
@@ -366,7 +374,7 @@ kvs_perf_read_header (KvsPerf *self, KvsPerfStream *data, GError **error)
   recording->kernel = load_string_feature (self, KVS_FEATURE_OSRELEASE);
   recording->machine = load_string_feature (self, KVS_FEATURE_ARCH);
   cpus = walk_at (self, self->features[KVS_FEATURE_NRCPUS].offset);
-  recording->n_cpus = cpus.offset ? kvs_walk_u32 (&cpus) : 0;
+  recording->n_cpus = cpus.offset ? kvs_file_cursor_u32 (&cpus) : 0;
   if (recording->n_cpus > KVS_MAX_CPUS)
     return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more CPUs than the limit of %d."),
                      KVS_MAX_CPUS);

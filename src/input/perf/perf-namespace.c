@@ -115,7 +115,8 @@ read_next_segment (KvsPerf *perf, KvsBatch *batch, KvsJob *job)
   return kvs_perf_decode (&perf->base, &segment, batch, NULL);
 }
 
-/* The first samples vote, so that a damaged one does not decide. */
+/* Whether the samples have a namespace's ids. The majority of the first samples decides, since
+ * one may be damaged. */
 static gboolean
 has_local_ids (KvsPerf *perf, KvsBatch *batch, KvsJob *job)
 {

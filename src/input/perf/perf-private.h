@@ -80,10 +80,10 @@ typedef struct
   gboolean big_endian;
   gboolean is_pipe;
   gboolean is_cut;
-  gboolean is_unpacked; /* compressed records have streams of their own */
-  GArray *events;       /* KvsPerfEvent */
-  GArray *ids;          /* KvsPerfId, sorted */
-  guint id_at;          /* in a sample; 0 if it has none */
+  gboolean is_decompressed; /* compressed records have streams of their own */
+  GArray *events;           /* KvsPerfEvent */
+  GArray *ids;              /* KvsPerfId, sorted */
+  guint id_at;              /* in a sample; 0 if it has none */
   KvsExtent features[KVS_N_FEATURES];
   KvsTracingData tracing;
   GArray *streams;
@@ -92,7 +92,7 @@ typedef struct
   /* Where the scan stands. */
   guint next_stream;
   guint64 next_offset; /* 0 at the start of a stream */
-  /* For reading ahead, which is only ever a guess. */
+  /* These predict where later segments begin. A wrong prediction only costs another read. */
   const KvsPerfStream *_Atomic likely_stream;
   _Atomic guint64 likely_origin; /* of segment 0, if all had the full size */
   _Atomic guint n_found_segments;
@@ -111,8 +111,9 @@ typedef struct
 static inline KvsPerfHeader
 kvs_perf_load_header (const guint8 *data, gboolean big_endian)
 {
-  return (KvsPerfHeader){ kvs_load32 (data, big_endian), kvs_load16 (data + 4, big_endian),
-                          kvs_load16 (data + 6, big_endian) };
+  return (KvsPerfHeader){ .type = kvs_load32 (data, big_endian),
+                          .misc = kvs_load16 (data + 4, big_endian),
+                          .size = kvs_load16 (data + 6, big_endian) };
 }
 
 /* perf-reader.c. Opening takes @source; @folder may be NULL. */
@@ -180,7 +181,7 @@ typedef struct
   struct
   {
     guint64 id;
-    guint64 type; /* + 1 */
+    guint64 type; /* The format id + 1, or 0. */
   } usual_types[KVS_PERF_CACHE_SIZE];
 } KvsPerfDecoder;
 

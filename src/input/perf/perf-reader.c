@@ -100,7 +100,9 @@ add_thread_files (KvsPerf *self, const char *folder, KvsJob *job, GError **error
           return FALSE;
         }
       g_ptr_array_add (self->base.extra_sources, source);
-      if (!kvs_perf_add_stream (self, &(KvsPerfStream){ source, 0, source->size }, job, error))
+      if (!kvs_perf_add_stream (
+              self, &(KvsPerfStream){ .source = source, .start = 0, .end = source->size }, job,
+              error))
         return FALSE;
       n_missing = i - n_found++;
     }
@@ -140,7 +142,7 @@ kvs_perf_open (KvsSource *source, const char *folder, KvsJob *job, GError **erro
   reader->recording->variant = g_strconcat (is_folder       ? "folder"
                                             : self->is_pipe ? "pipe"
                                                             : "file",
-                                            self->is_unpacked ? ", zstd" : "", NULL);
+                                            self->is_decompressed ? ", zstd" : "", NULL);
   return g_steal_pointer (&reader);
 }
 

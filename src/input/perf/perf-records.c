@@ -18,7 +18,7 @@ take_trailer (const KvsPerf *self, KvsCursor *body)
   const guint64 members = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
                           PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
   const KvsPerfEvent *event = kvs_perf_get_event (self, 0);
-  Trailer trailer = { 0, KVS_UNKNOWN };
+  Trailer trailer = { .time = 0, .cpu = KVS_UNKNOWN };
   KvsCursor cursor;
   guint64 type;
   gsize size;
@@ -33,7 +33,7 @@ take_trailer (const KvsPerf *self, KvsCursor *body)
     return trailer;
 
   body->left -= size;
-  cursor = (KvsCursor){ body->at + body->left, size, body->big_endian };
+  cursor = (KvsCursor){ .at = body->at + body->left, .left = size, .big_endian = body->big_endian };
   kvs_perf_skip_array (&cursor, (type & PERF_SAMPLE_TID) != 0, WORD);
   if (type & PERF_SAMPLE_TIME)
     trailer.time = (gint64) (kvs_cursor_u64 (&cursor) % KVS_MAX_TIME);
@@ -139,8 +139,9 @@ decode_other (KvsPerfDecoder *decoder, KvsPerfHeader header, const guint8 *recor
 {
   KvsPerf *self = decoder->perf;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  KvsCursor body = { record + KVS_PERF_HEADER_SIZE, header.size - KVS_PERF_HEADER_SIZE,
-                     decoder->big_endian };
+  KvsCursor body = { .at = record + KVS_PERF_HEADER_SIZE,
+                     .left = header.size - KVS_PERF_HEADER_SIZE,
+                     .big_endian = decoder->big_endian };
   gboolean is_first_pass = decoder->batch->scratch->is_first_pass;
   gint32 cpu;
 
@@ -172,7 +173,7 @@ decode_other (KvsPerfDecoder *decoder, KvsPerfHeader header, const guint8 *recor
       break;
     case KVS_PERF_COMPRESSED:
     case KVS_PERF_COMPRESSED2:
-      if (!self->is_unpacked)
+      if (!self->is_decompressed)
         kvs_batch_add_damage (decoder->batch, KVS_UNKNOWN, header.size);
       break;
     default:

@@ -184,7 +184,9 @@ decode_sample (KvsPerfDecoder *decoder, const guint8 *record, guint size, gboole
                   !kvs_perf_is_task_id (pid) || !kvs_perf_is_task_id (tid)))
     return FALSE;
 
-  rest = (KvsCursor){ record + event->fixed_size, size - event->fixed_size, big_endian };
+  rest = (KvsCursor){ .at = record + event->fixed_size,
+                      .left = size - event->fixed_size,
+                      .big_endian = big_endian };
   if (G_UNLIKELY (event->attr.sample_type & (PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN)))
     rest = skip_to_raw_data (event, rest);
   if (G_UNLIKELY (event->attr.type != PERF_TYPE_TRACEPOINT))
@@ -203,12 +205,19 @@ decode_sample (KvsPerfDecoder *decoder, const guint8 *record, guint size, gboole
   if (G_UNLIKELY (raw_size < COMMON_SIZE || raw_size > rest.left - sizeof raw_size ||
                   (type != event->attr.config && decoder->id_at) || !kvs_perf_is_task_id (tid)))
     return FALSE;
-  *out = (KvsRecord){ (gint64) time, raw, raw_size, type, cpu, tid, pid };
+  *out = (KvsRecord){ .time = (gint64) time,
+                      .data = raw,
+                      .size = raw_size,
+                      .type = type,
+                      .cpu = cpu,
+                      .tid = tid,
+                      .pid = pid };
   note_if_usual (decoder, event, record);
   return TRUE;
 }
 
-/* Takes only what decode_sample () would, and stops at anything else. */
+/* The fast path of decode_sample () for samples of the usual layout. It stops at any other record.
+ */
 KVS_HOT_INLINE const guint8 *
 decode_usual_samples (KvsPerfDecoder *decoder, const guint8 *record, const guint8 *end,
                       gboolean big_endian)
@@ -240,8 +249,13 @@ decode_usual_samples (KvsPerfDecoder *decoder, const guint8 *record, const guint
                   kvs_load64 (record + id_at, big_endian) ||
               time >= KVS_MAX_TIME || cpu >= KVS_MAX_CPUS || (pid | tid) > KVS_MAX_THREAD_ID))
         break;
-      *out++ = (KvsRecord){ (gint64) time, raw,          raw_size,    type,
-                            (gint32) cpu,  (gint32) tid, (gint32) pid };
+      *out++ = (KvsRecord){ .time = (gint64) time,
+                            .data = raw,
+                            .size = raw_size,
+                            .type = type,
+                            .cpu = (gint32) cpu,
+                            .tid = (gint32) tid,
+                            .pid = (gint32) pid };
       record += size;
     }
   batch->n_records = out - batch->records;

@@ -1,7 +1,7 @@
 /* Finds where the records of a perf.data begin and end. */
 
+#include "input/decompress.h"
 #include "input/perf/perf-private.h"
-#include "input/unpack.h"
 
 #include <glib/gi18n.h>
 #include <zstd.h>
@@ -9,9 +9,9 @@
 /* Types beyond these are damage; below them, later kernels and perfs have room to add more. */
 #define KERNEL_TYPES_END 40
 #define PERF_TYPES_END 112
-/* So many plausible records in a row end a damaged stretch. */
+/* After damage, reading resumes where this many plausible records follow one another. */
 #define RECORDS_TO_RESUME 4
-/* What the highest level of -z needs. */
+/* The highest level of “perf record -z” needs a window of this size. */
 #define MAX_WINDOW_LOG 27
 
 static inline gboolean
@@ -70,8 +70,9 @@ kvs_perf_iter_next (KvsPerfIter *iter)
 KvsCursor
 kvs_perf_iter_get_body (const KvsPerfIter *iter)
 {
-  return (KvsCursor){ iter->data + KVS_PERF_HEADER_SIZE, iter->header.size - KVS_PERF_HEADER_SIZE,
-                      iter->big_endian };
+  return (KvsCursor){ .at = iter->data + KVS_PERF_HEADER_SIZE,
+                      .left = iter->header.size - KVS_PERF_HEADER_SIZE,
+                      .big_endian = iter->big_endian };
 }
 
 static gboolean
@@ -124,16 +125,16 @@ measure_records (const guint8 *data, gsize size, gboolean big_endian, guint64 *p
 /* perf's zstd has no checksum. Damage shows only as records that make no sense, some way into the
  * block that it hit, and all that follows may be a copy of it. Returns the size that is sound. */
 static guint64
-measure_sound_part (const KvsSource *unpacked, gboolean ends_in_damage, gboolean big_endian)
+measure_sound_part (const KvsSource *decompressed, gboolean ends_in_damage, gboolean big_endian)
 {
-  g_autofree guint8 *data = g_malloc (MIN (unpacked->size + 1, KVS_SEGMENT_SIZE));
+  g_autofree guint8 *data = g_malloc (MIN (decompressed->size + 1, KVS_SEGMENT_SIZE));
   g_autoptr (GArray) ends = g_array_new (FALSE, FALSE, sizeof (guint64));
   guint64 offset = 0, payload_size = 0;
   gsize size, whole;
 
   do
     {
-      size = kvs_source_read (unpacked, offset, data, KVS_SEGMENT_SIZE);
+      size = kvs_source_read (decompressed, offset, data, KVS_SEGMENT_SIZE);
       g_array_append_val (ends, offset);
       whole = measure_records (data, size, big_endian, &payload_size);
       offset += whole;
@@ -144,23 +145,23 @@ measure_sound_part (const KvsSource *unpacked, gboolean ends_in_damage, gboolean
   if (!ends_in_damage &&
       (size < KVS_PERF_HEADER_SIZE || (is_plausible (kvs_perf_load_header (data, big_endian)) &&
                                        kvs_perf_load_header (data, big_endian).size > size)))
-    return unpacked->size;
+    return decompressed->size;
   while (ends->len > 1 &&
          g_array_index (ends, guint64, ends->len - 1) + ZSTD_BLOCKSIZE_MAX > offset)
     g_array_set_size (ends, ends->len - 1);
   return g_array_index (ends, guint64, ends->len - 1);
 }
 
-/* The compressed records are one zstd stream, which can only be unpacked from its start. */
+/* The compressed records are one zstd stream, which can only be decompressed from its start. */
 static gboolean
-unpack_stream (KvsPerf *self, KvsPerfIter *iter, KvsJob *job, GError **error)
+decompress_stream (KvsPerf *self, KvsPerfIter *iter, KvsJob *job, GError **error)
 {
-  g_autoptr (KvsUnpacker) unpacker = kvs_unpacker_new ("zstd", MAX_WINDOW_LOG, error);
-  KvsSource *unpacked;
+  g_autoptr (KvsDecompressor) decompressor = kvs_decompressor_new ("zstd", MAX_WINDOW_LOG, error);
+  KvsSource *decompressed;
   gboolean ends_in_damage;
   guint64 sound_size;
 
-  if (!unpacker)
+  if (!decompressor)
     return FALSE;
   kvs_job_begin (job, _ ("Unpacking"), iter->stream.end - iter->offset);
   do
@@ -171,19 +172,19 @@ unpack_stream (KvsPerf *self, KvsPerfIter *iter, KvsJob *job, GError **error)
 
       if (!kvs_job_check (job, error) ||
           (is_compressed (iter->header.type) &&
-           !kvs_unpacker_feed (unpacker, body.at, MIN (size, body.left), error)))
+           !kvs_decompressor_feed (decompressor, body.at, MIN (size, body.left), error)))
         return FALSE;
       kvs_job_advance (job, iter->header.size);
     }
   while (kvs_perf_iter_next (iter));
 
-  unpacked = kvs_unpacker_finish (unpacker, FALSE);
-  g_ptr_array_add (self->base.extra_sources, unpacked);
-  ends_in_damage = unpacked->packing_damaged || !is_plausible (iter->header);
-  sound_size = measure_sound_part (unpacked, ends_in_damage, self->big_endian);
-  append_stream (self, (KvsPerfStream){ unpacked, 0, sound_size });
-  self->is_unpacked = TRUE;
-  if (ends_in_damage || sound_size < unpacked->size || iter->offset < iter->stream.end)
+  decompressed = kvs_decompressor_finish (decompressor, FALSE);
+  g_ptr_array_add (self->base.extra_sources, decompressed);
+  ends_in_damage = decompressed->compression_damaged || !is_plausible (iter->header);
+  sound_size = measure_sound_part (decompressed, ends_in_damage, self->big_endian);
+  append_stream (self, (KvsPerfStream){ .source = decompressed, .start = 0, .end = sound_size });
+  self->is_decompressed = TRUE;
+  if (ends_in_damage || sound_size < decompressed->size || iter->offset < iter->stream.end)
     {
       g_autofree char *amount = g_format_size (sound_size);
 
@@ -204,7 +205,7 @@ kvs_perf_add_stream (KvsPerf *self, const KvsPerfStream *stream, KvsJob *job, GE
   append_stream (self, *stream);
   while (kvs_perf_iter_next (iter) && iter->header.type != PERF_RECORD_SAMPLE)
     if (is_compressed (iter->header.type))
-      return unpack_stream (self, iter, job, error);
+      return decompress_stream (self, iter, job, error);
   return TRUE;
 }
 
@@ -227,7 +228,7 @@ can_resume_at (const guint8 *data, gsize size, gboolean is_end_of_stream, gboole
   return TRUE;
 }
 
-/* How much of @data, which begins with damage, to give up. */
+/* Returns how many bytes to skip of @data, which begins with damage. */
 static gsize
 measure_damage (const guint8 *data, gsize size, gboolean is_end_of_stream, gboolean big_endian)
 {

@@ -69,7 +69,7 @@ ensure_event (KvsTextEvents *events, KvsSlice name)
 static KvsSlice
 slice_of (const char *text)
 {
-  return (KvsSlice){ text, text + strlen (text) };
+  return (KvsSlice){ .start = text, .end = text + strlen (text) };
 }
 
 KvsTextEvents *
@@ -77,9 +77,11 @@ kvs_text_events_new (const KvsTextGrammar *grammar, KvsSchema *schema)
 {
   KvsTextEvents *events = g_new (KvsTextEvents, 1);
 
-  *events = (KvsTextEvents){ grammar, schema,
-                             g_hash_table_new_full (g_str_hash, g_str_equal, g_free, event_free),
-                             g_byte_array_new () };
+  *events = (KvsTextEvents){ .grammar = grammar,
+                             .schema = schema,
+                             .by_name = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
+                                                               event_free),
+                             .data = g_byte_array_new () };
   for (gsize i = 0; i < grammar->n_events; i++)
     {
       Event *event = ensure_event (events, slice_of (grammar->events[i]->name));

@@ -8,7 +8,7 @@ struct _KvsTextGaps
   guint64 run;                          /* the number of the current run */
   guint64 marked_runs[KVS_MAX_BUFFERS]; /* by buffer, the last run that has its marker */
   gboolean is_in_run[KVS_MAX_CPUS + 1]; /* by CPU + 1 */
-  GArray *cpus;                         /* the same as a list of gint32 */
+  GArray *cpus;                         /* The CPUs in the current run, as gint32. */
   gint64 run_end;
   gint64 latest_end; /* of the runs before */
 };

@@ -41,6 +41,6 @@ struct _KvsTextGrammar
   /* Several may have one name. The event's first line picks among them. */
   const KvsTextEvent *const *events;
   gsize n_events;
-  /* Tells threads apart where the lines have no thread id. May be NULL. */
+  /* The field that tells threads apart where the lines have no thread id. May be NULL. */
   const char *actor_field;
 };

@@ -86,7 +86,7 @@ kvs_lines_fill (KvsLines *lines, GError **error)
 /* Tabs and no-break spaces become spaces; byte order marks and a terminal's colours go. Returns
  * the new end. */
 static char *
-plain_text (char *start, const char *end)
+strip_formatting (char *start, const char *end)
 {
   char *out = start;
 
@@ -112,11 +112,11 @@ plain_text (char *start, const char *end)
 
 /* FALSE if nothing is left. */
 static gboolean
-tidy (char *start, char *end, KvsLine *line)
+clean_line (char *start, char *end, KvsLine *line)
 {
   *end = '\0';
   if (strpbrk (start, "\t\033\xc2\xef"))
-    end = plain_text (start, end);
+    end = strip_formatting (start, end);
   while (end > start && end[-1] == ' ')
     end--;
   *end = '\0';
@@ -151,7 +151,7 @@ kvs_lines_next (KvsLines *lines, KvsLine *line)
       lines->after_carriage_return = ending == '\r';
       line->may_be_cut = ending == '\0';
       line->follows_hole = lines->after_hole;
-      if (!is_long && end > start && tidy (start, end, line))
+      if (!is_long && end > start && clean_line (start, end, line))
         {
           line->follows_blank = line->number > lines->last_number + 1;
           lines->last_number = line->number;

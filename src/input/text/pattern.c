@@ -51,11 +51,13 @@ add_field (KvsPatterns *patterns, KvsSlice name, KvsConversion conversion)
 static Token
 compile_placeholder (KvsPatterns *patterns, const char *at)
 {
-  KvsSlice name = { at, at + strcspn (at, ":=?$}") };
-  Token token = { TOKEN_FIELD, .conversion = KVS_CONVERT_DECIMAL };
+  KvsSlice name = { .start = at, .end = at + strcspn (at, ":=?$}") };
+  Token token = { .kind = TOKEN_FIELD, .conversion = KVS_CONVERT_DECIMAL };
 
   if (name.start == name.end)
-    return (Token){ *at == '?' ? TOKEN_OPTIONAL : *at == '$' ? TOKEN_LINE_END : TOKEN_SKIP };
+    return (Token){ .kind = *at == '?'   ? TOKEN_OPTIONAL
+                            : *at == '$' ? TOKEN_LINE_END
+                                         : TOKEN_SKIP };
   if (*name.end == ':')
     token.conversion = (guchar) name.end[1];
   else
@@ -76,8 +78,9 @@ compile (KvsPatterns *patterns, const char *at)
   while (*at)
     {
       const char *end = at + strcspn (at, *at == '{' ? "}" : "{");
-      Token token = *at == '{' ? compile_placeholder (patterns, at + 1)
-                               : (Token){ TOKEN_LITERAL, { at, end } };
+      Token token = *at == '{'
+                        ? compile_placeholder (patterns, at + 1)
+                        : (Token){ .kind = TOKEN_LITERAL, .literal = { .start = at, .end = end } };
 
       is_required &= token.kind != TOKEN_OPTIONAL;
       if (is_required && (token.kind == TOKEN_FIELD || token.kind == TOKEN_CONSTANT))
@@ -98,7 +101,8 @@ kvs_patterns_new (const KvsTextEvent *event)
   for (guint i = 0; i < KVS_MAX_TEXT_PATTERNS && event->patterns[i]; i++)
     compile (patterns, event->patterns[i]);
   patterns->implied_field =
-      implied ? (int) add_field (patterns, (KvsSlice){ implied, strchr (implied, '\0') },
+      implied ? (int) add_field (patterns,
+                                 (KvsSlice){ .start = implied, .end = strchr (implied, '\0') },
                                  KVS_CONVERT_DECIMAL)
               : -1;
   return patterns;
@@ -161,7 +165,7 @@ match_text (const Token *token, const char *start, KvsMatch *match)
     }
   if (token->kind == TOKEN_FIELD)
     {
-      match->texts[token->field] = (KvsSlice){ start, end };
+      match->texts[token->field] = (KvsSlice){ .start = start, .end = end };
       match->has_text |= 1U << token->field;
     }
   return TRUE;

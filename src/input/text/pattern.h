@@ -36,7 +36,7 @@ typedef struct
   guint has_text;  /* both are set for a value with a label */
   guint64 values[KVS_MAX_TEXT_FIELDS];
   KvsSlice texts[KVS_MAX_TEXT_FIELDS];
-  guint n_literal_chars; /* the more, the surer the match */
+  guint n_literal_chars; /* A match with more of these is more certain. */
   const char *start;
   const char *end;
 } KvsMatch;

@@ -41,7 +41,7 @@ take_number (KvsSlice *text, gint32 *number)
 static KvsSlice
 take_word (KvsSlice *text)
 {
-  KvsSlice word = { text->end, text->end };
+  KvsSlice word = { .start = text->end, .end = text->end };
 
   while (word.start > text->start && word.start[-1] != ' ')
     word.start--;
@@ -153,7 +153,7 @@ is_line_number (KvsSlice word)
 KvsSlice
 kvs_prefix_take_buffer (KvsSlice *text)
 {
-  KvsSlice buffer = { text->start, text->start };
+  KvsSlice buffer = { .start = text->start, .end = text->start };
 
   while (text->start < text->end)
     {
@@ -204,7 +204,7 @@ may_have_buffer (KvsSlice text, gsize max_comm_length)
 static void
 parse_task (const char *line, const char *end, KvsPrefix *prefix)
 {
-  KvsSlice text = { MIN (skip_wall_clock (skip_log_time (line)), end), end };
+  KvsSlice text = { .start = MIN (skip_wall_clock (skip_log_time (line)), end), .end = end };
   gsize max_comm_length;
 
   prefix->cpu = prefix->tid = prefix->pid = KVS_UNKNOWN;
@@ -213,8 +213,9 @@ parse_task (const char *line, const char *end, KvsPrefix *prefix)
   max_comm_length = take_cpu (&text, &prefix->cpu) ? MAX_LATENCY_COMM_LENGTH : MAX_COMM_LENGTH;
   take_enclosed (&text, '(', ')', &prefix->pid);
   take_thread (&text, prefix);
-  prefix->buffer = may_have_buffer (text, max_comm_length) ? kvs_prefix_take_buffer (&text)
-                                                           : (KvsSlice){ line, line };
+  prefix->buffer = may_have_buffer (text, max_comm_length)
+                       ? kvs_prefix_take_buffer (&text)
+                       : (KvsSlice){ .start = line, .end = line };
   /* How ftrace and perf say that they do not know. */
   if (kvs_slice_equals (text, "<...>") || (text.start < text.end && *text.start == ':'))
     text.end = text.start;
@@ -230,8 +231,8 @@ parse_event (const char *at, KvsPrefix *prefix)
 
   if (!colon || colon == at || end[-1] != ':' || !kvs_is_word_char (*at))
     return FALSE;
-  prefix->system = (KvsSlice){ at, colon + 2 < end ? colon : at };
-  prefix->event = (KvsSlice){ colon + 2 < end ? colon + 1 : at, end - 1 };
+  prefix->system = (KvsSlice){ .start = at, .end = colon + 2 < end ? colon : at };
+  prefix->event = (KvsSlice){ .start = colon + 2 < end ? colon + 1 : at, .end = end - 1 };
   prefix->text = kvs_skip_spaces (end);
   return TRUE;
 }
@@ -266,7 +267,7 @@ skip_time_column (const char *at, KvsPrefix *prefix)
 static gboolean
 parse_graph_columns (const char *line, KvsPrefix *prefix)
 {
-  const KvsSlice empty = { line, line };
+  const KvsSlice empty = { .start = line, .end = line };
   const char *at, *after_cpu, *comment, *bar;
   guint64 cpu = 0;
 
@@ -286,7 +287,7 @@ parse_graph_columns (const char *line, KvsPrefix *prefix)
   comment = strstr (at, "/*");
   for (; (bar = strchr (at, '|')) && (!comment || bar < comment); at = kvs_skip_spaces (bar + 1))
     {
-      KvsSlice column = { at, bar };
+      KvsSlice column = { .start = at, .end = bar };
 
       trim (&column);
       if (prefix->tid != KVS_UNKNOWN || !memchr (at, '-', kvs_slice_length (column)))

@@ -8,20 +8,20 @@
 #include <inttypes.h>
 
 void
-kvs_line_tally_add (KvsLineTally *tally, guint64 number, const char *text)
+kvs_line_count_add (KvsLineCount *lines, guint64 number, const char *text)
 {
-  if (tally->count++ > 0)
+  if (lines->count++ > 0)
     return;
-  tally->first_number = number;
-  g_strlcpy (tally->first_text, text, sizeof tally->first_text);
+  lines->first_number = number;
+  g_strlcpy (lines->first_text, text, sizeof lines->first_text);
 }
 
 void
 kvs_text_problems_add_notes (const KvsTextProblems *problems, const KvsLinesSummary *summary,
                              guint64 size, KvsNotes *notes)
 {
-  const KvsLineTally *unreadable = &problems->unreadable;
-  const KvsLineTally *interruptions = &problems->interruptions;
+  const KvsLineCount *unreadable = &problems->unreadable;
+  const KvsLineCount *interruptions = &problems->interruptions;
   guint64 n_missing = summary->n_nul_bytes + (size - MIN (size, summary->n_read_bytes));
 
   if (n_missing)

@@ -3,22 +3,22 @@
 #include "base/notes.h"
 #include "input/text/lines.h"
 
-/* The lines of a text that have one thing in common. */
+/* Counts the lines that have some problem, and keeps the first as an example. */
 typedef struct
 {
   guint64 count;
   guint64 first_number;
   char first_text[240]; /* cut to fit */
-} KvsLineTally;
+} KvsLineCount;
 
-void kvs_line_tally_add (KvsLineTally *tally, guint64 number, const char *text);
+void kvs_line_count_add (KvsLineCount *lines, guint64 number, const char *text);
 
-/* What keeps a text from telling as much as its recording would. */
+/* The ways in which a text trace is incomplete. */
 typedef struct
 {
-  KvsLineTally unreadable;     /* look like events, and were left out */
-  KvsLineTally interruptions;  /* elisions and headings between events */
-  KvsLineTally unknown_prefix; /* have text before the event, but no time that could be read */
+  KvsLineCount unreadable;     /* look like events, and were left out */
+  KvsLineCount interruptions;  /* elisions and headings between events */
+  KvsLineCount unknown_prefix; /* have text before the event, but no time that could be read */
   guint64 cut_line;            /* 0 for none */
   gboolean lacks_times;
   gboolean lacks_thread_ids;

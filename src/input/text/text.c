@@ -12,16 +12,15 @@
 #include <glib/gi18n.h>
 #include <inttypes.h>
 
-/* A file with nothing of a trace in so many bytes is none. */
-#define MAX_PREAMBLE_SIZE (16 << 20)
-/* Binary files have a zero in every so many bytes, or more often. */
+/* A file counts as binary if at least one byte in this many is NUL. */
 #define BINARY_NUL_SPACING 64
 /* Times have at least three decimals, while versions such as 6.12 have fewer. */
 #define MAX_RESOLUTION 1000000
 /* function_graph prints this above and below a task switch. */
 #define GRAPH_RULE "------------------------------------------"
 
-/* What only the whole text shows. If a first reading has assumed otherwise, it is read again. */
+/* Properties that are known only after the last line. If the first pass assumed them wrongly, the
+ * text is read again. */
 typedef struct
 {
   gboolean is_timeless;
@@ -38,12 +37,12 @@ typedef struct
   KvsNamelessThreads *nameless;
   KvsHeldLine held;
   KvsTextProblems problems;
-  KvsLineTally interruption; /* the lines of other text since the last event */
+  KvsLineCount interruption; /* the lines of other text since the last event */
   KvsTextGaps *gaps;
   guint64 n_events;
-  guint first_n_flags;        /* as the first line showed it whose time touches its flags */
+  guint first_n_flags;        /* From the first line whose time touches its flags. */
   gboolean has_known_events;  /* events of the grammar were read */
-  gboolean has_untimed_lines; /* events of the grammar were left out for want of a time */
+  gboolean has_untimed_lines; /* events of the grammar were left out as they had no time */
   gboolean has_calls;         /* of function_graph */
   gboolean lacks_cpus;
   /* The text has a tool's header, a CPU and a time on one line, or an event of the grammar. */
@@ -88,7 +87,7 @@ count_unreadable (Parser *parser, const char *line, guint64 number, gboolean may
   if (may_be_cut && parser->n_events > 0)
     parser->problems.cut_line = number;
   else
-    kvs_line_tally_add (&parser->problems.unreadable, number, line);
+    kvs_line_count_add (&parser->problems.unreadable, number, line);
 }
 
 static KvsRecord
@@ -170,11 +169,11 @@ accept_clock (Parser *parser, KvsTimestamp time)
 static void
 end_interruption (Parser *parser)
 {
-  KvsLineTally *lines = &parser->interruption;
+  KvsLineCount *lines = &parser->interruption;
 
   if (lines->count > 0 && parser->n_events > 0)
     {
-      kvs_line_tally_add (&parser->problems.interruptions, lines->first_number, lines->first_text);
+      kvs_line_count_add (&parser->problems.interruptions, lines->first_number, lines->first_text);
       kvs_text_gaps_end_run (parser->gaps);
     }
   lines->count = 0;
@@ -218,7 +217,7 @@ convert_held (Parser *parser, GError **error)
   if (!parser->has_known_events && kvs_text_events_have_pattern (parser->events, prefix.event))
     parser->has_known_events = parser->is_trace = TRUE;
   if (parser->layout.is_timeless && prefix.system.start > held->line->str)
-    kvs_line_tally_add (&parser->problems.unknown_prefix, held->number, held->line->str);
+    kvs_line_count_add (&parser->problems.unknown_prefix, held->number, held->line->str);
   return append (parser, prefix.buffer, record, error);
 }
 
@@ -248,7 +247,7 @@ find_known_event (const Parser *parser, const char *line)
 {
   for (const char *colon = strchr (line, ':'); colon; colon = strchr (colon + 1, ':'))
     {
-      KvsSlice name = { colon, colon };
+      KvsSlice name = { .start = colon, .end = colon };
 
       while (name.start > line && kvs_is_word_char (name.start[-1]))
         name.start--;
@@ -282,7 +281,7 @@ parse_unknown_event (const char *line, KvsPrefix *prefix)
 static gboolean
 read_other_line (Parser *parser, const KvsLine *line, GError **error)
 {
-  KvsSlice rest = { line->text, line->text + line->length };
+  KvsSlice rest = { .start = line->text, .end = line->text + line->length };
   KvsSlice buffer = kvs_prefix_take_buffer (&rest);
   const char *known_event = *line->text == '#' ? NULL : find_known_event (parser, line->text);
   gboolean is_header, is_event;
@@ -313,7 +312,7 @@ read_other_line (Parser *parser, const KvsLine *line, GError **error)
     return hold (parser, line, KVS_PREFIX_OTHER, NULL, error);
   if (!release_held (parser, error))
     return FALSE;
-  kvs_line_tally_add (&parser->interruption, line->number, line->text);
+  kvs_line_count_add (&parser->interruption, line->number, line->text);
   return TRUE;
 }
 
@@ -382,7 +381,8 @@ read_lines (Parser *parser, guint64 size, KvsJob *job, GError **error)
   if (!(parser->spool = kvs_spool_new (error)))
     return FALSE;
   kvs_job_begin (job, _ ("Reading text"), size);
-  while ((parser->is_trace || n_reported < MAX_PREAMBLE_SIZE) && !kvs_lines_at_end (parser->lines))
+  while ((parser->is_trace || n_reported < KVS_MAX_PREAMBLE_SIZE) &&
+         !kvs_lines_at_end (parser->lines))
     {
       if (!kvs_lines_fill (parser->lines, error))
         return FALSE;

@@ -7,11 +7,11 @@ typedef struct
 {
   guint thread; /* its number + 1, or 0 */
   gboolean has_actor;
-} Occupant;
+} RunningThread;
 
 struct _KvsNamelessThreads
 {
-  Occupant occupants[KVS_MAX_CPUS + 1]; /* by CPU + 1 */
+  RunningThread running_threads[KVS_MAX_CPUS + 1]; /* by CPU + 1 */
   GHashTable *by_actor;
   guint count;
 };
@@ -35,7 +35,7 @@ kvs_nameless_threads_free (KvsNamelessThreads *threads)
 guint
 kvs_nameless_threads_find (KvsNamelessThreads *threads, gint32 cpu, guint64 actor)
 {
-  Occupant *occupant = &threads->occupants[cpu + 1];
+  RunningThread *running = &threads->running_threads[cpu + 1];
 
   if (actor != KVS_ABSENT)
     {
@@ -46,13 +46,13 @@ kvs_nameless_threads_find (KvsNamelessThreads *threads, gint32 cpu, guint64 acto
         {
           /* What came before on this CPU, such as the exit before a first entry, was this actor's.
            */
-          thread = occupant->thread && !occupant->has_actor ? occupant->thread : ++threads->count;
+          thread = running->thread && !running->has_actor ? running->thread : ++threads->count;
           g_hash_table_insert (threads->by_actor, GUINT_TO_POINTER (actor),
                                GUINT_TO_POINTER (thread));
         }
-      *occupant = (Occupant){ thread, TRUE };
+      *running = (RunningThread){ .thread = thread, .has_actor = TRUE };
     }
-  else if (!occupant->thread)
-    occupant->thread = ++threads->count;
-  return occupant->thread - 1;
+  else if (!running->thread)
+    running->thread = ++threads->count;
+  return running->thread - 1;
 }

@@ -2,8 +2,9 @@
 
 #include <glib.h>
 
-/* Tells threads apart in lines that give no thread id. An event with an actor belongs to that
- * actor's thread, and any other to the thread last seen on its CPU. */
+/* Tells threads apart in lines that give no thread id. An event's actor is the value of the
+ * grammar's actor_field, such as a vCPU id. An event with an actor belongs to that actor's thread,
+ * and any other to the thread last seen on its CPU. */
 typedef struct _KvsNamelessThreads KvsNamelessThreads;
 
 KvsNamelessThreads *kvs_nameless_threads_new (void);

@@ -21,7 +21,7 @@ kvs_words_next_number (const char **at, KvsSlice *key, guint64 *value)
         after = kvs_scan_number (kvs_skip_spaces (end + 1), value);
       if (after && !kvs_is_word_char (*after))
         {
-          *key = (KvsSlice){ start, end };
+          *key = (KvsSlice){ .start = start, .end = end };
           *at = after;
           return TRUE;
         }
@@ -57,8 +57,8 @@ split_raw (const KvsPatterns *patterns, const char *at, KvsMatch *match)
   match->end = at;
   while (is_key (at))
     {
-      KvsSlice key = { at, skip_word (at) };
-      KvsSlice value = { key.end + 1, key.end + 1 };
+      KvsSlice key = { .start = at, .end = skip_word (at) };
+      KvsSlice value = { .start = key.end + 1, .end = key.end + 1 };
       int field = kvs_patterns_find_field (patterns, key);
 
       for (at = value.start; *at && (at == value.start || !is_key (at)); at = kvs_skip_spaces (at))

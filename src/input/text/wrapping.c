@@ -45,6 +45,6 @@ kvs_wrapping_continues (const KvsWrapping *wrapping, const KvsLine *line, gboole
     return FALSE;
   if (looks_like_heading (line))
     return did_not_fit && wrapping->has_wraps && !is_complete;
-  /* No sign is sure alone. */
+  /* Each of these signs can mislead, so two must agree. */
   return is_data + did_not_fit + is_expected >= 2;
 }

@@ -60,11 +60,11 @@ take_format (KvsSchema *schema, GVariant *payload)
 static gboolean
 take_records (Import *import, GVariant *payload, GError **error)
 {
-  KvsCursor cursor = { g_variant_get_data (payload), g_variant_get_size (payload) };
+  KvsCursor cursor = { .at = g_variant_get_data (payload), .left = g_variant_get_size (payload) };
   guint buffer = MAX (import->recording->buffer_names->len, 1) - 1;
   KvsRecord record;
 
-  while (kvs_record_unpack (&cursor, &record))
+  while (kvs_record_deserialize (&cursor, &record))
     {
       if (kvs_record_is_event (&record) &&
           (!kvs_schema_get (import->recording->schema, record.type) ||
@@ -84,40 +84,40 @@ static gboolean
 take_delivery (Import *import, GVariant *message, GError **error)
 {
   static const char *const payload_types[] = {
-    [KVS_DELIVER_HEADER] = KVS_HEADER_TYPE,
-    [KVS_DELIVER_FORMAT] = (KVS_DELIVERED_FORMAT_TYPE),
-    [KVS_DELIVER_BUFFER] = "ay",
-    [KVS_DELIVER_TASK] = "(iay)",
-    [KVS_DELIVER_RECORDS] = "ay",
-    [KVS_DELIVER_END] = "()",
+    [KVS_TRACECMD_HEADER] = KVS_HEADER_TYPE,
+    [KVS_TRACECMD_FORMAT] = (KVS_TRACECMD_FORMAT_TYPE),
+    [KVS_TRACECMD_BUFFER] = "ay",
+    [KVS_TRACECMD_TASK] = "(iay)",
+    [KVS_TRACECMD_RECORDS] = "ay",
+    [KVS_TRACECMD_END] = "()",
   };
   g_autoptr (GVariant) payload = NULL;
   const char *name;
   guint kind;
   gint32 tid;
 
-  g_variant_get (message, KVS_DELIVERY_TYPE, &kind, &payload);
+  g_variant_get (message, KVS_TRACECMD_MESSAGE_TYPE, &kind, &payload);
   if (kind >= G_N_ELEMENTS (payload_types) ||
       !g_variant_is_of_type (payload, G_VARIANT_TYPE (payload_types[kind])))
     return TRUE;
-  switch ((KvsDelivery) kind)
+  switch ((KvsTracecmdMessage) kind)
     {
-    case KVS_DELIVER_HEADER:
+    case KVS_TRACECMD_HEADER:
       take_header (import->recording, payload);
       break;
-    case KVS_DELIVER_FORMAT:
+    case KVS_TRACECMD_FORMAT:
       take_format (import->recording->schema, payload);
       break;
-    case KVS_DELIVER_BUFFER:
+    case KVS_TRACECMD_BUFFER:
       g_ptr_array_add (import->recording->buffer_names, g_variant_dup_bytestring (payload, NULL));
       break;
-    case KVS_DELIVER_TASK:
+    case KVS_TRACECMD_TASK:
       g_variant_get (payload, "(i^&ay)", &tid, &name);
       kvs_recording_set_task (import->recording, tid, KVS_UNKNOWN, name);
       break;
-    case KVS_DELIVER_RECORDS:
+    case KVS_TRACECMD_RECORDS:
       return take_records (import, payload, error);
-    case KVS_DELIVER_END:
+    case KVS_TRACECMD_END:
       import->has_ended = TRUE;
       break;
     }
@@ -154,15 +154,15 @@ kvs_libtracecmd_open (const KvsSource *source, const KvsReader *known, KvsJob *j
   g_autoptr (KvsRecording) recording = kvs_recording_new ("trace.dat");
   g_autoptr (KvsSpool) spool = kvs_spool_new (error);
   g_autoptr (KvsHelper) helper = spool ? kvs_helper_start (arguments, source->fd, error) : NULL;
-  Import import = { recording, spool };
+  Import import = { .recording = recording, .spool = spool };
 
   if (!helper)
     return NULL;
   kvs_job_begin (job, _ ("Reading with libtracecmd"), known ? known->recording->n_expected : 0);
   while (!import.has_ended)
     {
-      g_autoptr (GVariant) message =
-          kvs_message_receive (kvs_helper_get_socket (helper), KVS_DELIVERY_TYPE, TIMEOUT_MS, job);
+      g_autoptr (GVariant) message = kvs_message_receive (
+          kvs_helper_get_socket (helper), KVS_TRACECMD_MESSAGE_TYPE, TIMEOUT_MS, job);
       guint64 n_before = import.n_records;
 
       if (!message)

@@ -10,12 +10,12 @@ typedef struct
   gint64 offset;
   guint64 scaling;
   guint64 fraction;
-} Sync;
+} SyncSample;
 
 static int
 compare_syncs (gconstpointer a, gconstpointer b)
 {
-  const Sync *left = a, *right = b;
+  const SyncSample *left = a, *right = b;
 
   return (left->time > right->time) - (left->time < right->time);
 }
@@ -23,7 +23,7 @@ compare_syncs (gconstpointer a, gconstpointer b)
 static GArray *
 read_syncs (KvsCursor *option)
 {
-  GArray *syncs = g_array_new (FALSE, TRUE, sizeof (Sync));
+  GArray *syncs = g_array_new (FALSE, TRUE, sizeof (SyncSample));
   guint32 count = kvs_cursor_u32 (option);
 
   if (count > option->left / (3 * sizeof (guint64)))
@@ -33,11 +33,11 @@ read_syncs (KvsCursor *option)
     }
   g_array_set_size (syncs, count);
   for (guint i = 0; i < count; i++)
-    g_array_index (syncs, Sync, i).time = kvs_cursor_u64 (option);
+    g_array_index (syncs, SyncSample, i).time = kvs_cursor_u64 (option);
   for (guint i = 0; i < count; i++)
-    g_array_index (syncs, Sync, i).offset = (gint64) kvs_cursor_u64 (option);
+    g_array_index (syncs, SyncSample, i).offset = (gint64) kvs_cursor_u64 (option);
   for (guint i = 0; i < count; i++)
-    g_array_index (syncs, Sync, i).scaling = kvs_cursor_u64 (option);
+    g_array_index (syncs, SyncSample, i).scaling = kvs_cursor_u64 (option);
   return syncs;
 }
 
@@ -62,7 +62,7 @@ kvs_clock_read_host_sync (KvsClock *clock, KvsCursor *option)
 
       /* Older files end before the fraction bits. */
       for (guint i = 0; i < syncs->len && option->left >= sizeof (guint64); i++)
-        g_array_index (syncs, Sync, i).fraction = kvs_cursor_u64 (option) % 64;
+        g_array_index (syncs, SyncSample, i).fraction = kvs_cursor_u64 (option) % 64;
       g_array_sort (syncs, compare_syncs);
     }
   kvs_clock_clear (clock);
@@ -91,7 +91,7 @@ kvs_clock_clear (KvsClock *clock)
 static guint64
 sync_to_host (const GArray *syncs, gboolean interpolates, guint64 time)
 {
-  const Sync *before = (gconstpointer) syncs->data, *after;
+  const SyncSample *before = (gconstpointer) syncs->data, *after;
   guint64 correction;
   gint64 span;
 

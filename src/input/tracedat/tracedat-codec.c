@@ -6,21 +6,22 @@
 #include <zstd_errors.h>
 
 static gboolean
-unpack_zlib (const guint8 *packed, gsize packed_size, guint8 *out, gsize size)
+decompress_zlib (const guint8 *compressed, gsize compressed_size, guint8 *out, gsize size)
 {
-  uLongf unpacked_size = size;
-  int result = uncompress (out, &unpacked_size, packed, packed_size);
+  uLongf decompressed_size = size;
+  int result = uncompress (out, &decompressed_size, compressed, compressed_size);
 
   if (result == Z_MEM_ERROR)
     kvs_exit_out_of_memory ();
-  return result == Z_OK && unpacked_size == size;
+  return result == Z_OK && decompressed_size == size;
 }
 
 static gboolean
-unpack_zstd (ZSTD_DCtx *zstd, const guint8 *packed, gsize packed_size, guint8 *out, gsize size)
+decompress_zstd (ZSTD_DCtx *zstd, const guint8 *compressed, gsize compressed_size, guint8 *out,
+                 gsize size)
 {
-  gsize result = zstd ? ZSTD_decompressDCtx (zstd, out, size, packed, packed_size)
-                      : ZSTD_decompress (out, size, packed, packed_size);
+  gsize result = zstd ? ZSTD_decompressDCtx (zstd, out, size, compressed, compressed_size)
+                      : ZSTD_decompress (out, size, compressed, compressed_size);
 
   if (ZSTD_getErrorCode (result) == ZSTD_error_memory_allocation)
     kvs_exit_out_of_memory ();
@@ -28,9 +29,9 @@ unpack_zstd (ZSTD_DCtx *zstd, const guint8 *packed, gsize packed_size, guint8 *o
 }
 
 gboolean
-kvs_codec_unpack (KvsCodec codec, ZSTD_DCtx *zstd, const guint8 *packed, gsize packed_size,
-                  guint8 *out, gsize size)
+kvs_codec_decompress (KvsCodec codec, ZSTD_DCtx *zstd, const guint8 *compressed,
+                      gsize compressed_size, guint8 *out, gsize size)
 {
-  return codec == KVS_CODEC_ZLIB ? unpack_zlib (packed, packed_size, out, size)
-                                 : unpack_zstd (zstd, packed, packed_size, out, size);
+  return codec == KVS_CODEC_ZLIB ? decompress_zlib (compressed, compressed_size, out, size)
+                                 : decompress_zstd (zstd, compressed, compressed_size, out, size);
 }

@@ -10,6 +10,7 @@ typedef enum
   KVS_CODEC_ZLIB
 } KvsCodec;
 
-/* Whether @packed unpacks to exactly @size bytes. @zstd saves making a context, and may be NULL. */
-gboolean kvs_codec_unpack (KvsCodec codec, ZSTD_DCtx *zstd, const guint8 *packed, gsize packed_size,
-                           guint8 *out, gsize size);
+/* Whether @compressed decompresses to exactly @size bytes. @zstd saves making a context, and may be
+ * NULL. */
+gboolean kvs_codec_decompress (KvsCodec codec, ZSTD_DCtx *zstd, const guint8 *compressed,
+                               gsize compressed_size, guint8 *out, gsize size);

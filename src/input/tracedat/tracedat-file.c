@@ -6,7 +6,7 @@
 #include <glib/gi18n.h>
 
 #define MIN_PAGE_SIZE 64
-#define SECTION_IS_PACKED 1
+#define SECTION_IS_COMPRESSED 1
 
 gboolean
 kvs_tracedat_fail_header (GError **error)
@@ -16,10 +16,12 @@ kvs_tracedat_fail_header (GError **error)
       _ ("The trace.dat is truncated or damaged in its header, so no event can be read."));
 }
 
-KvsWalk
-kvs_tracedat_walk (const KvsTracedat *self, guint64 offset)
+KvsFileCursor
+kvs_tracedat_cursor_at (const KvsTracedat *self, guint64 offset)
 {
-  return (KvsWalk){ self->base.source, offset, self->base.recording->schema->big_endian };
+  return (KvsFileCursor){ .source = self->base.source,
+                          .offset = offset,
+                          .big_endian = self->base.recording->schema->big_endian };
 }
 
 gboolean
@@ -68,40 +70,40 @@ kvs_tracedat_add_cpu (KvsTracedat *self, KvsCpuData cpu, GError **error)
 gboolean
 kvs_tracedat_read_section_header (const KvsTracedat *self, guint64 offset, KvsSectionHeader *header)
 {
-  KvsWalk walk = kvs_tracedat_walk (self, offset);
+  KvsFileCursor file_cursor = kvs_tracedat_cursor_at (self, offset);
 
-  header->id = kvs_walk_u16 (&walk);
-  header->is_packed = kvs_walk_u16 (&walk) & SECTION_IS_PACKED;
-  kvs_walk_u32 (&walk); /* its description */
-  header->content.size = kvs_walk_u64 (&walk);
-  header->content.offset = walk.offset;
-  return offset > 0 && !walk.overrun;
+  header->id = kvs_file_cursor_u16 (&file_cursor);
+  header->is_compressed = kvs_file_cursor_u16 (&file_cursor) & SECTION_IS_COMPRESSED;
+  kvs_file_cursor_u32 (&file_cursor); /* its description */
+  header->content.size = kvs_file_cursor_u64 (&file_cursor);
+  header->content.offset = file_cursor.offset;
+  return offset > 0 && !file_cursor.overrun;
 }
 
 GBytes *
 kvs_tracedat_load_section (const KvsTracedat *self, guint64 offset, KvsOption id)
 {
-  g_autoptr (GBytes) packed = NULL;
+  g_autoptr (GBytes) compressed = NULL;
   g_autofree guint8 *data = NULL;
   KvsSectionHeader header;
-  guint32 packed_size, size;
-  KvsWalk walk;
+  guint32 compressed_size, size;
+  KvsFileCursor file_cursor;
 
   if (!kvs_tracedat_read_section_header (self, offset, &header) || header.id != id)
     return NULL;
-  if (!header.is_packed)
+  if (!header.is_compressed)
     return kvs_extent_load (self->base.source, header.content);
 
-  walk = kvs_tracedat_walk (self, header.content.offset);
-  packed_size = kvs_walk_u32 (&walk);
-  size = kvs_walk_u32 (&walk);
-  packed = kvs_walk_bytes (&walk, packed_size);
-  if (!packed || size > KVS_MAX_SECTION_SIZE ||
-      size / KVS_MAX_PACKING_RATIO > packed_size + KVS_MAX_LINE_LENGTH)
+  file_cursor = kvs_tracedat_cursor_at (self, header.content.offset);
+  compressed_size = kvs_file_cursor_u32 (&file_cursor);
+  size = kvs_file_cursor_u32 (&file_cursor);
+  compressed = kvs_file_cursor_bytes (&file_cursor, compressed_size);
+  if (!compressed || size > KVS_MAX_SECTION_SIZE ||
+      size / KVS_MAX_COMPRESSION_RATIO > compressed_size + KVS_MAX_LINE_LENGTH)
     return NULL;
   data = g_malloc (size + 1);
-  if (!kvs_codec_unpack (self->codec, NULL, g_bytes_get_data (packed, NULL), packed_size, data,
-                         size))
+  if (!kvs_codec_decompress (self->codec, NULL, g_bytes_get_data (compressed, NULL),
+                             compressed_size, data, size))
     return NULL;
   return g_bytes_new_take (g_steal_pointer (&data), size);
 }

@@ -36,14 +36,14 @@ typedef struct
   gint32 cpu;
   guint buffer;
   guint page_size;
-  gboolean is_packed;
+  gboolean is_compressed;
   gboolean is_cut; /* the file ends before they do */
 } KvsCpuData;
 
 typedef struct
 {
   guint16 id;
-  gboolean is_packed;
+  gboolean is_compressed;
   KvsExtent content;
 } KvsSectionHeader;
 
@@ -66,13 +66,13 @@ typedef struct
   guint64 next_offset; /* 0 at the start of a CPU */
 } KvsTracedat;
 
-/* Says that the header is damaged, and is FALSE. */
+/* Says that the header is damaged, and returns FALSE. */
 gboolean kvs_tracedat_fail_header (GError **error);
 
-KvsWalk kvs_tracedat_walk (const KvsTracedat *self, guint64 offset);
+KvsFileCursor kvs_tracedat_cursor_at (const KvsTracedat *self, guint64 offset);
 gboolean kvs_tracedat_read_section_header (const KvsTracedat *self, guint64 offset,
                                            KvsSectionHeader *header);
-/* The unpacked content. NULL if it is damaged or not the section @id. */
+/* The decompressed content. NULL if it is damaged or not the section @id. */
 GBytes *kvs_tracedat_load_section (const KvsTracedat *self, guint64 offset, KvsOption id);
 
 gboolean kvs_tracedat_add_buffer (KvsTracedat *self, const char *name, GError **error);

@@ -19,28 +19,30 @@ fail_latency (GError **error)
 }
 
 static gboolean
-has_tag (KvsWalk *walk, const char *tag)
+has_tag (KvsFileCursor *file_cursor, const char *tag)
 {
-  KvsWalk ahead = *walk;
+  KvsFileCursor ahead = *file_cursor;
   char text[V6_TAG_SIZE];
 
-  if (!kvs_walk_read (&ahead, text, sizeof text) || memcmp (text, tag, sizeof text) != 0)
+  if (!kvs_file_cursor_read (&ahead, text, sizeof text) || memcmp (text, tag, sizeof text) != 0)
     return FALSE;
-  *walk = ahead;
+  *file_cursor = ahead;
   return TRUE;
 }
 
 static gboolean
-read_v6_options (KvsTracedat *self, KvsWalk *walk, GError **error)
+read_v6_options (KvsTracedat *self, KvsFileCursor *file_cursor, GError **error)
 {
-  for (guint16 id = kvs_walk_u16 (walk); id != KVS_OPTION_DONE; id = kvs_walk_u16 (walk))
+  for (guint16 id = kvs_file_cursor_u16 (file_cursor); id != KVS_OPTION_DONE;
+       id = kvs_file_cursor_u16 (file_cursor))
     {
-      g_autoptr (GBytes) bytes = kvs_walk_bytes (walk, kvs_walk_u32 (walk));
+      g_autoptr (GBytes) bytes =
+          kvs_file_cursor_bytes (file_cursor, kvs_file_cursor_u32 (file_cursor));
       KvsCursor option;
 
       if (!bytes)
         return kvs_tracedat_fail_header (error);
-      option = kvs_cursor_for_bytes (bytes, walk->big_endian);
+      option = kvs_cursor_for_bytes (bytes, file_cursor->big_endian);
       if (!kvs_tracedat_read_option (self, id, &option, error))
         return FALSE;
     }
@@ -48,7 +50,7 @@ read_v6_options (KvsTracedat *self, KvsWalk *walk, GError **error)
 }
 
 static gboolean
-read_v6_cpus (KvsTracedat *self, KvsWalk *walk, guint buffer, GError **error)
+read_v6_cpus (KvsTracedat *self, KvsFileCursor *file_cursor, guint buffer, GError **error)
 {
   KvsRecording *recording = self->base.recording;
   KvsCpuData cpu = { .buffer = buffer, .page_size = self->tracing.page_size };
@@ -58,16 +60,16 @@ read_v6_cpus (KvsTracedat *self, KvsWalk *walk, guint buffer, GError **error)
 
   for (; cpu.cpu < (gint32) recording->n_cpus; cpu.cpu++)
     {
-      cpu.extent.offset = kvs_walk_u64 (walk);
-      cpu.extent.size = kvs_walk_u64 (walk);
-      if (walk->overrun)
+      cpu.extent.offset = kvs_file_cursor_u64 (file_cursor);
+      cpu.extent.size = kvs_file_cursor_u64 (file_cursor);
+      if (file_cursor->overrun)
         return kvs_tracedat_fail_header (error);
       if (!kvs_tracedat_add_cpu (self, cpu, error))
         return FALSE;
     }
-  clock_size = self->has_clock_option && is_first_with_data ? kvs_walk_u64 (walk) : 0;
+  clock_size = self->has_clock_option && is_first_with_data ? kvs_file_cursor_u64 (file_cursor) : 0;
   if (clock_size > 0 && clock_size < self->tracing.page_size)
-    clock = kvs_walk_bytes (walk, clock_size);
+    clock = kvs_file_cursor_bytes (file_cursor, clock_size);
   if (clock)
     {
       g_free (recording->clock);
@@ -77,31 +79,32 @@ read_v6_cpus (KvsTracedat *self, KvsWalk *walk, guint buffer, GError **error)
 }
 
 static gboolean
-read_v6 (KvsTracedat *self, KvsWalk *walk, GError **error)
+read_v6 (KvsTracedat *self, KvsFileCursor *file_cursor, GError **error)
 {
   KvsRecording *recording = self->base.recording;
 
-  kvs_tracing_read_sequence (walk, &self->tracing, recording);
-  kvs_tracing_read_task_names (walk, recording);
-  recording->n_cpus = kvs_walk_u32 (walk);
-  if (walk->overrun)
+  kvs_tracing_read_sequence (file_cursor, &self->tracing, recording);
+  kvs_tracing_read_task_names (file_cursor, recording);
+  recording->n_cpus = kvs_file_cursor_u32 (file_cursor);
+  if (file_cursor->overrun)
     return kvs_tracedat_fail_header (error);
   if (recording->n_cpus > KVS_MAX_CPUS)
     return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more CPUs than the limit of %d."),
                      KVS_MAX_CPUS);
   if (!kvs_tracedat_add_buffer (self, "", error) ||
-      (has_tag (walk, "options  ") && !read_v6_options (self, walk, error)))
+      (has_tag (file_cursor, "options  ") && !read_v6_options (self, file_cursor, error)))
     return FALSE;
-  if (has_tag (walk, "latency  "))
+  if (has_tag (file_cursor, "latency  "))
     return fail_latency (error);
-  if (!has_tag (walk, "flyrecord"))
+  if (!has_tag (file_cursor, "flyrecord"))
     return kvs_tracedat_fail_header (error);
-  if (!read_v6_cpus (self, walk, 0, error))
+  if (!read_v6_cpus (self, file_cursor, 0, error))
     return FALSE;
 
   for (guint i = 0; i < self->v6_buffers->len; i++)
     {
-      KvsWalk instance = kvs_tracedat_walk (self, g_array_index (self->v6_buffers, guint64, i));
+      KvsFileCursor instance =
+          kvs_tracedat_cursor_at (self, g_array_index (self->v6_buffers, guint64, i));
 
       if (!has_tag (&instance, "flyrecord"))
         kvs_notes_add (recording->notes, KVS_NOTE_DAMAGE,
@@ -158,28 +161,30 @@ read_v7_section (KvsTracedat *self, KvsOption id)
   g_autoptr (GBytes) bytes = kvs_tracedat_load_section (self, self->sections[id], id);
   KvsSource source = { .fd = -1 };
   KvsRecording *recording = self->base.recording;
-  KvsWalk walk = { &source, 0, recording->schema->big_endian };
+  KvsFileCursor file_cursor = { .source = &source,
+                                .offset = 0,
+                                .big_endian = recording->schema->big_endian };
 
   if (!bytes)
     return self->sections[id] == 0;
   source.memory = g_bytes_get_data (bytes, NULL);
   source.size = g_bytes_get_size (bytes);
   if (id == KVS_OPTION_HEADER_INFO)
-    return kvs_tracing_read_page_layout (&walk, &self->tracing);
+    return kvs_tracing_read_page_layout (&file_cursor, &self->tracing);
   if (id == KVS_OPTION_FTRACE_EVENTS)
-    return kvs_tracing_read_ftrace_formats (&walk, recording);
+    return kvs_tracing_read_ftrace_formats (&file_cursor, recording);
   if (id == KVS_OPTION_EVENT_FORMATS)
-    return kvs_tracing_read_event_formats (&walk, recording);
-  return kvs_tracing_read_task_names (&walk, recording);
+    return kvs_tracing_read_event_formats (&file_cursor, recording);
+  return kvs_tracing_read_task_names (&file_cursor, recording);
 }
 
 static gboolean
-read_codec (KvsTracedat *self, KvsWalk *walk, GError **error)
+read_codec (KvsTracedat *self, KvsFileCursor *file_cursor, GError **error)
 {
-  g_autofree char *name = kvs_walk_string (walk);
+  g_autofree char *name = kvs_file_cursor_string (file_cursor);
 
-  g_free (kvs_walk_string (walk)); /* its version */
-  if (walk->overrun)
+  g_free (kvs_file_cursor_string (file_cursor)); /* its version */
+  if (file_cursor->overrun)
     return kvs_tracedat_fail_header (error);
   if (g_str_equal (name, "zstd"))
     self->codec = KVS_CODEC_ZSTD;
@@ -192,19 +197,19 @@ read_codec (KvsTracedat *self, KvsWalk *walk, GError **error)
 }
 
 static gboolean
-read_v7 (KvsTracedat *self, KvsWalk *walk, GError **error)
+read_v7 (KvsTracedat *self, KvsFileCursor *file_cursor, GError **error)
 {
   KvsRecording *recording = self->base.recording;
   gboolean is_whole, has_formats, has_rest;
 
   self->is_v7 = TRUE;
-  if (!read_codec (self, walk, error) ||
-      !read_v7_options (self, kvs_walk_u64 (walk), &is_whole, error))
+  if (!read_codec (self, file_cursor, error) ||
+      !read_v7_options (self, kvs_file_cursor_u64 (file_cursor), &is_whole, error))
     return FALSE;
   if (is_whole && self->sections[KVS_OPTION_BUFFER_TEXT] && self->cpus->len == 0)
     return fail_latency (error);
   if ((!is_whole || recording->buffer_names->len == 0) &&
-      !kvs_tracedat_salvage (self, walk->offset, error))
+      !kvs_tracedat_salvage (self, file_cursor->offset, error))
     return FALSE;
   if (!is_whole && self->cpus->len == 0)
     return kvs_tracedat_fail_header (error);
@@ -231,15 +236,16 @@ kvs_tracedat_read_header (KvsTracedat *self, GError **error)
     [KVS_CODEC_ZLIB] = "zlib",
   };
   KvsRecording *recording = self->base.recording;
-  KvsWalk walk = { self->base.source };
+  KvsFileCursor file_cursor = { .source = self->base.source };
   const char *version = self->tracing.version;
 
-  if (!kvs_tracing_read_start (&walk, &self->tracing, recording))
+  if (!kvs_tracing_read_start (&file_cursor, &self->tracing, recording))
     return kvs_tracedat_fail_header (error);
   if (!g_str_equal (version, "6") && !g_str_equal (version, "7"))
     return kvs_fail (error, KVS_ERROR_DECLINED, _ ("The trace.dat has the unknown version “%s”."),
                      version);
-  if (!(g_str_equal (version, "6") ? read_v6 (self, &walk, error) : read_v7 (self, &walk, error)))
+  if (!(g_str_equal (version, "6") ? read_v6 (self, &file_cursor, error)
+                                   : read_v7 (self, &file_cursor, error)))
     return FALSE;
 
   recording->variant = g_strdup_printf ("v%s, %s", version, codec_names[self->codec]);

@@ -58,9 +58,9 @@ read_buffer (KvsTracedat *self, KvsCursor *option, GError **error)
   clock = kvs_cursor_string (option);
   cpu.page_size = kvs_cursor_u32 (option);
   n_cpus = kvs_cursor_u32 (option);
-  cpu.is_packed = self->codec != KVS_CODEC_NONE;
+  cpu.is_compressed = self->codec != KVS_CODEC_NONE;
   if (kvs_tracedat_read_section_header (self, offset, &section) && section.id == KVS_OPTION_BUFFER)
-    cpu.is_packed &= section.is_packed;
+    cpu.is_compressed &= section.is_compressed;
 
   for (guint32 i = 0; i < n_cpus; i++)
     {
@@ -73,7 +73,7 @@ read_buffer (KvsTracedat *self, KvsCursor *option, GError **error)
       if (cpu.extent.size > 0 && self->cpus->len == 0)
         set_clock (recording, clock);
       /* The size leaves out the count of chunks. */
-      if (cpu.extent.size > 0 && cpu.is_packed)
+      if (cpu.extent.size > 0 && cpu.is_compressed)
         cpu.extent.size += sizeof (guint32);
       if (!kvs_tracedat_add_cpu (self, cpu, error))
         return FALSE;

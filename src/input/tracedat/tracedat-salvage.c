@@ -19,15 +19,16 @@ align_to_page (guint64 offset, guint page_size)
 static guint64
 find_end_of_chunks (const KvsTracedat *self, guint64 offset, guint64 limit)
 {
-  KvsWalk walk = kvs_tracedat_walk (self, offset);
+  KvsFileCursor file_cursor = kvs_tracedat_cursor_at (self, offset);
 
-  for (guint32 count = kvs_walk_u32 (&walk); count > 0 && !walk.overrun; count--)
+  for (guint32 count = kvs_file_cursor_u32 (&file_cursor); count > 0 && !file_cursor.overrun;
+       count--)
     {
-      guint32 packed_size = kvs_walk_u32 (&walk);
+      guint32 compressed_size = kvs_file_cursor_u32 (&file_cursor);
 
-      kvs_walk_skip (&walk, sizeof (guint32) + (guint64) packed_size);
+      kvs_file_cursor_skip (&file_cursor, sizeof (guint32) + (guint64) compressed_size);
     }
-  return walk.overrun ? limit : MIN (walk.offset, limit);
+  return file_cursor.overrun ? limit : MIN (file_cursor.offset, limit);
 }
 
 /* The next CPU begins where time starts over. */
@@ -36,10 +37,10 @@ find_end_of_pages (const KvsTracedat *self, guint64 offset, guint64 limit)
 {
   for (guint64 previous_time = 0; offset < limit; offset += self->tracing.page_size)
     {
-      KvsWalk walk = kvs_tracedat_walk (self, offset);
-      guint64 time = kvs_walk_u64 (&walk);
+      KvsFileCursor file_cursor = kvs_tracedat_cursor_at (self, offset);
+      guint64 time = kvs_file_cursor_u64 (&file_cursor);
 
-      if (time < previous_time && !walk.overrun)
+      if (time < previous_time && !file_cursor.overrun)
         return offset;
       previous_time = time;
     }
@@ -56,7 +57,7 @@ salvage_buffer (KvsTracedat *self, const KvsSectionHeader *section, GError **err
   guint64 limit = is_cut ? file_size : section->content.offset + section->content.size;
   KvsCpuData cpu = { .buffer = self->base.recording->buffer_names->len,
                      .page_size = self->tracing.page_size,
-                     .is_packed = section->is_packed && self->codec != KVS_CODEC_NONE };
+                     .is_compressed = section->is_compressed && self->codec != KVS_CODEC_NONE };
 
   if (!kvs_tracedat_add_buffer (self, "", error))
     return FALSE;
@@ -66,10 +67,10 @@ salvage_buffer (KvsTracedat *self, const KvsSectionHeader *section, GError **err
   for (guint64 offset = align_to_page (section->content.offset, cpu.page_size);
        offset < limit && cpu.cpu < KVS_MAX_CPUS; cpu.cpu++)
     {
-      guint64 end = cpu.is_packed ? find_end_of_chunks (self, offset, limit)
-                                  : find_end_of_pages (self, offset, limit);
+      guint64 end = cpu.is_compressed ? find_end_of_chunks (self, offset, limit)
+                                      : find_end_of_pages (self, offset, limit);
 
-      cpu.extent = (KvsExtent){ offset, end - offset };
+      cpu.extent = (KvsExtent){ .offset = offset, .size = end - offset };
       cpu.is_cut = is_cut && end == limit;
       if (!kvs_tracedat_add_cpu (self, cpu, error))
         return FALSE;

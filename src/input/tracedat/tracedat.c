@@ -1,4 +1,4 @@
-/* The direct reader: cuts each CPU's data into segments, and reads and unpacks them. */
+/* The direct reader: cuts each CPU's data into segments, and reads and decompresses them. */
 
 #include "input/tracedat/tracedat.h"
 #include "base/error.h"
@@ -25,14 +25,16 @@ end_of (const KvsCpuData *cpu)
 static gboolean
 begins_chunk (const KvsTracedat *self, const guint8 *head, guint64 room)
 {
-  guint32 packed_size = kvs_load32 (head, self->base.recording->schema->big_endian);
-  const guint8 *packed = head + CHUNK_HEADER_SIZE;
+  guint32 compressed_size = kvs_load32 (head, self->base.recording->schema->big_endian);
+  const guint8 *compressed = head + CHUNK_HEADER_SIZE;
   /* RFC 1950: the method is deflate, and the first two bytes are a multiple of 31. */
-  gboolean is_zlib = (packed[0] & 0x8f) == Z_DEFLATED && kvs_load16 (packed, TRUE) % 31 == 0;
+  gboolean is_zlib =
+      (compressed[0] & 0x8f) == Z_DEFLATED && kvs_load16 (compressed, TRUE) % 31 == 0;
 
-  return packed_size >= MAGIC_SIZE && packed_size <= KVS_MAX_CHUNK_SIZE &&
-         CHUNK_HEADER_SIZE + packed_size <= room &&
-         (self->codec == KVS_CODEC_ZLIB ? is_zlib : kvs_load32 (packed, FALSE) == ZSTD_MAGICNUMBER);
+  return compressed_size >= MAGIC_SIZE && compressed_size <= KVS_MAX_CHUNK_SIZE &&
+         CHUNK_HEADER_SIZE + compressed_size <= room &&
+         (self->codec == KVS_CODEC_ZLIB ? is_zlib
+                                        : kvs_load32 (compressed, FALSE) == ZSTD_MAGICNUMBER);
 }
 
 /* Passes over damage up to the next chunk, a segment at a time. */
@@ -50,22 +52,23 @@ pass_damage (const KvsTracedat *self, guint64 offset, guint64 end, KvsBatch *bat
                                  : offset + size - CHUNK_HEAD_SIZE;
 }
 
-/* Passes over whole chunks that unpack to about one segment, or else over damage. */
+/* Passes over whole chunks that decompress to about one segment, or else over damage. */
 static guint64
 pass_chunks (const KvsTracedat *self, const KvsCpuData *cpu, KvsBatch *batch)
 {
   guint64 start = self->next_offset, offset = start, end = end_of (cpu);
 
-  for (guint64 unpacked = 0;
-       unpacked < KVS_SEGMENT_SIZE * 3 / 4 && offset - start < KVS_SEGMENT_SIZE;)
+  for (guint64 decompressed = 0;
+       decompressed < KVS_SEGMENT_SIZE * 3 / 4 && offset - start < KVS_SEGMENT_SIZE;)
     {
-      KvsWalk walk = kvs_tracedat_walk (self, offset);
+      KvsFileCursor file_cursor = kvs_tracedat_cursor_at (self, offset);
       guint8 head[CHUNK_HEAD_SIZE];
 
-      if (!kvs_walk_read (&walk, head, sizeof head) || !begins_chunk (self, head, end - offset))
+      if (!kvs_file_cursor_read (&file_cursor, head, sizeof head) ||
+          !begins_chunk (self, head, end - offset))
         break;
-      unpacked += kvs_load32 (head + sizeof (guint32), walk.big_endian);
-      offset += CHUNK_HEADER_SIZE + kvs_load32 (head, walk.big_endian);
+      decompressed += kvs_load32 (head + sizeof (guint32), file_cursor.big_endian);
+      offset += CHUNK_HEADER_SIZE + kvs_load32 (head, file_cursor.big_endian);
     }
   return offset > start ? offset : pass_damage (self, start, end, batch);
 }
@@ -80,11 +83,11 @@ next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch)
   if (self->next_cpu == self->cpus->len)
     return FALSE;
   cpu = &g_array_index (self->cpus, KvsCpuData, self->next_cpu);
-  /* The count of chunks says nothing that the extent does not. */
+  /* Skip the count of chunks, since the extent already tells where they end. */
   if (self->next_offset == 0)
     self->next_offset =
-        MIN (cpu->extent.offset + (cpu->is_packed ? sizeof (guint32) : 0), end_of (cpu));
-  if (cpu->is_packed)
+        MIN (cpu->extent.offset + (cpu->is_compressed ? sizeof (guint32) : 0), end_of (cpu));
+  if (cpu->is_compressed)
     end = pass_chunks (self, cpu, batch);
   else
     end = MIN (self->next_offset + MAX (KVS_SEGMENT_SIZE / cpu->page_size, 1) * cpu->page_size,
@@ -101,31 +104,33 @@ next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch)
 
 typedef struct
 {
-  const guint8 *packed;
-  guint32 packed_size;
+  const guint8 *compressed;
+  guint32 compressed_size;
   guint32 size;
 } Chunk;
 
 static gboolean
 take_chunk (KvsCursor *cursor, Chunk *chunk)
 {
-  chunk->packed_size = kvs_cursor_u32 (cursor);
+  chunk->compressed_size = kvs_cursor_u32 (cursor);
   chunk->size = kvs_cursor_u32 (cursor);
-  chunk->packed = kvs_cursor_take (cursor, chunk->packed_size);
+  chunk->compressed = kvs_cursor_take (cursor, chunk->compressed_size);
   /* Bounding the ratio keeps a small file from asking for a great deal of work. */
   if (chunk->size > KVS_MAX_CHUNK_SIZE ||
-      chunk->size > KVS_MAX_PAGE_SIZE + (guint64) chunk->packed_size * KVS_MAX_PACKING_RATIO)
+      chunk->size >
+          KVS_MAX_PAGE_SIZE + (guint64) chunk->compressed_size * KVS_MAX_COMPRESSION_RATIO)
     chunk->size = 0;
-  return !cursor->overrun && chunk->packed_size > 0;
+  return !cursor->overrun && chunk->compressed_size > 0;
 }
 
 static gboolean
-unpack_chunk (const KvsTracedat *self, KvsBatchScratch *scratch, const Chunk *chunk, guint8 *pages)
+decompress_chunk (const KvsTracedat *self, KvsBatchScratch *scratch, const Chunk *chunk,
+                  guint8 *pages)
 {
   if (self->codec == KVS_CODEC_ZSTD && !scratch->zstd)
     scratch->zstd = ZSTD_createDCtx ();
-  return kvs_codec_unpack (self->codec, scratch->zstd, chunk->packed, chunk->packed_size, pages,
-                           chunk->size);
+  return kvs_codec_decompress (self->codec, scratch->zstd, chunk->compressed,
+                               chunk->compressed_size, pages, chunk->size);
 }
 
 static void
@@ -133,10 +138,11 @@ decode_chunks (const KvsTracedat *self, const KvsCpuData *cpu, const KvsSegment 
                KvsBatch *batch)
 {
   KvsBatchScratch *scratch = batch->scratch;
-  guint8 *packed = kvs_scratch_reserve (&scratch->extra, segment->size);
-  KvsCursor all = { packed,
-                    kvs_source_read (self->base.source, segment->offset, packed, segment->size),
-                    self->base.recording->schema->big_endian };
+  guint8 *compressed = kvs_scratch_reserve (&scratch->extra, segment->size);
+  KvsCursor all = { .at = compressed,
+                    .left = kvs_source_read (self->base.source, segment->offset, compressed,
+                                             segment->size),
+                    .big_endian = self->base.recording->schema->big_endian };
   guint64 offset = segment->offset;
   gsize room = 0;
   guint8 *pages;
@@ -147,9 +153,9 @@ decode_chunks (const KvsTracedat *self, const KvsCpuData *cpu, const KvsSegment 
   pages = kvs_scratch_reserve (&scratch->bytes, room);
 
   for (; take_chunk (&all, &chunk) && chunk.size <= room;
-       offset += CHUNK_HEADER_SIZE + chunk.packed_size)
+       offset += CHUNK_HEADER_SIZE + chunk.compressed_size)
     {
-      if (chunk.size > 0 && unpack_chunk (self, scratch, &chunk, pages))
+      if (chunk.size > 0 && decompress_chunk (self, scratch, &chunk, pages))
         {
           guint64 damaged_before = scratch->damaged_bytes;
           guint n_before = batch->n_records;
@@ -165,7 +171,7 @@ decode_chunks (const KvsTracedat *self, const KvsCpuData *cpu, const KvsSegment 
           scratch->damaged_bytes = damaged_before;
           batch->n_records = n_before;
         }
-      kvs_batch_add_damage (batch, cpu->cpu, CHUNK_HEADER_SIZE + chunk.packed_size);
+      kvs_batch_add_damage (batch, cpu->cpu, CHUNK_HEADER_SIZE + chunk.compressed_size);
     }
   /* Some writers include the count of chunks in the size, and then a word is left over. */
   if (segment->offset + segment->size - offset > sizeof (guint32))
@@ -178,7 +184,7 @@ decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch, GError **
   const KvsTracedat *self = (KvsTracedat *) reader;
   const KvsCpuData *cpu = &g_array_index (self->cpus, KvsCpuData, segment->stream);
 
-  if (cpu->is_packed)
+  if (cpu->is_compressed)
     decode_chunks (self, cpu, segment, batch);
   else
     {

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #define SIGNATURE "kvmscope-vm-map"
-/* Only a change that would make an earlier release misread the map raises it. */
+/* Raise this only for a change that would make an earlier release misread the map. */
 #define VERSION "1"
 #define MAX_LINE_LENGTH 4096
 #define MAX_NAME_LENGTH 256
@@ -74,7 +74,7 @@ kvs_vm_map_parse (KvsRecording *recording, const guint8 *data, gsize size)
     {
       kvs_notes_add (
           recording->notes, KVS_NOTE_WARNING,
-          N_ ("A later kvmscope recorded this file, and is needed to group its vCPUs by VM."));
+          N_ ("A later kvmscope recorded this file. Upgrade to see its vCPUs grouped by VM."));
       return;
     }
   while (at < end)
