@@ -17,6 +17,22 @@ _kvmscope_offer_list ()
   mapfile -t COMPREPLY < <(compgen -P "${cur%"$item"}" -W "$*" -- "$item")
 }
 
+# The usual columns of a command.
+_kvmscope_columns ()
+{
+  local parts='kvm_ns vmm_ns preempted_ns asleep_ns wakeup_ns poll_ns sleep_ns resume_ns irq_ns throttled_ns'
+
+  case $1 in
+    report) echo name label samples unpaired {samples,time,sem}_pct {total,min,max,mean,p50,p90,p99,p999}_ns ;;
+    vcpus) echo pid tid vcpu comm vm samples unpaired {guest,idle,exit}_ns "$parts" top_reason migrations poll_success_pct ;;
+    exits) echo {start,duration}_ns pid tid vcpu cpu name detail guest_pc "$parts" label symbol doubtful ending level ;;
+    histogram) echo {from,to}_ns samples samples_pct ;;
+    preemptors) echo comm tid pid samples time_pct {total,max,wakeup}_ns ;;
+    compare) echo name label {before,after}_{samples,rate,mean_ns,p99_ns} {rate,mean,p99}_change_pct ;;
+    events) echo time_ns cpu tid comm event text ;;
+  esac
+}
+
 # _kvmscope_complete_value HELP: fails unless the word before the cursor is an option with a value.
 _kvmscope_complete_value ()
 {
@@ -34,6 +50,7 @@ _kvmscope_complete_value ()
       --preset=*) _kvmscope_offer lean full ;;
       --metric=*) _kvmscope_offer total local remote peer ;;
       --by=*) _kvmscope_offer_list reason detail device pc vcpu vm cpu level ending handler ;;
+      --columns=* | --sort=* | --key=*) _kvmscope_offer_list "$(_kvmscope_columns "${words[1]}")" ;;
       *=FILE* | *=OUT*) _filedir ;;
       *=FOLDER | *=DIR*) _filedir -d ;;
     esac

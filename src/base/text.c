@@ -117,3 +117,42 @@ kvs_text_width (const char *text)
     }
   return width;
 }
+
+char *
+kvs_text_ellipsize (const char *text, guint width)
+{
+  const char *end = text;
+
+  for (guint used = 1; *end; end = g_utf8_next_char (end))
+    {
+      char character[8] = { 0 };
+
+      used += kvs_text_width (g_utf8_strncpy (character, end, 1));
+      if (used > width)
+        break;
+    }
+  return g_strdup_printf ("%.*s…", (int) (end - text), text);
+}
+
+void
+kvs_append_wrapped (GString *out, const char *text, guint indent, guint width)
+{
+  g_auto (GStrv) words = g_strsplit (text, " ", -1);
+  guint used = indent;
+
+  for (char **word = words; *word; word++)
+    {
+      const guint needed = kvs_text_width (*word);
+
+      if (word != words && ++used + needed > width)
+        {
+          g_string_append_printf (out, "\n%*s", (int) indent, "");
+          used = indent;
+        }
+      else if (word != words)
+        g_string_append_c (out, ' ');
+      g_string_append (out, *word);
+      used += needed;
+    }
+  g_string_append_c (out, '\n');
+}

@@ -17,3 +17,9 @@ void kvs_append_json_text (GString *out, const char *text);
 
 /* The terminal cells that valid UTF-8 takes. */
 guint kvs_text_width (const char *text);
+/* The start of @text and "…", in at most @width terminal cells. */
+char *kvs_text_ellipsize (const char *text, guint width);
+/* Appends @text as lines of at most @width cells, broken at spaces. The first line goes on from
+ * cell
+ * @indent, and the others are indented to it. A longer word stays whole. */
+void kvs_append_wrapped (GString *out, const char *text, guint indent, guint width);

@@ -16,6 +16,7 @@ typedef struct
 {
   char *input;
   char *format;
+  char *columns;
   gboolean no_pager;
   char *sort;
   gboolean reverse;
@@ -27,6 +28,8 @@ struct _KvsCli
   KvsOptions options;
   OwnOptions own;
   KvsOutputFormat format;
+  KvsTableLayout layout;
+  char *column_priorities;
   GPtrArray *arguments;
   KvsJob *job;
   KvsProgressLine *progress;
@@ -188,20 +191,28 @@ kvs_cli_load_query (KvsCli *cli, GError **error)
 KvsTable *
 kvs_cli_sort_table (const KvsCli *cli, KvsTable *table, GError **error)
 {
-  g_autoptr (GString) names = g_string_new (NULL);
   int column;
 
   if (!cli->own.sort)
     return cli->own.reverse ? kvs_table_reverse (table) : kvs_table_ref (table);
-  column = kvs_table_find_column (table, cli->own.sort);
-  if (column >= 0)
-    return kvs_table_sort (table, column, cli->own.reverse);
+  column = kvs_table_require_column (table, cli->own.sort, error);
+  return column >= 0 ? kvs_table_sort (table, column, cli->own.reverse) : NULL;
+}
 
-  for (guint i = 0; i < kvs_table_get_n_columns (table); i++)
-    g_string_append_printf (names, "%s%s", i ? ", " : "", kvs_table_get_column (table, i)->name);
-  kvs_set_error (error, KVS_ERROR_USAGE, _ ("Unknown column “%s”. The columns are: %s"),
-                 cli->own.sort, names->str);
-  return NULL;
+const KvsTableLayout *
+kvs_cli_get_layout (const KvsCli *cli)
+{
+  return &cli->layout;
+}
+
+gboolean
+kvs_cli_write_table (KvsCli *cli, const KvsTable *table, GError **error)
+{
+  g_autoptr (KvsTableWriter) writer =
+      kvs_table_writer_new (cli->format, kvs_cli_get_output (cli), NULL);
+
+  kvs_table_writer_set_layout (writer, &cli->layout);
+  return kvs_table_writer_add (writer, table, error) && kvs_table_writer_finish (writer, error);
 }
 
 gboolean
@@ -209,7 +220,20 @@ kvs_cli_print_table (KvsCli *cli, KvsTable *table, GError **error)
 {
   g_autoptr (KvsTable) sorted = kvs_cli_sort_table (cli, table, error);
 
-  return sorted && kvs_table_write (sorted, cli->format, kvs_cli_get_output (cli), NULL, error);
+  return sorted && kvs_cli_write_table (cli, sorted, error);
+}
+
+/* The column that the user sorts by is the most useful, after the one that names the rows. */
+static void
+make_layout (KvsCli *cli)
+{
+  const char *usual = cli->command->column_priorities ? cli->command->column_priorities : "";
+
+  cli->column_priorities = g_strdup_printf ("%.*s,%s,%s", (int) strcspn (usual, ","), usual,
+                                            cli->own.sort ? cli->own.sort : "", usual);
+  cli->layout = (KvsTableLayout){ .columns = cli->own.columns,
+                                  .width = cli->own.columns ? 0 : kvs_terminal_get_width (),
+                                  .priorities = cli->column_priorities };
 }
 
 static void
@@ -237,6 +261,11 @@ add_own_entries (KvsCli *cli, GOptionContext *context)
       .arg_data = &own->format,
       .description = N_ ("table (default), csv or json"),
       .arg_description = N_ ("FORMAT") },
+    { .long_name = "columns",
+      .arg = G_OPTION_ARG_FILENAME,
+      .arg_data = &own->columns,
+      .description = N_ ("Only these columns, named as in CSV, or all"),
+      .arg_description = N_ ("COLUMN,…") },
     { .long_name = "no-pager",
       .arg_data = &own->no_pager,
       .description = N_ ("Do not page a table on a terminal") },
@@ -341,6 +370,7 @@ kvs_cli_run (const KvsCommand *command, int argc, char **argv)
     }
   if (parse_arguments (&cli, argc, argv, &error))
     {
+      make_layout (&cli);
       cli.progress = kvs_progress_line_start (cli.job);
       command->run (&cli, &error);
       g_clear_pointer (&cli.progress, kvs_progress_line_stop);
@@ -357,7 +387,9 @@ kvs_cli_run (const KvsCommand *command, int argc, char **argv)
   kvs_options_clear (&cli.options);
   g_free (cli.own.input);
   g_free (cli.own.format);
+  g_free (cli.own.columns);
   g_free (cli.own.sort);
+  g_free (cli.column_priorities);
   g_ptr_array_unref (cli.arguments);
   kvs_job_unref (cli.job);
   return status == KVS_STATUS_DONE && cli.has_damage ? KVS_STATUS_DAMAGED : status;

@@ -15,7 +15,7 @@ typedef enum
   KVS_CLI_SCOPE = KVS_OPTIONS_SCOPE,
   KVS_CLI_EXITS = KVS_OPTIONS_EXITS,
   KVS_CLI_REPORT = KVS_OPTIONS_REPORT,
-  KVS_CLI_FORMAT = 1 << 8, /* --format, --no-pager */
+  KVS_CLI_FORMAT = 1 << 8, /* --format, --columns, --no-pager */
   KVS_CLI_SORT = 1 << 9,   /* --sort, --reverse */
   /* The remaining flags add no option. */
   KVS_CLI_LOADS_ALL = 1 << 10,      /* The command looks beyond --from and --to. */
@@ -49,6 +49,8 @@ typedef struct
   KvsContents contents;        /* What it needs loaded, besides what its filters need. */
   const GOptionEntry *options; /* Its own options, or NULL. */
   guint max_files;
+  /* The columns that a narrow terminal keeps, the most useful first. See KvsTableLayout. */
+  const char *column_priorities;
   /* KVS_ERROR_USAGE ends with status 2, any other error with 1. Success is 0, or 3 if a loaded
    * file was damaged. */
   gboolean (*run) (KvsCli *cli, GError **error);
@@ -90,6 +92,10 @@ KvsQuery *kvs_cli_load_query (KvsCli *cli, GError **error);
 gboolean kvs_cli_has_order (const KvsCli *cli);
 /* Returns @table in the order that they ask for. */
 KvsTable *kvs_cli_sort_table (const KvsCli *cli, KvsTable *table, GError **error);
+/* What --columns and the terminal's width ask for. */
+const KvsTableLayout *kvs_cli_get_layout (const KvsCli *cli);
+/* Writes @table in the format and the layout that the options ask for. */
+gboolean kvs_cli_write_table (KvsCli *cli, const KvsTable *table, GError **error);
 /* Sorts and writes @table as the options say. */
 gboolean kvs_cli_print_table (KvsCli *cli, KvsTable *table, GError **error);
 /* Writes the text around a table to the output. */

@@ -277,5 +277,7 @@ const KvsCommand kvs_command_c2c = {
   .shared_options = KVS_CLI_INPUT | KVS_CLI_FORMAT | KVS_CLI_SORT | KVS_CLI_SCOPE,
   .options = options,
   .max_files = 1,
+  .column_priorities = "address,offset,share_pct,hitm,peer,symbol,loads,stores,source,local_hitm,"
+                       "remote_hitm,data_symbol,threads",
   .run = run,
 };

@@ -90,5 +90,7 @@ const KvsCommand kvs_command_compare = {
   .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS),
   .options = options,
   .max_files = 2,
+  .column_priorities =
+      "name,before_rate,after_rate,rate_change_pct,before_mean,after_mean,mean_change_pct",
   .run = run,
 };

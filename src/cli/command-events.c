@@ -47,6 +47,8 @@ print_events (KvsCli *cli, KvsPrinter *printer, const KvsEventFilter *filter, GE
 {
   KvsJob *job = kvs_cli_get_job (cli);
   g_autoptr (KvsEventList) list = NULL;
+  /* The text is what the user came for, so it is not cut to the width of the terminal. */
+  const KvsTableLayout layout = { .columns = kvs_cli_get_layout (cli)->columns };
   KvsEventExport export;
 
   if (!kvs_printer_check (printer, job, error))
@@ -58,7 +60,8 @@ print_events (KvsCli *cli, KvsPrinter *printer, const KvsEventFilter *filter, GE
                              .printer = printer,
                              .n_rows = given.limit,
                              .format = kvs_cli_get_format (cli),
-                             .job = job };
+                             .job = job,
+                             .layout = &layout };
   return kvs_events_write (kvs_cli_get_output (cli), &export, error);
 }
 

@@ -106,26 +106,55 @@ count_events (const KvsRecording *recording)
   return kvs_table_sort (table, 1, FALSE);
 }
 
+/* Appends the members of a JSON object for the first @n_facts columns. */
+static void
+append_json_facts (GString *out, const KvsTable *facts, guint n_facts)
+{
+  for (guint i = 0; i < n_facts; i++)
+    {
+      const KvsColumn *column = kvs_table_get_column (facts, i);
+      const KvsCell *cell = kvs_table_get_cell (facts, 0, i);
+
+      g_string_append_printf (out, "%s  \"%s\": ", i ? ",\n" : "", column->name);
+      if (cell->state != KVS_CELL_SET)
+        g_string_append (out, "null");
+      else if (column->type == KVS_COLUMN_TEXT)
+        kvs_append_json_text (out, cell->text);
+      else
+        g_string_append_printf (out, "%" PRId64, cell->integer);
+    }
+}
+
+/* Appends a line for each of the first @n_facts columns that has a value. */
+static void
+append_fact_lines (GString *out, const KvsTable *facts, guint n_facts)
+{
+  guint width = 0;
+
+  for (guint i = 0; i < n_facts; i++)
+    width = MAX (width, kvs_text_width (_ (kvs_table_get_column (facts, i)->title)));
+  for (guint i = 0; i < n_facts; i++)
+    {
+      const KvsColumn *column = kvs_table_get_column (facts, i);
+      const KvsCell *cell = kvs_table_get_cell (facts, 0, i);
+      g_autofree char *value = column->type == KVS_COLUMN_COUNT
+                                   ? g_strdup_printf ("%" PRId64, cell->integer)
+                                   : kvs_table_format_cell (facts, 0, i);
+
+      if (cell->state == KVS_CELL_SET)
+        g_string_append_printf (out, "%s%*s  %s\n", _ (column->title),
+                                (int) (width - kvs_text_width (_ (column->title))), "", value);
+    }
+}
+
 static gboolean
 print_json (KvsCli *cli, const KvsTable *facts, const KvsTable *counts, const KvsNotes *notes,
             GError **error)
 {
   g_autoptr (GString) out = g_string_new ("{\n");
 
-  for (guint i = 0; i < NOTES_COLUMN; i++)
-    {
-      const KvsCell *cell = kvs_table_get_cell (facts, 0, i);
-
-      g_string_append_printf (out, "  \"%s\": ", kvs_table_get_column (facts, i)->name);
-      if (cell->state != KVS_CELL_SET)
-        g_string_append (out, "null");
-      else if (columns[i].type == KVS_COLUMN_TEXT)
-        kvs_append_json_text (out, cell->text);
-      else
-        g_string_append_printf (out, "%" PRId64, cell->integer);
-      g_string_append (out, ",\n");
-    }
-  g_string_append (out, "  \"event_counts\": {");
+  append_json_facts (out, facts, NOTES_COLUMN);
+  g_string_append (out, ",\n  \"event_counts\": {");
   for (guint row = 0; row < kvs_table_get_n_rows (counts); row++)
     {
       kvs_append_json_text (g_string_append (out, row ? ", " : ""),
@@ -144,28 +173,29 @@ print_for_people (KvsCli *cli, const KvsTable *facts, const KvsTable *counts, co
                   GError **error)
 {
   g_autoptr (GString) out = g_string_new (NULL);
-  guint width = 0;
 
-  for (guint i = 0; i < NOTES_COLUMN; i++)
-    width = MAX (width, kvs_text_width (_ (columns[i].title)));
-  for (guint i = 0; i < NOTES_COLUMN; i++)
-    {
-      const KvsCell *cell = kvs_table_get_cell (facts, 0, i);
-      g_autofree char *value = columns[i].type == KVS_COLUMN_COUNT
-                                   ? g_strdup_printf ("%" PRId64, cell->integer)
-                                   : kvs_table_format_cell (facts, 0, i);
-
-      if (cell->state == KVS_CELL_SET)
-        g_string_append_printf (out, "%s%*s  %s\n", _ (columns[i].title),
-                                (int) (width - kvs_text_width (_ (columns[i].title))), "", value);
-    }
+  append_fact_lines (out, facts, NOTES_COLUMN);
   for (guint i = 0; i < notes->len; i++)
     g_string_append_printf (out, "%s%s\n", i ? "" : "\n",
                             ((const KvsNote *) notes->pdata[i])->display_text);
   if (kvs_table_get_n_rows (counts) == 0)
     return kvs_cli_print (cli, error, "%s", out->str);
-  return kvs_cli_print (cli, error, "%s\n", out->str) &&
-         kvs_table_write (counts, KVS_OUTPUT_TABLE, kvs_cli_get_output (cli), NULL, error);
+  return kvs_cli_print (cli, error, "%s\n", out->str) && kvs_cli_write_table (cli, counts, error);
+}
+
+/* With --columns, only those facts are printed. */
+static gboolean
+print_chosen (KvsCli *cli, const KvsTable *facts, GError **error)
+{
+  const gboolean is_json = kvs_cli_get_format (cli) == KVS_OUTPUT_JSON;
+  g_autoptr (KvsTable) chosen =
+      kvs_table_choose_columns (facts, kvs_cli_get_layout (cli)->columns, error);
+  g_autoptr (GString) out = g_string_new (NULL);
+
+  if (!chosen)
+    return FALSE;
+  (is_json ? append_json_facts : append_fact_lines) (out, chosen, kvs_table_get_n_columns (chosen));
+  return kvs_cli_print (cli, error, is_json ? "{\n%s\n}\n" : "%s", out->str);
 }
 
 static gboolean
@@ -187,6 +217,8 @@ run (KvsCli *cli, GError **error)
   counts = count_events (kvs_trace_get_recording (trace));
   if (kvs_cli_get_format (cli) == KVS_OUTPUT_CSV)
     return kvs_cli_print_table (cli, facts, error);
+  if (kvs_cli_get_layout (cli)->columns)
+    return print_chosen (cli, facts, error);
   return (kvs_cli_get_format (cli) == KVS_OUTPUT_JSON ? print_json : print_for_people) (
       cli, facts, counts, notes, error);
 }

@@ -38,20 +38,21 @@ print_for_people (KvsCli *cli, const KvsQuery *query, KvsTable *table, GError **
 {
   g_autoptr (KvsTable) sorted = kvs_cli_sort_table (cli, table, error);
   g_autoptr (KvsTable) shown = NULL;
+  const char *columns = kvs_cli_get_layout (cli)->columns;
   KvsGroup total;
 
   if (!sorted ||
       !kvs_query_total (query, KVS_PERCENTILES_EXACT, &total, kvs_cli_get_job (cli), error))
     return FALSE;
   /* The columns that perf has come first, in its order. */
-  shown =
-      kvs_table_select (sorted,
+  shown = columns ? kvs_table_ref (sorted)
+                  : kvs_table_select (
+                        sorted,
                         (const char *const[]){ "name", "samples", "samples_pct", "time_pct", "min",
                                                "max", "mean", "sem_pct", "p50", "p99", "total",
                                                total.n_unpaired ? "unpaired" : "", "label", NULL },
                         KVS_COLUMN_AS_PERF);
-  return kvs_table_write (shown, KVS_OUTPUT_TABLE, kvs_cli_get_output (cli), NULL, error) &&
-         print_totals (cli, query, &total, error);
+  return kvs_cli_write_table (cli, shown, error) && print_totals (cli, query, &total, error);
 }
 
 static gboolean
@@ -82,5 +83,7 @@ const KvsCommand kvs_command_report = {
   .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS),
   .options = options,
   .max_files = 1,
+  .column_priorities =
+      "name,samples,time_pct,mean,max,p99,merged,label,total,unpaired,samples_pct,p50,min",
   .run = run,
 };

@@ -114,6 +114,7 @@ run_exits (KvsCli *cli, GError **error)
     return kvs_tabulate_spans (query, keep_piece, &table, job, error) &&
            kvs_cli_print_table (cli, table, error);
   writer = kvs_table_writer_new (kvs_cli_get_format (cli), kvs_cli_get_output (cli), NULL);
+  kvs_table_writer_set_layout (writer, kvs_cli_get_layout (cli));
   return kvs_tabulate_spans (query, write_piece, writer, job, error) &&
          kvs_table_writer_finish (writer, error);
 }
@@ -126,6 +127,8 @@ const KvsCommand kvs_command_vcpus = {
   .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_PARTS |
               KVS_CONTENT_KIND (KVS_KIND_MIGRATIONS),
   .max_files = 1,
+  .column_priorities = "tid,vcpu,guest,idle,exit,preempted,top_reason,samples,resume,vmm,kvm,vm,"
+                       "throttled,migrations,poll,comm,pid",
   .run = run_vcpus,
 };
 
@@ -137,6 +140,7 @@ const KvsCommand kvs_command_preemptors = {
   .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_KIND (KVS_KIND_PARTS) |
               KVS_CONTENT_KIND (KVS_KIND_TASKS),
   .max_files = 1,
+  .column_priorities = "comm,tid,total,wakeup,time_pct",
   .run = run_preemptors,
 };
 
@@ -158,5 +162,7 @@ const KvsCommand kvs_command_exits = {
   .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_PARTS | KVS_CONTENT_OPERANDS,
   .options = exits_options,
   .max_files = 1,
+  .column_priorities = "name,start,duration,tid,detail,sender_comm,vcpu,ending,label,preempted,vmm,"
+                       "kvm,symbol,cpu,guest_pc",
   .run = run_exits,
 };

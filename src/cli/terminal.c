@@ -1,11 +1,13 @@
 #include "cli/terminal.h"
 
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 /* No progress is shown for work that ends sooner than this. */
 #define FIRST_UPDATE_US 400000
 #define UPDATE_US 100000
+#define MIN_WIDTH 80
 #define ERASE_LINE "\r\033[K"
 
 struct _KvsProgressLine
@@ -87,4 +89,14 @@ kvs_pager_start (void)
   /* These make less quit if the output fits the screen, leave it there, and not wrap wide rows. */
   g_subprocess_launcher_setenv (launcher, "LESS", "FSX", FALSE);
   return g_subprocess_launcher_spawn (launcher, NULL, "/bin/sh", "-c", command, NULL);
+}
+
+guint
+kvs_terminal_get_width (void)
+{
+  struct winsize size;
+
+  if (ioctl (STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
+    return 0;
+  return MAX (size.ws_col, MIN_WIDTH);
 }

@@ -2,7 +2,7 @@
 
 #include "base/job.h"
 
-/* The progress line and the pager, which are used only on a terminal. */
+/* The progress line, the pager and the width, which only a terminal has. */
 
 typedef struct _KvsProgressLine KvsProgressLine;
 
@@ -14,3 +14,7 @@ void kvs_progress_line_stop (KvsProgressLine *line);
 /* Starts $KVMSCOPE_PAGER, $PAGER or less. Returns NULL if standard output is not a terminal, or if
  * the pager is not installed. */
 GSubprocess *kvs_pager_start (void);
+
+/* The width of standard output, but at least 80. Returns 0 if it is not a terminal, or does not
+ * tell. */
+guint kvs_terminal_get_width (void);

@@ -3,6 +3,7 @@ layer_sources = files(
   'histogram-table.c',
   'perfetto.c',
   'statistics-table.c',
+  'table-text.c',
   'table-writer.c',
   'table.c',
   'time-tables.c',

@@ -1,13 +1,9 @@
 #include "output/table-writer.h"
 
 #include "base/text.h"
-#include "base/units.h"
-
-#include <glib/gi18n.h>
-#include <inttypes.h>
+#include "output/table-text.h"
 
 #define FLUSH_SIZE (64 << 10)
-#define COLUMN_GAP 2
 
 struct _KvsTableWriter
 {
@@ -15,7 +11,8 @@ struct _KvsTableWriter
   GOutputStream *stream;
   GCancellable *cancellable;
   GString *out;
-  GArray *widths; /* The width of each column on a terminal. It never shrinks. */
+  KvsTableLayout layout;
+  KvsAligner *aligner;
   gboolean has_header;
   gboolean has_rows;
 };
@@ -29,7 +26,7 @@ kvs_table_writer_new (KvsOutputFormat format, GOutputStream *stream, GCancellabl
                               .stream = stream,
                               .cancellable = cancellable,
                               .out = g_string_new (NULL),
-                              .widths = g_array_new (FALSE, TRUE, sizeof (guint)) };
+                              .aligner = kvs_aligner_new () };
   return writer;
 }
 
@@ -37,8 +34,14 @@ void
 kvs_table_writer_free (KvsTableWriter *writer)
 {
   g_string_free (writer->out, TRUE);
-  g_array_unref (writer->widths);
+  kvs_aligner_free (writer->aligner);
   g_free (writer);
+}
+
+void
+kvs_table_writer_set_layout (KvsTableWriter *writer, const KvsTableLayout *layout)
+{
+  writer->layout = layout ? *layout : (KvsTableLayout){ .width = 0 };
 }
 
 static gboolean
@@ -135,105 +138,45 @@ append_json_row (KvsTableWriter *writer, const KvsTable *table, guint row)
   g_string_append_c (out, '}');
 }
 
-/* A terminal shows more digits than the window does. */
-static char *
-format_for_terminal (const KvsTable *table, guint row, guint index)
-{
-  const KvsColumn *column = kvs_table_get_column (table, index);
-  const KvsCell *cell = kvs_table_get_cell (table, row, index);
-
-  if (cell->state != KVS_CELL_SET)
-    return g_strdup ("-");
-  if (column->type == KVS_COLUMN_PERCENT)
-    return g_strdup_printf (column->flags & KVS_COLUMN_SIGNED ? "%+.2f%%" : "%.2f%%", cell->real);
-  if (column->type == KVS_COLUMN_COUNT ||
-      (column->type == KVS_COLUMN_DURATION && kvs_table_is_in_ticks (table)))
-    return g_strdup_printf ("%" PRId64, cell->integer);
-  if (column->type != KVS_COLUMN_DURATION)
-    return kvs_table_format_cell (table, row, index);
-  if (column->flags & KVS_COLUMN_AS_PERF)
-    return g_strdup_printf ("%.2fus", (double) cell->integer / 1e3);
-  if (cell->integer < 1000000)
-    return g_strdup_printf ("%.3f us", (double) cell->integer / 1e3);
-  return g_strdup_printf ("%.3f ms", (double) cell->integer / 1e6);
-}
-
-static gboolean
-is_shown (const KvsTable *table, guint column)
-{
-  return !(kvs_table_get_column (table, column)->flags & KVS_COLUMN_EXPORT_ONLY);
-}
-
-static char *
-get_terminal_text (const KvsTable *table, guint row, guint column, gboolean is_header)
-{
-  return is_header ? g_strdup (_ (kvs_table_get_column (table, column)->title))
-                   : format_for_terminal (table, row, column);
-}
-
 static void
-measure (KvsTableWriter *writer, const KvsTable *table)
-{
-  guint n_rows = kvs_table_get_n_rows (table);
-
-  g_array_set_size (writer->widths, kvs_table_get_n_columns (table));
-  for (guint column = 0; column < writer->widths->len; column++)
-    for (guint row = 0; is_shown (table, column) && row <= n_rows; row++)
-      {
-        g_autofree char *text = get_terminal_text (table, row, column, row == n_rows);
-        guint *width = &g_array_index (writer->widths, guint, column);
-
-        *width = MAX (*width, kvs_text_width (text));
-      }
-}
-
-static void
-append_aligned_row (KvsTableWriter *writer, const KvsTable *table, guint row, gboolean is_header)
-{
-  guint spaces = 0;
-
-  for (guint column = 0; column < writer->widths->len; column++)
-    {
-      gboolean is_text = kvs_table_get_column (table, column)->type == KVS_COLUMN_TEXT;
-      g_autofree char *text =
-          is_shown (table, column) ? get_terminal_text (table, row, column, is_header) : NULL;
-      guint padding;
-
-      if (!text)
-        continue;
-      padding = g_array_index (writer->widths, guint, column) - kvs_text_width (text);
-      g_string_append_printf (writer->out, "%*s%s", (int) (spaces + (is_text ? 0 : padding)), "",
-                              text);
-      spaces = COLUMN_GAP + (is_text ? padding : 0);
-    }
-  g_string_append_c (writer->out, '\n');
-}
-
-static void
-append_row (KvsTableWriter *writer, const KvsTable *table, guint row, gboolean is_header)
+append_header (KvsTableWriter *writer, const KvsTable *table)
 {
   if (writer->format == KVS_OUTPUT_TABLE)
-    append_aligned_row (writer, table, row, is_header);
-  else if (writer->format != KVS_OUTPUT_JSON)
-    append_separated_row (writer, table, row, is_header);
-  else if (is_header)
+    kvs_aligner_begin (writer->aligner, table, &writer->layout, writer->out);
+  else if (!writer->has_header && writer->format == KVS_OUTPUT_JSON)
     g_string_append_c (writer->out, '[');
-  else
+  else if (!writer->has_header)
+    append_separated_row (writer, table, 0, TRUE);
+  writer->has_header = TRUE;
+}
+
+static void
+append_row (KvsTableWriter *writer, const KvsTable *table, guint row)
+{
+  if (writer->format == KVS_OUTPUT_TABLE)
+    kvs_aligner_append_row (writer->aligner, table, row, writer->out);
+  else if (writer->format == KVS_OUTPUT_JSON)
     append_json_row (writer, table, row);
+  else
+    append_separated_row (writer, table, row, FALSE);
+  writer->has_rows = TRUE;
 }
 
 gboolean
 kvs_table_writer_add (KvsTableWriter *writer, const KvsTable *table, GError **error)
 {
-  if (writer->format == KVS_OUTPUT_TABLE)
-    measure (writer, table);
-  if (!writer->has_header)
-    append_row (writer, table, 0, TRUE);
-  writer->has_header = TRUE;
+  g_autoptr (KvsTable) chosen = NULL;
+
+  if (writer->layout.columns)
+    {
+      table = chosen = kvs_table_choose_columns (table, writer->layout.columns, error);
+      if (!chosen)
+        return FALSE;
+    }
+  append_header (writer, table);
   for (guint row = 0; row < kvs_table_get_n_rows (table); row++)
     {
-      append_row (writer, table, row, FALSE);
-      writer->has_rows = TRUE;
+      append_row (writer, table, row);
       if (!flush (writer, FLUSH_SIZE, error))
         return FALSE;
     }
@@ -245,6 +188,7 @@ kvs_table_writer_finish (KvsTableWriter *writer, GError **error)
 {
   if (writer->format == KVS_OUTPUT_JSON)
     g_string_append (writer->out, writer->has_rows ? "\n]\n" : "]\n");
+  kvs_aligner_finish (writer->aligner, writer->out);
   return flush (writer, 1, error);
 }
 

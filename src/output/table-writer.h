@@ -1,15 +1,15 @@
 #pragma once
 
-#include "output/table.h"
+#include "output/table-text.h"
 
 #include <gio/gio.h>
 
 typedef enum
 {
-  KVS_OUTPUT_TABLE, /* aligned, for a terminal */
+  KVS_OUTPUT_TABLE, /* Aligned text, for a terminal. */
   KVS_OUTPUT_CSV,
   KVS_OUTPUT_JSON,
-  KVS_OUTPUT_TSV, /* for the clipboard */
+  KVS_OUTPUT_TSV, /* For the clipboard. */
 } KvsOutputFormat;
 
 gboolean kvs_table_write (const KvsTable *table, KvsOutputFormat format, GOutputStream *stream,
@@ -22,6 +22,8 @@ typedef struct _KvsTableWriter KvsTableWriter;
 KvsTableWriter *kvs_table_writer_new (KvsOutputFormat format, GOutputStream *stream,
                                       GCancellable *cancellable);
 void kvs_table_writer_free (KvsTableWriter *writer);
+/* @layout may be NULL. Its strings must outlive the writer. */
+void kvs_table_writer_set_layout (KvsTableWriter *writer, const KvsTableLayout *layout);
 gboolean kvs_table_writer_add (KvsTableWriter *writer, const KvsTable *table, GError **error);
 gboolean kvs_table_writer_finish (KvsTableWriter *writer, GError **error);
 

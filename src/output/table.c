@@ -1,5 +1,6 @@
 #include "output/table.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -274,6 +275,22 @@ kvs_table_find_column (const KvsTable *table, const char *name)
   return -1;
 }
 
+int
+kvs_table_require_column (const KvsTable *table, const char *name, GError **error)
+{
+  const int column = kvs_table_find_column (table, name);
+  g_autoptr (GString) names = NULL;
+
+  if (column >= 0)
+    return column;
+  names = g_string_new (NULL);
+  for (guint i = 0; i < table->n_columns; i++)
+    g_string_append_printf (names, "%s%s", i ? ", " : "", table->columns[i].name);
+  kvs_set_error (error, KVS_ERROR_USAGE, _ ("Unknown column “%s”. The columns are: %s"), name,
+                 names->str);
+  return -1;
+}
+
 gboolean
 kvs_column_sorts_descending (const KvsColumn *column)
 {
@@ -360,7 +377,7 @@ kvs_table_reverse (KvsTable *table)
 }
 
 KvsTable *
-kvs_table_select (KvsTable *table, const char *const *names, KvsColumnFlags flags)
+kvs_table_select (const KvsTable *table, const char *const *names, KvsColumnFlags flags)
 {
   KvsTable *selected = copy_view (table);
 
@@ -375,6 +392,30 @@ kvs_table_select (KvsTable *table, const char *const *names, KvsColumnFlags flag
       selected->column_order[selected->n_columns++] = table->column_order[column];
     }
   return selected;
+}
+
+KvsTable *
+kvs_table_choose_columns (const KvsTable *table, const char *list, GError **error)
+{
+  g_auto (GStrv) words = g_strsplit (*list ? list : ",", ",", -1);
+  g_autofree const char **names = g_new0 (const char *, table->n_columns + 1);
+  guint n_names = 0;
+  KvsTable *chosen;
+
+  for (char **word = words; *word && !g_str_equal (list, "all"); word++)
+    {
+      const int column = kvs_table_require_column (table, g_strstrip (*word), error);
+
+      if (column < 0)
+        return NULL;
+      /* A repeated column would be a repeated key in JSON. */
+      if (!g_strv_contains (names, table->columns[column].name))
+        names[n_names++] = table->columns[column].name;
+    }
+  chosen = n_names > 0 ? kvs_table_select (table, names, 0) : copy_view (table);
+  for (guint i = 0; i < chosen->n_columns; i++)
+    chosen->columns[i].flags &= ~KVS_COLUMN_EXPORT_ONLY;
+  return chosen;
 }
 
 char *

@@ -78,6 +78,8 @@ gconstpointer kvs_table_get_row_data (const KvsTable *table, guint row);
 /* Finds a column by its name, with or without the unit, or by perf's key ("sample", "time").
  * Returns -1 if there is none. */
 int kvs_table_find_column (const KvsTable *table, const char *name);
+/* The same, but it fails with a list of the columns. */
+int kvs_table_require_column (const KvsTable *table, const char *name, GError **error);
 
 /* Amounts sort largest first; text, ids, addresses and times ascending. */
 gboolean kvs_column_sorts_descending (const KvsColumn *column);
@@ -87,7 +89,10 @@ KvsTable *kvs_table_sort (KvsTable *table, guint column, gboolean reverse);
 
 KvsTable *kvs_table_reverse (KvsTable *table);
 /* The same rows with the columns named, in that order, and @flags added to each. */
-KvsTable *kvs_table_select (KvsTable *table, const char *const *names, KvsColumnFlags flags);
+KvsTable *kvs_table_select (const KvsTable *table, const char *const *names, KvsColumnFlags flags);
+/* The same for the user's own list, such as "name,samples" or "all". It also shows the columns that
+ * are otherwise for export only. */
+KvsTable *kvs_table_choose_columns (const KvsTable *table, const char *list, GError **error);
 /* Adds the rows of @other, which has the same columns. Their data is copied as it is. */
 void kvs_table_append (KvsTable *table, const KvsTable *other);
 

@@ -1,14 +1,18 @@
 """What scripts rely on: names, formats, exit statuses; and what a terminal adds."""
 
+import contextlib
 import csv
+import fcntl
 import io
 import json
 import os
 import pty
 import resource
 import shutil
+import struct
 import subprocess
 import tempfile
+import termios
 import unittest
 from collections import Counter
 from decimal import Decimal
@@ -34,6 +38,21 @@ def run(*args, **kwargs):
 def rows(*args, **kwargs):
     result = run(*args, "--format", "csv", check=True, **kwargs)
     return list(csv.DictReader(io.StringIO(result.stdout)))
+
+
+def on_terminal(width, *args):
+    """The lines that a command shows on a terminal of that width."""
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, width, 0, 0))
+    with subprocess.Popen([CLI, *args, "--no-pager"], stdout=theirs, stderr=subprocess.DEVNULL) as cli:
+        os.close(theirs)
+        output = b""
+        with contextlib.suppress(OSError):
+            while piece := os.read(ours, 1 << 16):
+                output += piece
+    os.close(ours)
+    assert cli.returncode == 0, args
+    return output.decode().splitlines()
 
 
 class Contract(unittest.TestCase):
@@ -140,6 +159,67 @@ class Contract(unittest.TestCase):
         self.assertEqual(paged.read_text(), run("vcpus", DAT).stdout)
         os.close(ours)
         os.close(theirs)
+
+    def test_tables_fit_the_terminal(self):
+        for args in [
+            ["report"], ["report", "--by=vcpu,device,detail,pc"], ["vcpus"], ["exits"],
+            ["exits", "--slowest=5"], ["preemptors"], ["histogram"], ["compare", PERF],
+        ]:
+            piped = run(*args, DAT).stdout.splitlines()
+            self.assertEqual(on_terminal(400, *args, DAT), piped)
+            for width in 80, 97, 120:
+                with self.subTest(args=args, width=width):
+                    lines = on_terminal(width, *args, DAT)
+                    self.assertLessEqual(max(map(len, lines)), width)
+                    if max(map(len, piped)) <= width:
+                        self.assertEqual(lines, piped)
+                    else:
+                        self.assertRegex("".join(lines), "Left out|…")
+        self.assertEqual(on_terminal(40, "vcpus", DAT), on_terminal(80, "vcpus", DAT))
+
+    def test_a_narrow_table_says_what_it_lacks(self):
+        lines = on_terminal(80, "report", PERF)
+        self.assertEqual(lines[1].split()[:4], "npf 371 21.73% 12803.41us".split())
+        self.assertRegex(" ".join(lines), "Left out to fit the terminal: samples_pct, min_ns.*--col")
+        self.assertIn("Min", on_terminal(80, "report", PERF, "--sort=min")[0])
+        self.assertIn("p99.9", on_terminal(80, "report", PERF, "--columns=all")[0])
+        self.assertEqual(
+            on_terminal(80, "report", PERF, "--format=csv"),
+            run("report", PERF, "--format=csv").stdout.replace("\n", "\n\n").splitlines(),
+        )
+
+    def test_later_rows_that_are_wider_still_fit(self):
+        trace = self.folder / "trace.txt"
+        with trace.open("w") as text:
+            for i in range(5000):
+                tid, reason = (7, "CPUID") if i < 4500 else (4000000, "EXTERNAL_INTERRUPT")
+                text.write(f"v-{tid} [000] {i + 1}.000100: kvm_exit: reason {reason} rip 0x1000\n"
+                           f"v-{tid} [000] {i + 1}.000200: kvm_entry: vcpu 0\n")
+        lines = on_terminal(80, "exits", trace)
+        self.assertLessEqual(max(map(len, lines)), 80)
+        self.assertEqual(sum("EXTERNAL_INTERRUPT" in line for line in lines), 500)
+        self.assertEqual(sum(line.split()[:1] == ["Start"] for line in lines), 2)
+
+    def test_columns(self):
+        for command, *args in [
+            ["report"], ["vcpus"], ["exits"], ["exits", "--slowest=3"], ["preemptors"],
+            ["histogram"], ["compare", PERF], ["events", "--limit=9"], ["info"],
+        ]:
+            with self.subTest(command=command, args=args):
+                table = rows(command, *args, DAT)
+                names = list(table[0])[2::-2]
+                choice = "--columns=" + ",".join(names + names)
+                self.assertEqual(
+                    [list(row.items()) for row in rows(command, *args, DAT, choice)],
+                    [[(name, row[name]) for name in names] for row in table],
+                )
+                objects = json.loads(run(command, *args, DAT, choice, "--format=json").stdout)
+                self.assertEqual(list(objects if command == "info" else objects[0]), names)
+                for wrong in "--columns=size", "--columns=":
+                    result = run(command, *args, DAT, wrong)
+                    self.assertEqual((result.returncode, result.stdout), (2, ""))
+                    self.assertIn(names[0], result.stderr)
+        self.assertEqual(run("exits", PERF, "--columns=pid,poll").stdout.split()[:2], ["PID", "Polling"])
 
     def test_export(self):
         out = self.folder / "out.json"

@@ -115,6 +115,12 @@ class Completion(unittest.TestCase):
         self.assertEqual(complete(CLI, "report", "--by", "vm,de"), {"vm,detail", "vm,device"})
         self.assertEqual(complete(CLI, "report", "--from", ""), set())
 
+    def test_columns(self):
+        sample = SOURCE / "data/sample.trace.dat"
+        for command in "report", "vcpus", "exits", "histogram", "preemptors", "events":
+            header = run(CLI, command, sample, "--to=1", "--format=csv").stdout.splitlines()[0]
+            self.assertEqual(complete(CLI, command, "--columns", ""), set(header.split(",")))
+
     def test_files(self):
         for words in (["report"], ["report", "-i"], ["report", "--no-idle"], ["record", "-o"]):
             self.assertEqual(complete(CLI, *words, "samp"), {"sample.trace.dat"})

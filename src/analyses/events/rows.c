@@ -105,6 +105,7 @@ kvs_events_write (GOutputStream *stream, gpointer data, GError **error)
   guint64 row = MIN (export->first_row, n_listed);
   guint64 end = row + MIN (export->n_rows, n_listed - row);
 
+  kvs_table_writer_set_layout (writer, export->layout);
   kvs_job_begin (export->job, _ ("Writing events"), end - row);
   if (row == end)
     {

@@ -29,6 +29,7 @@ typedef struct
   guint64 n_rows; /* at most */
   KvsOutputFormat format;
   KvsJob *job;
+  const KvsTableLayout *layout; /* It may be NULL. */
 } KvsEventExport;
 
 /* Streams @data, a KvsEventExport. It is a KvsWriteFunc. */
