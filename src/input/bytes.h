@@ -53,13 +53,13 @@ kvs_cursor_for_bytes (GBytes *bytes, gboolean big_endian)
   return cursor;
 }
 
-/* NULL on overrun. */
+/* Returns NULL on overrun, and after one. */
 static inline const guint8 *
 kvs_cursor_take (KvsCursor *cursor, guint64 size)
 {
   const guint8 *data = cursor->at;
 
-  if (G_UNLIKELY (size > cursor->left || !data))
+  if (G_UNLIKELY (size > cursor->left || !data || cursor->overrun))
     {
       cursor->overrun |= size > 0;
       cursor->left = 0;

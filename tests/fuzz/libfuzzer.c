@@ -2,6 +2,7 @@
 
 #include "fuzz/targets.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 int LLVMFuzzerInitialize (int *argc, char ***argv);
@@ -9,10 +10,18 @@ int LLVMFuzzerTestOneInput (const guint8 *data, size_t size);
 
 static const KvsFuzzTarget *target;
 
+/* GLib ends a fatal message with SIGTRAP, but libFuzzer saves the input only for other signals. */
+static void
+abort_on_trap (int signal_number)
+{
+  abort ();
+}
+
 int
 LLVMFuzzerInitialize (int *argc, char ***argv)
 {
   g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+  sigaction (SIGTRAP, &(struct sigaction){ .sa_handler = abort_on_trap }, NULL);
   for (target = kvs_fuzz_targets; target->name; target++)
     if (g_strcmp0 (target->name, g_getenv ("KVS_FUZZ_TARGET")) == 0)
       return 0;

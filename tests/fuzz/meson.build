@@ -4,6 +4,10 @@ test('mutations', executable('test-mutations', 'mutations.c', link_with: fuzz_ta
   kwargs: test_defaults,
   suite: 'fuzz',
 )
+test('regressions', executable('test-regressions', 'test-regressions.c', dependencies: support_dep),
+  kwargs: test_defaults,
+  suite: 'fuzz',
+)
 executable('write-seeds', 'write-seeds.c', link_with: fuzz_targets, dependencies: support_dep)
 
 # Compiled in every build, so that it cannot rot.
