@@ -19,6 +19,7 @@ ui_deps = [widgets_dep]
 ui_sources = files(
   'analysis.c',
   'application.c',
+  'sidebar/causes.c',
   'sidebar/exit-pane.c',
   'sidebar/histogram-chart.c',
   'sidebar/histogram-pane.c',
@@ -30,6 +31,7 @@ ui_sources = files(
   'tabs/tab-export.c',
   'tabs/tab.c',
   'tabs/vcpus-tab.c',
+  'tabs/wakeups.c',
   'timeline/image.c',
   'timeline/lane-painter.c',
   'timeline/lanes-input.c',

@@ -89,15 +89,25 @@ judge_term (const KvsQuery *query, const KvsTerm *term)
          (is_found (query, term) ? TERM_IS_FOUND : 0);
 }
 
+/* The search must begin with "L1" or "L2", or else "1" or "ed" would find nearly everything. */
 static gboolean
-has_terms (const KvsClass *class, const guint8 *verdicts)
+is_level_found (const KvsClass *class, const KvsQuery *query)
+{
+  return query->search && kvs_trace_get_info (query->trace)->has_nested_exits &&
+         g_ascii_strncasecmp (kvs_level_get_name (class->level), query->search,
+                              MAX (strlen (query->search), strlen ("L1"))) == 0;
+}
+
+static gboolean
+has_terms (const KvsClass *class, const KvsQuery *query, const guint8 *verdicts)
 {
   return (verdicts[class->reason] & TERM_PASSES_AS_REASON) &&
          (verdicts[class->detail] & TERM_PASSES_AS_DETAIL) &&
          (verdicts[class->ending] & TERM_PASSES_AS_ENDING) &&
-         ((verdicts[class->reason] | verdicts[class->detail] | verdicts[class->ending] |
-           verdicts[class->handler]) &
-          TERM_IS_FOUND);
+         (((verdicts[class->reason] | verdicts[class->detail] | verdicts[class->ending] |
+            verdicts[class->handler]) &
+           TERM_IS_FOUND) ||
+          is_level_found (class, query));
 }
 
 static gboolean
@@ -139,7 +149,7 @@ kvs_matcher_init (KvsMatcher *matcher, const KvsQuery *query)
     {
       const KvsClass *class = &matcher->classes[id];
 
-      matcher->accepts[id] = has_terms (class, verdicts) && has_key (class, query) &&
+      matcher->accepts[id] = has_terms (class, query, verdicts) && has_key (class, query) &&
                              class->state != KVS_STATE_ENTRY &&
                              !(class->state == KVS_STATE_UNPAIRED && limits_duration) &&
                              !(class->is_idle && no_idle) &&

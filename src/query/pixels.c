@@ -297,13 +297,13 @@ turn_times_into_shares (KvsPixel *pixel, gint64 column_time, gboolean may_overla
     pixel->shares[shade] *= scale;
 }
 
+/* @lane may be NULL. */
 static void
-paint_lane (const KvsShadedLane *lane, const gint64 *edges, guint width, KvsPixel *pixels)
+add_lane (const KvsShadedLane *lane, const gint64 *edges, guint width, KvsPixel *pixels)
 {
   Canvas canvas = { .edges = edges, .pixels = pixels, .width = width };
   KvsIndexRange spans;
 
-  memset (pixels, 0, width * sizeof *pixels);
   if (!lane)
     return;
   spans = find_visible_spans (lane, (KvsRange){ .from = edges[0], .to = edges[width] });
@@ -316,6 +316,46 @@ paint_lane (const KvsShadedLane *lane, const gint64 *edges, guint width, KvsPixe
       else
         paint_spans (&canvas, 0, canvas.columns.count);
     }
+}
+
+static void
+split_halts (const KvsShading *shading, guint owner, const gint64 *edges, guint width,
+             KvsPixel *pixels)
+{
+  const gboolean *has_part = kvs_trace_get_info (shading->trace)->has_part;
+  g_autofree guint8 *marks = g_new (guint8, width);
+
+  /* Only exits set marks. A sleep that ends on another CPU would repeat that of the next one. */
+  for (guint x = 0; x < width; x++)
+    marks[x] = pixels[x].marks;
+  add_lane (find_lane (shading, (KvsTrackRef){ .owner = owner, .kind = KVS_KIND_RESUME }), edges,
+            width, pixels);
+  if (has_part[KVS_PART_POLL])
+    add_lane (find_lane (shading, (KvsTrackRef){ .owner = owner, .kind = KVS_KIND_SLEEP }), edges,
+              width, pixels);
+  for (guint x = 0; x < width; x++)
+    {
+      float *shares = pixels[x].shares;
+      const float idle = MAX (shares[KVS_SHADE_IDLE] - shares[KVS_SHADE_RESUME], 0);
+
+      shares[KVS_SHADE_IDLE] = has_part[KVS_PART_POLL] ? shares[KVS_SHADE_SLEEP] : idle;
+      shares[KVS_SHADE_POLL] = MAX (idle - shares[KVS_SHADE_IDLE], 0);
+      pixels[x].marks = marks[x];
+    }
+}
+
+static void
+paint_lane (const KvsShading *shading, KvsTrackRef ref, const gint64 *edges, guint width,
+            KvsPixel *pixels)
+{
+  const KvsShadedLane *lane = find_lane (shading, ref);
+
+  memset (pixels, 0, width * sizeof *pixels);
+  if (!lane)
+    return;
+  add_lane (lane, edges, width, pixels);
+  if (ref.kind == KVS_KIND_EXITS && kvs_trace_get_info (shading->trace)->has_part[KVS_PART_RESUME])
+    split_halts (shading, ref.owner, edges, width, pixels);
 
   for (guint x = width; x-- > 0;)
     {
@@ -335,7 +375,7 @@ kvs_shading_get_pixels (const KvsShading *shading, KvsTrackRef lane, KvsRange vi
   if (width == 0)
     return;
   fill_edges (view, width, edges);
-  paint_lane (find_lane (shading, lane), edges, width, pixels);
+  paint_lane (shading, lane, edges, width, pixels);
 }
 
 KvsPixel
@@ -343,7 +383,7 @@ kvs_shading_get_whole (const KvsShading *shading, KvsTrackRef lane, KvsRange vie
 {
   KvsPixel whole;
 
-  paint_lane (find_lane (shading, lane), (const gint64[]){ view.from, view.to }, 1, &whole);
+  paint_lane (shading, lane, (const gint64[]){ view.from, view.to }, 1, &whole);
   return whole;
 }
 

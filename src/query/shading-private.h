@@ -6,6 +6,10 @@
 /* A style is one byte: a shade, and above it the marks up to KVS_MARK_FATAL. */
 #define KVS_STYLE_SHADE_BITS 4
 
+/* Polling has no track: it is what sleeping and resuming leave of a halt. Until a column is
+ * complete, its share of polling holds the time asleep. */
+#define KVS_SHADE_SLEEP KVS_SHADE_POLL
+
 /* How one chunk is drawn. */
 typedef struct
 {

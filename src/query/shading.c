@@ -48,6 +48,7 @@ typedef struct
   Condition filter;
   Condition highlight;
   StyleTable *tables[N_EFFECTS][N_EFFECTS];
+  StyleTable *plain_tables[KVS_N_SHADES];
   GArray *tasks; /* There is one for each chunk. */
 } Build;
 
@@ -141,6 +142,22 @@ get_style_table (Build *build, Effect filter, Effect highlight)
   return table;
 }
 
+/* Gives every class the same @shade. */
+static const StyleTable *
+get_plain_table (Build *build, KvsShade shade)
+{
+  const guint n_classes = kvs_trace_count_classes (build->shading->trace);
+  StyleTable *table = build->plain_tables[shade];
+
+  if (table)
+    return table;
+  table = build->plain_tables[shade] = g_malloc (sizeof *table + n_classes);
+  g_ptr_array_add (build->shading->style_tables, table);
+  table->is_uniform = TRUE;
+  memset (table->styles, shade, n_classes);
+  return table;
+}
+
 static gboolean
 passes_span (const Condition *condition, Effect effect, KvsTrackRef lane, const KvsBlock *chunk,
              guint32 position)
@@ -203,16 +220,19 @@ add_lane (Build *build, KvsTrackRef ref)
   const KvsTrack *track = kvs_trace_get_track (trace, ref.owner, ref.kind);
   const KvsKindFlags flags = kvs_trace_get_kind (trace, ref.kind)->flags;
   const guint n_chunks = kvs_track_count_chunks (track);
+  const gboolean is_part_of_halt = ref.kind == KVS_KIND_SLEEP || ref.kind == KVS_KIND_RESUME;
   const StyleTable *table;
   Task task = { .ref = ref };
 
-  if (!(flags & KVS_KIND_IS_LANE) || n_chunks == 0)
+  if (!((flags & KVS_KIND_IS_LANE) || is_part_of_halt) || n_chunks == 0)
     return;
   task.filter = get_effect (&build->filter, ref);
   task.highlight = get_effect (&build->highlight, ref);
   if (task.filter == EFFECT_MUTES_ALL || task.highlight == EFFECT_MUTES_ALL)
     task = (Task){ .ref = ref, .filter = EFFECT_MUTES_ALL };
-  table = get_style_table (build, task.filter, task.highlight);
+  table = is_part_of_halt ? get_plain_table (build, ref.kind == KVS_KIND_SLEEP ? KVS_SHADE_SLEEP
+                                                                               : KVS_SHADE_RESUME)
+                          : get_style_table (build, task.filter, task.highlight);
   task.is_uniform = table->is_uniform;
   task.lane = g_malloc0 (sizeof *task.lane + n_chunks * sizeof (KvsShadedChunk));
   task.lane->track = track;

@@ -15,6 +15,9 @@ typedef enum
   /* A span that the filter or the highlight leaves out. */
   KVS_SHADE_MUTED,
   KVS_SHADE_IDLE,
+  /* Where the trace can tell these two parts of a halt, pixels have them in place of idle time. */
+  KVS_SHADE_POLL,
+  KVS_SHADE_RESUME,
   /* Time in the guest. On a host CPU, it is a vCPU thread. */
   KVS_SHADE_GUEST,
   KVS_SHADE_LOST,

@@ -140,7 +140,7 @@ refresh (KvsExitEvents *self)
 static void
 on_state_changed (KvsExitEvents *self, KvsChange changes)
 {
-  if (changes & KVS_CHANGE_EXIT)
+  if (changes & KVS_CHANGE_SPAN)
     refresh (self);
 }
 

@@ -1,16 +1,18 @@
 #include "base/text.h"
-#include "output/tables.h"
+#include "query/matcher.h"
 #include "ui/analysis.h"
+#include "ui/sidebar/causes.h"
 #include "ui/sidebar/sidebar.h"
 #include "ui/state/describe.h"
 #include "ui/state/worker.h"
-#include "ui/tabs/tabs.h"
+#include "ui/widgets/facts.h"
 #include "ui/widgets/style.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
 
 #define MAX_PREEMPTORS 4
+#define MAX_HANDLERS 6
 
 #define KVS_TYPE_EXIT_PANE (kvs_exit_pane_get_type ())
 G_DECLARE_FINAL_TYPE (KvsExitPane, kvs_exit_pane, KVS, EXIT_PANE, KvsTab)
@@ -25,195 +27,248 @@ struct _KvsExitPane
   GtkLabel *title;
   AdwBin *facts;
   AdwBin *parts;
-  AdwBin *preemptors;
+  AdwBin *causes;
+  AdwBin *advice;
 
   KvsWorker *worker;
-  KvsSpanDetails exit;
+  KvsTrace *trace;
+  KvsSpanRef ref;
+  KvsSpanDetails span;
+  KvsFacts fact_rows; /* The exit's fields join them once they have been read. */
 };
 
 G_DEFINE_FINAL_TYPE (KvsExitPane, kvs_exit_pane, KVS_TYPE_TAB)
 
-/* A grid that grows by rows. */
-typedef struct
+/* What it was */
+
+static void
+select_exit (KvsExitPane *self)
 {
-  GtkGrid *grid;
-  int n_rows;
-} Rows;
+  KvsViewState *state = kvs_tab_get_state (KVS_TAB (self));
+  KvsSpanRef exit;
 
-static Rows
-begin_rows (AdwBin *place)
-{
-  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "row-spacing", 2, "column-spacing", 10, NULL);
-
-  adw_bin_set_child (place, GTK_WIDGET (grid));
-  return (Rows){ grid };
-}
-
-static GtkWidget *
-create_label (const char *text, const char *css_class, gboolean wraps)
-{
-  GtkWidget *label =
-      g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0f, "yalign", 0.0f, "wrap", wraps,
-                    "wrap-mode", PANGO_WRAP_WORD_CHAR, "hexpand", wraps, NULL);
-
-  gtk_widget_add_css_class (label, css_class);
-  return label;
+  if (kvs_view_state_get_exit (state, &exit))
+    kvs_view_state_set_span (state, &exit);
 }
 
 static void
-add_across (Rows *rows, GtkWidget *widget)
+add_holder (KvsExitPane *self, KvsFacts *facts, KvsSpanRef holder)
 {
-  gtk_grid_attach (rows->grid, widget, 0, rows->n_rows++, 3, 1);
+  g_autofree char *description = NULL, *text = NULL;
+  KvsSpanDetails exit;
+  GtkWidget *button;
+
+  kvs_trace_get_details (self->trace, holder, &exit);
+  description = kvs_describe_exit (self->trace, &exit);
+  text = g_strdup_printf (_ ("In the exit %s"), description);
+  button = g_object_new (GTK_TYPE_BUTTON, "child", kvs_fact_name_new (text), "tooltip-text",
+                         _ ("Select This Exit"), NULL);
+  gtk_widget_add_css_class (button, "link");
+  g_signal_connect_swapped (button, "clicked", G_CALLBACK (select_exit), self);
+  kvs_facts_add_widget (facts, button);
+}
+
+static char *
+describe_term (const KvsTerm *term)
+{
+  return term ? kvs_describe_term (term->description.name, term->description.label) : NULL;
 }
 
 static void
-add_heading (Rows *rows, const char *text)
+add_warnings (KvsFacts *facts, const KvsSpanDetails *span, gboolean is_exit)
 {
-  GtkWidget *label = create_label (text, "heading", TRUE);
-
-  gtk_widget_set_margin_top (label, 6);
-  add_across (rows, label);
-}
-
-/* Takes @value, and leaves out one that is NULL. */
-static void
-add_fact (Rows *rows, const char *title, char *value)
-{
-  g_autofree char *taken = value;
-  g_autofree char *safe = taken ? kvs_text_for_display (taken) : NULL;
-  GtkWidget *label;
-
-  if (!safe)
-    return;
-  label = create_label (safe, "numeric", TRUE);
-  gtk_label_set_selectable (GTK_LABEL (label), TRUE);
-  gtk_grid_attach (rows->grid, create_label (title, "dim-label", FALSE), 0, rows->n_rows, 1, 1);
-  gtk_grid_attach (rows->grid, label, 1, rows->n_rows++, 2, 1);
+  if (span->class->is_fatal)
+    kvs_facts_add_paragraph (facts, _ ("An ending like this one usually stops the guest."),
+                             "error");
+  if (!span->is_timed)
+    kvs_facts_add_paragraph (
+        facts,
+        is_exit ? _ ("The entry that ended this exit was not recorded, so its length is unknown.")
+                : _ ("The trace does not show when this ended."),
+        "warning");
+  if (span->class->is_doubtful)
+    kvs_facts_add_paragraph (facts,
+                             _ ("Other events contradict the length of this exit. Events "
+                                "are probably missing from the trace."),
+                             "warning");
 }
 
 static void
-add_amount (KvsExitPane *self, Rows *rows, GtkWidget *name, guint64 time)
+show_facts (KvsExitPane *self, const KvsNames *names)
 {
-  const KvsTrace *trace = kvs_view_state_get_trace (kvs_tab_get_state (KVS_TAB (self)));
-  g_autofree char *duration = kvs_describe_duration (trace, time);
-  g_autofree char *share =
-      kvs_describe_share ((double) time / (double) MAX (self->exit.duration, 1));
-  GtkWidget *cells[] = { name, create_label (duration, "numeric", FALSE),
-                         create_label (share, "dim-label", FALSE) };
+  const KvsSpanDetails *span = &self->span;
+  const gboolean is_task = span->detail && span->detail->key.kind == KVS_KEY_TASK;
+  KvsFacts *facts = &self->fact_rows;
+  GString *place = g_string_new (NULL);
+  KvsSpanRef holder;
 
-  gtk_widget_set_hexpand (name, TRUE);
-  gtk_widget_set_halign (cells[1], GTK_ALIGN_END);
-  gtk_label_set_xalign (GTK_LABEL (cells[2]), 1);
-  gtk_label_set_width_chars (GTK_LABEL (cells[2]), 5);
-  for (int i = 0; i < 3; i++)
-    gtk_grid_attach (rows->grid, cells[i], i, rows->n_rows, 1, 1);
-  rows->n_rows++;
-}
-
-static void
-show_facts (KvsExitPane *self, const KvsQuery *filter, KvsSpanRef ref)
-{
-  const KvsTrace *trace = filter->trace;
-  const KvsSpanDetails *exit = &self->exit;
-  Rows rows = begin_rows (self->facts);
-  GString *thread = g_string_new (NULL);
-
-  if (!exit->is_timed)
-    add_across (
-        &rows, create_label (
-                   _ ("The entry that ended this exit was not recorded, so its length is unknown."),
-                   "warning", TRUE));
-  if (exit->class->is_doubtful)
-    add_across (&rows, create_label (_ ("Other events contradict the length of this exit. Events "
-                                        "are probably missing from the trace."),
-                                     "warning", TRUE));
-  add_fact (&rows, _ ("Reason"), g_strdup (exit->reason->description.label));
-  if (exit->detail)
-    add_fact (&rows, _ ("Detail"),
-              kvs_describe_term (exit->detail->description.name,
-                                 kvs_names_get_label (filter->names, exit->detail)));
-  add_fact (&rows, _ ("Start"), kvs_describe_time (trace, exit->start));
-  kvs_add_phrase (thread, kvs_describe_lane (trace, ref.owner));
-  if (exit->cpu != KVS_UNKNOWN)
-    kvs_add_phrase (thread, g_strdup_printf (_ ("host CPU %d"), exit->cpu));
-  add_fact (&rows, _ ("Where"), g_string_free (thread, FALSE));
-  if (exit->pc != KVS_ABSENT)
+  *facts = kvs_facts_begin (self->facts);
+  add_warnings (facts, span, self->ref.kind == KVS_KIND_EXITS);
+  if (self->ref.kind != KVS_KIND_EXITS && kvs_trace_find_holder (self->trace, self->ref, &holder))
+    add_holder (self, facts, holder);
+  else
+    kvs_facts_add (facts, _ ("Reason"), g_strdup (span->reason->description.label));
+  kvs_facts_add (facts, _ ("Handler"), describe_term (span->handler));
+  if (is_task)
+    kvs_facts_add (facts, _ ("Thread"), g_strdup_printf ("%d", (gint32) span->detail->key.value));
+  else if (span->detail)
+    kvs_facts_add (facts, _ ("Detail"),
+                   kvs_describe_term (span->detail->description.name,
+                                      kvs_names_get_label (names, span->detail)));
+  kvs_facts_add (facts, _ ("Ending"), describe_term (span->ending));
+  if (span->level != KVS_UNKNOWN && kvs_trace_get_info (self->trace)->has_nested_exits)
+    kvs_facts_add (facts, _ ("Level"), g_strdup (kvs_level_get_name (span->level)));
+  kvs_facts_add (facts, _ ("Start"), kvs_describe_time (self->trace, span->start));
+  kvs_add_phrase (place, kvs_describe_lane (self->trace, self->ref.owner));
+  if (span->cpu != KVS_UNKNOWN && !is_task)
+    kvs_add_phrase (place, g_strdup_printf (_ ("host CPU %d"), span->cpu));
+  kvs_facts_add (facts, _ ("Where"), g_string_free (place, FALSE));
+  if (span->pc != KVS_ABSENT)
     {
-      add_fact (&rows, _ ("Address"), g_strdup_printf ("0x%" PRIx64, exit->pc));
-      add_fact (&rows, _ ("Symbol"), kvs_names_get_symbol (filter->names, exit->pc));
+      kvs_facts_add (facts, _ ("Address"), g_strdup_printf ("0x%" PRIx64, span->pc));
+      kvs_facts_add (facts, _ ("Symbol"), kvs_names_get_symbol (names, span->pc));
     }
+}
+
+/* Where its time went */
+
+/* The parts from @first up to @end add up to the span's length. */
+static void
+get_division (const KvsExitPane *self, KvsPart *first, KvsPart *end)
+{
+  const gboolean is_halt = self->ref.kind == KVS_KIND_EXITS && self->span.has_part[KVS_PART_RESUME];
+
+  *first = is_halt ? KVS_PART_POLL : KVS_PART_KVM;
+  *end = is_halt ? KVS_PART_RESUME + 1 : KVS_N_EXIT_PARTS;
 }
 
 static void
 draw_parts (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
-  const KvsSpanDetails *exit = &((KvsExitPane *) data)->exit;
+  const KvsExitPane *self = data;
+  KvsPart first, end;
   double x = 0;
 
-  for (KvsPart part = 0; part < KVS_N_EXIT_PARTS; part++)
+  get_division (self, &first, &end);
+  for (KvsPart part = first; part < end; part++)
     {
-      double length = width * (double) exit->parts[part] / (double) MAX (exit->duration, 1);
-
       kvs_set_source_color (cr, kvs_get_current_palette ()->parts[part], 1);
       cairo_rectangle (cr, (int) x, 0, width, height);
       cairo_fill (cr);
-      x += length;
+      x += width * (double) self->span.parts[part] / (double) MAX (self->span.duration, 1);
     }
 }
 
 static void
-show_parts (KvsExitPane *self, const KvsTrace *trace)
+add_time (KvsExitPane *self, KvsFacts *facts, GtkWidget *name, guint64 time)
 {
-  g_autofree char *missing = kvs_describe_missing_parts (trace);
-  Rows rows = begin_rows (self->parts);
-  GtkWidget *bar;
+  kvs_facts_add_time (facts, name, self->trace, time, self->span.duration);
+}
 
-  if (!self->exit.is_timed)
+/* A part that lies within those above it. */
+static void
+add_inner_part (KvsExitPane *self, KvsFacts *facts, KvsPart part, const char *title)
+{
+  GtkWidget *name;
+
+  if (!self->span.has_part[part] || self->span.parts[part] == 0)
     return;
-  add_heading (&rows, _ ("Where Its Time Went"));
-  if (kvs_trace_get_info (trace)->has_part[KVS_PART_KVM])
-    {
-      bar = g_object_new (GTK_TYPE_DRAWING_AREA, "content-height", 12, "css-name", "partsbar",
-                          "overflow", GTK_OVERFLOW_HIDDEN, "accessible-role",
-                          GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
-      gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (bar), draw_parts, self, NULL);
-      kvs_redraw_on_style_change (bar);
-      add_across (&rows, bar);
-    }
-  for (KvsPart part = 0; part < KVS_N_EXIT_PARTS; part++)
-    if (kvs_trace_get_info (trace)->has_part[part])
-      add_amount (self, &rows, kvs_part_key_new (part), self->exit.parts[part]);
-  if (missing)
-    add_across (&rows, create_label (missing, "dim-label", TRUE));
-}
-
-static gpointer
-find_preemptors (gpointer query, KvsJob *job, GError **error)
-{
-  return kvs_tabulate_preemptors (query, job, error);
+  name = kvs_fact_name_new (title);
+  gtk_widget_set_margin_start (name, 16);
+  add_time (self, facts, name, self->span.parts[part]);
 }
 
 static void
-show_preemptors (gpointer owner, gpointer query, gpointer table, const GError *error)
+show_parts (KvsExitPane *self)
 {
-  KvsExitPane *self = owner;
-  Rows rows = begin_rows (self->preemptors);
-  guint count = 0;
+  const KvsSpanDetails *span = &self->span;
+  KvsFacts facts = kvs_facts_begin (self->parts);
+  KvsPart first, end;
 
-  /* The rest only delayed its waking. */
-  while (table && count < kvs_table_get_n_rows (table) &&
-         kvs_read_amount (table, count, "total_ns") > 0)
-    count++;
-
-  if (count > 0)
-    add_heading (&rows, _ ("Who Preempted It"));
-  for (guint row = 0; row < MIN (count, MAX_PREEMPTORS); row++)
+  get_division (self, &first, &end);
+  for (KvsPart part = first; part < end; part++)
     {
-      g_autofree char *name =
-          kvs_table_format_cell (table, row, (guint) kvs_table_find_column (table, "comm"));
+      if (!span->has_part[part])
+        continue;
+      if (facts.n_rows == 0)
+        kvs_facts_add_heading (&facts, _ ("Where Its Time Went"));
+      /* The first part is what the others leave, so it is known only if they all are. */
+      if (part == first)
+        {
+          GtkWidget *bar = g_object_new (GTK_TYPE_DRAWING_AREA, "content-height", 12, "css-name",
+                                         "partsbar", "overflow", GTK_OVERFLOW_HIDDEN,
+                                         "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
 
-      add_amount (self, &rows, create_label (name, "numeric", TRUE),
-                  kvs_read_amount (table, row, "total_ns"));
+          gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (bar), draw_parts, self, NULL);
+          kvs_redraw_on_style_change (bar);
+          kvs_facts_add_widget (&facts, bar);
+        }
+      add_time (self, &facts, kvs_part_key_new (part), span->parts[part]);
+      if (part == KVS_PART_PREEMPTED)
+        add_inner_part (self, &facts, KVS_PART_THROTTLED, _ ("of it throttled"));
+    }
+}
+
+static void
+show_advice (KvsExitPane *self)
+{
+  g_autofree char *missing = kvs_describe_missing_parts (self->trace);
+  KvsFacts facts = kvs_facts_begin (self->advice);
+
+  if (missing && self->span.is_timed && self->span.class->reason)
+    kvs_facts_add_paragraph (&facts, missing, "dim-label");
+}
+
+/* What the host did meanwhile */
+
+static void
+add_handlers (KvsExitPane *self, KvsFacts *facts, const KvsStatistics *handlers)
+{
+  guint64 rest = handlers->total;
+
+  kvs_facts_add_heading (facts, _ ("Host Handlers"));
+  for (guint i = 0; i < MIN (handlers->groups->len, MAX_HANDLERS); i++)
+    {
+      const KvsGroup *group = handlers->groups->pdata[i];
+
+      add_time (self, facts,
+                kvs_fact_name_new (
+                    kvs_trace_get_term (self->trace, group->key.handler)->description.name),
+                group->total);
+      rest -= group->total;
+    }
+  if (rest > 0)
+    add_time (self, facts, kvs_fact_name_new (_ ("Others")), rest);
+}
+
+static char *
+describe_preemptor (const KvsTrace *trace, gint32 tid)
+{
+  switch (tid)
+    {
+    case 0:
+      return g_strdup (_ ("No task: it was idle"));
+    case KVS_PREEMPTOR_THROTTLED:
+      return g_strdup (_ ("No task: throttled"));
+    case KVS_PREEMPTOR_UNKNOWN:
+      return g_strdup (_ ("Not recorded"));
+    default:
+      return kvs_describe_task (trace, tid);
+    }
+}
+
+static void
+add_preemptors (KvsExitPane *self, KvsFacts *facts, const GArray *preemptors)
+{
+  const guint count = preemptors->len;
+
+  kvs_facts_add_heading (facts, _ ("Who Held the CPU"));
+  for (guint i = 0; i < MIN (count, MAX_PREEMPTORS); i++)
+    {
+      const KvsPreemptor *preemptor = &g_array_index (preemptors, KvsPreemptor, i);
+      g_autofree char *name = describe_preemptor (self->trace, preemptor->tid);
+
+      add_time (self, facts, kvs_fact_name_new (name), preemptor->total + preemptor->wakeup);
     }
   if (count > MAX_PREEMPTORS)
     {
@@ -223,44 +278,107 @@ show_preemptors (gpointer owner, gpointer query, gpointer table, const GError *e
 
       gtk_actionable_set_detailed_action_name (GTK_ACTIONABLE (button),
                                                "view.show-tab::preemptors");
-      add_across (&rows, button);
+      kvs_facts_add_widget (facts, button);
     }
+  if (self->span.parts[KVS_PART_THROTTLED] > 0)
+    kvs_facts_add_paragraph (facts,
+                             _ ("While throttled, the vCPU could run and its CPU was idle, as "
+                                "under a cgroup’s CPU quota."),
+                             "dim-label");
+}
+
+typedef struct
+{
+  KvsTrace *trace;
+  KvsSpanRef span;
+} Subject;
+
+static void
+subject_free (gpointer subject)
+{
+  kvs_trace_unref (((Subject *) subject)->trace);
+  g_free (subject);
+}
+
+static gpointer
+find_causes (gpointer input, KvsJob *job, GError **error)
+{
+  const Subject *subject = input;
+
+  return kvs_causes_find (subject->trace, subject->span, job);
+}
+
+static void
+show_causes (gpointer owner, gpointer input, gpointer result, const GError *error)
+{
+  KvsExitPane *self = owner;
+  const KvsCauses *causes = result;
+  KvsFacts facts = kvs_facts_begin (self->causes);
+  guint n_fields = 0;
+  const KvsExplanationRow *fields =
+      causes->fields ? kvs_explanation_get_rows (causes->fields, &n_fields) : NULL;
+
+  for (guint i = 0; i < n_fields; i++)
+    kvs_facts_add (&self->fact_rows, fields[i].title, g_strdup (fields[i].text));
+  if (causes->fields_error)
+    kvs_facts_add (&self->fact_rows, _ ("Fields"), g_strdup (causes->fields_error->message));
+  if (causes->preemptors && causes->preemptors->len > 0)
+    add_preemptors (self, &facts, causes->preemptors);
+  if (causes->handlers && causes->handlers->count > 0)
+    add_handlers (self, &facts, causes->handlers);
+}
+
+static void
+show_title (KvsExitPane *self)
+{
+  g_autofree char *description = kvs_describe_span (self->trace, self->ref.kind, &self->span);
+  g_autofree char *title = NULL;
+  KvsSpanDetails brief = self->span;
+
+  brief.detail = NULL;
+  title = kvs_describe_span (self->trace, self->ref.kind, &brief);
+  gtk_label_set_text (self->title, title);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->details),
+                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description, -1);
+  adw_bin_set_child (
+      self->swatch, self->ref.kind == KVS_KIND_EXITS
+                        ? kvs_shade_swatch_new (kvs_class_get_shade (self->span.class, self->trace))
+                        : NULL);
+  gtk_widget_set_visible (GTK_WIDGET (self->swatch), self->ref.kind == KVS_KIND_EXITS);
 }
 
 static void
 kvs_exit_pane_update (KvsTab *tab, KvsChange changes)
 {
-  static const KvsWork work = { find_preemptors, show_preemptors, (GDestroyNotify) kvs_query_free,
-                                (GDestroyNotify) kvs_table_unref };
+  static const KvsWork work = {
+    .run = find_causes,
+    .done = show_causes,
+    .free_input = subject_free,
+    .free_result = (GDestroyNotify) kvs_causes_free,
+  };
   KvsExitPane *self = KVS_EXIT_PANE (tab);
   KvsViewState *state = kvs_tab_get_state (tab);
-  KvsTrace *trace = kvs_view_state_get_trace (state);
-  g_autofree char *title = NULL, *description = NULL;
-  KvsSpanRef ref;
-  gboolean has_exit = kvs_view_state_get_exit (state, &ref);
-  KvsSpanDetails brief;
+  const gboolean has_span = kvs_view_state_get_span (state, NULL);
+  Subject *subject;
 
-  if (!(changes & (KVS_CHANGE_EXIT | KVS_CHANGE_FILTER)))
+  if (!(changes & (KVS_CHANGE_SPAN | KVS_CHANGE_FILTER)))
     return;
-  gtk_widget_set_visible (self->details, has_exit);
-  gtk_widget_set_visible (self->placeholder, !has_exit);
-  if (!has_exit)
+  gtk_widget_set_visible (self->details, has_span);
+  gtk_widget_set_visible (self->placeholder, !has_span);
+  if (!has_span)
     return;
 
-  self->exit = (KvsSpanDetails){ 0 };
-  kvs_trace_get_details (trace, ref, &self->exit);
-  brief = self->exit;
-  brief.detail = NULL;
-  title = kvs_describe_exit (trace, &brief);
-  description = kvs_describe_exit (trace, &self->exit);
-  gtk_label_set_text (self->title, title);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->details),
-                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description, -1);
-  adw_bin_set_child (self->swatch, kvs_shade_swatch_new (kvs_reason_get_shade (self->exit.reason)));
-  show_facts (self, kvs_view_state_get_filter (state), ref);
-  show_parts (self, trace);
-  adw_bin_set_child (self->preemptors, NULL);
-  kvs_worker_start (self->worker, &work, kvs_query_for_exit (trace, ref));
+  self->trace = kvs_view_state_get_trace (state);
+  kvs_view_state_get_span (state, &self->ref);
+  kvs_trace_get_details (self->trace, self->ref, &self->span);
+  show_title (self);
+  show_facts (self, kvs_view_state_get_filter (state)->names);
+  show_parts (self);
+  show_advice (self);
+  adw_bin_set_child (self->causes, NULL);
+  subject = g_new (Subject, 1);
+  *subject = (Subject){ .trace = kvs_trace_ref (self->trace), .span = self->ref };
+  kvs_worker_start (self->worker, &work, subject);
 }
 
 static void
@@ -284,7 +402,8 @@ kvs_exit_pane_class_init (KvsExitPaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, KvsExitPane, title);
   gtk_widget_class_bind_template_child (widget_class, KvsExitPane, facts);
   gtk_widget_class_bind_template_child (widget_class, KvsExitPane, parts);
-  gtk_widget_class_bind_template_child (widget_class, KvsExitPane, preemptors);
+  gtk_widget_class_bind_template_child (widget_class, KvsExitPane, causes);
+  gtk_widget_class_bind_template_child (widget_class, KvsExitPane, advice);
 }
 
 static void

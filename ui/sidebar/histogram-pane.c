@@ -63,6 +63,21 @@ find_shade (const KvsQuery *query)
   return KVS_SHADE_NONE;
 }
 
+static char *
+describe_subject (KvsViewState *state, const KvsQuery *query)
+{
+  const KvsQuery *highlight = kvs_view_state_get_highlight (state);
+  GString *text = g_string_new (NULL);
+
+  if (query->kind != KVS_KIND_EXITS)
+    kvs_add_phrase (text, g_strdup (kvs_get_report_title (query->trace, query->kind)));
+  if (highlight)
+    kvs_add_phrase (text, kvs_describe_highlight (highlight));
+  else if (query->kind == KVS_KIND_EXITS)
+    g_string_append (text, query->no_idle ? _ ("without idle exits") : _ ("with idle exits"));
+  return g_string_free (text, FALSE);
+}
+
 static void
 show_distribution (gpointer owner, gpointer input, gpointer result, const GError *error)
 {
@@ -70,14 +85,12 @@ show_distribution (gpointer owner, gpointer input, gpointer result, const GError
   KvsHistogramPane *self = owner;
   const KvsQuery *query = input;
   const Distribution *found = result ? result : &nothing;
-  const KvsQuery *highlight = kvs_view_state_get_highlight (kvs_tab_get_state (owner));
-  g_autofree char *subject = highlight ? kvs_describe_highlight (highlight) : NULL;
+  g_autofree char *subject = describe_subject (kvs_tab_get_state (owner), query);
 
-  gtk_label_set_text (self->subject, subject          ? subject
-                                     : query->no_idle ? _ ("without idle exits")
-                                                      : _ ("with idle exits"));
-  gtk_label_set_text (self->percentiles,
-                      *found->percentiles ? found->percentiles : _ ("No timed exits match"));
+  gtk_label_set_text (self->subject, subject);
+  gtk_label_set_text (self->percentiles, *found->percentiles
+                                             ? found->percentiles
+                                             : _ ("Nothing that was timed matches"));
   kvs_histogram_chart_set (KVS_HISTOGRAM_CHART (adw_bin_get_child (self->chart)), &found->histogram,
                            find_shade (query));
   g_clear_pointer (&self->table, kvs_table_unref);
@@ -91,7 +104,7 @@ kvs_histogram_pane_update (KvsTab *tab, KvsChange changes)
                                 (GDestroyNotify) kvs_query_free, g_free };
   KvsQuery *query;
 
-  if (!(changes & (KVS_CHANGE_QUERY | KVS_CHANGE_HIGHLIGHT)))
+  if (!(changes & KVS_CHANGE_HIGHLIGHT_QUERY))
     return;
   /* The chart shows which durations are chosen among all of them. */
   query = kvs_view_state_make_highlight_query (kvs_tab_get_state (tab));

@@ -5,7 +5,7 @@
 
 /* The panes beside the timeline. Like tabs, they follow the state only while they are shown. */
 
-/* The selected exit: what it was, where its time went, and who preempted it. */
+/* The selected span: what it was, where its time went, and who held the CPU meanwhile. */
 KvsTab *kvs_exit_pane_new (KvsDocument *document, KvsViewState *state);
 /* The durations of the chosen row. Dragging over them filters by duration. */
 KvsTab *kvs_histogram_pane_new (KvsViewState *state);

@@ -118,18 +118,27 @@ kvs_describe_term (const char *name, const char *label)
 }
 
 char *
-kvs_describe_exit (const KvsTrace *trace, const KvsSpanDetails *exit)
+kvs_describe_span (const KvsTrace *trace, guint kind, const KvsSpanDetails *span)
 {
+  g_autofree char *name = kvs_describe_class (trace, span->class);
   GString *text = g_string_new (NULL);
 
-  kvs_add_phrase (text, g_strdup (kvs_class_get_name (exit->class, trace)));
-  if (exit->detail && exit->class->reason)
-    kvs_add_phrase (text, g_strdup (exit->detail->description.name));
-  kvs_add_phrase (text, exit->is_timed ? kvs_describe_duration (trace, exit->duration)
+  /* Translators: the reason of a halt, such as "HLT". */
+  kvs_add_phrase (text, kind == KVS_KIND_RESUME ? g_strdup_printf (_ ("Wake-up from %s"), name)
+                                                : g_steal_pointer (&name));
+  if (span->detail && span->class->reason && !span->handler)
+    kvs_add_phrase (text, g_strdup (span->detail->description.name));
+  kvs_add_phrase (text, span->is_timed ? kvs_describe_duration (trace, span->duration)
                                        : g_strdup (_ ("not timed")));
-  if (exit->class->is_doubtful)
+  if (span->class->is_doubtful)
     kvs_add_phrase (text, g_strdup (_ ("doubtful")));
   return g_string_free (text, FALSE);
+}
+
+char *
+kvs_describe_exit (const KvsTrace *trace, const KvsSpanDetails *exit)
+{
+  return kvs_describe_span (trace, KVS_KIND_EXITS, exit);
 }
 
 /* NULL where the query's key does not have @by. */
@@ -254,6 +263,74 @@ kvs_describe_query (const KvsQuery *query)
   for (KvsCondition condition = 0; condition < KVS_N_CONDITIONS; condition++)
     kvs_add_phrase (text, kvs_describe_condition (query, condition));
   return g_string_free (text, FALSE);
+}
+
+/* The spans that @wider has and @query lacks. Its count includes the unpaired ones. */
+static KvsGroup
+find_difference (const KvsQuery *wider, const KvsQuery *query, KvsJob *job)
+{
+  KvsGroup all, shown;
+
+  if (!kvs_query_total (wider, KVS_PERCENTILES_PENDING, &all, job, NULL) ||
+      !kvs_query_total (query, KVS_PERCENTILES_PENDING, &shown, job, NULL))
+    return (KvsGroup){ 0 };
+  return (KvsGroup){ .count = all.count + all.n_unpaired - shown.count - shown.n_unpaired,
+                     .total = all.total - shown.total };
+}
+
+static char *
+describe_idle_omissions (const KvsQuery *query, KvsJob *job)
+{
+  g_autoptr (KvsQuery) wider = kvs_query_copy (query);
+  g_autofree char *time = NULL;
+  KvsGroup idle;
+
+  wider->no_idle = FALSE;
+  idle = find_difference (wider, query, job);
+  if (idle.count == 0)
+    return NULL;
+  time = idle.total ? kvs_describe_duration (query->trace, idle.total) : g_strdup (_ ("not timed"));
+  return g_strdup_printf (query->kind == KVS_KIND_EXITS
+                              ? ngettext ("%'" PRIu64 " idle exit (%s) left out",
+                                          "%'" PRIu64 " idle exits (%s) left out", idle.count)
+                              : ngettext ("%'" PRIu64 " in an idle exit (%s) left out",
+                                          "%'" PRIu64 " in idle exits (%s) left out", idle.count),
+                          idle.count, time);
+}
+
+static char *
+describe_doubtful_omissions (const KvsQuery *query, KvsJob *job)
+{
+  g_autoptr (KvsQuery) wider = kvs_query_copy (query);
+  guint64 count;
+
+  wider->no_doubtful = FALSE;
+  count = find_difference (wider, query, job).count;
+  return count ? g_strdup_printf (ngettext ("%'" PRIu64 " doubtful one left out",
+                                            "%'" PRIu64 " doubtful ones left out", count),
+                                  count)
+               : NULL;
+}
+
+char *
+kvs_describe_omissions (const KvsQuery *query, KvsJob *job)
+{
+  GString *text = g_string_new (NULL);
+
+  if (query->no_doubtful)
+    kvs_add_phrase (text, describe_doubtful_omissions (query, job));
+  if (query->no_idle)
+    kvs_add_phrase (text, describe_idle_omissions (query, job));
+  return g_string_free (text, FALSE);
+}
+
+gboolean
+kvs_trace_has_report (const KvsTrace *trace, guint kind)
+{
+  /* The user's own pairs are offered even if they are empty: they asked for them. */
+  return (kvs_trace_get_kind (trace, kind)->flags & KVS_KIND_IS_REPORT) &&
+         (kind == KVS_KIND_EXITS || kind >= KVS_N_BUILTIN_KINDS ||
+          kvs_trace_count_spans (trace, kind) > 0);
 }
 
 const char *

@@ -33,6 +33,8 @@ char *kvs_describe_class (const KvsTrace *trace, const KvsClass *class);
 char *kvs_describe_term (const char *name, const char *label);
 /* "io · 0xcfc:POUT · 174 ms" */
 char *kvs_describe_exit (const KvsTrace *trace, const KvsSpanDetails *exit);
+/* The same for a span of any kind: "Wake-up from hlt · 11.2 ms". */
+char *kvs_describe_span (const KvsTrace *trace, guint kind, const KvsSpanDetails *span);
 /* What the conditions of a highlight come to: "io · vCPU 0". */
 char *kvs_describe_highlight (const KvsQuery *highlight);
 
@@ -60,11 +62,18 @@ char *kvs_describe_condition (const KvsQuery *filter, KvsCondition condition);
 /* Which exits @query matches, apart from its range: "Exits · io · ≥ 1 ms". */
 char *kvs_describe_query (const KvsQuery *query);
 
+/* Counts what the query's no_idle and no_doubtful leave out, so call it on a worker: "1,795 idle
+ * exits (16.8 s) left out". It is empty where that is nothing. */
+char *kvs_describe_omissions (const KvsQuery *query, KvsJob *job);
+
 /* What to record for the parts of exits that the trace cannot show, or NULL. */
 char *kvs_describe_missing_parts (const KvsTrace *trace);
 
 /* An integer cell by the name of its column; 0 where it is empty. */
 guint64 kvs_read_amount (const KvsTable *table, guint row, const char *column);
+
+/* Whether the user is offered @kind as a report. */
+gboolean kvs_trace_has_report (const KvsTrace *trace, guint kind);
 
 /* These two are static. */
 const char *kvs_get_part_title (KvsPart part);

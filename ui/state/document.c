@@ -8,6 +8,8 @@
 
 #include <glib/gi18n.h>
 
+#define N_SLOWEST_EXITS 10
+
 KvsRequest *
 kvs_request_for_other (const KvsRequest *request, const char *path)
 {
@@ -119,6 +121,20 @@ find_whole (const KvsDocument *document)
   return whole;
 }
 
+static void
+find_fatal_exits (KvsDocument *document, KvsJob *job)
+{
+  g_autoptr (KvsQuery) query = kvs_query_new (document->trace);
+  const gint64 bin = (document->whole.to - document->whole.from) / KVS_OVERVIEW_BINS + 1;
+
+  query->ending = g_strdup ("fatal");
+  for (KvsSpanRef exit; kvs_query_step (query, NULL, TRUE, job, &exit);)
+    {
+      g_array_append_val (document->fatal_exits, exit);
+      query->from = kvs_trace_get_span (document->trace, exit).start + bin;
+    }
+}
+
 static gboolean
 summarize_exits (KvsDocument *document, KvsJob *job, GError **error)
 {
@@ -131,14 +147,17 @@ summarize_exits (KvsDocument *document, KvsJob *job, GError **error)
     return FALSE;
   kvs_trace_count_exits (document->trace, document->whole, KVS_OVERVIEW_BINS, document->activity);
 
-  query->no_idle = TRUE;
-  slowest = kvs_query_slowest (query, 1, job, NULL);
+  if (kvs_trace_get_info (document->trace)->has_endings)
+    find_fatal_exits (document, job);
+  query->no_idle = query->no_doubtful = TRUE;
+  slowest = kvs_query_slowest (query, N_SLOWEST_EXITS, job, NULL);
   if (slowest && slowest->len > 0)
     {
       const KvsSpan exit =
           kvs_trace_get_span (document->trace, g_array_index (slowest, KvsSpanRef, 0));
 
       document->longest_exit = kvs_span_get_duration (&exit);
+      g_array_append_vals (document->slowest_exits, slowest->data, slowest->len);
     }
   return kvs_job_check (job, error);
 }
@@ -207,6 +226,8 @@ kvs_document_new (KvsWorkspace *workspace, const KvsRequest *request,
   g_array_set_clear_func (document->analysis_results, clear_analysis_result);
   document->lane_groups = g_array_new (FALSE, FALSE, sizeof (KvsLaneGroup));
   document->notes = kvs_notes_new ();
+  document->slowest_exits = g_array_new (FALSE, FALSE, sizeof (KvsSpanRef));
+  document->fatal_exits = g_array_new (FALSE, FALSE, sizeof (KvsSpanRef));
   document->workspace = kvs_workspace_ref (workspace);
   document->trace = kvs_workspace_get_trace (workspace, 0);
 
@@ -236,6 +257,8 @@ document_clear (gpointer data)
   KvsDocument *document = data;
 
   g_array_unref (document->lane_groups);
+  g_array_unref (document->slowest_exits);
+  g_array_unref (document->fatal_exits);
   g_array_unref (document->analysis_results);
   g_ptr_array_unref (document->notes);
   g_clear_pointer (&document->shading, kvs_shading_unref);

@@ -41,6 +41,9 @@ typedef struct
   KvsRange whole;
   KvsShading *shading;  /* unfiltered; NULL without vCPU lanes */
   guint64 longest_exit; /* that is not idle */
+  GArray
+      *slowest_exits;  /* KvsSpanRef, longest first, of those that are neither idle nor doubtful */
+  GArray *fatal_exits; /* KvsSpanRef; at most one in each bin of the overview */
   guint64 activity[KVS_OVERVIEW_BINS];
   GArray *analysis_results; /* KvsAnalysisResult, of those that apply */
   GArray *lane_groups;      /* KvsLaneGroup */

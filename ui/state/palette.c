@@ -3,64 +3,100 @@
 /* The reasons' colours are Okabe and Ito's, with a violet in place of black. */
 #define LIGHT_REASONS 0xd55e00, 0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0x6a3d9a
 #define DARK_REASONS 0xf07830, 0x3d95d6, 0xf0b429, 0x1fb88c, 0xdb8dba, 0x8fd3f7, 0xa683e0
-#define LIGHT_PARTS                                                                                \
-  {                                                                                                \
-    0x1a5fb4, 0x62a0ea, 0xc01c28, 0x865e3c, 0xf5c211                                               \
-  }
-#define DARK_PARTS                                                                                 \
-  {                                                                                                \
-    0x3584e4, 0x99c1f1, 0xf66151, 0xb5835a, 0xf8e45c                                               \
-  }
+/* These are in the order of KvsPart. */
+#define LIGHT_EXIT_PARTS 0x1a5fb4, 0x62a0ea, 0xc01c28, 0x865e3c, 0xf5c211
+#define DARK_EXIT_PARTS 0x3584e4, 0x99c1f1, 0xf66151, 0xb5835a, 0xf8e45c
 
-/* By high contrast, then by dark. The shades after the reasons are other, muted, idle, guest and
- * lost. */
-static const KvsPalette palettes[2][2] = {
-  {
-      { 0xffffff,
-        0x2e2e32,
-        0x6b6b70,
-        0xe4e4e6,
-        0xf6f6f7,
-        0x1c71d8,
-        0x9c6e03,
-        { LIGHT_REASONS, 0x77767b, 0xc9c9cd, 0xf0f0f2, 0xcfe3d4, 0xf3c6c6 },
-        LIGHT_PARTS },
-      { 0x1e1e1e,
-        0xf2f2f2,
-        0xa5a5a8,
-        0x363638,
-        0x282829,
-        0x78aeed,
-        0xf8e45c,
-        { DARK_REASONS, 0xa9a8ae, 0x535357, 0x2b2b2e, 0x33493c, 0x64302f },
-        DARK_PARTS },
-  },
-  {
-      { 0xffffff,
-        0x000000,
-        0x303030,
-        0x808080,
-        0xececec,
-        0x1a5fb4,
-        0x6b4a00,
-        { LIGHT_REASONS, 0x4d4d50, 0xb0b0b4, 0xe6e6e8, 0xb2d6bb, 0xeda5a5 },
-        LIGHT_PARTS },
-      { 0x101010,
-        0xffffff,
-        0xdddddd,
-        0x8a8a8a,
-        0x262626,
-        0x99c1f1,
-        0xf9f06b,
-        { DARK_REASONS, 0xcfced4, 0x6a6a6e, 0x303034, 0x3a5f48, 0x853736 },
-        DARK_PARTS },
-  },
+static const KvsPalette light = {
+.background = 0xffffff,
+.text = 0x2e2e32,
+.dim_text = 0x6b6b70,
+.line = 0xe4e4e6,
+.heading = 0xf6f6f7,
+.accent = 0x1c71d8,
+.warning = 0x9c6e03,
+.error = 0xc01c28,
+.shades = { LIGHT_REASONS,
+[KVS_SHADE_OTHER] = 0x77767b,
+[KVS_SHADE_MUTED] = 0xc9c9cd,
+[KVS_SHADE_IDLE] = 0xf0f0f2,
+[KVS_SHADE_POLL] = 0xcfd9f2,
+[KVS_SHADE_RESUME] = 0xf7df7c,
+[KVS_SHADE_GUEST] = 0xcfe3d4,
+[KVS_SHADE_LOST] = 0xf3c6c6,
+},
+.parts = { LIGHT_EXIT_PARTS, [KVS_PART_POLL] = 0xcfd9f2, [KVS_PART_SLEEP] = 0xe0e0e4, [KVS_PART_RESUME] = 0xf7df7c, },
+};
+
+static const KvsPalette dark = {
+.background = 0x1e1e1e,
+.text = 0xf2f2f2,
+.dim_text = 0xa5a5a8,
+.line = 0x363638,
+.heading = 0x282829,
+.accent = 0x78aeed,
+.warning = 0xf8e45c,
+.error = 0xff7b63,
+.shades = { DARK_REASONS,
+[KVS_SHADE_OTHER] = 0xa9a8ae,
+[KVS_SHADE_MUTED] = 0x535357,
+[KVS_SHADE_IDLE] = 0x2b2b2e,
+[KVS_SHADE_POLL] = 0x39436b,
+[KVS_SHADE_RESUME] = 0x8f7a1e,
+[KVS_SHADE_GUEST] = 0x33493c,
+[KVS_SHADE_LOST] = 0x64302f,
+},
+.parts = { DARK_EXIT_PARTS, [KVS_PART_POLL] = 0x39436b, [KVS_PART_SLEEP] = 0x404044, [KVS_PART_RESUME] = 0x8f7a1e, },
+};
+
+static const KvsPalette light_high_contrast = {
+.background = 0xffffff,
+.text = 0x000000,
+.dim_text = 0x303030,
+.line = 0x808080,
+.heading = 0xececec,
+.accent = 0x1a5fb4,
+.warning = 0x6b4a00,
+.error = 0xa51d2d,
+.shades = { LIGHT_REASONS,
+[KVS_SHADE_OTHER] = 0x4d4d50,
+[KVS_SHADE_MUTED] = 0xb0b0b4,
+[KVS_SHADE_IDLE] = 0xe6e6e8,
+[KVS_SHADE_POLL] = 0xb3c3ee,
+[KVS_SHADE_RESUME] = 0xf2cf3d,
+[KVS_SHADE_GUEST] = 0xb2d6bb,
+[KVS_SHADE_LOST] = 0xeda5a5,
+},
+.parts = { LIGHT_EXIT_PARTS, [KVS_PART_POLL] = 0xb3c3ee, [KVS_PART_SLEEP] = 0xe0e0e4, [KVS_PART_RESUME] = 0xf2cf3d, },
+};
+
+static const KvsPalette dark_high_contrast = {
+.background = 0x101010,
+.text = 0xffffff,
+.dim_text = 0xdddddd,
+.line = 0x8a8a8a,
+.heading = 0x262626,
+.accent = 0x99c1f1,
+.warning = 0xf9f06b,
+.error = 0xff938c,
+.shades = { DARK_REASONS,
+[KVS_SHADE_OTHER] = 0xcfced4,
+[KVS_SHADE_MUTED] = 0x6a6a6e,
+[KVS_SHADE_IDLE] = 0x303034,
+[KVS_SHADE_POLL] = 0x47558f,
+[KVS_SHADE_RESUME] = 0xa88f1f,
+[KVS_SHADE_GUEST] = 0x3a5f48,
+[KVS_SHADE_LOST] = 0x853736,
+},
+.parts = { DARK_EXIT_PARTS, [KVS_PART_POLL] = 0x47558f, [KVS_PART_SLEEP] = 0x404044, [KVS_PART_RESUME] = 0xa88f1f, },
 };
 
 const KvsPalette *
-kvs_palette_get (gboolean dark, gboolean high_contrast)
+kvs_palette_get (gboolean is_dark, gboolean has_high_contrast)
 {
-  return &palettes[!!high_contrast][!!dark];
+  if (has_high_contrast)
+    return is_dark ? &dark_high_contrast : &light_high_contrast;
+  return is_dark ? &dark : &light;
 }
 
 static double

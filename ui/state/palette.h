@@ -17,11 +17,12 @@ typedef struct
   KvsColor heading; /* behind the title of a group of lanes */
   KvsColor accent;
   KvsColor warning;
+  KvsColor error;
   KvsColor shades[KVS_N_SHADES];
-  KvsColor parts[KVS_N_EXIT_PARTS];
+  KvsColor parts[KVS_N_PARTS];
 } KvsPalette;
 
-const KvsPalette *kvs_palette_get (gboolean dark, gboolean high_contrast);
+const KvsPalette *kvs_palette_get (gboolean is_dark, gboolean has_high_contrast);
 
 /* @a with @amount (0 to 1) of @b. */
 KvsColor kvs_color_mix (KvsColor a, KvsColor b, double amount);

@@ -5,8 +5,8 @@
 #include <math.h>
 
 #define MIN_VISIBLE 20
-/* An exit that is gone to takes this part of the width. */
-#define EXIT_SHARE 0.6
+/* Going to a span makes it fill this part of the width. */
+#define SPAN_SHARE 0.6
 
 struct _KvsViewState
 {
@@ -21,8 +21,9 @@ struct _KvsViewState
   gint64 marker;
   gboolean has_marker;
   GArray *lanes; /* replaced and never changed: queries share it */
-  KvsSpanRef exit;
-  gboolean has_exit;
+  KvsSpanRef span;
+  gboolean has_span;
+  guint report;
   KvsQuery *filter;
   KvsQuery *highlight;
 };
@@ -221,45 +222,51 @@ kvs_view_state_select_lanes (KvsViewState *self, guint first, guint count, gbool
 }
 
 gboolean
+kvs_view_state_get_span (KvsViewState *self, KvsSpanRef *span)
+{
+  if (span)
+    *span = self->span;
+  return self->has_span;
+}
+
+gboolean
 kvs_view_state_get_exit (KvsViewState *self, KvsSpanRef *exit)
 {
-  if (exit)
-    *exit = self->exit;
-  return self->has_exit;
+  return self->has_span && kvs_trace_find_holder (self->trace, self->span, exit);
 }
 
 void
-kvs_view_state_set_exit (KvsViewState *self, const KvsSpanRef *exit)
+kvs_view_state_set_span (KvsViewState *self, const KvsSpanRef *span)
 {
-  if (!exit && !self->has_exit)
+  if (!span && !self->has_span)
     return;
-  self->has_exit = exit != NULL;
-  if (exit && !kvs_trace_find_holder (self->trace, *exit, &self->exit))
-    self->exit = *exit;
-  emit (self, KVS_CHANGE_EXIT);
+  self->has_span = span != NULL;
+  if (span)
+    self->span = *span;
+  emit (self, KVS_CHANGE_SPAN);
 }
 
 void
-kvs_view_state_go_to_exit (KvsViewState *self, KvsSpanRef exit)
+kvs_view_state_go_to_span (KvsViewState *self, KvsSpanRef ref)
 {
-  const KvsSpan span = kvs_trace_get_span (self->trace, exit);
+  const KvsSpan span = kvs_trace_get_span (self->trace, ref);
   gint64 start = span.start, duration = span.end - span.start;
   /* An unpaired exit has no length to fit. */
-  gint64 margin = duration ? (gint64) ((double) duration * (1 / EXIT_SHARE - 1) / 2) + 1 : 50000;
+  gint64 margin = duration ? (gint64) ((double) duration * (1 / SPAN_SHARE - 1) / 2) + 1 : 50000;
 
   kvs_view_state_set_visible (self, (KvsRange){ start - margin, start + duration + margin });
-  kvs_view_state_set_exit (self, &exit);
+  kvs_view_state_set_span (self, &ref);
 }
 
 void
-kvs_view_state_visit_exit (KvsViewState *self, KvsSpanRef exit)
+kvs_view_state_visit_span (KvsViewState *self, KvsSpanRef ref)
 {
   gboolean is_ours = self->is_visiting || !self->has_selection;
 
   self->selection = kvs_view_state_get_range (self);
   self->has_selection = TRUE;
   self->is_visiting = FALSE;
-  kvs_view_state_go_to_exit (self, exit);
+  kvs_view_state_go_to_span (self, ref);
   self->is_visiting = is_ours;
   emit (self, KVS_CHANGE_SELECTION);
 }
@@ -268,6 +275,30 @@ gboolean
 kvs_view_state_is_visiting (KvsViewState *self)
 {
   return self->is_visiting;
+}
+
+guint
+kvs_view_state_get_report (KvsViewState *self)
+{
+  return self->report;
+}
+
+void
+kvs_view_state_set_report (KvsViewState *self, guint report)
+{
+  if (report == self->report)
+    return;
+  self->report = report;
+  kvs_view_state_take_highlight (self, NULL);
+  emit (self, KVS_CHANGE_REPORT);
+}
+
+gboolean
+kvs_report_heeds_no_idle (const KvsTrace *trace, guint report)
+{
+  /* Whoever names a pair of events wants all of its spans, and many of them lie in halts. */
+  return report < KVS_N_BUILTIN_KINDS &&
+         !(kvs_trace_get_kind (trace, report)->flags & KVS_KIND_SURVIVES_NO_IDLE);
 }
 
 const KvsQuery *
@@ -305,6 +336,8 @@ kvs_view_state_take_highlight (KvsViewState *self, KvsQuery *highlight)
 {
   if (!highlight && !self->highlight)
     return;
+  if (highlight)
+    kvs_view_state_set_report (self, highlight->kind);
   g_clear_pointer (&self->highlight, kvs_query_free);
   self->highlight = highlight;
   emit (self, KVS_CHANGE_HIGHLIGHT);
@@ -324,15 +357,22 @@ kvs_view_state_make_query (KvsViewState *self)
 }
 
 KvsQuery *
-kvs_view_state_make_highlight_query (KvsViewState *self)
+kvs_view_state_make_report_query (KvsViewState *self, guint report)
 {
   KvsQuery *query = kvs_view_state_make_query (self);
-  const KvsQuery *highlight = self->highlight;
 
-  if (!highlight)
-    return query;
-  query->kind = highlight->kind;
-  kvs_query_narrow (query, &highlight->key);
+  query->kind = report;
+  query->no_idle &= kvs_report_heeds_no_idle (self->trace, report);
+  return query;
+}
+
+KvsQuery *
+kvs_view_state_make_highlight_query (KvsViewState *self)
+{
+  KvsQuery *query = kvs_view_state_make_report_query (self, self->report);
+
+  if (self->highlight)
+    kvs_query_narrow (query, &self->highlight->key);
   return query;
 }
 

@@ -16,13 +16,16 @@ typedef enum
   KVS_CHANGE_SELECTION = 1 << 1,
   KVS_CHANGE_RANGE = 1 << 2, /* comes with either of the above if the tables' range moved */
   KVS_CHANGE_LANES = 1 << 3,
-  KVS_CHANGE_EXIT = 1 << 4,
+  KVS_CHANGE_SPAN = 1 << 4,
   KVS_CHANGE_FILTER = 1 << 5, /* also the user's names */
   KVS_CHANGE_HIGHLIGHT = 1 << 6,
   KVS_CHANGE_PAINT = 1 << 7, /* an analysis's lanes look different */
-  KVS_CHANGE_ALL = (1 << 8) - 1,
+  KVS_CHANGE_REPORT = 1 << 8,
+  KVS_CHANGE_ALL = (1 << 9) - 1,
   /* All that goes into kvs_view_state_make_query (). */
   KVS_CHANGE_QUERY = KVS_CHANGE_RANGE | KVS_CHANGE_LANES | KVS_CHANGE_FILTER,
+  /* All that goes into kvs_view_state_make_highlight_query (). */
+  KVS_CHANGE_HIGHLIGHT_QUERY = KVS_CHANGE_QUERY | KVS_CHANGE_HIGHLIGHT | KVS_CHANGE_REPORT,
 } KvsChange;
 
 /* @whole is what can be shown, and is visible at first. */
@@ -56,15 +59,24 @@ gboolean kvs_view_state_is_lane_selected (KvsViewState *self, guint lane);
 /* Selects @count lanes from @first alone or, with @extend, toggles them. 0 of them clears. */
 void kvs_view_state_select_lanes (KvsViewState *self, guint first, guint count, gboolean extend);
 
-/* @exit may be NULL, in both. */
+/* The selected span, which may be of any track. @span may be NULL, in both. */
+gboolean kvs_view_state_get_span (KvsViewState *self, KvsSpanRef *span);
+void kvs_view_state_set_span (KvsViewState *self, const KvsSpanRef *span);
+/* The exit that the selected span is, or that holds it. */
 gboolean kvs_view_state_get_exit (KvsViewState *self, KvsSpanRef *exit);
-void kvs_view_state_set_exit (KvsViewState *self, const KvsSpanRef *exit);
-/* Zooms to a span of any kind, and selects the exit that holds it. */
-void kvs_view_state_go_to_exit (KvsViewState *self, KvsSpanRef exit);
+/* Zooms to a span, and selects it. */
+void kvs_view_state_go_to_span (KvsViewState *self, KvsSpanRef span);
 /* The same from a table, whose rows should stay: without a selection, the range that was visible
  * becomes one, until the user next zooms or pans. */
-void kvs_view_state_visit_exit (KvsViewState *self, KvsSpanRef exit);
+void kvs_view_state_visit_span (KvsViewState *self, KvsSpanRef span);
 gboolean kvs_view_state_is_visiting (KvsViewState *self);
+
+/* The kind of span that the histogram, the lists of single spans and stepping are about. A
+ * highlight is always of this kind, so setting either may change the other. */
+guint kvs_view_state_get_report (KvsViewState *self);
+void kvs_view_state_set_report (KvsViewState *self, guint report);
+/* Whether the filter's no_idle leaves out spans of @report. */
+gboolean kvs_report_heeds_no_idle (const KvsTrace *trace, guint report);
 
 /* The one filter, with the user's names. Its range, lanes and report mean nothing. To change it,
  * set a changed copy, which the state takes. */
@@ -77,9 +89,11 @@ void kvs_view_state_set_names (KvsViewState *self, KvsNames *names);
 const KvsQuery *kvs_view_state_get_highlight (KvsViewState *self);
 void kvs_view_state_take_highlight (KvsViewState *self, KvsQuery *highlight);
 
-/* The filter, over the tables' range and the selected lanes. */
+/* The exits that pass the filter, in the tables' range and the selected lanes. */
 KvsQuery *kvs_view_state_make_query (KvsViewState *self);
-/* The same, narrowed to the highlight if there is one. */
+/* The same for the spans of @report. */
+KvsQuery *kvs_view_state_make_report_query (KvsViewState *self, guint report);
+/* The same for the present report, narrowed to the highlight if there is one. */
 KvsQuery *kvs_view_state_make_highlight_query (KvsViewState *self);
 
 /* Emits KVS_CHANGE_PAINT. */

@@ -55,11 +55,15 @@ make_question (KvsQueryTab *tab, KvsQuestion *question)
   if (!self->before)
     return _ ("Select a range on the timeline and choose “Use Range as Before”, or open an earlier "
               "trace.\nThe range that you select next is compared with it.");
+  if (kvs_view_state_get_report (state) >= kvs_trace_count_kinds (self->before->trace))
+    return _ ("The earlier trace was read without this pair of events.");
   question->ask = ask;
   question->summarize = summarize;
   question->grouping = (KvsGrouping){ { gtk_drop_down_get_selected (self->grouping) }, 1 };
-  question->query = kvs_view_state_make_query (state);
+  question->query = kvs_view_state_make_report_query (state, kvs_view_state_get_report (state));
   question->before = before = kvs_query_copy (kvs_view_state_get_filter (state));
+  before->kind = question->query->kind;
+  before->no_idle = question->query->no_idle;
   before->key = kvs_group_key_translate (&before->key, before->trace, self->before->trace);
   kvs_trace_unref (before->trace);
   before->trace = kvs_trace_ref (self->before->trace);
@@ -147,6 +151,7 @@ kvs_compare_tab_class_init (KvsCompareTabClass *klass)
 {
   G_OBJECT_CLASS (klass)->dispose = kvs_compare_tab_dispose;
   KVS_QUERY_TAB_CLASS (klass)->highlights = TRUE;
+  KVS_QUERY_TAB_CLASS (klass)->depends_on |= KVS_CHANGE_REPORT;
   KVS_QUERY_TAB_CLASS (klass)->make_question = make_question;
 }
 
@@ -154,13 +159,6 @@ static void
 kvs_compare_tab_init (KvsCompareTab *self)
 {
   self->loader = kvs_worker_new (self);
-  self->grouping = kvs_query_tab_add_grouping (self, KVS_BY_REASON);
-  g_signal_connect_swapped (
-      kvs_query_tab_add_tool (self, gtk_button_new_with_mnemonic (_ ("Use Range as _Before"))),
-      "clicked", G_CALLBACK (use_range), self);
-  g_signal_connect_swapped (
-      kvs_query_tab_add_tool (self, gtk_button_new_with_mnemonic (_ ("_Earlier Trace…"))),
-      "clicked", G_CALLBACK (choose_file), self);
 }
 
 KvsTab *
@@ -170,5 +168,13 @@ kvs_compare_tab_new (KvsViewState *state, const KvsRequest *request)
                                       "title", _ ("Compare"), NULL);
 
   self->request = kvs_request_for_other (request, NULL);
+  kvs_query_tab_add_report_choice (self);
+  self->grouping = kvs_query_tab_add_grouping (self, KVS_BY_REASON);
+  g_signal_connect_swapped (
+      kvs_query_tab_add_tool (self, gtk_button_new_with_mnemonic (_ ("Use Range as _Before"))),
+      "clicked", G_CALLBACK (use_range), self);
+  g_signal_connect_swapped (
+      kvs_query_tab_add_tool (self, gtk_button_new_with_mnemonic (_ ("_Earlier Trace…"))),
+      "clicked", G_CALLBACK (choose_file), self);
   return KVS_TAB (self);
 }

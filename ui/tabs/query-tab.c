@@ -1,7 +1,9 @@
 #include "ui/tabs/query-tab.h"
 
 #include "output/tables.h"
+#include "ui/state/describe.h"
 #include "ui/state/worker.h"
+#include "ui/widgets/report-choice.h"
 
 #include <glib/gi18n.h>
 
@@ -9,10 +11,13 @@ typedef struct
 {
   GtkWidget *toolbar;
   GtkWidget *summary;
+  GtkWidget *remark;
   KvsTableView *view;
   KvsWorker *worker;
   gboolean is_highlighting; /* the state's highlight is this tab's chosen row */
   gboolean is_changing_highlight;
+  gboolean has_report;
+  guint report;
 } KvsQueryTabPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (KvsQueryTab, kvs_query_tab, KVS_TYPE_TAB)
@@ -21,6 +26,7 @@ typedef struct
 {
   KvsTable *table;
   char *summary;
+  char *remark;
 } Answer;
 
 typedef struct
@@ -54,6 +60,7 @@ answer_free (gpointer data)
 
   kvs_table_unref (answer->table);
   g_free (answer->summary);
+  g_free (answer->remark);
   g_free (answer);
 }
 
@@ -62,14 +69,31 @@ find_answer (gpointer input, KvsJob *job, GError **error)
 {
   const KvsQuestion *question = input;
   KvsTable *table = question->ask (question, job, error);
+  GString *summary;
   Answer *answer;
 
   if (!table)
     return NULL;
+  summary = g_string_new (NULL);
+  if (question->summarize)
+    kvs_add_phrase (summary, question->summarize (question, table, job));
+  kvs_add_phrase (summary, kvs_describe_omissions (question->query, job));
   answer = g_new (Answer, 1);
-  *answer =
-      (Answer){ table, question->summarize ? question->summarize (question, table, job) : NULL };
+  *answer = (Answer){
+    .table = table,
+    .summary = g_string_free (summary, FALSE),
+    .remark = question->remark ? question->remark (question, job) : NULL,
+  };
   return answer;
+}
+
+/* @answer may be NULL. */
+static void
+show_words (const KvsQueryTabPrivate *priv, const Answer *answer)
+{
+  gtk_label_set_text (GTK_LABEL (priv->summary), answer ? answer->summary : "");
+  gtk_label_set_text (GTK_LABEL (priv->remark), answer && answer->remark ? answer->remark : "");
+  gtk_widget_set_visible (priv->remark, answer && answer->remark);
 }
 
 static void show_answer (gpointer owner, gpointer input, gpointer result, const GError *error);
@@ -83,7 +107,7 @@ show_answer (gpointer owner, gpointer input, gpointer result, const GError *erro
   KvsQuestion *question = input, *exact;
   const Answer *answer = result;
 
-  gtk_label_set_text (GTK_LABEL (priv->summary), answer && answer->summary ? answer->summary : "");
+  show_words (priv, answer);
   if (!answer)
     {
       kvs_table_view_set_message (priv->view, error->message);
@@ -115,7 +139,7 @@ kvs_query_tab_refresh (gpointer self)
   question_free (question);
   kvs_worker_cancel (priv->worker);
   kvs_table_view_set_message (priv->view, reason);
-  gtk_label_set_text (GTK_LABEL (priv->summary), "");
+  show_words (priv, NULL);
 }
 
 static void
@@ -217,7 +241,7 @@ on_row_activated (KvsQueryTab *self, guint row, int column)
   if (column < 0 && klass->row_activated)
     klass->row_activated (self, link);
   else if (link && link->has_longest)
-    kvs_view_state_visit_exit (kvs_tab_get_state (KVS_TAB (self)), link->longest);
+    kvs_view_state_visit_span (kvs_tab_get_state (KVS_TAB (self)), link->longest);
 }
 
 /* After a click on the tab, the keys are for the table and the timeline, not for the first tool. */
@@ -231,6 +255,16 @@ kvs_query_tab_focus (GtkWidget *widget, GtkDirectionType direction)
       gtk_widget_grab_focus (view))
     return TRUE;
   return GTK_WIDGET_CLASS (kvs_query_tab_parent_class)->focus (widget, direction);
+}
+
+static void
+kvs_query_tab_map (GtkWidget *widget)
+{
+  const KvsQueryTabPrivate *priv = get_private (widget);
+
+  GTK_WIDGET_CLASS (kvs_query_tab_parent_class)->map (widget);
+  if (priv->has_report)
+    kvs_view_state_set_report (kvs_tab_get_state (KVS_TAB (widget)), priv->report);
 }
 
 static void
@@ -256,6 +290,7 @@ kvs_query_tab_class_init (KvsQueryTabClass *klass)
   G_OBJECT_CLASS (klass)->constructed = kvs_query_tab_constructed;
   G_OBJECT_CLASS (klass)->dispose = kvs_query_tab_dispose;
   GTK_WIDGET_CLASS (klass)->focus = kvs_query_tab_focus;
+  GTK_WIDGET_CLASS (klass)->map = kvs_query_tab_map;
   KVS_TAB_CLASS (klass)->update = kvs_query_tab_update;
   KVS_TAB_CLASS (klass)->get_export = kvs_query_tab_get_export;
   klass->depends_on = KVS_CHANGE_QUERY;
@@ -275,11 +310,16 @@ kvs_query_tab_init (KvsQueryTab *self)
   gtk_widget_set_css_classes (priv->summary, (const char *[]){ "dim-label", "numeric", NULL });
   g_object_bind_property (priv->summary, "label", priv->summary, "tooltip-text", G_BINDING_DEFAULT);
   gtk_box_append (GTK_BOX (priv->toolbar), priv->summary);
+  priv->remark = g_object_new (GTK_TYPE_LABEL, "name", "remark", "xalign", 0.0f, "ellipsize",
+                               PANGO_ELLIPSIZE_END, "visible", FALSE, NULL);
+  gtk_widget_add_css_class (priv->remark, "tab-remark");
+  g_object_bind_property (priv->remark, "label", priv->remark, "tooltip-text", G_BINDING_DEFAULT);
   priv->view = KVS_TABLE_VIEW (kvs_table_view_new ());
   g_signal_connect_swapped (priv->view, "row-chosen", G_CALLBACK (on_row_chosen), self);
   g_signal_connect_swapped (priv->view, "row-activated", G_CALLBACK (on_row_activated), self);
 
   gtk_box_append (GTK_BOX (box), priv->toolbar);
+  gtk_box_append (GTK_BOX (box), priv->remark);
   gtk_box_append (GTK_BOX (box), GTK_WIDGET (priv->view));
   adw_bin_set_child (ADW_BIN (self), box);
 }
@@ -314,4 +354,17 @@ kvs_query_tab_add_grouping (gpointer self, KvsBy by)
   gtk_drop_down_set_selected (choice, by);
   g_signal_connect_swapped (choice, "notify::selected", G_CALLBACK (kvs_query_tab_refresh), self);
   return choice;
+}
+
+void
+kvs_query_tab_add_report_choice (gpointer self)
+{
+  kvs_query_tab_add_tool (self, kvs_report_choice_new (kvs_tab_get_state (self)));
+}
+
+void
+kvs_query_tab_set_report (gpointer self, guint report)
+{
+  get_private (self)->has_report = TRUE;
+  get_private (self)->report = report;
 }

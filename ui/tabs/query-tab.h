@@ -11,8 +11,10 @@ typedef struct _KvsQuestion KvsQuestion;
 struct _KvsQuestion
 {
   KvsTable *(*ask) (const KvsQuestion *question, KvsJob *job, GError **error);
-  /* Optional: a line about the answer. */
+  /* Optional: a few words about the answer. What the query leaves out is said after them. */
   char *(*summarize) (const KvsQuestion *question, const KvsTable *table, KvsJob *job);
+  /* Optional: a line of its own above the table, or NULL. */
+  char *(*remark) (const KvsQuestion *question, KvsJob *job);
   KvsQuery *query;  /* owned, as is the next */
   KvsQuery *before; /* of a comparison */
   KvsGrouping grouping;
@@ -43,5 +45,9 @@ const KvsLink *kvs_query_tab_get_chosen (gpointer self);
 gpointer kvs_query_tab_add_tool (gpointer self, gpointer widget);
 /* Adds "Group by" with a GtkDropDown whose items are KvsBy. Changing it asks again. */
 GtkDropDown *kvs_query_tab_add_grouping (gpointer self, KvsBy by);
+/* Adds a choice of the state's report, for a tab that is about any of them. */
+void kvs_query_tab_add_report_choice (gpointer self);
+/* Showing the tab makes @report the state's. */
+void kvs_query_tab_set_report (gpointer self, guint report);
 /* Asks again, after a change of the tab's own. */
 void kvs_query_tab_refresh (gpointer self);

@@ -3,6 +3,7 @@
 #include "ui/state/describe.h"
 #include "ui/tabs/query-tab.h"
 #include "ui/tabs/tabs.h"
+#include "ui/tabs/wakeups.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
@@ -41,50 +42,22 @@ ask (const KvsQuestion *question, KvsJob *job, GError **error)
                                   error);
 }
 
-static KvsGroup
-find_totals (const KvsQuery *query, KvsJob *job)
-{
-  KvsGroup total;
-
-  kvs_query_total (query, KVS_PERCENTILES_PENDING, &total, job, NULL);
-  return total;
-}
-
 static char *
 summarize (const KvsQuestion *question, const KvsTable *table, KvsJob *job)
 {
-  g_autoptr (KvsQuery) with_idle = kvs_query_copy (question->query);
-  KvsGroup shown = find_totals (question->query, job), all;
-  guint64 n_idle;
   GString *text = g_string_new (NULL);
+  KvsGroup shown = { 0 };
 
+  kvs_query_total (question->query, KVS_PERCENTILES_PENDING, &shown, job, NULL);
   kvs_add_phrase (
       text, g_strdup_printf (ngettext ("%'" PRIu64 " sample", "%'" PRIu64 " samples", shown.count),
                              shown.count));
   if (shown.count > 0)
-    kvs_add_phrase (text, kvs_describe_duration (with_idle->trace, shown.total));
+    kvs_add_phrase (text, kvs_describe_duration (question->query->trace, shown.total));
   if (shown.n_unpaired > 0)
     kvs_add_phrase (text, g_strdup_printf (ngettext ("%'" PRIu64 " not timed",
                                                      "%'" PRIu64 " not timed", shown.n_unpaired),
                                            shown.n_unpaired));
-  if (!with_idle->no_idle || with_idle->kind != KVS_KIND_EXITS)
-    return g_string_free (text, FALSE);
-
-  with_idle->no_idle = FALSE;
-  all = find_totals (with_idle, job);
-  n_idle = all.count + all.n_unpaired - shown.count - shown.n_unpaired;
-  if (n_idle > 0)
-    {
-      g_autofree char *time =
-          all.total > shown.total
-              ? kvs_describe_duration (with_idle->trace, all.total - shown.total)
-              : g_strdup (_ ("not timed"));
-
-      kvs_add_phrase (text,
-                      g_strdup_printf (ngettext ("%'" PRIu64 " idle exit (%s) left out",
-                                                 "%'" PRIu64 " idle exits (%s) left out", n_idle),
-                                       n_idle, time));
-    }
   return g_string_free (text, FALSE);
 }
 
@@ -109,8 +82,9 @@ make_question (KvsQueryTab *tab, KvsQuestion *question)
 
   question->ask = ask;
   question->summarize = summarize;
-  question->query = kvs_view_state_make_query (kvs_tab_get_state (KVS_TAB (tab)));
-  question->query->kind = self->report;
+  question->remark = self->report == KVS_KIND_RESUME ? kvs_remark_on_polling : NULL;
+  question->query =
+      kvs_view_state_make_report_query (kvs_tab_get_state (KVS_TAB (tab)), self->report);
   question->grouping = (KvsGrouping){ { gtk_drop_down_get_selected (self->grouping) }, 1 };
   question->percentiles =
       has_few_spans (question->query) ? KVS_PERCENTILES_EXACT : KVS_PERCENTILES_PENDING;
@@ -250,6 +224,14 @@ kvs_report_tab_init (KvsReportTab *self)
   g_array_set_clear_func (self->levels, clear_level);
 }
 
+/* Nearly all wake-ups have the same reason. */
+static KvsBy
+get_first_grouping (const KvsTrace *trace, guint report)
+{
+  return report == KVS_KIND_RESUME ? KVS_BY_VCPU
+                                   : kvs_trace_get_kind (trace, report)->usual_grouping;
+}
+
 KvsTab *
 kvs_report_tab_new (KvsViewState *state, guint report)
 {
@@ -269,6 +251,7 @@ kvs_report_tab_new (KvsViewState *state, guint report)
   KvsTableView *view = kvs_query_tab_get_view (self);
 
   self->report = report;
+  kvs_query_tab_set_report (self, report);
   kvs_table_view_set_style (view, &style);
   kvs_table_view_set_natural_order (view, "samples");
   if (report == KVS_KIND_EXITS)
@@ -279,8 +262,7 @@ kvs_report_tab_new (KvsViewState *state, guint report)
       self, kvs_icon_button_new ("go-previous-symbolic", _ ("Back Up One Level")));
   gtk_widget_hide (self->back_button);
   g_signal_connect_swapped (self->back_button, "clicked", G_CALLBACK (go_back), self);
-  self->grouping =
-      kvs_query_tab_add_grouping (self, kvs_trace_get_kind (trace, report)->usual_grouping);
+  self->grouping = kvs_query_tab_add_grouping (self, get_first_grouping (trace, report));
   g_signal_connect_swapped (self->grouping, "notify::selected", G_CALLBACK (on_grouping_changed),
                             self);
   self->drill_button =
@@ -288,5 +270,7 @@ kvs_report_tab_new (KvsViewState *state, guint report)
   gtk_widget_set_tooltip_text (self->drill_button, _ ("Split the chosen row further"));
   gtk_widget_set_sensitive (self->drill_button, FALSE);
   g_signal_connect_swapped (self->drill_button, "clicked", G_CALLBACK (on_drill_clicked), self);
+  if (report == KVS_KIND_RESUME)
+    kvs_add_wakeup_tools (KVS_QUERY_TAB (self));
   return KVS_TAB (self);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/state/document.h"
+#include "ui/tabs/tab.h"
 
 /* The tabs about exits. */
 
@@ -11,5 +12,5 @@ KvsTab *kvs_preemptors_tab_new (KvsViewState *state);
 /* Other files are read as @request says. */
 KvsTab *kvs_compare_tab_new (KvsViewState *state, const KvsRequest *request);
 
-/* Who preempted one exit. */
-KvsQuery *kvs_query_for_exit (KvsTrace *trace, KvsSpanRef exit);
+/* The query for the tasks that held the CPU during one span. */
+KvsQuery *kvs_query_for_span (KvsTrace *trace, KvsSpanRef span);

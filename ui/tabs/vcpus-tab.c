@@ -23,7 +23,7 @@ ask (const KvsQuestion *question, KvsJob *job, GError **error)
 
 /* What to record for the parts that are empty. */
 static char *
-summarize (const KvsQuestion *question, const KvsTable *table, KvsJob *job)
+remark (const KvsQuestion *question, KvsJob *job)
 {
   return kvs_describe_missing_parts (question->query->trace);
 }
@@ -32,35 +32,46 @@ static const char *
 make_question (KvsQueryTab *tab, KvsQuestion *question)
 {
   question->ask = ask;
-  question->summarize = summarize;
+  question->remark = remark;
   question->query = kvs_view_state_make_query (kvs_tab_get_state (KVS_TAB (tab)));
   /* Idle time has a column of its own here. */
   question->query->no_idle = FALSE;
   return NULL;
 }
 
+/* Adds the parts from @first up to @end, and then what they leave of @whole in the colour @rest. */
+static KvsBarPart *
+add_bar_parts (KvsBarPart *parts, const KvsTable *table, guint row, const KvsPalette *palette,
+               KvsPart first, KvsPart end, const char *whole, KvsShade rest)
+{
+  guint64 left = kvs_read_amount (table, row, whole);
+
+  for (KvsPart part = first; part < end; part++)
+    {
+      const guint64 time = kvs_read_amount (table, row, kvs_part_get_column (part)->name);
+
+      *parts++ = (KvsBarPart){ .color = palette->parts[part], .share = (double) time };
+      left -= MIN (time, left);
+    }
+  *parts++ = (KvsBarPart){ .color = palette->shades[rest], .share = (double) left };
+  return parts;
+}
+
 static guint
 get_bar (const KvsTable *table, guint row, const KvsPalette *palette, KvsBarPart *parts)
 {
-  static const char *const columns[KVS_N_EXIT_PARTS] = { "kvm_ns", "vmm_ns", "preempted_ns",
-                                                         "asleep_ns", "wakeup_ns" };
-  double exits = (double) kvs_read_amount (table, row, "exit_ns");
-  double guest = (double) kvs_read_amount (table, row, "guest_ns");
-  double idle = (double) kvs_read_amount (table, row, "idle_ns");
-  double total = MAX (exits + guest + idle, 1);
-  guint n_parts = 0;
+  KvsBarPart *end = parts;
+  double total = 1;
 
-  for (KvsPart part = 0; part < KVS_N_EXIT_PARTS; part++)
-    {
-      double time = (double) kvs_read_amount (table, row, columns[part]);
-
-      parts[n_parts++] = (KvsBarPart){ palette->parts[part], time / total };
-      exits -= time;
-    }
-  parts[n_parts++] = (KvsBarPart){ palette->shades[KVS_SHADE_OTHER], exits / total };
-  parts[n_parts++] = (KvsBarPart){ palette->shades[KVS_SHADE_GUEST], guest / total };
-  parts[n_parts++] = (KvsBarPart){ palette->shades[KVS_SHADE_IDLE], idle / total };
-  return n_parts;
+  end = add_bar_parts (end, table, row, palette, 0, KVS_N_EXIT_PARTS, "exit_ns", KVS_SHADE_OTHER);
+  end = add_bar_parts (end, table, row, palette, 0, 0, "guest_ns", KVS_SHADE_GUEST);
+  end = add_bar_parts (end, table, row, palette, KVS_PART_POLL, KVS_PART_RESUME + 1, "idle_ns",
+                       KVS_SHADE_IDLE);
+  for (const KvsBarPart *part = parts; part < end; part++)
+    total += part->share;
+  for (KvsBarPart *part = parts; part < end; part++)
+    part->share /= total;
+  return (guint) (end - parts);
 }
 
 static void
@@ -91,9 +102,11 @@ kvs_vcpus_tab_new (KvsViewState *state)
 {
   static const KvsTableStyle style = {
     .keys = "pid,tid,vcpu",
-    .first = "vcpu,vm,tid,exit_ns,top_reason,guest_ns,idle_ns,kvm_ns,vmm_ns,"
-             "preempted_ns,asleep_ns,wakeup_ns",
-    .optional = "vcpu,vm,pid,unpaired",
+    .first = "vcpu,vm,tid,exit_ns,guest_ns,idle_ns,resume_ns,poll_ns,preempted_ns,throttled_ns,"
+             "irq_ns,migrations,top_reason,kvm_ns,vmm_ns,asleep_ns,wakeup_ns,sleep_ns,"
+             "poll_success_pct",
+    .optional =
+        "vcpu,vm,pid,unpaired,kvm_ns,vmm_ns,preempted_ns,asleep_ns,wakeup_ns,poll_success_pct",
     .get_bar = get_bar,
     .bar_after = "tid",
     .bar_title = N_ ("Where the Time Went")
@@ -103,7 +116,8 @@ kvs_vcpus_tab_new (KvsViewState *state)
 
   kvs_table_view_set_style (kvs_query_tab_get_view (self), &style);
   kvs_table_view_set_natural_order (kvs_query_tab_get_view (self), "exit_ns");
-  for (KvsPart part = 0; part < KVS_N_EXIT_PARTS; part++)
+  kvs_query_tab_set_report (self, KVS_KIND_EXITS);
+  for (KvsPart part = 0; part <= KVS_PART_RESUME; part++)
     if (kvs_trace_get_info (kvs_view_state_get_trace (state))->has_part[part])
       kvs_query_tab_add_tool (self, kvs_part_key_new (part));
   return self;

@@ -59,16 +59,28 @@ kvs_lane_painter_free (KvsLanePainter *painter)
   g_free (painter);
 }
 
+/* A line parts each row from the next. */
+static int
+get_lane_height (const KvsScene *scene, const KvsRow *row)
+{
+  return row->height - kvs_scene_px (scene, 1);
+}
+
 KvsLaneBands
-kvs_get_lane_bands (const KvsScene *scene, int height)
+kvs_get_lane_bands (const KvsScene *scene, const KvsRow *row)
 {
   const gboolean *has_part = kvs_trace_get_info (scene->rows->document->trace)->has_part;
-  int margin = kvs_scene_px (scene, 3);
-  int host = has_part[KVS_PART_VMM] || has_part[KVS_PART_PREEMPTED]
-                 ? MAX (height / 10, kvs_scene_px (scene, 5))
-                 : 0;
+  const int height = get_lane_height (scene, row), margin = kvs_scene_px (scene, 3);
+  KvsLaneBands bands = {
+    .peaks = margin, .body = margin, .host = height - margin, .end = height - margin
+  };
 
-  return (KvsLaneBands){ margin, margin + height / 5, height - margin - host, height - margin };
+  if (kvs_rows_get_section (scene->rows, row->section)->kind != KVS_ROW_VCPU)
+    return bands;
+  if (has_part[KVS_PART_VMM] || has_part[KVS_PART_PREEMPTED])
+    bands.host -= MAX (height / 10, kvs_scene_px (scene, 5));
+  bands.body += height / 5;
+  return bands;
 }
 
 /* Columns */
@@ -96,9 +108,11 @@ to_pixels (float share, int height)
 static inline KvsShade
 get_stacked_shade (guint place)
 {
-  return place == KVS_SHADE_IDLE    ? KVS_SHADE_GUEST
-         : place == KVS_SHADE_GUEST ? KVS_SHADE_IDLE
-                                    : place;
+  static const KvsShade quiet_shades[] = { KVS_SHADE_RESUME, KVS_SHADE_GUEST, KVS_SHADE_POLL,
+                                           KVS_SHADE_IDLE, KVS_SHADE_LOST };
+
+  G_STATIC_ASSERT (KVS_SHADE_IDLE + G_N_ELEMENTS (quiet_shades) == KVS_N_SHADES);
+  return place < KVS_SHADE_IDLE ? place : quiet_shades[place - KVS_SHADE_IDLE];
 }
 
 /* Returns the top. */
@@ -208,6 +222,37 @@ paint_marks (const KvsLanePainter *painter, KvsMarks mark, KvsColor color)
   cairo_fill (painter->cr);
 }
 
+/* A line across the lane under a crossed disc, however short the exit and wherever it is. */
+static void
+paint_fatal_marks (const KvsLanePainter *painter)
+{
+  const int radius = kvs_scene_px (painter->scene, 7);
+  const double arm = radius * 0.42;
+  cairo_t *cr = painter->cr;
+
+  cairo_set_line_width (cr, 2 * painter->scene->unit);
+  for (int x = 0; x < painter->width; x++)
+    if (painter->pixels[x].marks & KVS_MARK_FATAL)
+      {
+        const int middle = MAX (radius, MIN (x, painter->width - radius));
+
+        kvs_set_source_color (cr, painter->scene->palette->error, 1);
+        cairo_rectangle (cr, x - painter->scene->unit, radius, 2 * painter->scene->unit,
+                         painter->bands.end - radius);
+        cairo_new_sub_path (cr);
+        cairo_arc (cr, middle, radius + 1, radius, 0, 2 * G_PI);
+        cairo_fill (cr);
+        for (int side = -1; side <= 1; side += 2)
+          {
+            cairo_move_to (cr, middle - arm, radius + 1 - side * arm);
+            cairo_line_to (cr, middle + arm, radius + 1 + side * arm);
+          }
+        kvs_set_source_color (cr, painter->scene->palette->background, 1);
+        cairo_stroke (cr);
+        x += 2 * radius;
+      }
+}
+
 static void
 paint_hatching (const KvsLanePainter *painter, int from, int to, KvsColor color)
 {
@@ -307,7 +352,7 @@ find_wide_span (const KvsLanePainter *painter, int width, WideSpan *span)
       guint32 index;
       KvsSpan found;
       int from, to;
-      float most = 0;
+      float most = kvs_pixel_get_halt_share (&painter->pixels[x]);
 
       /* A mixed column is inside no wide span, which saves the search. */
       for (KvsShade shade = 0; shade < KVS_N_SHADES; shade++)
@@ -337,7 +382,8 @@ get_span_color (const KvsLanePainter *painter, const WideSpan *span)
 
   for (KvsShade shade = 1; shade < KVS_N_SHADES; shade++)
     most = shares[shade] > shares[most] ? shade : most;
-  return painter->shades[most];
+  return painter
+      ->shades[most == KVS_SHADE_POLL || most == KVS_SHADE_RESUME ? KVS_SHADE_IDLE : most];
 }
 
 /* Parts a box from a neighbour of the same colour. */
@@ -411,49 +457,47 @@ label_exit (const KvsLanePainter *painter, WideSpan span, guint owner)
 }
 
 static KvsLaneShares
-begin_lane (KvsLanePainter *painter, const KvsTrack *track, KvsLaneBands bands, int height)
+begin_lane (KvsLanePainter *painter, const KvsRow *row)
 {
+  const KvsScene *scene = painter->scene;
+  const KvsTrackRef track = kvs_rows_get_track (scene->rows, row);
   KvsLaneShares shares;
 
-  painter->track = track;
-  painter->bands = bands;
-
-  kvs_raster_begin (&painter->raster, painter->width, height, painter->scene->palette->background);
+  painter->track = kvs_trace_get_track (painter->trace, track.owner, track.kind);
+  painter->bands = kvs_get_lane_bands (scene, row);
+  kvs_raster_begin (&painter->raster, painter->width, get_lane_height (scene, row),
+                    scene->palette->background);
   painter->pixels = kvs_row_reader_next (painter->reader, &shares);
   return shares;
 }
 
 KvsLaneShares
-kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, guint lane, int height)
+kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, const KvsRow *row)
 {
-  KvsLaneShares shares =
-      begin_lane (painter, kvs_trace_get_track (painter->trace, lane, KVS_KIND_EXITS),
-                  kvs_get_lane_bands (painter->scene, height), height);
+  const KvsLaneShares shares = begin_lane (painter, row);
 
   for (int x = 0; x < painter->width; x++)
     add_vcpu_column (painter, x);
   if (painter->bands.host < painter->bands.end)
-    add_host_states (painter, kvs_trace_get_track (painter->trace, lane, KVS_KIND_PARTS));
+    add_host_states (painter, kvs_trace_get_track (painter->trace, row->lane, KVS_KIND_PARTS));
   kvs_raster_finish (&painter->raster, painter->cr);
 
   paint_box_edges (painter);
   paint_losses (painter);
   for (WideSpan span = { 0 };
        find_wide_span (painter, kvs_scene_px (painter->scene, MIN_LABELLED_WIDTH), &span);)
-    label_exit (painter, span, lane);
+    label_exit (painter, span, row->lane);
   if (painter->shows_migrations)
     paint_marks (painter, KVS_MARK_MIGRATION, painter->scene->palette->text);
   paint_marks (painter, KVS_MARK_DOUBTFUL, painter->scene->palette->warning);
+  paint_fatal_marks (painter);
   return shares;
 }
 
 void
-kvs_lane_painter_paint_track (KvsLanePainter *painter, KvsTrackRef track, int height)
+kvs_lane_painter_paint_track (KvsLanePainter *painter, const KvsRow *row)
 {
-  int margin = kvs_scene_px (painter->scene, 3);
-
-  begin_lane (painter, kvs_trace_get_track (painter->trace, track.owner, track.kind),
-              (KvsLaneBands){ margin, margin, height - margin, height - margin }, height);
+  begin_lane (painter, row);
   for (int x = 0; x < painter->width; x++)
     stack_column (painter, x);
   kvs_raster_finish (&painter->raster, painter->cr);

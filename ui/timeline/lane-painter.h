@@ -15,13 +15,13 @@ typedef struct
   int end;
 } KvsLaneBands;
 
-KvsLaneBands kvs_get_lane_bands (const KvsScene *scene, int height);
+KvsLaneBands kvs_get_lane_bands (const KvsScene *scene, const KvsRow *row);
 
 KvsLanePainter *kvs_lane_painter_new (const KvsScene *scene, cairo_t *cr);
 void kvs_lane_painter_free (KvsLanePainter *painter);
 
-KvsLaneShares kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, guint lane, int height);
+KvsLaneShares kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, const KvsRow *row);
 /* A lane of any other kind than the exits. */
-void kvs_lane_painter_paint_track (KvsLanePainter *painter, KvsTrackRef track, int height);
+void kvs_lane_painter_paint_track (KvsLanePainter *painter, const KvsRow *row);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsLanePainter, kvs_lane_painter_free)

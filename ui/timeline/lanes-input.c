@@ -46,10 +46,10 @@ kvs_lanes_zoom (KvsLanes *self, double factor)
       zoom_at (self, factor, self->pointer_x);
       return;
     }
-  if (scene->has_exit)
+  if (scene->has_span)
     {
-      const KvsSpan exit = kvs_trace_get_span (self->rows->document->trace, scene->exit);
-      gint64 middle = (exit.start + exit.end) / 2;
+      const KvsSpan span = kvs_trace_get_span (self->rows->document->trace, scene->span);
+      gint64 middle = (span.start + span.end) / 2;
 
       if (middle >= scene->visible.from && middle < scene->visible.to)
         anchor = (double) (middle - scene->visible.from) /
@@ -104,20 +104,20 @@ static void
 click (KvsLanes *self, double x, double y, GdkModifierType modifiers, gboolean is_double)
 {
   const KvsRow *row = kvs_scene_get_row_at (&self->scene, (int) to_device (self, y));
-  KvsSpanRef exit;
+  KvsSpanRef span;
 
   if (row && (row->is_heading || !is_on_lanes (self, x)))
     activate_row (self, row, modifiers);
-  else if (!row || kvs_rows_get_section (self->rows, row->section)->kind != KVS_ROW_VCPU ||
-           !kvs_scene_find_exit (&self->scene, row, to_device (self, x), &exit))
+  else if (!row || kvs_rows_get_section (self->rows, row->section)->kind == KVS_ROW_ANALYSIS ||
+           !kvs_scene_find_span (&self->scene, row, to_device (self, x), &span))
     {
-      kvs_view_state_set_exit (self->state, NULL);
+      kvs_view_state_set_span (self->state, NULL);
       kvs_view_state_set_selection (self->state, NULL);
     }
   else if (is_double)
-    kvs_view_state_go_to_exit (self->state, exit);
+    kvs_view_state_go_to_span (self->state, span);
   else
-    kvs_view_state_set_exit (self->state, &exit);
+    kvs_view_state_set_span (self->state, &span);
 }
 
 static gboolean

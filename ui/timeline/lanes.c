@@ -99,7 +99,8 @@ update_shading (KvsLanes *self)
                                         (GDestroyNotify) kvs_query_free,
                                         (GDestroyNotify) kvs_shading_unref };
   const KvsQuery *highlight = kvs_view_state_get_highlight (self->state);
-  g_autoptr (KvsQuery) query = kvs_view_state_make_highlight_query (self->state);
+  g_autoptr (KvsQuery) query = highlight ? kvs_view_state_make_highlight_query (self->state)
+                                         : kvs_view_state_make_query (self->state);
 
   /* Selected lanes are an overlay, and need no new shading. */
   g_clear_pointer (&query->owners, g_array_unref);
@@ -114,7 +115,7 @@ update_shading (KvsLanes *self)
 }
 
 static void
-reveal_lane (KvsLanes *self, guint lane)
+reveal_span (KvsLanes *self, KvsSpanRef span)
 {
   const KvsRow *row;
 
@@ -123,13 +124,13 @@ reveal_lane (KvsLanes *self, guint lane)
       KvsRowSection *section = kvs_rows_get_section (self->rows, i);
 
       if (section->kind == KVS_ROW_VCPU && section->is_collapsed &&
-          lane - section->first < section->count)
+          span.owner - section->first < section->count)
         {
           section->is_collapsed = FALSE;
           kvs_lanes_rows_changed (self);
         }
     }
-  row = kvs_rows_find_lane (self->rows, lane);
+  row = kvs_rows_find_span (self->rows, span);
   if (row)
     kvs_lanes_reveal_row (self, row);
 }
@@ -142,8 +143,8 @@ on_state_changed (KvsLanes *self, KvsChange changes)
     update_shading (self);
   if (changes & (KVS_CHANGE_VISIBLE | KVS_CHANGE_PAINT))
     repaint (self);
-  if ((changes & KVS_CHANGE_EXIT) && self->scene.has_exit)
-    reveal_lane (self, self->scene.exit.owner);
+  if ((changes & KVS_CHANGE_SPAN) && self->scene.has_span)
+    reveal_span (self, self->scene.span);
   if (changes & (KVS_CHANGE_LANES | KVS_CHANGE_PAINT))
     gtk_widget_queue_allocate (GTK_WIDGET (self));
   gtk_widget_queue_draw (GTK_WIDGET (self));

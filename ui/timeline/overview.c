@@ -8,6 +8,7 @@
 #include <math.h>
 
 #define GRIP_WIDTH 6
+#define TICK_HEIGHT 9
 
 typedef enum
 {
@@ -15,6 +16,7 @@ typedef enum
   GRIP_START,
   GRIP_END,
   GRIP_BODY,
+  GRIP_EXIT,
 } Grip;
 
 struct _KvsOverview
@@ -92,6 +94,77 @@ snapshot_band (KvsOverview *self, GtkSnapshot *snapshot, double from, double to,
                            (float) gtk_widget_get_height (GTK_WIDGET (self))));
 }
 
+static double
+get_exit_x (KvsOverview *self, KvsSpanRef exit)
+{
+  const double x = to_x (self, kvs_trace_get_span (self->document->trace, exit).start);
+
+  return round (MAX (2, MIN (x, gtk_widget_get_width (GTK_WIDGET (self)) - 2)));
+}
+
+/* The slowest exits are short ticks along the top, and the fatal ones are lines. */
+static void
+snapshot_exits (KvsOverview *self, GtkSnapshot *snapshot, const KvsPalette *palette)
+{
+  const GArray *slowest = self->document->slowest_exits, *fatal = self->document->fatal_exits;
+  const GdkRGBA color = kvs_color_to_rgba (palette->text, 1);
+
+  for (guint i = 0; i < slowest->len; i++)
+    gtk_snapshot_append_color (
+        snapshot, &color,
+        &GRAPHENE_RECT_INIT ((float) get_exit_x (self, g_array_index (slowest, KvsSpanRef, i)) - 1,
+                             0, 2, i == 0 ? TICK_HEIGHT : TICK_HEIGHT - 4));
+  for (guint i = 0; i < fatal->len; i++)
+    {
+      const double x = get_exit_x (self, g_array_index (fatal, KvsSpanRef, i));
+
+      snapshot_band (self, snapshot, x - 2, x + 2, palette->error, 1);
+    }
+}
+
+static gboolean
+find_near (KvsOverview *self, const GArray *exits, double x, KvsSpanRef *found)
+{
+  for (guint i = 0; i < exits->len; i++)
+    if (fabs (get_exit_x (self, g_array_index (exits, KvsSpanRef, i)) - x) <= 3)
+      {
+        *found = g_array_index (exits, KvsSpanRef, i);
+        return TRUE;
+      }
+  return FALSE;
+}
+
+/* The exit whose mark is at @x, @y. */
+static gboolean
+find_exit (KvsOverview *self, double x, double y, KvsSpanRef *found)
+{
+  return find_near (self, self->document->fatal_exits, x, found) ||
+         (y <= TICK_HEIGHT + 2 && find_near (self, self->document->slowest_exits, x, found));
+}
+
+static gboolean
+kvs_overview_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard,
+                            GtkTooltip *tooltip)
+{
+  KvsOverview *self = KVS_OVERVIEW (widget);
+  g_autofree char *description = NULL, *text = NULL;
+  KvsSpanDetails exit;
+  KvsSpanRef ref;
+
+  if (!find_exit (self, x, y, &ref))
+    {
+      gtk_tooltip_set_text (tooltip, _ ("Activity over the whole trace. Drag to zoom or move."));
+      return self->grip == GRIP_NONE;
+    }
+  kvs_trace_get_details (self->document->trace, ref, &exit);
+  description = kvs_describe_exit (self->document->trace, &exit);
+  text = g_strdup_printf (exit.class->is_fatal ? _ ("An exit with a fatal ending: %s")
+                                               : _ ("One of the slowest exits: %s"),
+                          description);
+  gtk_tooltip_set_text (tooltip, text);
+  return TRUE;
+}
+
 static void
 kvs_overview_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
@@ -117,12 +190,14 @@ kvs_overview_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
       !kvs_view_state_is_visiting (self->state))
     snapshot_band (self, snapshot, to_x (self, selection.from), to_x (self, selection.to) + 1,
                    palette->accent, 0.25f);
-  if (from < 0.5 && to > width - 0.5)
-    return;
-  snapshot_band (self, snapshot, 0, from, palette->line, 0.6f);
-  snapshot_band (self, snapshot, to, width, palette->line, 0.6f);
-  snapshot_band (self, snapshot, from - 1, from + 1, palette->text, 0.8f);
-  snapshot_band (self, snapshot, to - 1, to + 1, palette->text, 0.8f);
+  if (from >= 0.5 || to <= width - 0.5)
+    {
+      snapshot_band (self, snapshot, 0, from, palette->line, 0.6f);
+      snapshot_band (self, snapshot, to, width, palette->line, 0.6f);
+      snapshot_band (self, snapshot, from - 1, from + 1, palette->text, 0.8f);
+      snapshot_band (self, snapshot, to - 1, to + 1, palette->text, 0.8f);
+    }
+  snapshot_exits (self, snapshot, palette);
 }
 
 static Grip
@@ -143,12 +218,15 @@ find_grip (KvsOverview *self, double x)
 }
 
 static void
-on_drag_begin (KvsOverview *self, double x)
+on_drag_begin (KvsOverview *self, double x, double y)
 {
   KvsRange visible = kvs_view_state_get_visible (self->state);
   gint64 half = (visible.to - visible.from) / 2, time = to_time (self, x);
+  KvsSpanRef exit;
 
-  self->grip = find_grip (self, x);
+  self->grip = find_exit (self, x, y, &exit) ? GRIP_EXIT : find_grip (self, x);
+  if (self->grip == GRIP_EXIT)
+    kvs_view_state_visit_span (self->state, exit);
   if (self->grip == GRIP_BODY &&
       (x < to_x (self, visible.from) - 2 || x > to_x (self, visible.to) + 2))
     kvs_view_state_set_visible (self->state,
@@ -170,7 +248,7 @@ on_drag_update (KvsOverview *self, double dx, double dy, GtkGestureDrag *gesture
                                   (KvsRange){ start.from + distance, start.to + distance });
       return;
     }
-  if (self->grip == GRIP_NONE && fabs (dx) < GRIP_WIDTH)
+  if (self->grip == GRIP_EXIT || (self->grip == GRIP_NONE && fabs (dx) < GRIP_WIDTH))
     return;
   gtk_gesture_drag_get_start_point (gesture, &x, NULL);
   fixed = self->grip == GRIP_START ? start.to
@@ -181,11 +259,22 @@ on_drag_update (KvsOverview *self, double dx, double dy, GtkGestureDrag *gesture
 }
 
 static void
-on_motion (KvsOverview *self, double x)
+on_drag_end (KvsOverview *self)
 {
-  static const char *const cursors[] = { "crosshair", "w-resize", "e-resize", "grab" };
+  self->grip = GRIP_NONE;
+}
 
-  gtk_widget_set_cursor_from_name (GTK_WIDGET (self), cursors[find_grip (self, x)]);
+static void
+on_motion (KvsOverview *self, double x, double y)
+{
+  static const char *const cursors[] = {
+    [GRIP_NONE] = "crosshair", [GRIP_START] = "w-resize", [GRIP_END] = "e-resize",
+    [GRIP_BODY] = "grab",      [GRIP_EXIT] = "pointer",
+  };
+  KvsSpanRef exit;
+
+  gtk_widget_set_cursor_from_name (
+      GTK_WIDGET (self), cursors[find_exit (self, x, y, &exit) ? GRIP_EXIT : find_grip (self, x)]);
 }
 
 static void
@@ -217,6 +306,7 @@ kvs_overview_class_init (KvsOverviewClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = kvs_overview_finalize;
   GTK_WIDGET_CLASS (klass)->snapshot = kvs_overview_snapshot;
+  GTK_WIDGET_CLASS (klass)->query_tooltip = kvs_overview_query_tooltip;
   gtk_widget_class_set_css_name (GTK_WIDGET_CLASS (klass), "overview");
   gtk_widget_class_set_accessible_role (GTK_WIDGET_CLASS (klass), GTK_ACCESSIBLE_ROLE_IMG);
 }
@@ -228,6 +318,8 @@ kvs_overview_init (KvsOverview *self)
 
   g_signal_connect_swapped (drag, "drag-begin", G_CALLBACK (on_drag_begin), self);
   g_signal_connect_swapped (drag, "drag-update", G_CALLBACK (on_drag_update), self);
+  g_signal_connect_swapped (drag, "drag-end", G_CALLBACK (on_drag_end), self);
+  gtk_widget_set_has_tooltip (GTK_WIDGET (self), TRUE);
   g_signal_connect_swapped (kvs_add_controller (self, gtk_event_controller_motion_new ()), "motion",
                             G_CALLBACK (on_motion), self);
   gtk_widget_set_hexpand (GTK_WIDGET (self), TRUE);

@@ -57,6 +57,24 @@ convert_boxes (const KvsRowReader *reader, KvsPixel *pixels)
       }
 }
 
+/* A box does not tell the parts of its halt, so its columns take those of the exact ones. */
+static void
+split_halts (const KvsRowReader *reader, KvsTrackRef lane, KvsPixel *pixels)
+{
+  g_autofree KvsPixel *exact = g_new (KvsPixel, (gsize) reader->width);
+
+  kvs_shading_get_pixels (reader->scene->shading, lane, reader->scene->visible,
+                          (guint) reader->width, exact);
+  for (int x = 0; x < reader->width; x++)
+    {
+      const float halt = kvs_pixel_get_halt_share (&exact[x]);
+
+      if (pixels[x].shares[KVS_SHADE_IDLE] > 0 && halt > 0)
+        for (KvsShade shade = KVS_SHADE_IDLE; shade <= KVS_SHADE_RESUME; shade++)
+          pixels[x].shares[shade] = exact[x].shares[shade] / halt;
+    }
+}
+
 /* They are exact, so that they do not depend on the number of columns. */
 static KvsLaneShares
 find_shares (const KvsScene *scene, KvsTrackRef lane)
@@ -80,7 +98,12 @@ read_row (const KvsRowReader *reader, KvsTrackRef lane, Columns *columns)
   guint max_boxes = (guint) (reader->width / kvs_scene_px (scene, KVS_MIN_BOX_DISTANCE));
 
   if (kvs_shading_get_boxes (scene->shading, lane, scene->visible, max_boxes, reader->boxes))
-    convert_boxes (reader, columns->pixels);
+    {
+      convert_boxes (reader, columns->pixels);
+      if (kvs_track_get_length (
+              kvs_trace_get_track (scene->rows->document->trace, lane.owner, KVS_KIND_RESUME)) > 0)
+        split_halts (reader, lane, columns->pixels);
+    }
   else
     kvs_shading_get_pixels (scene->shading, lane, scene->visible, (guint) reader->width,
                             columns->pixels);

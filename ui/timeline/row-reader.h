@@ -25,6 +25,13 @@ void kvs_row_reader_free (KvsRowReader *reader);
  * change until the next call. */
 KvsPixel *kvs_row_reader_next (KvsRowReader *reader, KvsLaneShares *shares);
 
+static inline float
+kvs_pixel_get_halt_share (const KvsPixel *pixel)
+{
+  return pixel->shares[KVS_SHADE_IDLE] + pixel->shares[KVS_SHADE_POLL] +
+         pixel->shares[KVS_SHADE_RESUME];
+}
+
 static inline int
 kvs_clamp_to_column (const KvsScene *scene, double column_time, int width, gint64 time)
 {

@@ -152,17 +152,23 @@ kvs_rows_search (const KvsRows *rows, int y)
 }
 
 const KvsRow *
-kvs_rows_find_lane (const KvsRows *rows, guint lane)
+kvs_rows_find_span (const KvsRows *rows, KvsSpanRef span)
 {
+  const KvsRow *vcpu = NULL;
+
   for (guint i = 0; i < rows->rows->len; i++)
     {
       const KvsRow *row = kvs_rows_get (rows, i);
+      const KvsRowSection *section = kvs_rows_get_section (rows, row->section);
 
-      if (!row->is_heading && row->lane == lane &&
-          kvs_rows_get_section (rows, row->section)->kind == KVS_ROW_VCPU)
+      if (row->is_heading || row->lane != span.owner || section->kind == KVS_ROW_ANALYSIS)
+        continue;
+      if (section->track_kind == span.kind)
         return row;
+      if (section->kind == KVS_ROW_VCPU)
+        vcpu = row;
     }
-  return NULL;
+  return vcpu;
 }
 
 gboolean

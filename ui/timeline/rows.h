@@ -47,8 +47,8 @@ void kvs_rows_free (KvsRows *rows);
 void kvs_rows_lay_out (KvsRows *rows, double unit, int height);
 /* The first row that ends below @y; the number of rows if there is none. */
 guint kvs_rows_search (const KvsRows *rows, int y);
-/* The row of a vCPU's lane, or NULL while that is collapsed. */
-const KvsRow *kvs_rows_find_lane (const KvsRows *rows, guint lane);
+/* The row of the span's track, or else that of its vCPU. NULL while that is collapsed. */
+const KvsRow *kvs_rows_find_span (const KvsRows *rows, KvsSpanRef span);
 gboolean kvs_rows_show_host_cpus (const KvsRows *rows);
 
 /* Both are newly allocated; @subtitle may be NULL afterwards. */

@@ -20,7 +20,7 @@ kvs_scene_read_state (KvsScene *scene, KvsViewState *state)
   scene->selected_lanes = kvs_view_state_get_lanes (state);
   scene->has_selection = kvs_view_state_get_selection (state, &scene->selection) &&
                          !kvs_view_state_is_visiting (state);
-  scene->has_exit = kvs_view_state_get_exit (state, &scene->exit);
+  scene->has_span = kvs_view_state_get_span (state, &scene->span);
   scene->has_marker = kvs_view_state_get_marker (state, &scene->marker);
 }
 
@@ -169,11 +169,9 @@ paint_lane (const KvsScene *scene, cairo_t *cr, KvsLanePainter *painter, const K
   cairo_rectangle (cr, 0, 0, scene->width - left, row->height - line);
   cairo_clip (cr);
   if (kind == KVS_ROW_VCPU)
-    summary =
-        describe_shares (kvs_lane_painter_paint_vcpu (painter, row->lane, row->height - line));
+    summary = describe_shares (kvs_lane_painter_paint_vcpu (painter, row));
   else if (kind == KVS_ROW_TRACK)
-    kvs_lane_painter_paint_track (painter, kvs_rows_get_track (scene->rows, row),
-                                  row->height - line);
+    kvs_lane_painter_paint_track (painter, row);
   else
     {
       const KvsLaneGroup *group = kvs_rows_get_group (scene->rows, row);
@@ -256,6 +254,10 @@ paint_legend (const KvsScene *scene, cairo_t *cr)
     paint_legend_entry (scene, cr, &x, shades[KVS_SHADE_GUEST], _ ("guest"));
   if (names[KVS_SHADE_IDLE])
     paint_legend_entry (scene, cr, &x, shades[KVS_SHADE_IDLE], _ ("idle"));
+  if (names[KVS_SHADE_IDLE] && kvs_trace_get_info (trace)->has_part[KVS_PART_POLL])
+    paint_legend_entry (scene, cr, &x, shades[KVS_SHADE_POLL], _ ("polling"));
+  if (names[KVS_SHADE_IDLE] && kvs_trace_get_info (trace)->has_part[KVS_PART_RESUME])
+    paint_legend_entry (scene, cr, &x, shades[KVS_SHADE_RESUME], _ ("resuming"));
   if (kvs_trace_get_recording (trace)->losses->len > 0)
     paint_legend_entry (scene, cr, &x, shades[KVS_SHADE_LOST], _ ("events lost"));
   for (KvsShade shade = KVS_SHADE_REASON; shade < KVS_SHADE_OTHER; shade++)
@@ -331,19 +333,19 @@ mark_selected_lanes (const KvsScene *scene, const Overlay *overlay)
 }
 
 static void
-outline_exit (const KvsScene *scene, const Overlay *overlay)
+outline_span (const KvsScene *scene, const Overlay *overlay)
 {
-  const KvsSpan exit = kvs_trace_get_span (scene->rows->document->trace, scene->exit);
-  const KvsRow *row = kvs_rows_find_lane (scene->rows, scene->exit.owner);
+  const KvsSpan span = kvs_trace_get_span (scene->rows->document->trace, scene->span);
+  const KvsRow *row = kvs_rows_find_span (scene->rows, scene->span);
   int line = kvs_scene_px (scene, 2);
-  int from = kvs_scene_time_to_column (scene, exit.start);
-  int to = MAX (from + 1, kvs_scene_time_to_column (scene, exit.end));
+  int from = kvs_scene_time_to_column (scene, span.start);
+  int to = MAX (from + 1, kvs_scene_time_to_column (scene, span.end));
   KvsLaneBands bands;
   Area box;
 
   if (!row)
     return;
-  bands = kvs_get_lane_bands (scene, row->height - kvs_scene_px (scene, 1));
+  bands = kvs_get_lane_bands (scene, row);
   box = (Area){ kvs_scene_get_left (scene) + from - line,
                 kvs_scene_get_row_top (scene, row) + bands.body - line, to - from + 2 * line,
                 bands.end - bands.body + 2 * line };
@@ -376,8 +378,8 @@ kvs_scene_paint_overlays (const KvsScene *scene, KvsOverlayFunc fill, gpointer t
       fill_within (&axis, (Area){ from, 0, line, bottom }, scene->palette->accent, 1);
       fill_within (&axis, (Area){ to, 0, line, bottom }, scene->palette->accent, 1);
     }
-  if (scene->has_exit)
-    outline_exit (scene, &lanes);
+  if (scene->has_span)
+    outline_span (scene, &lanes);
   if (scene->has_marker)
     fill_within (&axis,
                  (Area){ left + kvs_scene_time_to_column (scene, scene->marker), 0, line, bottom },

@@ -26,8 +26,8 @@ typedef struct
   GArray *selected_lanes;
   gboolean has_selection;
   KvsRange selection;
-  gboolean has_exit;
-  KvsSpanRef exit;
+  gboolean has_span;
+  KvsSpanRef span;
   gboolean has_marker;
   gint64 marker;
 } KvsScene;

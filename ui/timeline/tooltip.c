@@ -16,7 +16,7 @@ get_column_range (const KvsScene *scene, double x, double reach)
 }
 
 gboolean
-kvs_scene_find_exit (const KvsScene *scene, const KvsRow *row, double x, KvsSpanRef *found)
+kvs_scene_find_span (const KvsScene *scene, const KvsRow *row, double x, KvsSpanRef *found)
 {
   KvsRange near = get_column_range (scene, x, TOLERANCE * scene->unit);
 
@@ -53,7 +53,14 @@ add_exit (GString *text, const KvsTrace *trace, const KvsNames *names, KvsSpanRe
   else if (exit.cpu != KVS_UNKNOWN)
     kvs_add_phrase (text, g_strdup_printf (_ ("CPU %d"), exit.cpu));
 
-  for (KvsPart part = 0; part < KVS_N_EXIT_PARTS; part++)
+  if (exit.ending)
+    {
+      start_line (text);
+      kvs_add_phrase (text, g_strdup_printf (_ ("Ending: %s"), exit.ending->description.name));
+    }
+
+  for (KvsPart part = exit.has_part[KVS_PART_RESUME] ? KVS_PART_POLL : 0; part < KVS_N_PARTS;
+       part++)
     if (exit.has_part[part] && exit.parts[part] > 0)
       {
         g_autofree char *duration = kvs_describe_duration (trace, exit.parts[part]);
@@ -74,7 +81,7 @@ add_vcpu (GString *text, const KvsScene *scene, const KvsNames *names, const Kvs
   g_autofree char *duration = NULL;
   KvsSpanRef ref;
 
-  if (kvs_scene_find_exit (scene, row, x, &ref))
+  if (kvs_scene_find_span (scene, row, x, &ref))
     {
       duration = kvs_describe_duration (trace, (guint64) (column.to - column.from));
       if (count > 1)

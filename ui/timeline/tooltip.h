@@ -2,8 +2,8 @@
 
 #include "ui/timeline/scene.h"
 
-/* The exit that a click at @x of a vCPU's @row means. */
-gboolean kvs_scene_find_exit (const KvsScene *scene, const KvsRow *row, double x,
+/* The span that a click at @x means, in a @row that shows a track. */
+gboolean kvs_scene_find_span (const KvsScene *scene, const KvsRow *row, double x,
                               KvsSpanRef *found);
 
 /* Plain text about the point @x, @y, or NULL. */

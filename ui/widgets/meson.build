@@ -1,6 +1,8 @@
 widgets_deps = [state_dep, gtk_deps]
 widgets_library = static_library('kvmscope-widgets',
+  'facts.c',
   'files.c',
+  'report-choice.c',
   'scroll-area.c',
   'split.c',
   'style.c',

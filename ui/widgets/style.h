@@ -18,7 +18,7 @@ typedef struct
   double share; /* of the bar's width */
 } KvsBarPart;
 
-#define KVS_MAX_BAR_PARTS 8
+#define KVS_MAX_BAR_PARTS 12
 
 /* Parts side by side, from the left of @area. */
 void kvs_snapshot_bar (GtkSnapshot *snapshot, const GdkRectangle *area, const KvsBarPart *parts,

@@ -12,6 +12,18 @@
 /* The costliest ones. Search finds the others. */
 #define MAX_LISTED_REASONS 60
 
+static const struct
+{
+  const char *title;
+  guint levels;
+} level_choices[] = {
+  { .title = N_ ("All Levels") },
+  { .title = N_ ("L1"), .levels = 1 << KVS_LEVEL_L1 },
+  { .title = N_ ("L2"), .levels = 1 << KVS_LEVEL_L2_HANDLED | 1 << KVS_LEVEL_L2_REFLECTED },
+  { .title = N_ ("L2 handled"), .levels = 1 << KVS_LEVEL_L2_HANDLED },
+  { .title = N_ ("L2 reflected"), .levels = 1 << KVS_LEVEL_L2_REFLECTED },
+};
+
 struct _KvsFilterBar
 {
   AdwBin parent_instance;
@@ -19,12 +31,15 @@ struct _KvsFilterBar
   GtkSearchBar *search_bar;
   GtkEditable *search;
   GtkDropDown *reason;
+  GtkDropDown *level;
+  GtkDropDown *ending;
   GtkEditable *detail;
   GtkEditable *vcpus;
   GtkEditable *duration;
 
   KvsViewState *state;
   GPtrArray *reasons; /* the names behind the items of the list; NULL for all */
+  GPtrArray *endings; /* the same for the list of endings */
   GPtrArray *edited;  /* the controls whose changes the filter lacks */
   guint pause;
   gboolean is_syncing;
@@ -66,16 +81,46 @@ mark_entry (gpointer entry, gboolean is_valid)
 }
 
 static void
+take_text (char **field, char *text)
+{
+  g_free (*field);
+  *field = text;
+}
+
+/* A control shows the row that the user has drilled into, until it is changed. */
+static void
+forget_row (KvsQuery *filter, KvsBy by)
+{
+  filter->key.by &= ~(1U << by);
+}
+
+static void
+read_choice (KvsFilterBar *self, GtkDropDown *choice, KvsQuery *filter)
+{
+  const guint position = gtk_drop_down_get_selected (choice);
+
+  if (choice == self->level)
+    {
+      filter->levels = level_choices[position].levels;
+      forget_row (filter, KVS_BY_LEVEL);
+    }
+  else if (choice == self->ending)
+    {
+      take_text (&filter->ending, g_strdup (self->endings->pdata[position]));
+      forget_row (filter, KVS_BY_ENDING);
+    }
+  else
+    {
+      take_text (&filter->reason, g_strdup (self->reasons->pdata[position]));
+      forget_row (filter, KVS_BY_REASON);
+    }
+}
+
+static void
 read_control (KvsFilterBar *self, gpointer control, KvsQuery *filter)
 {
-  g_autofree char *text = NULL;
-  char **field = control == self->search   ? &filter->search
-                 : control == self->detail ? &filter->detail
-                                           : &filter->reason;
+  g_autofree char *text = GTK_IS_EDITABLE (control) ? read_entry (control) : NULL;
 
-  text = control == self->reason
-             ? g_strdup (self->reasons->pdata[gtk_drop_down_get_selected (control)])
-             : read_entry (control);
   if (control == self->vcpus)
     mark_entry (control, parse_ids (text, &filter->vcpus));
   else if (control == self->duration)
@@ -83,14 +128,15 @@ read_control (KvsFilterBar *self, gpointer control, KvsQuery *filter)
       filter->min_duration = 0;
       mark_entry (control, !text || kvs_parse_duration (text, &filter->min_duration));
     }
-  else
+  else if (control == self->search)
+    take_text (&filter->search, g_steal_pointer (&text));
+  else if (control == self->detail)
     {
-      g_free (*field);
-      *field = g_steal_pointer (&text);
-      /* The control was showing the row that the user had drilled into. */
-      if (control != self->search)
-        filter->key.by &= ~(1U << (control == self->detail ? KVS_BY_DETAIL : KVS_BY_REASON));
+      take_text (&filter->detail, g_steal_pointer (&text));
+      forget_row (filter, KVS_BY_DETAIL);
     }
+  else
+    read_choice (self, control, filter);
 }
 
 static gboolean
@@ -116,13 +162,13 @@ on_edited (KvsFilterBar *self, gpointer control)
     return;
   g_ptr_array_add (self->edited, control);
   g_clear_handle_id (&self->pause, g_source_remove);
-  self->pause = g_timeout_add (control == self->reason ? 0 : TYPING_PAUSE_MS, apply_edits, self);
+  self->pause = g_timeout_add (GTK_IS_DROP_DOWN (control) ? 0 : TYPING_PAUSE_MS, apply_edits, self);
 }
 
 static void
-on_reason_chosen (KvsFilterBar *self)
+on_chosen (KvsFilterBar *self, GParamSpec *spec, GtkDropDown *choice)
 {
-  on_edited (self, self->reason);
+  on_edited (self, choice);
 }
 
 static void
@@ -144,31 +190,44 @@ get_shown_name (const KvsQuery *filter, KvsBy by, const char *typed)
                                               : g_strdup (typed);
 }
 
+static void
+show_choice (GtkDropDown *choice, const GPtrArray *names, const KvsQuery *filter, KvsBy by,
+             const char *typed)
+{
+  g_autofree char *name = get_shown_name (filter, by, typed);
+  guint position = names->len - 1;
+
+  while (position > 0 && g_strcmp0 (names->pdata[position], name) != 0)
+    position--;
+  gtk_drop_down_set_selected (choice, position);
+}
+
 /* Shows a filter that was changed elsewhere. */
 static void
 on_state_changed (KvsFilterBar *self, KvsChange changes)
 {
   const KvsQuery *filter = kvs_view_state_get_filter (self->state);
-  g_autofree char *vcpus = NULL, *duration = NULL, *reason_name = NULL, *detail = NULL;
-  guint reason = 0;
+  g_autofree char *vcpus = NULL, *duration = NULL, *detail = NULL;
+  guint level = G_N_ELEMENTS (level_choices) - 1;
 
   if (!(changes & KVS_CHANGE_FILTER) || self->is_syncing)
     return;
-  reason_name = get_shown_name (filter, KVS_BY_REASON, filter->reason);
+
   detail = get_shown_name (filter, KVS_BY_DETAIL, filter->detail);
   vcpus = kvs_ids_format (filter->vcpus);
   duration =
       filter->min_duration ? kvs_describe_duration (filter->trace, filter->min_duration) : NULL;
-  for (guint i = 1; i < self->reasons->len; i++)
-    if (g_strcmp0 (self->reasons->pdata[i], reason_name) == 0)
-      reason = i;
+  while (level > 0 && level_choices[level].levels != filter->levels)
+    level--;
 
   self->is_syncing = TRUE;
   show_text (self, self->search, filter->search);
   show_text (self, self->detail, detail);
   show_text (self, self->vcpus, vcpus);
   show_text (self, self->duration, duration);
-  gtk_drop_down_set_selected (self->reason, reason);
+  show_choice (self->reason, self->reasons, filter, KVS_BY_REASON, filter->reason);
+  show_choice (self->ending, self->endings, filter, KVS_BY_ENDING, filter->ending);
+  gtk_drop_down_set_selected (self->level, level);
   self->is_syncing = FALSE;
 }
 
@@ -193,6 +252,39 @@ list_reasons (KvsFilterBar *self, const KvsTrace *trace)
 }
 
 static void
+list_levels (KvsFilterBar *self, const KvsTrace *trace)
+{
+  g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (level_choices); i++)
+    gtk_string_list_append (titles, _ (level_choices[i].title));
+  gtk_drop_down_set_model (self->level, G_LIST_MODEL (titles));
+  gtk_widget_set_visible (GTK_WIDGET (self->level), kvs_trace_get_info (trace)->has_nested_exits);
+}
+
+static void
+list_endings (KvsFilterBar *self, const KvsTrace *trace)
+{
+  g_autoptr (GtkStringList) titles = gtk_string_list_new (
+      (const char *[]){ _ ("All Exits"), _ ("Any Ending"), _ ("Fatal Endings"), NULL });
+
+  g_ptr_array_add (self->endings, NULL);
+  g_ptr_array_add (self->endings, g_strdup ("any"));
+  g_ptr_array_add (self->endings, g_strdup ("fatal"));
+  for (guint id = 1; id < kvs_trace_count_terms (trace); id++)
+    {
+      const KvsTerm *term = kvs_trace_get_term (trace, id);
+
+      if (term->key.kind != KVS_KEY_ENDING)
+        continue;
+      g_ptr_array_add (self->endings, g_strdup (term->description.name));
+      gtk_string_list_take (titles, kvs_text_for_display (term->description.name));
+    }
+  gtk_drop_down_set_model (self->ending, G_LIST_MODEL (titles));
+  gtk_widget_set_visible (GTK_WIDGET (self->ending), kvs_trace_get_info (trace)->has_endings);
+}
+
+static void
 kvs_filter_bar_dispose (GObject *object)
 {
   KvsFilterBar *self = KVS_FILTER_BAR (object);
@@ -200,6 +292,7 @@ kvs_filter_bar_dispose (GObject *object)
   self->is_syncing = TRUE;
   g_clear_handle_id (&self->pause, g_source_remove);
   g_clear_pointer (&self->reasons, g_ptr_array_unref);
+  g_clear_pointer (&self->endings, g_ptr_array_unref);
   g_clear_pointer (&self->edited, g_ptr_array_unref);
   g_clear_object (&self->state);
   G_OBJECT_CLASS (kvs_filter_bar_parent_class)->dispose (object);
@@ -215,6 +308,8 @@ kvs_filter_bar_class_init (KvsFilterBarClass *klass)
   gtk_widget_class_bind_template_child (widget_class, KvsFilterBar, search_bar);
   gtk_widget_class_bind_template_child (widget_class, KvsFilterBar, search);
   gtk_widget_class_bind_template_child (widget_class, KvsFilterBar, reason);
+  gtk_widget_class_bind_template_child (widget_class, KvsFilterBar, level);
+  gtk_widget_class_bind_template_child (widget_class, KvsFilterBar, ending);
   gtk_widget_class_bind_template_child (widget_class, KvsFilterBar, detail);
   gtk_widget_class_bind_template_child (widget_class, KvsFilterBar, vcpus);
   gtk_widget_class_bind_template_child (widget_class, KvsFilterBar, duration);
@@ -226,6 +321,7 @@ kvs_filter_bar_init (KvsFilterBar *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_search_bar_connect_entry (self->search_bar, self->search);
   self->reasons = g_ptr_array_new ();
+  self->endings = g_ptr_array_new_with_free_func (g_free);
   self->edited = g_ptr_array_new ();
 }
 
@@ -234,12 +330,16 @@ kvs_filter_bar_new (KvsViewState *state)
 {
   KvsFilterBar *self = g_object_new (KVS_TYPE_FILTER_BAR, NULL);
   GtkEditable *entries[] = { self->search, self->detail, self->vcpus, self->duration };
+  GtkDropDown *choices[] = { self->reason, self->level, self->ending };
 
   self->state = g_object_ref (state);
   list_reasons (self, kvs_view_state_get_trace (state));
+  list_levels (self, kvs_view_state_get_trace (state));
+  list_endings (self, kvs_view_state_get_trace (state));
   for (guint i = 0; i < G_N_ELEMENTS (entries); i++)
     g_signal_connect_swapped (entries[i], "changed", G_CALLBACK (on_edited), self);
-  g_signal_connect_swapped (self->reason, "notify::selected", G_CALLBACK (on_reason_chosen), self);
+  for (guint i = 0; i < G_N_ELEMENTS (choices); i++)
+    g_signal_connect_swapped (choices[i], "notify::selected", G_CALLBACK (on_chosen), self);
   g_signal_connect_object (state, "changed", G_CALLBACK (on_state_changed), self,
                            G_CONNECT_SWAPPED);
   return self;

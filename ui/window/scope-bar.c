@@ -151,6 +151,10 @@ on_state_changed (KvsScopeBar *self, KvsChange changes)
 {
   if (changes & (KVS_CHANGE_RANGE | KVS_CHANGE_SELECTION))
     show_range (self);
+  if (changes & KVS_CHANGE_REPORT)
+    gtk_widget_set_sensitive (self->idle,
+                              kvs_report_heeds_no_idle (kvs_view_state_get_trace (self->state),
+                                                        kvs_view_state_get_report (self->state)));
   if (!(changes & (KVS_CHANGE_FILTER | KVS_CHANGE_LANES | KVS_CHANGE_HIGHLIGHT)))
     return;
   for (Chip chip = 0; chip < N_CHIPS; chip++)

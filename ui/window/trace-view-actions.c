@@ -54,12 +54,12 @@ static void
 fit_selection (KvsTraceView *self)
 {
   KvsRange selection;
-  KvsSpanRef exit;
+  KvsSpanRef span;
 
   if (kvs_view_state_get_selection (self->state, &selection))
     kvs_view_state_set_visible (self->state, selection);
-  else if (kvs_view_state_get_exit (self->state, &exit))
-    kvs_view_state_go_to_exit (self->state, exit);
+  else if (kvs_view_state_get_span (self->state, &span))
+    kvs_view_state_go_to_span (self->state, span);
 }
 
 static void
@@ -82,7 +82,7 @@ clear_selections (KvsTraceView *self)
       return;
     }
   kvs_view_state_set_selection (self->state, NULL);
-  kvs_view_state_set_exit (self->state, NULL);
+  kvs_view_state_set_span (self->state, NULL);
   kvs_view_state_set_marker (self->state, NULL);
   kvs_view_state_select_lanes (self->state, 0, 0, FALSE);
   kvs_view_state_take_highlight (self->state, NULL);
@@ -94,8 +94,8 @@ typedef struct
 {
   KvsQuery *query;
   int steps; /* negative for backwards; 0 for the slowest */
-  gboolean has_exit;
-  KvsSpanRef exit;
+  gboolean has_span;
+  KvsSpanRef span;
 } Seeking;
 
 static void
@@ -115,24 +115,24 @@ seek (gpointer input, KvsJob *job, GError **error)
 
   for (int i = 0; i < ABS (seeking->steps); i++)
     {
-      if (!kvs_query_step (seeking->query, seeking->has_exit ? &seeking->exit : NULL,
+      if (!kvs_query_step (seeking->query, seeking->has_span ? &seeking->span : NULL,
                            seeking->steps > 0, job, &next))
         break;
-      seeking->exit = next;
-      seeking->has_exit = TRUE;
+      seeking->span = next;
+      seeking->has_span = TRUE;
       found = seeking;
     }
   slowest = seeking->steps == 0 ? kvs_query_slowest (seeking->query, 1, job, error) : NULL;
   if (!slowest || slowest->len == 0)
     return found;
-  seeking->exit = g_array_index (slowest, KvsSpanRef, 0);
+  seeking->span = g_array_index (slowest, KvsSpanRef, 0);
   return seeking;
 }
 
 static void start_seeking (KvsTraceView *self, int steps);
 
 static void
-show_found_exit (gpointer owner, gpointer input, gpointer result, const GError *error)
+show_found_span (gpointer owner, gpointer input, gpointer result, const GError *error)
 {
   KvsTraceView *self = owner;
   const Seeking *seeking = input;
@@ -141,16 +141,16 @@ show_found_exit (gpointer owner, gpointer input, gpointer result, const GError *
   self->steps_owed = 0;
   if (!result)
     kvs_show_toast (owner, error ? error->message
-                           : seeking->has_exit && seeking->steps
-                               ? _ ("No further exit matches")
-                               : _ ("No exit in this range matches"));
+                           : seeking->has_span && seeking->steps
+                               ? _ ("Nothing further matches")
+                               : _ ("Nothing in this range matches"));
   else if (seeking->steps == 0)
-    kvs_view_state_visit_exit (self->state, seeking->exit);
+    kvs_view_state_visit_span (self->state, seeking->span);
   else
     {
       kvs_view_state_reveal (self->state,
-                             kvs_trace_get_span (self->document->trace, seeking->exit).start);
-      kvs_view_state_set_exit (self->state, &seeking->exit);
+                             kvs_trace_get_span (self->document->trace, seeking->span).start);
+      kvs_view_state_set_span (self->state, &seeking->span);
       if (owed)
         start_seeking (self, owed);
     }
@@ -159,7 +159,7 @@ show_found_exit (gpointer owner, gpointer input, gpointer result, const GError *
 static void
 start_seeking (KvsTraceView *self, int steps)
 {
-  static const KvsWork work = { seek, show_found_exit, seeking_free };
+  static const KvsWork work = { seek, show_found_span, seeking_free };
   KvsRange whole = kvs_view_state_get_whole (self->state);
   Seeking *seeking;
 
@@ -171,11 +171,12 @@ start_seeking (KvsTraceView *self, int steps)
   seeking = g_new0 (Seeking, 1);
   seeking->query = kvs_view_state_make_highlight_query (self->state);
   seeking->steps = steps;
-  seeking->has_exit = kvs_view_state_get_exit (self->state, &seeking->exit);
+  seeking->query->no_doubtful |= steps == 0;
+  seeking->has_span = kvs_view_state_get_span (self->state, &seeking->span);
   /* Steps begin in the range, but may leave it. */
-  if (steps > 0 || (steps && seeking->has_exit))
+  if (steps > 0 || (steps && seeking->has_span))
     seeking->query->to = whole.to;
-  if (steps < 0 || (steps && seeking->has_exit))
+  if (steps < 0 || (steps && seeking->has_span))
     seeking->query->from = whole.from;
   kvs_worker_start (self->seeker, &work, seeking);
 }
@@ -427,7 +428,7 @@ on_state_changed (KvsTraceView *self)
 {
   set_enabled (self, "fit-selection",
                kvs_view_state_get_selection (self->state, NULL) ||
-                   kvs_view_state_get_exit (self->state, NULL));
+                   kvs_view_state_get_span (self->state, NULL));
 }
 
 static void

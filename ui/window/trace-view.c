@@ -1,5 +1,6 @@
 #include "ui/analysis.h"
 #include "ui/sidebar/sidebar.h"
+#include "ui/state/describe.h"
 #include "ui/tabs/tabs.h"
 #include "ui/timeline/overview.h"
 #include "ui/widgets/split.h"
@@ -9,51 +10,71 @@
 
 G_DEFINE_FINAL_TYPE (KvsTraceView, kvs_trace_view, ADW_TYPE_BIN)
 
-/* The tabs after the reports, and before those of other analyses. */
+/* The tabs about exits that are no report. */
 enum
 {
+  TAB_SLOWEST = -4,
   TAB_VCPUS,
-  TAB_SLOWEST,
   TAB_PREEMPTORS,
   TAB_COMPARE,
-  N_EXIT_TABS
 };
 
-/* NULL where the trace cannot fill it. */
+/* The first tabs, in the order of use. The other reports follow, then Compare and the analyses. */
+static const int first_tabs[] = { KVS_KIND_EXITS, TAB_SLOWEST, TAB_VCPUS, KVS_KIND_RESUME,
+                                  TAB_PREEMPTORS };
+
+/* @id is a kind, or one of the above. NULL where the trace cannot fill the tab. */
 static KvsTab *
-create_tab (KvsTraceView *self, guint index)
+create_exits_tab (KvsTraceView *self, int id)
 {
   const KvsTrace *trace = self->document->trace;
-  const KvsAnalysisResult *result;
+  const KvsTraceInfo *info = kvs_trace_get_info (trace);
 
-  if (index >= kvs_trace_count_kinds (trace) + N_EXIT_TABS)
-    {
-      result = &g_array_index (self->document->analysis_results, KvsAnalysisResult,
-                               index - kvs_trace_count_kinds (trace) - N_EXIT_TABS);
-      return kvs_analysis_for_result (result)->create_tab (result->data, self->state);
-    }
   if (kvs_trace_count_vcpus (trace) == 0)
     return NULL;
-  /* The user's own pairs get a tab even if it is empty: they asked for it. */
-  if (index < kvs_trace_count_kinds (trace))
-    return (kvs_trace_get_kind (trace, index)->flags & KVS_KIND_IS_REPORT) &&
-                   (index == KVS_KIND_EXITS || index >= KVS_N_BUILTIN_KINDS ||
-                    kvs_trace_count_spans (trace, index) > 0)
-               ? kvs_report_tab_new (self->state, index)
-               : NULL;
-  switch (index - kvs_trace_count_kinds (trace))
+  switch (id)
     {
+    case TAB_SLOWEST:
+      return info->has_entries ? kvs_slowest_tab_new (self->state) : NULL;
     case TAB_VCPUS:
       return kvs_vcpus_tab_new (self->state);
-    case TAB_SLOWEST:
-      return kvs_trace_get_info (trace)->has_entries ? kvs_slowest_tab_new (self->state) : NULL;
     case TAB_PREEMPTORS:
-      return kvs_trace_get_info (trace)->has_part[KVS_PART_PREEMPTED]
-                 ? kvs_preemptors_tab_new (self->state)
-                 : NULL;
-    default:
+      return info->has_part[KVS_PART_PREEMPTED] ? kvs_preemptors_tab_new (self->state) : NULL;
+    case TAB_COMPARE:
       return kvs_compare_tab_new (self->state, self->request);
+    default:
+      return kvs_trace_has_report (trace, (guint) id) ? kvs_report_tab_new (self->state, (guint) id)
+                                                      : NULL;
     }
+}
+
+static guint
+count_tabs (const KvsTraceView *self)
+{
+  return G_N_ELEMENTS (first_tabs) + kvs_trace_count_kinds (self->document->trace) + 1 +
+         self->document->analysis_results->len;
+}
+
+/* NULL where there is no tab at this @place. */
+static KvsTab *
+create_tab (KvsTraceView *self, guint place)
+{
+  const guint n_kinds = kvs_trace_count_kinds (self->document->trace);
+  const KvsAnalysisResult *result;
+
+  if (place < G_N_ELEMENTS (first_tabs))
+    return create_exits_tab (self, first_tabs[place]);
+  place -= G_N_ELEMENTS (first_tabs);
+  if (place > n_kinds)
+    {
+      result =
+          &g_array_index (self->document->analysis_results, KvsAnalysisResult, place - n_kinds - 1);
+      return kvs_analysis_for_result (result)->create_tab (result->data, self->state);
+    }
+  for (guint i = 0; place < n_kinds && i < G_N_ELEMENTS (first_tabs); i++)
+    if (first_tabs[i] == (int) place)
+      return NULL;
+  return create_exits_tab (self, place < n_kinds ? (int) place : TAB_COMPARE);
 }
 
 /* FALSE once all are there. One at a time, because together they would hold up the first frame. */
@@ -62,8 +83,7 @@ add_next_tab (gpointer data)
 {
   KvsTraceView *self = data;
 
-  while (self->next_tab < kvs_trace_count_kinds (self->document->trace) + N_EXIT_TABS +
-                              self->document->analysis_results->len)
+  while (self->next_tab < count_tabs (self))
     {
       KvsTab *tab = create_tab (self, self->next_tab++);
 

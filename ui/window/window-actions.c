@@ -93,6 +93,12 @@ reload (GSimpleAction *action, GVariant *parameter, gpointer self)
 }
 
 static void
+use_frequency (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  kvs_window_use_frequency (self);
+}
+
+static void
 cancel (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   kvs_window_cancel_loading (self);
@@ -197,6 +203,8 @@ kvs_window_update_actions (KvsWindow *self)
 
   g_object_set (g_action_map_lookup_action (G_ACTION_MAP (self), "reload"), "enabled", can_reload,
                 NULL);
+  g_object_set (g_action_map_lookup_action (G_ACTION_MAP (self), "use-frequency"), "enabled",
+                can_reload, NULL);
   g_object_set (g_action_map_lookup_action (G_ACTION_MAP (self), "add-pair"), "enabled", can_reload,
                 NULL);
 }
@@ -210,6 +218,7 @@ kvs_window_init_actions (KvsWindow *self)
     { "open-sample", open_sample },
     { "paste", paste },
     { "reload", reload },
+    { "use-frequency", use_frequency },
     { "cancel", cancel },
     { "new-window", new_window },
     { "add-pair", add_pair },

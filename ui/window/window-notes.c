@@ -26,6 +26,18 @@ create_note_row (const KvsNote *note)
   return row;
 }
 
+static void
+offer_frequency (KvsWindow *self, const KvsTrace *trace)
+{
+  const guint64 khz = kvs_trace_get_info (trace)->estimated_khz;
+  g_autofree char *text = g_strdup_printf (
+      _ ("Times are in ticks. By the lengths of the halts, the clock runs at about %.3f GHz."),
+      (double) khz / 1e6);
+
+  gtk_label_set_text (self->clock_label, text);
+  gtk_info_bar_set_revealed (self->clock_bar, khz > 0);
+}
+
 void
 kvs_window_show_notes (KvsWindow *self, const KvsDocument *document)
 {
@@ -35,6 +47,7 @@ kvs_window_show_notes (KvsWindow *self, const KvsDocument *document)
   GtkWidget *child;
   guint count = 0;
 
+  offer_frequency (self, document->trace);
   while ((child = gtk_widget_get_first_child (GTK_WIDGET (self->notes_list))))
     gtk_box_remove (self->notes_list, child);
   for (int level = KVS_NOTE_DAMAGE; level >= KVS_NOTE_INFO; level--)

@@ -16,6 +16,8 @@ struct _KvsWindow
   GtkInfoBar *notes_bar;
   GtkLabel *notes_label;
   GtkInfoBar *reload_bar;
+  GtkInfoBar *clock_bar;
+  GtkLabel *clock_label;
   AdwToastOverlay *toasts;
   GtkStack *pages;
   GtkWidget *recent_group;
@@ -39,6 +41,8 @@ struct _KvsWindow
 void kvs_window_open_path (KvsWindow *self, const char *path);
 /* Reads the trace again, with @pair (may be NULL) added. The old one stays if that fails. */
 void kvs_window_reload (KvsWindow *self, const char *pair);
+/* Reads it again with the frequency that was estimated for its clock. */
+void kvs_window_use_frequency (KvsWindow *self);
 void kvs_window_cancel_loading (KvsWindow *self);
 
 /* window-actions.c */

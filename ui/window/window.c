@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "base/units.h"
 #include "ui/analysis.h"
 #include "ui/widgets/files.h"
 #include "ui/widgets/style.h"
@@ -76,7 +77,8 @@ carry_over (KvsWindow *self, KvsTraceView *view, const KvsRequest *request)
   gboolean has_new_pair =
       n_pairs > (self->request->pairs ? g_strv_length (self->request->pairs) : 0);
 
-  if (visible.to - visible.from < old_whole.to - old_whole.from && visible.from < whole.to &&
+  if (request->tsc_khz == self->request->tsc_khz &&
+      visible.to - visible.from < old_whole.to - old_whole.from && visible.from < whole.to &&
       visible.to > whole.from)
     kvs_view_state_set_visible (after, visible);
   kvs_trace_view_show_tab (
@@ -193,14 +195,22 @@ kvs_window_open_path (KvsWindow *self, const char *path)
   kvs_window_open (self, kvs_request_for_other (self->options, path));
 }
 
-void
-kvs_window_reload (KvsWindow *self, const char *pair)
+/* The request of the view, with the names that the user has loaded since. */
+static KvsRequest *
+renew_request (KvsWindow *self)
 {
   KvsRequest *request = kvs_request_copy (self->request);
   KvsNames *names = kvs_view_state_get_filter (kvs_trace_view_get_state (self->view))->names;
 
   g_clear_pointer (&request->names, kvs_names_unref);
   request->names = kvs_names_ref (names);
+  return request;
+}
+
+void
+kvs_window_reload (KvsWindow *self, const char *pair)
+{
+  KvsRequest *request = renew_request (self);
   if (pair)
     {
       guint count = request->pairs ? g_strv_length (request->pairs) : 0;
@@ -209,6 +219,34 @@ kvs_window_reload (KvsWindow *self, const char *pair)
       request->pairs[count] = g_strdup (pair);
       request->pairs[count + 1] = NULL;
     }
+  start_loading (self, request);
+}
+
+/* Rewrites a limit of the loaded range, if there is one, from ticks to seconds. */
+static void
+convert_limit (char **limit, gint64 ticks, guint64 khz)
+{
+  const gint64 rate = (gint64) khz, ns_per_ms = 1000000;
+
+  if (!*limit)
+    return;
+  g_free (*limit);
+  *limit = kvs_format_time (ticks / rate * ns_per_ms + ticks % rate * ns_per_ms / rate, FALSE);
+}
+
+void
+kvs_window_use_frequency (KvsWindow *self)
+{
+  const KvsTraceInfo *info =
+      kvs_trace_get_info (kvs_view_state_get_trace (kvs_trace_view_get_state (self->view)));
+  KvsRequest *request;
+
+  if (info->estimated_khz == 0)
+    return;
+  request = renew_request (self);
+  request->tsc_khz = info->estimated_khz;
+  convert_limit (&request->from, info->loaded.from, request->tsc_khz);
+  convert_limit (&request->to, info->loaded.to, request->tsc_khz);
   start_loading (self, request);
 }
 
@@ -251,6 +289,8 @@ kvs_window_class_init (KvsWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, notes_bar);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, notes_label);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, reload_bar);
+  gtk_widget_class_bind_template_child (widget_class, KvsWindow, clock_bar);
+  gtk_widget_class_bind_template_child (widget_class, KvsWindow, clock_label);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, pages);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, recent_group);
@@ -275,6 +315,7 @@ kvs_window_init (KvsWindow *self)
   self->loader = kvs_worker_new (self);
   self->closing = g_cancellable_new ();
   g_signal_connect (self->notes_bar, "response", G_CALLBACK (on_bar_closed), NULL);
+  g_signal_connect (self->clock_bar, "response", G_CALLBACK (on_bar_closed), NULL);
   g_signal_connect (self->reload_bar, "response", G_CALLBACK (on_bar_closed), NULL);
   kvs_remember (self, "default-width", "window-width");
   kvs_remember (self, "default-height", "window-height");
