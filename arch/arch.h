@@ -1,5 +1,6 @@
 #pragma once
 
+#include "arch/interrupts.h"
 #include "input/schema.h"
 #include "input/text/grammar.h"
 
@@ -22,6 +23,10 @@ typedef enum
   KVS_KEY_HOST_IRQ,     /* The host's IRQ number. No architecture names this or the next two. */
   KVS_KEY_HOST_SOFTIRQ, /* The number of a softirq. */
   KVS_KEY_TASK,         /* A thread id. */
+  KVS_KEY_INTERRUPT,    /* The number by which the guest knows an interrupt, such as a vector. */
+  KVS_KEY_IRQ_LINE,     /* An input of the guest's interrupt controller. */
+  KVS_KEY_MSI,          /* No architecture names this or the next. */
+  KVS_KEY_SENDER,       /* A KvsSender. */
   /* The kinds from here up to KVS_KEY_REASON are details that each architecture numbers itself. */
   KVS_KEY_OTHER_DETAIL,
   /* The kinds from here up to KVS_KEY_PAIR are its spaces of exit reasons, such as VMX and SVM. */
@@ -121,8 +126,32 @@ typedef enum
   /* If the open exit has been to the VMM, the last KVS_ROLE_FROM_VMM was some other ioctl, and the
    * thread is in the VMM again. Otherwise the event means nothing. */
   KVS_ROLE_VMM_AGAIN,
+  /* The rest are about interrupts. Their values come from kvs_interrupt_pack (), and the sender
+   * logs the first five, with the id of the target as their operand. */
+  /* The interrupt is pending until KVS_ROLE_IRQ_INJECT. */
+  KVS_ROLE_IRQ_ACCEPT,
+  /* The hardware delivers it. This marks the accept just before it, or else is the accept. */
+  KVS_ROLE_IRQ_POST,
+  /* A line is high, or low, and may have been so before. The next entry delivers a rising edge. */
+  KVS_ROLE_IRQ_RAISE,
+  KVS_ROLE_IRQ_LOWER,
+  /* The target forgets all its pending interrupts. */
+  KVS_ROLE_IRQ_RESET,
+  /* The target will take the interrupt at its next entry. */
+  KVS_ROLE_IRQ_INJECT,
+  /* The operand is the KvsRoute of the accepts that follow, or of the one before. */
+  KVS_ROLE_IRQ_ROUTE,
+  KVS_ROLE_IRQ_ROUTED,
+  /* The thread's timer has fired. The value comes from kvs_timer_pack_delay (). */
+  KVS_ROLE_TIMER_EXPIRY,
   KVS_N_ARCH_ROLES,
 } KvsRole;
+
+static inline gboolean
+kvs_role_is_interrupt (guint role)
+{
+  return role >= KVS_ROLE_IRQ_ACCEPT && role <= KVS_ROLE_TIMER_EXPIRY;
+}
 
 #define KVS_MAX_PROBE_FIELDS 6
 #define KVS_LAST_CASE 3
@@ -179,6 +208,9 @@ typedef struct
    * unless events are missing, a nested guest runs, or the exit has an ending or went to the VMM.
    */
   gboolean resumes_in_place;
+  /* For an interrupt: it is that of the vCPU's own timer, or it can only be a device's. */
+  gboolean is_timer;
+  gboolean is_shared_line;
 } KvsDescription;
 
 typedef struct _KvsExplainer KvsExplainer;
@@ -196,8 +228,8 @@ typedef struct
   /* The kernel logs KVS_ROLE_READ_DONE before a read as well as after it, so the span ends at the
    * last such event of its exit, and not at the first. */
   gboolean logs_reads_twice;
-  /* Fills in what it knows of a reason, a detail, an ending or a host vector. @description arrives
-   * zeroed. */
+  /* Fills in what it knows of a reason, a detail, an ending, a host vector, an interrupt or
+   * a line. @description arrives zeroed. */
   void (*describe) (const KvsNaming *naming, KvsKey key, KvsDescription *description);
   /* Returns the key under which @reason is to be counted. One reason can have two keys where text
    * gives it now by name and now by number. The function may be NULL. */

@@ -223,6 +223,29 @@ describe_wfe (KvsDescription *description)
   description->is_busy = TRUE;
 }
 
+/* The private lines are numbered as in Arm's Base System Architecture. */
+static void
+describe_interrupt (guint64 line, KvsDescription *description)
+{
+  static const KvsCode private_lines[] = {
+    { .value = 23, .name = "PMU", .label = "performance counter overflow" },
+    { .value = 26, .name = "timer", .label = "hypervisor's physical timer" },
+    { .value = 27, .name = "timer", .label = "virtual timer" },
+    { .value = 28, .name = "timer", .label = "hypervisor's virtual timer" },
+    { .value = 30, .name = "timer", .label = "physical timer" },
+    { 0 },
+  };
+  const KvsCode *code = kvs_code_find (private_lines, line);
+
+  description->name = g_strdup_printf ("IRQ %" PRIu64, line);
+  description->is_shared_line = line >= FIRST_SHARED_LINE;
+  if (!code)
+    return;
+  description->label = g_strdup (code->label);
+  description->device = code->name;
+  description->is_timer = g_str_equal (code->name, "timer");
+}
+
 void
 kvs_arm64_describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
 {
@@ -243,6 +266,8 @@ kvs_arm64_describe (const KvsNaming *naming, KvsKey key, KvsDescription *descrip
     describe_register (key.value, description);
   else if (key.kind == DETAIL_WFE)
     describe_wfe (description);
+  else if (key.kind == KVS_KEY_INTERRUPT)
+    describe_interrupt (key.value, description);
   else if (key.kind == KVS_KEY_HOST_VECTOR)
     {
       description->name = g_strdup ("ipi");

@@ -45,5 +45,8 @@ const KvsTextEvent kvs_arm64_text_events[] = {
     .name = "kvm_inject_nested_exception",
     .patterns = { "{}: esr_el2 {esr_el2:x} elr_el2: {pc:x} "
                   "spsr_el2: {spsr_el2:x} (M: {}) hcr_el2: {hcr_el2:h}" } },
+  { .system = "kvm",
+    .name = "vgic_update_irq_pending",
+    .patterns = { "VCPU: {vcpu_id:d}, IRQ {irq:d}, level: {level:d}" } },
   { 0 },
 };

@@ -126,6 +126,18 @@ classify_nested_exception (const guint64 *fields, KvsKey *key)
   return is_nested_guest (fields[0], fields[1]) ? KVS_ROLE_NESTED_EXIT : KVS_ROLE_NONE;
 }
 
+/* The vCPU of a shared line is always logged as 0. */
+static KvsRole
+classify_line (const guint64 *fields, KvsKey *key)
+{
+  const guint64 line = fields[1];
+
+  if (line >= KVS_N_INTERRUPT_NUMBERS)
+    return KVS_ROLE_NONE;
+  key->value = kvs_interrupt_pack (line, line < FIRST_SHARED_LINE ? fields[0] : KVS_ANY_VCPU);
+  return fields[2] ? KVS_ROLE_IRQ_RAISE : KVS_ROLE_IRQ_LOWER;
+}
+
 static const KvsProbe probes[] = {
   { .system = "kvm",
     .event = "kvm_exit",
@@ -222,6 +234,11 @@ static const KvsProbe probes[] = {
     .fields = { "spsr_el2", "hcr_el2" },
     .classify = classify_nested_exception },
   { .system = "kvm", .event = "kvm_inject_nested_exception", .role = KVS_ROLE_NESTED_REFLECT },
+  { .system = "kvm",
+    .event = "vgic_update_irq_pending",
+    .role = KVS_ROLE_IRQ_RAISE,
+    .fields = { "vcpu_id", "irq", "level" },
+    .classify = classify_line },
   /* These name the IPI by a pointer into the kernel, so all IPIs have one key. */
   { .system = "ipi",
     .event = "ipi_entry",

@@ -17,6 +17,9 @@
 #define TYPE_MASK 0x7fffffffU /* The top bit says that an SError is pending too. */
 #define TYPE_NOT_LOGGED TYPE_MASK
 
+/* The GIC's lines below this are each vCPU's own. */
+#define FIRST_SHARED_LINE 32
+
 #define CLASS_WFX 0x01
 #define CLASS_INSTRUCTION_ABORT 0x20
 #define CLASS_DATA_ABORT 0x24

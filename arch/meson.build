@@ -20,6 +20,7 @@ layer_sources = files(
   's390.c',
   'x86-devices.c',
   'x86-explain.c',
+  'x86-interrupts.c',
   'x86-msrs.c',
   'x86-naming.c',
   'x86-operands.c',

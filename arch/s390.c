@@ -90,6 +90,34 @@ classify_injection (const guint64 *fields, KvsKey *key)
   return kvs_set_ending (key, KVS_ENDING_INJECTED_EXCEPTION, fields[1]);
 }
 
+/* The interrupts that are sent to one vCPU. An interrupt's number is its index here. */
+static const KvsCode interrupts[] = {
+  { .value = 0xffff1004, .name = "clock comparator", .label = "timer" },
+  { .value = 0xffff1005, .name = "cpu timer", .label = "timer" },
+  { .value = 0xffff1201, .name = "sigp emergency", .label = "IPI" },
+  { .value = 0xffff1202, .name = "sigp ext call", .label = "IPI" },
+  { .value = 0xfffe0003, .name = "sigp restart", .label = "restart" },
+  { .value = 0xfffe0004, .name = "pfault init", .label = "a page is being fetched" },
+  { 0 },
+};
+
+static KvsRole
+classify_accept (const guint64 *fields, KvsKey *key)
+{
+  const KvsCode *code = kvs_code_find (interrupts, fields[1]);
+
+  if (!code)
+    return KVS_ROLE_NONE;
+  key->value = kvs_interrupt_pack (code - interrupts, fields[0]);
+  return KVS_ROLE_IRQ_ACCEPT;
+}
+
+static KvsRole
+classify_delivery (const guint64 *fields, KvsKey *key)
+{
+  return classify_accept (fields, key) == KVS_ROLE_NONE ? KVS_ROLE_NONE : KVS_ROLE_IRQ_INJECT;
+}
+
 static const KvsProbe probes[] = {
   { .system = "kvm",
     .event = "kvm_s390_sie_exit",
@@ -137,6 +165,16 @@ static const KvsProbe probes[] = {
     .kind = KVS_KEY_ENDING,
     .fields = { "inttype", "parm" },
     .classify = classify_injection },
+  { .system = "kvm-s390",
+    .event = "kvm_s390_inject_vcpu",
+    .role = KVS_ROLE_IRQ_ACCEPT,
+    .fields = { "id", "inttype" },
+    .classify = classify_accept },
+  { .system = "kvm-s390",
+    .event = "kvm_s390_deliver_interrupt",
+    .role = KVS_ROLE_IRQ_INJECT,
+    .fields = { "id", "inttype" },
+    .classify = classify_delivery },
   KVS_PROBES_USERSPACE_EXIT,
 };
 
@@ -166,6 +204,9 @@ static const KvsTextEvent text_events[] = {
     .name = "kvm_s390_inject_vcpu",
     .patterns = { "inject{}(vcpu {id:d}): type:{inttype:h} ({}) parm:{parm:h} "
                   "parm64:{parm64:h}" } },
+  { .system = "kvm-s390",
+    .name = "kvm_s390_deliver_interrupt",
+    .patterns = { "deliver interrupt (vcpu {id:d}): type:{inttype:h}" } },
   { 0 },
 };
 
@@ -217,6 +258,12 @@ describe (const KvsNaming *naming, KvsKey key, KvsDescription *description)
   else if (key.kind == KVS_KEY_ENDING &&
            kvs_ending_from_value (key.value) == KVS_ENDING_INJECTED_EXCEPTION)
     describe_injection (kvs_ending_get_code (key.value), description);
+  else if (key.kind == KVS_KEY_INTERRUPT)
+    {
+      description->name = g_strdup (interrupts[key.value].name);
+      description->label = g_strdup (interrupts[key.value].label);
+      description->is_timer = g_str_equal (description->label, "timer");
+    }
   else
     kvs_describe_common (key, description);
 }

@@ -326,6 +326,10 @@ kvs_x86_describe (const KvsNaming *naming, KvsKey key, KvsDescription *descripti
     case KVS_KEY_HOST_VECTOR:
       describe_handler (key.value, description);
       break;
+    case KVS_KEY_INTERRUPT:
+    case KVS_KEY_IRQ_LINE:
+      kvs_x86_describe_interrupt (key, description);
+      break;
     case KVS_KEY_ENDING:
       if (kvs_ending_from_value (key.value) == KVS_ENDING_INJECTED_EXCEPTION)
         describe_exception ("injected ", kvs_ending_get_code (key.value), description);

@@ -43,6 +43,8 @@ resolve_exception (const char *name, guint64 values[2])
     .system = "irq_vectors", .name = handler "_exit", .patterns = { "vector={vector:d}" }          \
   }
 
+#define ACCEPT "apicid {apicid:h} vec {vec:d} ({dm:n}|"
+
 const KvsTextEvent kvs_x86_text_events[] = {
   /* The last four patterns are for lines whose address was cut off. They set it to KVS_ABSENT,
    * because a raw dump without it is arm64's. */
@@ -101,6 +103,27 @@ const KvsTextEvent kvs_x86_text_events[] = {
     .name = "kvm_emulate_insn",
     .patterns = { "{csbase:h}:{rip:h}:{} failed{failed=1}", "{csbase:h}:{rip:h}:{} FAIL{failed=1}",
                   "{csbase:h}:{rip:h}:{failed=0}" } },
+  { .system = "kvm",
+    .name = "kvm_apic_accept_irq",
+    .patterns = { ACCEPT },
+    .resolve = kvs_x86_resolve_delivery_mode },
+  { .system = "kvm",
+    .name = "kvm_apicv_accept_irq",
+    .patterns = { ACCEPT },
+    .resolve = kvs_x86_resolve_delivery_mode },
+  { .system = "kvm",
+    .name = "kvm_inj_virq",
+    .patterns = { "IRQ {vector:x}{soft=0}{?} [reinjected]{reinjected=1}",
+                  "Soft/INTn {vector:x}{soft=1}{?} [reinjected]{reinjected=1}",
+                  "irq {vector:d}" } },
+  { .system = "kvm", .name = "kvm_apic_ipi", .patterns = { "dst {dest_id:h} vec {icr_low:d}" } },
+  { .system = "kvm", .name = "kvm_msi_set_irq", .patterns = { "dst {dst:h} vec {data:d}" } },
+  { .system = "kvm",
+    .name = "kvm_ioapic_set_irq",
+    .patterns = { "pin {pin:d} dst {dst:h} vec {e:d}", "pin {pin:d} dst {dst:h} vec={e:d}" } },
+  { .system = "kvm",
+    .name = "kvm_wait_lapic_expire",
+    .patterns = { "vcpu {vcpu_id:d}: delta {delta:d}" } },
   KVS_X86_FOR_EACH_HANDLER (HANDLER_EVENTS),
   { 0 },
 };

@@ -123,6 +123,19 @@ guint32 kvs_x86_get_vmx_exit_event (const KvsX86Exit *exit);
 KvsAccess kvs_x86_get_ept_access (guint64 qualification);
 KvsAccess kvs_x86_get_fault_access (guint64 error_code);
 
+/* x86-interrupts.c */
+
+KvsRole kvs_x86_classify_accept (const guint64 *fields, KvsKey *key);
+KvsRole kvs_x86_classify_posting (const guint64 *fields, KvsKey *key);
+KvsRole kvs_x86_classify_virq (const guint64 *fields, KvsKey *key);
+KvsRole kvs_x86_classify_ipi (const guint64 *fields, KvsKey *key);
+KvsRole kvs_x86_classify_msi (const guint64 *fields, KvsKey *key);
+KvsRole kvs_x86_classify_ioapic (const guint64 *fields, KvsKey *key);
+KvsRole kvs_x86_classify_timer (const guint64 *fields, KvsKey *key);
+gboolean kvs_x86_resolve_delivery_mode (const char *name, guint64 values[2]);
+/* @key is an interrupt or a line. */
+void kvs_x86_describe_interrupt (KvsKey key, KvsDescription *description);
+
 /* x86-explain.c */
 
 extern const KvsExplainer kvs_x86_explainers[];

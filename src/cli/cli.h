@@ -27,8 +27,8 @@ typedef enum
 #define KVS_CLI_BY_ENTRY(text)                                                                     \
   {                                                                                                \
     .long_name = "by", .arg = G_OPTION_ARG_STRING, .arg_data = (text),                             \
-    .description =                                                                                 \
-        N_ ("Group by reason, detail, device, pc, vcpu, vm, cpu, level, ending or handler"),       \
+    .description = N_ (                                                                            \
+        "Group by reason, detail, device, pc, vcpu, vm, cpu, level, ending, handler or sender"),   \
     .arg_description = N_ ("KEY,…")                                                                \
   }
 
@@ -57,8 +57,8 @@ typedef struct
 } KvsCommand;
 
 extern const KvsCommand kvs_command_report, kvs_command_info, kvs_command_vcpus, kvs_command_exits,
-    kvs_command_histogram, kvs_command_preemptors, kvs_command_compare, kvs_command_export,
-    kvs_command_record;
+    kvs_command_histogram, kvs_command_preemptors, kvs_command_ipis, kvs_command_timers,
+    kvs_command_compare, kvs_command_export, kvs_command_record;
 
 /* Each analysis has a command of its name, in command-NAME.c. */
 #define KVS_DECLARE_COMMAND(name) extern const KvsCommand kvs_command_##name;

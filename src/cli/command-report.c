@@ -50,7 +50,8 @@ print_for_people (KvsCli *cli, const KvsQuery *query, KvsTable *table, GError **
                         sorted,
                         (const char *const[]){ "name", "samples", "samples_pct", "time_pct", "min",
                                                "max", "mean", "sem_pct", "p50", "p99", "total",
-                                               total.n_unpaired ? "unpaired" : "", "label", NULL },
+                                               total.n_unpaired ? "unpaired" : "",
+                                               total.n_merged ? "merged" : "", "label", NULL },
                         KVS_COLUMN_AS_PERF);
   return kvs_cli_write_table (cli, shown, error) && print_totals (cli, query, &total, error);
 }

@@ -162,7 +162,8 @@ const KvsCommand kvs_command_exits = {
   .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_PARTS | KVS_CONTENT_OPERANDS,
   .options = exits_options,
   .max_files = 1,
-  .column_priorities = "name,start,duration,tid,detail,sender_comm,vcpu,ending,label,preempted,vmm,"
-                       "kvm,symbol,cpu,guest_pc",
+  .column_priorities =
+      "name,start,duration,tid,detail,sender,behind_comm,vcpu,ending,label,preempted,vmm,"
+      "kvm,symbol,cpu,guest_pc",
   .run = run_exits,
 };

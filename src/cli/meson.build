@@ -6,6 +6,7 @@ cli_sources = files(
   'command-record.c',
   'command-report.c',
   'commands-exits.c',
+  'commands-interrupts.c',
   'main.c',
   'terminal.c',
 )

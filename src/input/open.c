@@ -110,6 +110,8 @@ open_source (KvsSource *file, const char *folder, const KvsOpenOptions *options,
           N_ ("The %s file is truncated or damaged: only the first %s could be unpacked."),
           compression, amount);
     }
+  if (options->tsc_khz)
+    recording->tsc_khz = options->tsc_khz;
   if (options->tsc_khz && recording->in_ticks)
     {
       reader->tsc_khz = options->tsc_khz;
@@ -117,7 +119,8 @@ open_source (KvsSource *file, const char *folder, const KvsOpenOptions *options,
     }
   else if (options->tsc_khz)
     kvs_notes_add (recording->notes, KVS_NOTE_INFO,
-                   N_ ("--tsc-khz is ignored: the times in this file are nanoseconds already."));
+                   N_ ("The times in this file are nanoseconds already, so --tsc-khz converts only "
+                       "the delays of timers."));
   if (recording->buffer_names->len == 0)
     g_ptr_array_add (recording->buffer_names, g_strdup (""));
   return reader;

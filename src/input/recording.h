@@ -34,6 +34,7 @@ typedef struct
   guint time_resolution;    /* 1000 for text in microseconds, else 1 */
   gboolean has_all_formats; /* so a format's presence does not show that it was recorded */
   gboolean is_sampled;      /* only some of KVM's events were kept, so they cannot be paired */
+  guint64 tsc_khz;          /* the frequency of the cycle counter; 0 where unknown */
   guint n_cpus;
   GPtrArray *buffer_names; /* trace.dat's instances; the top buffer is "" */
   KvsSchema *schema;

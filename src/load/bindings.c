@@ -133,7 +133,8 @@ choose_architecture (KvsBindings *bindings, GError **error)
           const KvsProbe *probe = &(*arch)->probes[i];
           KvsBinding binding;
 
-          if (kvs_role_is_handler (probe->role) || is_operand_or_ending (probe->role))
+          if (kvs_role_is_handler (probe->role) || is_operand_or_ending (probe->role) ||
+              kvs_role_is_interrupt (probe->role))
             continue;
           if (!parse_format (bindings, probe, error))
             return FALSE;
@@ -170,7 +171,9 @@ is_wanted (const KvsBindings *bindings, guint role)
   if (!has_durations)
     return role == KVS_ROLE_EXIT;
   if (kvs_role_is_handler (role))
-    return wants (bindings, KVS_KIND_HANDLERS);
+    return wants (bindings, KVS_KIND_HANDLERS) || bindings->has_interrupts;
+  if (kvs_role_is_interrupt (role))
+    return wants (bindings, KVS_KIND_INTERRUPTS);
   if (role == KVS_ROLE_WAKEUP || role == KVS_ROLE_WAKING)
     return wants (bindings, KVS_KIND_PARTS) || wants (bindings, KVS_KIND_SLEEP) ||
            wants (bindings, KVS_KIND_RESUME);
@@ -197,6 +200,14 @@ add_binding (KvsBindings *bindings, const KvsProbe *probe)
     return;
   if (probe->role == KVS_ROLE_HANDLER_ENTRY && probe->kind == KVS_KEY_HOST_IRQ)
     binding.handler_name = kvs_format_find_field (format, "name");
+  if (kvs_role_is_interrupt (probe->role))
+    {
+      bindings->has_interrupts = TRUE;
+      bindings->has_common_flags = format->source != NULL;
+    }
+  binding.feeds_interrupt_log = bindings->has_interrupts && (kvs_role_is_handler (probe->role) ||
+                                                             binding.role == KVS_ROLE_WAKING ||
+                                                             binding.role == KVS_ROLE_WAKEUP);
   for (link = &bindings->by_type[format->id]; *link; link = &(*link)->next)
     if ((*link)->role == probe->role)
       return;
@@ -316,4 +327,18 @@ kvs_bindings_is_recorded (const KvsBindings *bindings, const KvsProbe *probe)
 
   return kvs_recording_has_event (bindings->recording, format) &&
          (format->state == KVS_FORMAT_UNPARSED || kvs_binding_init (&binding, format, probe));
+}
+
+gboolean
+kvs_bindings_lacks_role (const KvsBindings *bindings, guint role)
+{
+  for (guint i = 0; i < bindings->probes->len; i++)
+    {
+      const KvsProbe *probe = bindings->probes->pdata[i];
+
+      if (probe->role == role &&
+          !kvs_recording_has_event (bindings->recording, find_format (bindings, probe)))
+        return TRUE;
+    }
+  return FALSE;
 }

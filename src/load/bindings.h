@@ -69,7 +69,9 @@ struct _KvsBinding
   KvsAccessor vcpu;
   KvsAccessor pid;
   const KvsField *handler_name; /* Only irq_handler_entry has one. */
-  KvsBinding *next;             /* The next binding of the same event. */
+  /* The event also goes into the interrupt log, where it tells what a CPU was doing. */
+  gboolean feeds_interrupt_log;
+  KvsBinding *next; /* The next binding of the same event. */
 };
 
 /* FALSE if @format is NULL, or lacks a field that @probe needs. */
@@ -96,6 +98,10 @@ typedef struct
   KvsPair pairs[KVS_MAX_PAIRS];
   guint n_pairs;
 
+  gboolean has_interrupts; /* Some event of interrupts is bound. */
+  gboolean
+      has_common_flags; /* Their records begin as the kernel's do, which those of text do not. */
+
   /* These describe sched_switch. An offset is 0 where there is no such field. */
   guint64 sleeping_states;
   guint64 dead_states;
@@ -115,6 +121,8 @@ gboolean kvs_bindings_add_pair (KvsBindings *bindings, const char *text, GError 
 guint64 kvs_bindings_count_events (const KvsBindings *bindings, guint role);
 /* Whether the event of @probe was being recorded in a form that can be used, bound or not. */
 gboolean kvs_bindings_is_recorded (const KvsBindings *bindings, const KvsProbe *probe);
+/* Whether the architecture has an event for @role that was not being recorded. */
+gboolean kvs_bindings_lacks_role (const KvsBindings *bindings, guint role);
 
 /* The kind of track whose spans have keys of @kind, or KVS_KIND_EXITS if there is none. */
 static inline guint

@@ -6,8 +6,9 @@ fits_a_table (const KvsBinding *binding)
   for (const KvsBinding *extra = binding->next; extra; extra = extra->next)
     if (extra->role != KVS_ROLE_OPERAND && extra->role != KVS_ROLE_ENDING)
       return FALSE;
-  return !binding->pid.mask && !binding->handler_name &&
-         (!binding->classify || binding->case_fields) && binding->role != KVS_ROLE_VCPU_HINT &&
+  return !binding->pid.mask && !binding->handler_name && !binding->feeds_interrupt_log &&
+         !kvs_role_is_interrupt (binding->role) && (!binding->classify || binding->case_fields) &&
+         binding->role != KVS_ROLE_VCPU_HINT &&
          (binding->role < KVS_N_ARCH_ROLES || binding->role == KVS_ROLE_HALT_SLEPT);
 }
 
@@ -151,7 +152,7 @@ kvs_take_fast_path (KvsTokenTable *const *tables, KvsRunWriter *writer, gint32 t
                     gboolean big_endian)
 {
   /* A run's first exit also tells about the thread, so it takes the long way. */
-  if (!writer->quick_end || !writer->run.has_exits)
+  if (!writer->quick_end || !writer->run.has_kvm_events)
     return records;
   return big_endian ? take_records (tables, writer, tid, records, end, TRUE)
                     : take_records (tables, writer, tid, records, end, FALSE);

@@ -14,6 +14,11 @@ typedef guint32 KvsContents;
   (KVS_CONTENT_KIND (KVS_KIND_PARTS) | KVS_CONTENT_KIND (KVS_KIND_SLEEP) |                         \
    KVS_CONTENT_KIND (KVS_KIND_RESUME) | KVS_CONTENT_KIND (KVS_KIND_HANDLERS) |                     \
    KVS_CONTENT_KIND (KVS_KIND_THROTTLED) | KVS_CONTENT_KIND (KVS_KIND_TASKS))
+/* These come together. An interrupt can be pending for any time and come from any thread, so with
+ * them a load ignores its range and its threads, and leaves those to the query. */
+#define KVS_CONTENT_INTERRUPTS                                                                     \
+  (KVS_CONTENT_KIND (KVS_KIND_INTERRUPTS) | KVS_CONTENT_KIND (KVS_KIND_MERGED) |                   \
+   KVS_CONTENT_KIND (KVS_KIND_TIMERS))
 #define KVS_CONTENT_ALL (2 * KVS_CONTENT_OPERANDS - 1)
 
 /* Zeros load everything. */

@@ -1,18 +1,19 @@
 #pragma once
 
 #include "load/cpu-tasks.h"
+#include "load/interrupt-log.h"
 #include "load/loader.h"
 #include "load/pairing.h"
 #include "load/sorter.h"
 #include "load/tokenizer.h"
 #include "model/trace-builder.h"
 
-/* The tokens of one vCPU thread or of one CPU, with the stage that turns them into spans. */
+/* The tokens of a vCPU thread, a CPU or the interrupt log, with the stage that takes them. */
 typedef struct
 {
   KvsThread *thread;
   KvsSorter *sorter;
-  KvsPairer *pairer; /* Exactly one of these two is set. */
+  KvsPairer *pairer; /* Neither of these two is set for the interrupt log. */
   KvsCpuTasks *tasks;
   int chosen_buffer; /* Where several buffers record the thread, the one that counts. Else -1. */
   guint64 n_new_words;
@@ -29,9 +30,16 @@ struct _KvsLoader
   KvsRange range;          /* As the user asked for it. */
   GHashTable *chosen_tids; /* NULL for all. */
   KvsOwnerType cpu_type;
-  GHashTable *streams; /* A KvsStream for each KvsThread. */
+  GHashTable *streams;            /* A KvsStream for each KvsThread. */
+  KvsInterruptLog *interrupt_log; /* NULL unless interrupts are loaded. */
   gboolean is_finished;
 };
+
+/* loader.c. The result may be NULL. */
+KvsLosses *kvs_loader_collect_losses (const KvsLoader *loader);
+
+/* interrupts.c. @trace needs its paired tracks, its classes and its info. */
+gboolean kvs_loader_join_interrupts (const KvsLoader *loader, KvsTrace *trace, GError **error);
 
 /* snapshot.c */
 KvsTrace *kvs_loader_make_trace (KvsLoader *loader, GError **error);

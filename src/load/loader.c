@@ -55,6 +55,9 @@ kvs_loader_new (const char *path, KvsReader *reader, const KvsLoadOptions *optio
   /* The join that finds throttling reads these two. */
   if (contents & KVS_CONTENT_KIND (KVS_KIND_THROTTLED))
     contents |= KVS_CONTENT_KIND (KVS_KIND_PARTS) | KVS_CONTENT_KIND (KVS_KIND_TASKS);
+  if (contents & KVS_CONTENT_INTERRUPTS)
+    contents |= KVS_CONTENT_INTERRUPTS | KVS_CONTENT_KIND (KVS_KIND_EXITS) |
+                KVS_CONTENT_KIND (KVS_KIND_RESUME);
 
   loader->file = kvs_trace_file_new (path, reader);
   loader->recording = kvs_reader_get_recording (reader);
@@ -76,11 +79,16 @@ kvs_loader_new (const char *path, KvsReader *reader, const KvsLoadOptions *optio
   /* The user's own spans can end any number of exits later. */
   if (loader->bindings->n_pairs > 0)
     loader->setup.range.to = KVS_MAX_TIME;
+  if (loader->bindings->has_interrupts)
+    {
+      loader->setup.range = (KvsRange){ .from = -KVS_MAX_TIME, .to = KVS_MAX_TIME };
+      loader->interrupt_log = kvs_interrupt_log_new (loader->bindings->has_common_flags);
+    }
   loader->tokenizer = kvs_tokenizer_new (loader->bindings, loader->setup.range);
   loader->classes = kvs_class_table_new (loader->bindings->arch, loader->recording->schema);
-  if (options->tids)
+  if (options->tids && !loader->interrupt_log)
     loader->chosen_tids = g_hash_table_new (NULL, NULL);
-  for (guint i = 0; options->tids && i < options->tids->len; i++)
+  for (guint i = 0; loader->chosen_tids && i < options->tids->len; i++)
     g_hash_table_add (loader->chosen_tids,
                       GINT_TO_POINTER (g_array_index (options->tids, gint32, i)));
   return g_steal_pointer (&loader);
@@ -90,6 +98,7 @@ void
 kvs_loader_free (KvsLoader *loader)
 {
   g_hash_table_unref (loader->streams);
+  g_clear_pointer (&loader->interrupt_log, kvs_interrupt_log_free);
   g_clear_pointer (&loader->chosen_tids, g_hash_table_unref);
   g_clear_pointer (&loader->classes, kvs_class_table_free);
   g_clear_pointer (&loader->tokenizer, kvs_tokenizer_free);
@@ -123,7 +132,7 @@ drop_doubled_buffers (KvsStream *stream)
       const KvsRun *run = &runs[r];
       const guint i = run->buffer;
 
-      if (!run->has_exits)
+      if (!run->has_kvm_events)
         continue;
       buffers[i].first =
           buffers[i].n_words ? MIN (buffers[i].first, run->first_time) : run->first_time;
@@ -154,7 +163,7 @@ check_limits (const Round *round, const KvsStream *stream, GError **error)
   const KvsLoader *loader = round->loader;
 
   if (stream->pairer ? kvs_pairer_is_out_of_memory (stream->pairer)
-                     : stream->tasks->is_out_of_memory)
+                     : stream->tasks && stream->tasks->is_out_of_memory)
     return kvs_fail_out_of_memory (error);
   if (kvs_class_table_is_full (loader->classes))
     return kvs_fail (error, KVS_ERROR_LIMIT,
@@ -181,7 +190,7 @@ pair_stream (guint worker, gsize item, gpointer user_data, GError **error)
   if (!round->caches[worker])
     round->caches[worker] = kvs_class_cache_new (loader->classes);
   classes = round->caches[worker];
-  if (stream->pairer && loader->recording->buffer_names->len > 1)
+  if (!stream->tasks && loader->recording->buffer_names->len > 1)
     drop_doubled_buffers (stream);
   kvs_sorter_take_runs (stream->sorter, stream->thread->runs);
 
@@ -191,14 +200,16 @@ pair_stream (guint worker, gsize item, gpointer user_data, GError **error)
     {
       if (stream->pairer)
         kvs_pairer_add_tokens (stream->pairer, classes, tokens, count);
-      else
+      else if (stream->tasks)
         kvs_cpu_tasks_add_tokens (stream->tasks, classes, tokens, count);
+      else
+        kvs_interrupt_log_add_tokens (loader->interrupt_log, tokens, count);
       if (n_reads % READS_PER_CHECK == 0 && !check_limits (round, stream, error))
         return FALSE;
     }
   if (loader->is_finished && stream->pairer)
     kvs_pairer_finish (stream->pairer, classes);
-  else if (loader->is_finished)
+  else if (loader->is_finished && stream->tasks)
     kvs_cpu_tasks_finish (stream->tasks, classes, loader->recording->last_time);
   kvs_job_advance (round->job, stream->n_new_words);
   return check_limits (round, stream, error);
@@ -210,6 +221,8 @@ seal_stream (guint worker, gsize item, gpointer user_data, GError **error)
   const Round *round = user_data;
   const KvsStream *stream = round->streams->pdata[item];
 
+  if (stream->thread->is_interrupt_log)
+    return TRUE;
   return (stream->pairer ? kvs_pairer_seal (stream->pairer, round->new_class_ids)
                          : kvs_track_builder_seal (stream->tasks->track, round->new_class_ids)) ||
          kvs_fail_out_of_memory (error);
@@ -226,7 +239,7 @@ get_stream (KvsLoader *loader, KvsThread *thread)
   *stream = (KvsStream){ .thread = thread, .sorter = kvs_sorter_new (), .chosen_buffer = -1 };
   if (thread->cpu != KVS_UNKNOWN)
     stream->tasks = kvs_cpu_tasks_new (&loader->setup, thread->cpu);
-  else
+  else if (!thread->is_interrupt_log)
     stream->pairer = kvs_pairer_new (
         &loader->setup, MAX (thread->tid, KVS_UNKNOWN),
         !loader->chosen_tids ||
@@ -259,7 +272,7 @@ choose_streams (Round *round, const GPtrArray *threads)
 
       if (thread->comm[0] && !(task && task->name))
         kvs_recording_set_task (loader->recording, thread->tid, KVS_UNKNOWN, thread->comm);
-      if (!thread->is_vcpu && thread->cpu == KVS_UNKNOWN)
+      if (!thread->is_vcpu && thread->cpu == KVS_UNKNOWN && !thread->is_interrupt_log)
         continue;
       stream = get_stream (loader, thread);
       stream->n_new_words = 0;
@@ -274,8 +287,8 @@ choose_streams (Round *round, const GPtrArray *threads)
 }
 
 /* What a buffer without tokens has lost is of no concern. */
-static KvsLosses *
-collect_losses (const KvsLoader *loader)
+KvsLosses *
+kvs_loader_collect_losses (const KvsLoader *loader)
 {
   const GArray *all = loader->recording->losses;
   g_autoptr (GArray) losses = g_array_new (FALSE, FALSE, sizeof (KvsLoss));
@@ -308,7 +321,7 @@ kvs_loader_advance (KvsLoader *loader, gint64 watermark, KvsJob *job, GError **e
 {
   const GPtrArray *threads = kvs_tokenizer_collect (loader->tokenizer, error);
   g_autoptr (GPtrArray) streams = g_ptr_array_new ();
-  g_autoptr (KvsLosses) losses = collect_losses (loader);
+  g_autoptr (KvsLosses) losses = kvs_loader_collect_losses (loader);
   Round round = { .loader = loader, .job = job, .watermark = watermark, .streams = streams };
   gboolean is_done;
 

@@ -131,6 +131,41 @@ require_handlers (const Survey *survey, KvsNeeds *needs)
 }
 
 static void
+require_interrupts (const Survey *survey, KvsNeeds *needs)
+{
+  if (find_probe (survey, KVS_ROLE_IRQ_RAISE, ANY_KIND))
+    require (survey, needs, KVS_ROLE_IRQ_RAISE);
+  else if (!is_recorded (survey, KVS_ROLE_IRQ_POST))
+    {
+      const KvsProbe *posting = find_probe (survey, KVS_ROLE_IRQ_POST, ANY_KIND);
+
+      require (survey, needs, KVS_ROLE_IRQ_ACCEPT);
+      require (survey, needs, KVS_ROLE_IRQ_INJECT);
+      if (posting && needs->n_missing > 0)
+        require_probe (survey, needs, posting);
+    }
+  require (survey, needs, KVS_ROLE_ENTRY);
+}
+
+/* A load without interrupts still tells whether the trace has any. */
+static guint64
+count_accepts (const KvsBindings *bindings)
+{
+  guint64 count = 0;
+
+  for (guint i = 0; i < bindings->probes->len; i++)
+    {
+      const KvsProbe *probe = bindings->probes->pdata[i];
+      const KvsFormat *format =
+          kvs_schema_find (bindings->recording->schema, probe->system, probe->event);
+
+      if (format && probe->role >= KVS_ROLE_IRQ_ACCEPT && probe->role <= KVS_ROLE_IRQ_RAISE)
+        count += bindings->recording->event_counts[format->id];
+    }
+  return count;
+}
+
+static void
 find_kind_needs (const Survey *survey, const KvsPairingCounts *counts, KvsTrace *trace)
 {
   /* Exits alone still give counts. */
@@ -148,6 +183,8 @@ find_kind_needs (const Survey *survey, const KvsPairingCounts *counts, KvsTrace 
     }
   require_halt_ends (survey, kvs_trace_edit_kind_needs (trace, KVS_KIND_RESUME), counts);
   require (survey, kvs_trace_edit_kind_needs (trace, KVS_KIND_RESUME), KVS_ROLE_ENTRY);
+  require_interrupts (survey, kvs_trace_edit_kind_needs (trace, KVS_KIND_INTERRUPTS));
+  require (survey, kvs_trace_edit_kind_needs (trace, KVS_KIND_TIMERS), KVS_ROLE_TIMER_EXPIRY);
   require_handlers (survey, kvs_trace_edit_kind_needs (trace, KVS_KIND_HANDLERS));
   require (survey, kvs_trace_edit_kind_needs (trace, KVS_KIND_HANDLERS), KVS_ROLE_ENTRY);
 }
@@ -231,6 +268,9 @@ kvs_loader_find_needs (const KvsLoader *loader, const KvsPairingCounts *counts, 
                                         are_met (kvs_trace_edit_kind_needs (trace, kind))
                                     ? counts->n_spans[kind]
                                     : 0);
+  if (!(bindings->contents & KVS_CONTENT_INTERRUPTS) && info->has_entries &&
+      are_met (kvs_trace_edit_kind_needs (trace, KVS_KIND_INTERRUPTS)))
+    kvs_trace_set_span_count (trace, KVS_KIND_INTERRUPTS, count_accepts (bindings));
 
   for (KvsPart part = 0; part < KVS_N_PARTS; part++)
     {

@@ -7,12 +7,14 @@
 
 /* Packs a thread's tokens into runs. */
 
-/* The tokens of a thread, or the KVS_TOKEN_RUN tokens of a CPU, and what else is known of it. */
+/* The tokens of a thread, with what else is known of it. The KVS_TOKEN_RUN tokens of a CPU, and
+ * those of the interrupt log, are kept in the same way. */
 typedef struct
 {
   guint key;  /* The tokenizer's number for it. */
   gint32 tid; /* As in a KvsRecord. */
   gint32 cpu; /* KVS_UNKNOWN for a thread. */
+  gboolean is_interrupt_log;
   GArray *runs;
   gboolean is_vcpu;  /* It has logged an exit, an entry or the begin of a pair. */
   guint64 exit_vcpu; /* The id that its exits give. This and the two hints may be KVS_ABSENT. */

@@ -129,10 +129,9 @@ collect_sources (const KvsLoader *loader, KvsTraceInfo *info, KvsPairingCounts *
                            .tasks = stream->tasks };
 
       if (stream->tasks)
-        {
-          g_array_append_val (sources, cpu);
-          continue;
-        }
+        g_array_append_val (sources, cpu);
+      if (!stream->pairer)
+        continue;
       add_lanes (loader, stream, sources, info);
       kvs_pairing_counts_add (counts, kvs_pairer_get_counts (stream->pairer));
       counts->n_doubled_threads += stream->chosen_buffer >= 0;
@@ -215,6 +214,8 @@ kvs_loader_make_trace (KvsLoader *loader, GError **error)
       kvs_fail_out_of_memory (error);
       return NULL;
     }
+  if (loader->interrupt_log && !kvs_loader_join_interrupts (loader, trace, error))
+    return NULL;
   kvs_trace_seal (trace);
   return g_steal_pointer (&trace);
 }

@@ -5,19 +5,24 @@
 #include "base/parallel.h"
 #include "load/classes.h"
 #include "load/fast-path.h"
+#include "load/interrupt-log.h"
 
 #include <glib/gi18n.h>
 
-/* A writer's key is a thread id, or lies in one of these ranges. The last two go by the number of
- * the CPU plus 1. */
+/* A writer's key is a thread id, or lies in one of these ranges. The second and the third go by
+ * the number of the CPU plus 1. */
 #define KEY_NAMELESS_THREAD (KVS_MAX_THREAD_ID + 1)
 #define KEY_THREADLESS (KEY_NAMELESS_THREAD + KVS_MAX_THREADS + 2)
 #define KEY_CPU (KEY_THREADLESS + KVS_MAX_CPUS + 1)
-#define N_KEYS (KEY_CPU + KVS_MAX_CPUS + 1)
+#define KEY_INTERRUPT_LOG (KEY_CPU + KVS_MAX_CPUS + 1)
+#define N_KEYS (KEY_INTERRUPT_LOG + 1)
 #define KEYS_PER_PAGE 1024
 
 #define RECORDS_PER_SIEVE 256
 #define MAX_HANDLER_NAME 64
+#define COMMON_FLAGS_OFFSET 2
+/* The bits of common_flags for a hard and for a soft interrupt. */
+#define IN_HANDLER_FLAGS 0x18
 
 /* The state of one worker. */
 typedef struct
@@ -103,9 +108,11 @@ add_writer (Worker *worker, guint key)
   const gint32 tid = key < KEY_NAMELESS_THREAD ? (gint32) key
                      : key < KEY_THREADLESS    ? KEY_NAMELESS_THREAD - (gint32) key
                                                : KVS_UNKNOWN;
+  const gboolean is_cpu = key >= KEY_CPU && key < KEY_INTERRUPT_LOG;
   KvsRunWriter *writer =
-      kvs_run_writer_new (key, tid, key >= KEY_CPU ? (gint32) (key - KEY_CPU) - 1 : KVS_UNKNOWN);
+      kvs_run_writer_new (key, tid, is_cpu ? (gint32) (key - KEY_CPU) - 1 : KVS_UNKNOWN);
 
+  writer->thread.is_interrupt_log = key == KEY_INTERRUPT_LOG;
   if (!*page)
     *page = g_new0 (KvsRunWriter *, KEYS_PER_PAGE);
   (*page)[key % KEYS_PER_PAGE] = writer;
@@ -201,9 +208,9 @@ add_exit (Worker *worker, const KvsBinding *binding, const KvsRecord *record, Kv
 
   if (kvs_run_writer_add (writer, &worker->store, record->time, record, KVS_ROLE_EXIT, reason,
                           read_field (worker, &binding->pc, record)) &&
-      !writer->run.has_exits)
+      !writer->run.has_kvm_events)
     {
-      writer->run.has_exits = writer->thread.is_vcpu = TRUE;
+      writer->run.has_kvm_events = writer->thread.is_vcpu = TRUE;
       writer->thread.exit_vcpu =
           MIN (writer->thread.exit_vcpu, read_field (worker, &binding->vcpu, record));
     }
@@ -221,6 +228,21 @@ add_own_token (Worker *worker, const KvsBinding *binding, const KvsRecord *recor
   if (kvs_run_writer_add (writer, &worker->store, record->time, record, role,
                           key.kind || kvs_role_has_bare_value (role) ? key : no_key, 0))
     thread->is_vcpu |= role == KVS_ROLE_BEGIN;
+}
+
+static void
+add_to_interrupt_log (Worker *worker, const KvsRecord *record, guint role, guint64 value)
+{
+  const guint64 tid = (guint32) record->tid <= KVS_MAX_THREAD_ID ? record->tid : KVS_LOG_NO_TID;
+  KvsRunWriter *writer = get_writer (worker, KEY_INTERRUPT_LOG);
+
+  value = (value & KVS_INTERRUPT_VALUE_MASK) | tid << KVS_LOG_TID_SHIFT;
+  if (worker->tokenizer->bindings->has_common_flags &&
+      (record->data[COMMON_FLAGS_OFFSET] & IN_HANDLER_FLAGS))
+    value |= KVS_LOG_IN_HANDLER;
+  if (kvs_run_writer_add (writer, &worker->store, record->time, record, role,
+                          (KvsKey){ .value = value }, 0))
+    writer->run.has_kvm_events |= kvs_role_is_interrupt (role);
 }
 
 /* The kernel stores the name as a __data_loc, and the text reader stores it in place. */
@@ -273,8 +295,11 @@ apply_binding (Worker *worker, const KvsBinding *binding, const KvsRecord *recor
   const guint role =
       kvs_binding_classify (binding, record->data, worker->tokenizer->big_endian, fields, &key);
 
-  /* Most interrupts hit the idle task, which is no vCPU. */
-  if (role == KVS_ROLE_NONE || (kvs_role_is_handler (role) && record->tid == 0))
+  if (kvs_role_is_interrupt (role) || binding->feeds_interrupt_log)
+    add_to_interrupt_log (worker, record, role, key.value);
+  /* Most handlers interrupt the idle task, which is no vCPU. */
+  if (role == KVS_ROLE_NONE || kvs_role_is_interrupt (role) ||
+      (kvs_role_is_handler (role) && record->tid == 0))
     return;
   if (G_UNLIKELY (binding->handler_name))
     key.value = identify_handler (worker, binding->handler_name, record, key.value);

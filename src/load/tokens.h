@@ -93,8 +93,8 @@ typedef struct
   KvsRunBuffer *memory;
   guint64 *words;
   guint32 n_words;
-  guint16 buffer; /* The recording's buffer that the segment is from. */
-  guint16 has_exits;
+  guint16 buffer;         /* The recording's buffer that the segment is from. */
+  guint16 has_kvm_events; /* A thread's run has an exit, or the log's an interrupt. */
   gint64 first_time;
   gint64 last_time;
   guint64 order; /* Its place in the file, which decides between equal times. */

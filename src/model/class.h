@@ -63,6 +63,18 @@ typedef enum
   KVS_HALT_SLEPT,
 } KvsHalt;
 
+/* Who sent an interrupt. */
+typedef enum
+{
+  KVS_SENDER_VMM,
+  KVS_SENDER_VHOST,
+  KVS_SENDER_TIMER,
+  KVS_SENDER_HOST_INTERRUPT,
+  KVS_SENDER_KERNEL,
+  KVS_SENDER_UNKNOWN,
+  KVS_SENDER_FIRST_VCPU, /* The vCPU's id is added to this. */
+} KvsSender;
+
 /* A key with its name: an exit reason, a detail, an ending, a host's handler or a task. */
 typedef struct
 {
@@ -79,6 +91,10 @@ typedef struct
   guint32 detail;
   guint32 ending;
   guint32 handler;
+  /* Only an interrupt has these three. Its detail is its number, and it has no reason. */
+  guint32 sender;         /* A term. */
+  guint32 route;          /* The term of the line or the message that raised it, or 0. */
+  gint32 sender_tid;      /* KVS_UNKNOWN for a host interrupt. */
   guint8 state;           /* KvsState */
   guint8 level;           /* KvsLevel */
   guint8 halt;            /* KvsHalt */
@@ -86,4 +102,12 @@ typedef struct
   guint8 is_doubtful : 1; /* Events are missing, and others contradict the exit's length. */
   guint8 is_fatal : 1;    /* Its ending mostly stops a guest. */
   guint8 runs_vcpu : 1;   /* The task is a vCPU thread. */
+  guint8 is_posted : 1;   /* The hardware delivers the interrupt. */
 } KvsClass;
+
+/* The term that tells which device a span is about. */
+static inline guint32
+kvs_class_get_device_term (const KvsClass *class)
+{
+  return class->route ? class->route : class->detail;
+}

@@ -21,6 +21,8 @@ typedef enum
   KVS_KIND_SURVIVES_NO_IDLE = 1 << 5,
   /* A span can be seen and yet not be timed. */
   KVS_KIND_HAS_UNPAIRED = 1 << 6,
+  /* A span's duration counts the guest's cycles, so its end is no time on the trace's clock. */
+  KVS_KIND_COUNTS_CYCLES = 1 << 7,
 } KvsKindFlags;
 
 /* What spans can be grouped by. */
@@ -36,6 +38,7 @@ typedef enum
   KVS_BY_LEVEL,
   KVS_BY_ENDING,
   KVS_BY_HANDLER,
+  KVS_BY_SENDER,
   KVS_N_BY,
 } KvsBy;
 
@@ -57,6 +60,12 @@ enum
   KVS_KIND_HCALL,
   /* From the end of a halt to the entry: the guest had work, and was not running. */
   KVS_KIND_RESUME,
+  /* From when an interrupt is sent to a vCPU, to the entry that delivers it. */
+  KVS_KIND_INTERRUPTS,
+  /* The interrupts that were sent while one of their number was pending. They have no length. */
+  KVS_KIND_MERGED,
+  /* How long after its deadline a vCPU's timer fired. Those that were early are unpaired. */
+  KVS_KIND_TIMERS,
   /* The host's interrupt handlers and softirqs within timed exits, without those nested in them. */
   KVS_KIND_HANDLERS,
   /* The stretches of timed exits that are not KVM's own. Their state says what they are. */

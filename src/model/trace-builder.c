@@ -215,7 +215,7 @@ find_range (KvsTrace *trace)
         const KvsTrack *track = kvs_trace_get_track (trace, owner, kind);
         const guint32 length = kvs_track_get_length (track);
 
-        if (length == 0)
+        if (length == 0 || (kvs_trace_get_kind (trace, kind)->flags & KVS_KIND_COUNTS_CYCLES))
           continue;
         first = MIN (first, kvs_track_get_extent (track).from);
         last = MAX (last, kvs_track_get_extent (track).to);

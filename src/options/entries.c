@@ -27,7 +27,8 @@ static const Entry entries[] = {
   { .name = "event",
     .group = KVS_OPTIONS_REPORT,
     VALUE (event),
-    .description = N_ ("The report: vmexit (default), mmio, ioport, msr, hcall, resume or irq"),
+    .description =
+        N_ ("The report: vmexit (default), mmio, ioport, msr, hcall, resume, interrupt or irq"),
     .placeholder = N_ ("NAME") },
   { .name = "pair",
     .group = KVS_OPTIONS_REPORT,
@@ -121,7 +122,7 @@ static const Entry entries[] = {
   { .name = "names",
     .group = KVS_OPTIONS_EXITS,
     VALUES (range_files),
-    .description = N_ ("Name devices from a guest’s /proc/iomem or /proc/ioports"),
+    .description = N_ ("Name devices from a guest’s /proc/iomem, ioports or interrupts"),
     .placeholder = N_ ("FILE") },
   { .name = "guest-symbols",
     .group = KVS_OPTIONS_EXITS,

@@ -14,6 +14,7 @@ kvs_by_get_title (KvsBy by)
     [KVS_BY_VCPU] = N_ ("vCPU"),     [KVS_BY_VM] = N_ ("VM"),
     [KVS_BY_CPU] = N_ ("Host CPU"),  [KVS_BY_LEVEL] = N_ ("Level"),
     [KVS_BY_ENDING] = N_ ("Ending"), [KVS_BY_HANDLER] = N_ ("Handler"),
+    [KVS_BY_SENDER] = N_ ("Sender"),
   };
 
   return titles[by];
@@ -25,7 +26,7 @@ get_term (const KvsGroupKey *key, KvsBy by, const KvsTrace *trace)
 {
   const guint32 ids[KVS_N_BY] = {
     [KVS_BY_REASON] = key->reason, [KVS_BY_DETAIL] = key->detail,   [KVS_BY_DEVICE] = key->device,
-    [KVS_BY_ENDING] = key->ending, [KVS_BY_HANDLER] = key->handler,
+    [KVS_BY_ENDING] = key->ending, [KVS_BY_HANDLER] = key->handler, [KVS_BY_SENDER] = key->sender,
   };
 
   return kvs_trace_get_term (trace, ids[by] == KVS_NO_SUCH_TERM ? 0 : ids[by]);

@@ -1,6 +1,7 @@
 layer_sources = files(
   'group-names.c',
   'histogram-table.c',
+  'interrupt-tables.c',
   'perfetto.c',
   'statistics-table.c',
   'table-text.c',

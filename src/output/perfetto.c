@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "query/interrupts.h"
 #include "query/matcher.h"
 #include "query/spans.h"
 
@@ -11,6 +12,9 @@
 #define FLUSH_SIZE (64 << 10)
 #define NS_PER_US 1000
 #define NS_PER_SECOND 1000000000
+#define UNKNOWN_VMS_PID (KVS_MAX_THREAD_ID + 1)
+#define CPUS_PID (KVS_MAX_THREAD_ID + 2)
+#define SENDERS_PID (2 * KVS_MAX_THREAD_ID)
 
 typedef struct
 {
@@ -21,6 +25,7 @@ typedef struct
   gint64 origin;
   char track[64]; /* The members that say whose events these are. */
   guint64 n_async_slices;
+  GHashTable *named_senders; /* By thread id. */
   gboolean has_events;
 } Export;
 
@@ -89,6 +94,8 @@ append_arguments (Export *export, const KvsSpanDetails *span)
       append_member (out, "detail", span->detail->description.name);
       append_member (out, "label", kvs_names_get_label (names, span->detail));
     }
+  if (span->sender)
+    append_member (out, "sender", span->sender->description.name);
   if (span->ending)
     append_member (out, "ending", span->ending->description.name);
   if (span->level > KVS_LEVEL_L1)
@@ -172,6 +179,70 @@ add_other_span (Export *export, KvsSpanRef ref)
     }
 }
 
+static void
+set_track (Export *export, gint32 pid, gint32 tid)
+{
+  g_snprintf (export->track, sizeof export->track, "\"pid\":%d,\"tid\":%d", pid, tid);
+}
+
+/* Numbers that no real process or thread can have stand in for unknown ones. */
+static void
+choose_owner (Export *export, guint index)
+{
+  const KvsOwner *owner = kvs_trace_get_owner (export->matcher->trace, index);
+  const gint32 pid = owner->pid != KVS_UNKNOWN ? owner->pid : UNKNOWN_VMS_PID;
+
+  set_track (export, owner->type == KVS_OWNER_VCPU ? pid : CPUS_PID,
+             owner->tid != KVS_UNKNOWN ? owner->tid : CPUS_PID + (gint32) index);
+}
+
+static void
+choose_sender (Export *export, const KvsSpanDetails *interrupt)
+{
+  const KvsTrace *trace = export->matcher->trace;
+  const gint32 tid = MAX (interrupt->class->sender_tid, 0);
+  const KvsTask *task = kvs_recording_get_task (kvs_trace_get_recording (trace), tid);
+  guint owner;
+
+  if (kvs_trace_find_sender (trace, interrupt->class, interrupt->start, &owner))
+    {
+      choose_owner (export, owner);
+      return;
+    }
+  set_track (export, SENDERS_PID, tid ? tid : SENDERS_PID);
+  if (!g_hash_table_add (export->named_senders, GINT_TO_POINTER (tid)))
+    return;
+  add_name (export, "process_name", "Senders of interrupts");
+  add_name (export, "thread_name",
+            tid && task && task->name ? task->name : interrupt->sender->description.name);
+}
+
+/* Each end of a flow needs a slice to bind to. */
+static void
+add_flow (Export *export, KvsSpanRef ref)
+{
+  KvsSpanDetails span;
+
+  kvs_trace_get_details (export->matcher->trace, ref, &span);
+  for (guint is_end = FALSE; span.is_timed && is_end <= TRUE; is_end++)
+    {
+      const gint64 time = span.start + (is_end ? (gint64) span.duration : 0);
+
+      if (is_end)
+        choose_owner (export, ref.owner);
+      else
+        choose_sender (export, &span);
+      begin_slice (export, is_end ? "delivered" : "sent", span.detail->description.name, time,
+                   time);
+      g_string_append_c (export->out, '}');
+      begin_event (export, is_end ? "f" : "s", span.detail->description.name);
+      g_string_append_printf (export->out, ",\"cat\":\"flow\",\"bp\":\"e\",\"id\":%" PRIu64,
+                              export->n_async_slices);
+      append_time (export->out, "ts", time - export->origin);
+      g_string_append_c (export->out, '}');
+    }
+}
+
 static gboolean
 flush (Export *export, GError **error)
 {
@@ -191,12 +262,9 @@ begin_owner (Export *export, guint index)
   const char *process =
       kvs_recording_get_process_name (kvs_trace_get_recording (trace), owner->pid);
   g_autofree char *name = NULL;
-  /* Numbers that no real process or thread can have stand in for unknown ones. */
-  gint32 pid = owner->pid != KVS_UNKNOWN ? owner->pid : KVS_MAX_THREAD_ID + 1;
 
   if (owner->type != KVS_OWNER_VCPU)
     {
-      pid = KVS_MAX_THREAD_ID + 2;
       process = "CPUs";
       name = g_strdup_printf ("CPU %d", owner->cpu);
     }
@@ -205,8 +273,7 @@ begin_owner (Export *export, guint index)
                                       : g_strdup (owner->comm ? owner->comm : "vCPU");
   if (!process)
     process = owner->pid != KVS_UNKNOWN ? "VM" : "vCPUs of unknown VMs";
-  g_snprintf (export->track, sizeof export->track, "\"pid\":%d,\"tid\":%d", pid,
-              owner->tid != KVS_UNKNOWN ? owner->tid : KVS_MAX_THREAD_ID + 2 + (gint32) index);
+  choose_owner (export, index);
   add_name (export, "process_name", process);
   add_name (export, "thread_name", name);
 }
@@ -233,6 +300,8 @@ write_track (Export *export, KvsTrackRef ref, GError **error)
           add_exit (export, span_ref, &span);
         else if (is_chosen)
           add_other_span (export, span_ref);
+        if (is_chosen && ref.kind == KVS_KIND_INTERRUPTS)
+          add_flow (export, span_ref);
         if ((span.flags & KVS_SPAN_THEN_GUEST) && span.end < query->to)
           {
             begin_slice (export, "guest", "guest", span.end, span.gap_end);
@@ -268,12 +337,14 @@ kvs_query_write_trace_events (const KvsQuery *query, GOutputStream *stream, KvsJ
   const KvsTrace *trace = query->trace;
   const gint64 first_time = kvs_trace_get_recording (trace)->first_time;
   g_autoptr (GString) out = g_string_new (NULL);
+  g_autoptr (GHashTable) named_senders = g_hash_table_new (NULL, NULL);
   g_auto (KvsMatcher) matcher = { 0 };
   /* Viewers read times as doubles, which lose nanoseconds after some weeks of uptime. */
   Export export = { .matcher = &matcher,
                     .stream = stream,
                     .job = job,
                     .out = out,
+                    .named_senders = named_senders,
                     .origin = first_time - first_time % NS_PER_SECOND };
 
   if (!kvs_query_check (query, error) || !kvs_trace_require_seconds (trace, error))

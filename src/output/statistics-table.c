@@ -41,6 +41,7 @@ typedef enum
   KEY_LEVEL,
   KEY_ENDING,
   KEY_HANDLER,
+  KEY_SENDER,
   N_KEY_COLUMNS,
 } KeyColumn;
 
@@ -83,6 +84,10 @@ static const struct
                     .title = N_ ("Handler"),
                     .type = KVS_COLUMN_TEXT,
                     .by = KVS_BY_HANDLER },
+  [KEY_SENDER] = { .name = "sender",
+                   .title = N_ ("Sender"),
+                   .type = KVS_COLUMN_TEXT,
+                   .by = KVS_BY_SENDER },
 };
 
 static const KvsColumn comparison_columns[] = {
@@ -176,16 +181,31 @@ get_percentage (guint64 part, guint64 whole)
   return whole ? 100.0 * (double) part / (double) whole : NAN;
 }
 
+/* A vector that one line raises is best labelled by that. */
+static const char *
+name_route (const KvsStatistics *statistics, const KvsGroup *group)
+{
+  const KvsQuery *query = statistics->query;
+  const KvsGrouping *grouping = &statistics->grouping;
+
+  if (!group->route || !kvs_grouping_has (grouping, KVS_BY_DETAIL))
+    return NULL;
+  if (group->route == KVS_NO_SUCH_TERM)
+    return "several devices";
+  return kvs_names_get_device (query->names, kvs_trace_get_term (query->trace, group->route));
+}
+
 static void
 add_statistics_row (KvsTable *table, const KvsStatistics *statistics, const KvsGroup *group)
 {
   const gboolean is_timed = group->count > 0;
+  const char *route = name_route (statistics, group);
   g_autofree char *name = NULL, *label = NULL;
 
   *(KvsLink *) kvs_table_add_row (table) = make_link (statistics->query, group);
   kvs_group_key_describe (&group->key, &statistics->grouping, statistics->query, &name, &label);
   kvs_table_put_text (table, name);
-  kvs_table_put_text (table, label);
+  kvs_table_put_text (table, route ? route : label);
   kvs_table_put_integer (table, (gint64) group->count);
   kvs_table_put_integer_if (table, (get_kind (statistics)->flags & KVS_KIND_HAS_UNPAIRED) != 0,
                             (gint64) group->n_unpaired);
@@ -204,6 +224,8 @@ add_statistics_row (KvsTable *table, const KvsStatistics *statistics, const KvsG
       kvs_table_put_state (table, KVS_CELL_PENDING);
     else
       kvs_table_put_integer_if (table, is_timed, (gint64) group->percentiles[i]);
+  if (statistics->query->kind == KVS_KIND_INTERRUPTS)
+    kvs_table_put_integer (table, (gint64) group->n_merged);
   for (KeyColumn column = 0; column < N_KEY_COLUMNS; column++)
     if (has_key_column (statistics, column))
       put_key (table, statistics->query, &group->key, column);
@@ -212,13 +234,20 @@ add_statistics_row (KvsTable *table, const KvsStatistics *statistics, const KvsG
 KvsTable *
 kvs_statistics_to_table (const KvsStatistics *statistics)
 {
-  KvsColumn columns[G_N_ELEMENTS (statistics_columns) + N_KEY_COLUMNS];
+  KvsColumn columns[G_N_ELEMENTS (statistics_columns) + 1 + N_KEY_COLUMNS];
   guint n_columns = G_N_ELEMENTS (statistics_columns);
   g_autoptr (KvsTable) table = NULL;
 
   memcpy (columns, statistics_columns, sizeof statistics_columns);
   if (statistics->grouping.n_keys == 1)
     columns[0].title = kvs_by_get_title (statistics->grouping.keys[0]);
+  if (statistics->query->kind == KVS_KIND_INTERRUPTS)
+    {
+      if (statistics->grouping.n_keys == 1 && statistics->grouping.keys[0] == KVS_BY_DETAIL)
+        columns[0].title = N_ ("Interrupt");
+      columns[n_columns++] =
+          (KvsColumn){ .name = "merged", .title = N_ ("Merged"), .type = KVS_COLUMN_COUNT };
+    }
   for (KeyColumn column = 0; column < N_KEY_COLUMNS; column++)
     if (has_key_column (statistics, column))
       columns[n_columns++] = (KvsColumn){ .name = key_columns[column].name,

@@ -25,6 +25,11 @@ KvsTable *kvs_tabulate_comparison (const KvsQuery *before, const KvsQuery *after
 KvsTable *kvs_tabulate_budgets (const KvsQuery *query, KvsJob *job, GError **error);
 KvsTable *kvs_tabulate_preemptors (const KvsQuery *query, KvsJob *job, GError **error);
 KvsTable *kvs_tabulate_slowest (const KvsQuery *query, guint count, KvsJob *job, GError **error);
+/* These three ignore the query's kind. A matrix has a row for each target and a column for each
+ * sender, and the list a row for each pair. */
+KvsTable *kvs_tabulate_ipi_matrix (const KvsQuery *query, KvsJob *job, GError **error);
+KvsTable *kvs_tabulate_ipis (const KvsQuery *query, KvsJob *job, GError **error);
+KvsTable *kvs_tabulate_timers (const KvsQuery *query, KvsJob *job, GError **error);
 
 typedef gboolean (*KvsTableFunc) (const KvsTable *table, gpointer user_data, GError **error);
 

@@ -1,5 +1,6 @@
 /* The tables of where time went: for each vCPU, in each span, and to which other task. */
 
+#include "output/interrupt-tables.h"
 #include "output/tables.h"
 #include "query/budgets.h"
 #include "query/preemptors.h"
@@ -9,7 +10,7 @@
 #include <math.h>
 
 #define ROWS_PER_PIECE 4096
-#define MAX_COLUMNS 32
+#define MAX_COLUMNS 40
 
 static const KvsColumn part_columns[KVS_N_PARTS] = {
   [KVS_PART_KVM] = { .name = "kvm_ns", .title = N_ ("In KVM"), .type = KVS_COLUMN_DURATION },
@@ -177,6 +178,7 @@ make_span_table (const KvsQuery *query)
     { .name = "detail", .title = N_ ("Detail"), .type = KVS_COLUMN_TEXT },
     { .name = "guest_pc", .title = N_ ("Guest address"), .type = KVS_COLUMN_ADDRESS },
   };
+  static const char *const spared[] = { "cpu", "detail", "guest_pc", NULL };
   static const KvsColumn label = { .name = "label",
                                    .title = N_ ("Meaning"),
                                    .type = KVS_COLUMN_TEXT };
@@ -194,9 +196,18 @@ make_span_table (const KvsQuery *query)
                                     .type = KVS_COLUMN_TEXT };
   const KvsTrace *trace = query->trace;
   const KvsTraceInfo *info = kvs_trace_get_info (trace);
+  const gboolean is_interrupt = query->kind == KVS_KIND_INTERRUPTS;
   Layout layout = { .count = 0 };
 
-  add_columns (&layout, first_columns, G_N_ELEMENTS (first_columns));
+  for (guint i = 0; i < G_N_ELEMENTS (first_columns); i++)
+    {
+      KvsColumn column = first_columns[i];
+
+      /* An interrupt's detail only repeats its name, and its CPU and address say little. */
+      if (is_interrupt && g_str_equal (column.name, "name"))
+        column.title = N_ ("Interrupt");
+      add_column (&layout, column, !is_interrupt || !g_strv_contains (spared, column.name));
+    }
   for (KvsPart part = 0; part < KVS_N_EXIT_PARTS; part++)
     add_column (&layout, part_columns[part], info->has_part[part]);
   add_column (&layout, label, TRUE);
@@ -205,7 +216,10 @@ make_span_table (const KvsQuery *query)
   add_column (&layout, ending, info->has_endings);
   add_column (&layout, level, info->has_nested_exits);
   for (KvsPart part = KVS_N_EXIT_PARTS; part < KVS_N_PARTS; part++)
-    add_column (&layout, part_columns[part], FALSE);
+    add_column (&layout, part_columns[part],
+                is_interrupt && part == KVS_PART_POLL && info->has_part[part]);
+  if (is_interrupt)
+    add_columns (&layout, kvs_interrupt_columns, KVS_N_INTERRUPT_COLUMNS);
   return kvs_table_new (layout.columns, layout.count, kvs_trace_is_in_ticks (trace),
                         sizeof (KvsLink));
 }
@@ -221,6 +235,8 @@ get_label (const KvsQuery *query, const KvsSpanDetails *span)
 {
   if (span->handler)
     return span->handler->description.label;
+  if (span->route)
+    return kvs_names_get_device (query->names, span->route);
   return span->detail ? kvs_names_get_label (query->names, span->detail)
                       : span->reason->description.label;
 }
@@ -256,6 +272,8 @@ add_span_row (KvsTable *table, const KvsQuery *query, KvsSpanRef ref)
   kvs_table_put_text (table, get_name (span.ending));
   kvs_table_put_text (table, span.level != KVS_UNKNOWN ? kvs_level_get_name (span.level) : NULL);
   put_parts (table, span.parts, span.has_part, KVS_N_EXIT_PARTS, KVS_N_PARTS);
+  if (span.sender)
+    kvs_table_put_interrupt (table, query, ref.owner, &span);
 }
 
 KvsTable *
@@ -305,22 +323,6 @@ kvs_tabulate_spans (const KvsQuery *query, KvsTableFunc func, gpointer user_data
 
 /* Preemptors */
 
-static const char *
-name_preemptor (gint32 tid, const KvsTask *task)
-{
-  switch (tid)
-    {
-    case 0:
-      return "<idle>";
-    case KVS_PREEMPTOR_UNKNOWN:
-      return "<unknown>";
-    case KVS_PREEMPTOR_THROTTLED:
-      return "(throttled)";
-    default:
-      return task ? task->name : NULL;
-    }
-}
-
 KvsTable *
 kvs_preemptors_to_table (const KvsQuery *query, const GArray *preemptors)
 {
@@ -351,7 +353,7 @@ kvs_preemptors_to_table (const KvsQuery *query, const GArray *preemptors)
               : kvs_recording_get_task (kvs_trace_get_recording (trace), preemptor->tid);
 
       kvs_table_add_row (table);
-      kvs_table_put_text (table, name_preemptor (preemptor->tid, task));
+      kvs_table_put_text (table, kvs_preemptor_get_name (preemptor, trace));
       kvs_table_put_id (table, preemptor->tid);
       kvs_table_put_id (table, task ? task->pid : KVS_UNKNOWN);
       kvs_table_put_integer (table, (gint64) preemptor->count);

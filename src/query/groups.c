@@ -8,7 +8,7 @@
 #define SPANS_PER_CHECK (256 * KVS_BLOCK_SPANS)
 
 /* Keys are compared as bytes. */
-G_STATIC_ASSERT (sizeof (KvsGroupKey) == 10 * sizeof (guint32) + sizeof (guint64));
+G_STATIC_ASSERT (sizeof (KvsGroupKey) == 12 * sizeof (guint32) + sizeof (guint64));
 
 static guint
 hash_key (gconstpointer key)
@@ -96,7 +96,7 @@ get_pc (const KvsGroups *groups, const KvsBlock *block, guint32 position)
   return block->pcs ? block->pcs[position]
                     : kvs_trace_get_pc (groups->matcher.trace,
                                         (KvsSpanRef){ .owner = groups->owner,
-                                                      .kind = groups->matcher.query->kind,
+                                                      .kind = groups->matcher.kind,
                                                       .index = block->first + position });
 }
 
@@ -110,9 +110,11 @@ kvs_groups_look_up (KvsGroups *groups, const KvsBlock *block, guint32 position)
     .by = groups->by,
     .reason = is_by (groups, KVS_BY_REASON) ? class->reason : 0,
     .detail = is_by (groups, KVS_BY_DETAIL) ? class->detail : 0,
-    .device = is_by (groups, KVS_BY_DEVICE) ? find_device (groups, class->detail) : 0,
+    .device =
+        is_by (groups, KVS_BY_DEVICE) ? find_device (groups, kvs_class_get_device_term (class)) : 0,
     .ending = is_by (groups, KVS_BY_ENDING) ? class->ending : 0,
     .handler = is_by (groups, KVS_BY_HANDLER) ? class->handler : 0,
+    .sender = is_by (groups, KVS_BY_SENDER) ? class->sender : 0,
     .pc = is_by (groups, KVS_BY_PC) ? get_pc (groups, block, position) : 0,
     .owner = is_by (groups, KVS_BY_VCPU) ? (gint32) groups->owner : 0,
     .pid = is_by (groups, KVS_BY_VM) ? kvs_trace_get_owner (trace, groups->owner)->pid : 0,
@@ -128,6 +130,8 @@ kvs_groups_look_up (KvsGroups *groups, const KvsBlock *block, guint32 position)
       g_ptr_array_add (groups->groups, group);
       g_hash_table_add (groups->by_key, group);
     }
+  if (class->route)
+    group->route = !group->route || group->route == class->route ? class->route : KVS_NO_SUCH_TERM;
   if (!groups->is_by_span)
     {
       groups->by_class[class_id] = group;
@@ -172,6 +176,26 @@ add_range (KvsGroups *groups, KvsIndexRange range)
     }
 }
 
+/* A merged interrupt has no duration, so no limit on that lets it pass. */
+static void
+add_merged_interrupts (KvsGroups *groups)
+{
+  const KvsMatcher *matcher = &groups->matcher;
+  const KvsQuery *query = matcher->query;
+  const KvsTrack *track = kvs_trace_get_track (query->trace, groups->owner, KVS_KIND_MERGED);
+  KvsIndexRange range = kvs_query_find_spans (query, groups->owner, KVS_KIND_MERGED);
+
+  if (query->kind != KVS_KIND_INTERRUPTS || query->min_duration > 0 ||
+      query->max_duration < KVS_MAX_DURATION)
+    return;
+  groups->matcher.kind = KVS_KIND_MERGED;
+  for (KvsBlock block; kvs_track_take_block (track, &range, &block);)
+    for (guint32 i = 0; i < block.count; i++)
+      if (kvs_matcher_accepts_span (matcher, groups->owner, &block, i))
+        kvs_groups_find (groups, block.classes[i], &block, i)->n_merged++;
+  groups->matcher.kind = query->kind;
+}
+
 gboolean
 kvs_groups_add_up (KvsGroups *groups, KvsJob *job, GError **error)
 {
@@ -179,6 +203,7 @@ kvs_groups_add_up (KvsGroups *groups, KvsJob *job, GError **error)
     {
       const KvsIndexRange range = kvs_groups_enter_owner (groups, owner);
 
+      add_merged_interrupts (groups);
       for (KvsIndexRange piece = { .end = range.first }; piece.end < range.end;)
         {
           piece.first = piece.end;

@@ -8,7 +8,8 @@ enum
   TERM_PASSES_AS_REASON = 1 << 0,
   TERM_PASSES_AS_DETAIL = 1 << 1,
   TERM_PASSES_AS_ENDING = 1 << 2,
-  TERM_IS_FOUND = 1 << 3,
+  TERM_PASSES_AS_DEVICE = 1 << 3,
+  TERM_IS_FOUND = 1 << 4,
 };
 
 static gboolean
@@ -43,12 +44,11 @@ is_detail_named (const KvsQuery *query, const KvsTerm *detail)
 }
 
 static gboolean
-passes_as_detail (const KvsQuery *query, const KvsTerm *detail)
+passes_as_device (const KvsQuery *query, const KvsTerm *detail)
 {
   const guint32 served = query->key.device;
 
-  if ((query->detail && !is_detail_named (query, detail)) ||
-      (query->device && !equals (kvs_names_get_device (query->names, detail), query->device)))
+  if (query->device && !equals (kvs_names_get_device (query->names, detail), query->device))
     return FALSE;
   return !kvs_group_key_has (&query->key, KVS_BY_DEVICE) ||
          (served != KVS_NO_SUCH_TERM &&
@@ -84,7 +84,8 @@ static guint8
 judge_term (const KvsQuery *query, const KvsTerm *term)
 {
   return (is_named (&term->description, query->reason) ? TERM_PASSES_AS_REASON : 0) |
-         (passes_as_detail (query, term) ? TERM_PASSES_AS_DETAIL : 0) |
+         (!query->detail || is_detail_named (query, term) ? TERM_PASSES_AS_DETAIL : 0) |
+         (passes_as_device (query, term) ? TERM_PASSES_AS_DEVICE : 0) |
          (passes_as_ending (query, term) ? TERM_PASSES_AS_ENDING : 0) |
          (is_found (query, term) ? TERM_IS_FOUND : 0);
 }
@@ -101,13 +102,21 @@ is_level_found (const KvsClass *class, const KvsQuery *query)
 static gboolean
 has_terms (const KvsClass *class, const KvsQuery *query, const guint8 *verdicts)
 {
-  return (verdicts[class->reason] & TERM_PASSES_AS_REASON) &&
+  /* An interrupt's number is its name, as an exit's reason is. */
+  return (verdicts[class->sender ? class->detail : class->reason] & TERM_PASSES_AS_REASON) &&
+         (verdicts[kvs_class_get_device_term (class)] & TERM_PASSES_AS_DEVICE) &&
          (verdicts[class->detail] & TERM_PASSES_AS_DETAIL) &&
          (verdicts[class->ending] & TERM_PASSES_AS_ENDING) &&
+<<<<<<< HEAD
          (((verdicts[class->reason] | verdicts[class->detail] | verdicts[class->ending] |
             verdicts[class->handler]) &
            TERM_IS_FOUND) ||
           is_level_found (class, query));
+=======
+         ((verdicts[class->reason] | verdicts[class->detail] | verdicts[class->ending] |
+           verdicts[class->handler] | verdicts[class->sender] | verdicts[class->route]) &
+          TERM_IS_FOUND);
+>>>>>>> fd657ad (Time interrupts from their senders to the guest)
 }
 
 static gboolean
@@ -119,6 +128,7 @@ has_key (const KvsClass *class, const KvsQuery *query)
          (!kvs_group_key_has (key, KVS_BY_DETAIL) || class->detail == key->detail) &&
          (!kvs_group_key_has (key, KVS_BY_ENDING) || class->ending == key->ending) &&
          (!kvs_group_key_has (key, KVS_BY_HANDLER) || class->handler == key->handler) &&
+         (!kvs_group_key_has (key, KVS_BY_SENDER) || class->sender == key->sender) &&
          (!kvs_group_key_has (key, KVS_BY_LEVEL) ||
           kvs_class_get_level (class, query->trace) == key->level);
 }
@@ -138,6 +148,7 @@ kvs_matcher_init (KvsMatcher *matcher, const KvsQuery *query)
     .query = query,
     .trace = trace,
     .classes = kvs_trace_get_classes (trace),
+    .kind = query->kind,
     .accepts = g_new0 (guint8, n_classes + 1),
     .needs_spans = limits_duration || query->cpus || query->pc != KVS_ABSENT ||
                    kvs_group_key_has (&query->key, KVS_BY_CPU) ||
@@ -228,7 +239,7 @@ kvs_matcher_accepts_values (const KvsMatcher *matcher, guint owner, const KvsBlo
   pc = block->pcs
            ? block->pcs[position]
            : kvs_trace_get_pc (matcher->trace, (KvsSpanRef){ .owner = owner,
-                                                             .kind = query->kind,
+                                                             .kind = matcher->kind,
                                                              .index = block->first + position });
   return (query->pc == KVS_ABSENT || pc == query->pc) &&
          (!kvs_group_key_has (key, KVS_BY_PC) || pc == key->pc);

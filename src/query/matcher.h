@@ -9,6 +9,7 @@ typedef struct
   const KvsQuery *query;
   const KvsTrace *trace;
   const KvsClass *classes;
+  guint kind;           /* That of the blocks which it is given. It begins as the query's. */
   guint8 *accepts;      /* By class. */
   gboolean needs_spans; /* A span's class does not decide alone, so a block's totals are no use. */
 } KvsMatcher;
@@ -16,7 +17,7 @@ typedef struct
 void kvs_matcher_init (KvsMatcher *matcher, const KvsQuery *query);
 void kvs_matcher_clear (KvsMatcher *matcher);
 
-/* The conditions that no class decides. The block is of the query's kind. */
+/* The conditions that no class decides. */
 gboolean kvs_matcher_accepts_values (const KvsMatcher *matcher, guint owner, const KvsBlock *block,
                                      guint32 position);
 

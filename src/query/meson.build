@@ -4,6 +4,7 @@ layer_sources = files(
   'groups.c',
   'histogram.c',
   'ids.c',
+  'interrupts.c',
   'matcher.c',
   'names.c',
   'parts.c',

@@ -11,12 +11,22 @@
 /* No function is this long, so an address this far after a symbol is not part of it. */
 #define MAX_SYMBOL_SIZE (1 << 20)
 
+/* What the numbers of a range are. */
+typedef enum
+{
+  SPACE_MEMORY,
+  SPACE_PORTS,
+  SPACE_IOAPIC_PINS,
+  SPACE_GIC_LINES,
+  SPACE_NONE,
+} Space;
+
 typedef struct
 {
   guint64 first;
   guint64 last;
   char *name; /* It is a GRefString. */
-  gboolean is_port;
+  Space space;
 } Entry;
 
 struct _KvsNames
@@ -103,6 +113,45 @@ parse_range (char *line, Entry *entry)
     return LINE_BAD;
   entry->name = g_strchug (line);
   return *entry->name ? LINE_ENTRY : LINE_IGNORED;
+}
+
+/* Reads a line such as "4: 0 6 IO-APIC 4-edge ttyS0" or "11: 9 8 GICv3 27 Level arch_timer". The
+ * file does not give the vector of a message, so only a controller's lines can be named. */
+static LineKind
+parse_interrupt (char *line, Entry *entry)
+{
+  static const char *const triggers[] = { "edge", "level", "fasteoi", "Edge", "Level", NULL };
+  char *rest = strchr (line, ':') + 1, *controller, *trigger;
+
+  controller = rest + strspn (rest, " \t0123456789");
+  if (!strpbrk (rest, "0123456789") || strpbrk (rest, "0123456789") > controller)
+    return LINE_BAD;
+  rest = controller + strcspn (controller, " \t");
+  if (*rest)
+    *rest++ = '\0';
+  if (!g_ascii_isdigit (*line) || !(strstr (controller, "IO-APIC") || strstr (controller, "GIC")))
+    return LINE_IGNORED;
+  entry->space = strstr (controller, "GIC") ? SPACE_GIC_LINES : SPACE_IOAPIC_PINS;
+  entry->first = entry->last = g_ascii_strtoull (rest, &trigger, 10);
+  /* Older kernels write "IO-APIC-edge", and no pin. */
+  if (trigger == rest)
+    entry->first = entry->last = g_ascii_strtoull (line, NULL, 10);
+  trigger += strspn (trigger, " \t-");
+  entry->name = trigger;
+  for (guint i = 0; triggers[i]; i++)
+    if (g_str_has_prefix (trigger, triggers[i]))
+      entry->name = g_strchug (trigger + strlen (triggers[i]));
+  return *entry->name ? LINE_ENTRY : LINE_IGNORED;
+}
+
+/* Only the lines of /proc/interrupts have a colon behind their first word. */
+static LineKind
+parse_device (char *line, Entry *entry)
+{
+  const char *word_end = line + strcspn (line, " \t-:");
+
+  return *word_end == ':' && g_ascii_isspace (word_end[1]) ? parse_interrupt (line, entry)
+                                                           : parse_range (line, entry);
 }
 
 /* Parses a line such as "ffffffff81000000 T _text". The name of a module may follow. */
@@ -206,14 +255,15 @@ kvs_names_with_ranges (const KvsNames *names, const char *path, GError **error)
   guint first = copy->ranges->len;
   guint64 highest = 0;
 
-  if (!read_entries (path, parse_range, "fec00000-fec003ff : IOAPIC 0", copy->ranges, &highest,
+  if (!read_entries (path, parse_device, "fec00000-fec003ff : IOAPIC 0", copy->ranges, &highest,
                      error))
     {
       g_prefix_error (error, "%s: ", path);
       return NULL;
     }
   for (guint i = first; i < copy->ranges->len; i++)
-    g_array_index (copy->ranges, Entry, i).is_port = highest <= LAST_PORT;
+    if (g_array_index (copy->ranges, Entry, i).space == SPACE_MEMORY && highest <= LAST_PORT)
+      g_array_index (copy->ranges, Entry, i).space = SPACE_PORTS;
   return g_steal_pointer (&copy);
 }
 
@@ -242,20 +292,40 @@ kvs_names_with_symbols (const KvsNames *names, const char *path, GError **error)
   return g_steal_pointer (&copy);
 }
 
+static Space
+get_space (KvsKeyKind kind)
+{
+  switch (kind)
+    {
+    case KVS_KEY_MMIO_READ:
+    case KVS_KEY_MMIO_WRITE:
+      return SPACE_MEMORY;
+    case KVS_KEY_PORT_IN:
+    case KVS_KEY_PORT_OUT:
+      return SPACE_PORTS;
+    case KVS_KEY_IRQ_LINE:
+      return SPACE_IOAPIC_PINS;
+    case KVS_KEY_INTERRUPT:
+      return SPACE_GIC_LINES;
+    default:
+      return SPACE_NONE;
+    }
+}
+
 /* Ranges nest. This returns the name of the innermost, which is the most specific. */
 static const char *
 find_range (const KvsNames *names, KvsKey key)
 {
-  gboolean is_port = key.kind == KVS_KEY_PORT_IN || key.kind == KVS_KEY_PORT_OUT;
+  const Space space = get_space (key.kind);
   const Entry *best = NULL;
 
-  if (!names || !(is_port || key.kind == KVS_KEY_MMIO_READ || key.kind == KVS_KEY_MMIO_WRITE))
+  if (!names || space == SPACE_NONE)
     return NULL;
   for (guint i = 0; i < names->ranges->len; i++)
     {
       const Entry *range = &g_array_index (names->ranges, Entry, i);
 
-      if (range->is_port == is_port && key.value >= range->first && key.value <= range->last &&
+      if (range->space == space && key.value >= range->first && key.value <= range->last &&
           (!best || range->last - range->first <= best->last - best->first))
         best = range;
     }

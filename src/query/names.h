@@ -6,8 +6,8 @@
  * the empty set. */
 typedef struct _KvsNames KvsNames;
 
-/* A file in the form of /proc/iomem or /proc/ioports; one whose ranges all end below 0x10000 holds
- * ports. */
+/* A file in the form of /proc/iomem, /proc/ioports or /proc/interrupts. One whose ranges all end
+ * below 0x10000 holds ports. */
 KvsNames *kvs_names_with_ranges (const KvsNames *names, const char *path, GError **error);
 /* A guest's kallsyms or System.map. */
 KvsNames *kvs_names_with_symbols (const KvsNames *names, const char *path, GError **error);

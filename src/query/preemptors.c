@@ -133,3 +133,36 @@ kvs_query_preemptors (const KvsQuery *query, KvsJob *job, GError **error)
   kvs_matcher_clear (&ledger.matcher);
   return is_going ? g_steal_pointer (&preemptors) : NULL;
 }
+
+GArray *
+kvs_trace_list_preemptors (const KvsTrace *trace, guint owner, KvsRange range)
+{
+  g_autoptr (GHashTable) indexes = g_hash_table_new (NULL, NULL);
+  Ledger ledger = {
+    .matcher = { .trace = trace, .classes = kvs_trace_get_classes (trace) },
+    .preemptors = g_array_new (FALSE, FALSE, sizeof (KvsPreemptor)),
+    .indexes = indexes,
+  };
+
+  charge_range (&ledger, owner, range, NULL);
+  return ledger.preemptors;
+}
+
+const char *
+kvs_preemptor_get_name (const KvsPreemptor *preemptor, const KvsTrace *trace)
+{
+  const KvsTask *task;
+
+  switch (preemptor->tid)
+    {
+    case 0:
+      return "<idle>";
+    case KVS_PREEMPTOR_UNKNOWN:
+      return "<unknown>";
+    case KVS_PREEMPTOR_THROTTLED:
+      return "(throttled)";
+    default:
+      task = kvs_recording_get_task (kvs_trace_get_recording (trace), preemptor->tid);
+      return task ? task->name : NULL;
+    }
+}

@@ -125,6 +125,7 @@ kvs_query_narrow (KvsQuery *query, const KvsGroupKey *key)
     CHOOSE (KVS_BY_DEVICE, device),
     CHOOSE (KVS_BY_ENDING, ending),
     CHOOSE (KVS_BY_HANDLER, handler),
+    CHOOSE (KVS_BY_SENDER, sender),
     CHOOSE (KVS_BY_PC, pc),
     CHOOSE (KVS_BY_VCPU, owner),
     CHOOSE (KVS_BY_VM, pid),
@@ -165,6 +166,7 @@ kvs_group_key_translate (const KvsGroupKey *key, const KvsTrace *from, const Kvs
   result.device = translate_term (key->device, from, to);
   result.ending = translate_term (key->ending, from, to);
   result.handler = translate_term (key->handler, from, to);
+  result.sender = translate_term (key->sender, from, to);
   return result;
 }
 

@@ -11,11 +11,13 @@
 typedef struct
 {
   guint by; /* It has the bit 1 << KvsBy for each of the members that count. The rest are 0. */
-  guint32 reason; /* These five are ids of terms. */
+  guint32 reason; /* These six are ids of terms. */
   guint32 detail;
-  guint32 device; /* Any one detail that the device serves. */
+  guint32 device; /* Any one detail or route that the device serves. */
   guint32 ending;
   guint32 handler;
+  guint32 sender;
+  guint32 padding; /* Keys are compared as bytes. */
   guint64 pc;
   gint32 owner;
   gint32 pid;
@@ -61,7 +63,7 @@ typedef struct
   char *detail;
   char *device;
   char *ending;
-  char *search; /* This is a part of any of the above, or of a handler's name. */
+  char *search; /* This is a part of any of the above, or of the name of a handler or a sender. */
 
   guint64 pc;           /* KVS_ABSENT for all. */
   guint64 min_duration; /* Both limits are inclusive. */

@@ -24,6 +24,40 @@ divide_into_parts (const KvsTrace *trace, guint owner, const KvsSpan *span, KvsS
                               (is_idle || part < KVS_PART_POLL || part > KVS_PART_RESUME);
 }
 
+static void
+divide_interrupt (const KvsTrace *trace, guint owner, const KvsSpan *span, KvsSpanDetails *details)
+{
+  const KvsTraceInfo *info = kvs_trace_get_info (trace);
+  const KvsTrack *exits = kvs_trace_get_track (trace, owner, KVS_KIND_EXITS);
+  const KvsRange range = { .from = span->start, .to = span->end };
+  const guint32 first = kvs_track_search (exits, range.from);
+  guint64 *parts = details->parts, exit_time = 0, halt_time = 0;
+
+  for (guint32 i = first - (first > 0), end = kvs_track_search (exits, range.to); i < end; i++)
+    {
+      const KvsSpan exit = kvs_track_get_span (exits, i);
+      const gint64 entry = CLAMP (exit.end, range.from, range.to);
+      const guint64 time = entry - CLAMP (exit.start, range.from, range.to);
+
+      exit_time += time;
+      halt_time += kvs_trace_get_classes (trace)[exit.class_id].is_idle ? time : 0;
+      if (exit.flags & KVS_SPAN_THEN_GUEST)
+        details->guest += CLAMP (exit.gap_end, range.from, range.to) - entry;
+    }
+  details->unknown = details->duration - details->guest - exit_time;
+  kvs_add_exit_parts (trace, owner, range, NULL, parts);
+  kvs_add_halt_parts (trace, owner, range, NULL, parts);
+  kvs_complete_parts (parts, exit_time, halt_time);
+  memcpy (details->has_part, info->has_part, sizeof details->has_part);
+  details->has_part[KVS_PART_SLEEP] = details->has_part[KVS_PART_RESUME] = FALSE;
+  /* A halt that the VMM handles has no time in KVM to poll in. */
+  parts[KVS_PART_POLL] =
+      info->has_part[KVS_PART_POLL] ? MIN (parts[KVS_PART_POLL], parts[KVS_PART_KVM]) : 0;
+  parts[KVS_PART_KVM] -= parts[KVS_PART_POLL];
+  /* What the events cannot tell apart stays in KVM's part, so that the parts add up. */
+  details->has_part[KVS_PART_KVM] = TRUE;
+}
+
 void
 kvs_trace_get_details (const KvsTrace *trace, KvsSpanRef ref, KvsSpanDetails *details)
 {
@@ -40,12 +74,16 @@ kvs_trace_get_details (const KvsTrace *trace, KvsSpanRef ref, KvsSpanDetails *de
     .detail = get_optional_term (trace, class->detail),
     .ending = get_optional_term (trace, class->ending),
     .handler = get_optional_term (trace, class->handler),
+    .sender = get_optional_term (trace, class->sender),
+    .route = get_optional_term (trace, class->route),
     .level = class->reason ? kvs_class_get_level (class, trace) : KVS_UNKNOWN,
     .is_timed = class->state != KVS_STATE_UNPAIRED && class->state != KVS_STATE_ENTRY,
   };
   /* Only a span with a reason lies within an exit. */
   if (details->is_timed && class->reason)
     divide_into_parts (trace, ref.owner, &span, details);
+  else if (details->is_timed && class->sender)
+    divide_interrupt (trace, ref.owner, &span, details);
 }
 
 const char *

@@ -10,7 +10,7 @@ static const char *const key_names[KVS_N_BY + 1] = {
   [KVS_BY_REASON] = "reason",   [KVS_BY_DETAIL] = "detail", [KVS_BY_DEVICE] = "device",
   [KVS_BY_PC] = "pc",           [KVS_BY_VCPU] = "vcpu",     [KVS_BY_VM] = "vm",
   [KVS_BY_CPU] = "cpu",         [KVS_BY_LEVEL] = "level",   [KVS_BY_ENDING] = "ending",
-  [KVS_BY_HANDLER] = "handler",
+  [KVS_BY_HANDLER] = "handler", [KVS_BY_SENDER] = "sender",
 };
 
 gboolean

@@ -30,12 +30,13 @@ enum
   KVS_N_PERCENTILES,
 };
 
-/* The spans that share a key. All but @n_unpaired is about the timed ones. */
+/* The spans that share a key. All but @n_unpaired and @n_merged is about the timed ones. */
 typedef struct
 {
   KvsGroupKey key;
   guint64 count;
   guint64 n_unpaired;
+  guint64 n_merged; /* Interrupts that were sent while one of their number was pending. */
   guint64 total;
   guint64 min;
   guint64 max;
@@ -43,6 +44,7 @@ typedef struct
   guint64 percentiles[KVS_N_PERCENTILES];
   KvsSpanRef longest;
   guint32 longest_class; /* Without timed spans, this is the class of an unpaired one. */
+  guint32 route;         /* Of its interrupts: 0 for none, and KVS_NO_SUCH_TERM for several. */
   guint32 number;        /* Its index among the groups. */
 } KvsGroup;
 

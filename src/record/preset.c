@@ -20,16 +20,6 @@ static const KvsPresetEvent listed_events[] = {
   { .name = "irq:irq_handler_exit", .preset = KVS_PRESET_FULL },
   { .name = "irq:softirq_entry", .preset = KVS_PRESET_FULL },
   { .name = "irq:softirq_exit", .preset = KVS_PRESET_FULL },
-
-  /* An interrupt's way into a guest on x86, arm64 and s390. */
-  { .name = "kvm:kvm_apic_ipi", .preset = KVS_PRESET_FULL },
-  { .name = "kvm:kvm_msi_set_irq", .preset = KVS_PRESET_FULL },
-  { .name = "kvm:kvm_apic_accept_irq", .preset = KVS_PRESET_FULL },
-  { .name = "kvm:kvm_apicv_accept_irq", .preset = KVS_PRESET_FULL },
-  { .name = "kvm:kvm_inj_virq", .preset = KVS_PRESET_FULL },
-  { .name = "kvm:vgic_update_irq_pending", .preset = KVS_PRESET_FULL },
-  { .name = "kvm-s390:kvm_s390_inject_vm", .preset = KVS_PRESET_FULL },
-  { .name = "kvm-s390:kvm_s390_deliver_interrupt", .preset = KVS_PRESET_FULL },
 };
 
 static void
@@ -45,11 +35,12 @@ static KvsPresetEvent
 get_probe_event (const KvsProbe *probe)
 {
   g_autofree char *name = g_strconcat (probe->system, ":", probe->event, NULL);
-  gboolean is_handler =
-      probe->role == KVS_ROLE_HANDLER_ENTRY || probe->role == KVS_ROLE_HANDLER_EXIT;
+  const gboolean is_frequent = probe->role == KVS_ROLE_HANDLER_ENTRY ||
+                               probe->role == KVS_ROLE_HANDLER_EXIT ||
+                               kvs_role_is_interrupt (probe->role);
 
   return (KvsPresetEvent){ .name = g_intern_string (name),
-                           .preset = is_handler ? KVS_PRESET_FULL : KVS_PRESET_LEAN };
+                           .preset = is_frequent ? KVS_PRESET_FULL : KVS_PRESET_LEAN };
 }
 
 GArray *

@@ -111,6 +111,21 @@ def measure_width(lab: Lab) -> Iterator[Row]:
               seconds(wide, narrow), wide["seconds"] / narrow["seconds"], "× the time", 2, 1)
 
 
+def measure_interrupts(lab: Lab) -> Iterator[Row]:
+    small, large = lab.recording(1, mix="interrupts"), lab.recording(10, mix="interrupts")
+    report: Command = [lab.cli, "report", "--event", "interrupt"]
+    plain, few, many = lab.race([lab.cli, "report", large.path], [*report, small.path],
+                                [*report, large.path])
+    yield Row(f"The report `interrupt` against a plain one, {amount(large.events)} events",
+              seconds(many, plain), many["seconds"] / plain["seconds"], "× the time", 1.5)
+    yield Row(f"The same report against that of {amount(small.events)} events", seconds(many, few),
+              many["seconds"] / few["seconds"], "× the time", 12, 10)
+    storm = lab.recording(10)
+    plain, many = lab.race([lab.cli, "report", storm.path], [*report, storm.path])
+    yield Row("The same report against a plain one, with more interrupts than exits",
+              seconds(many, plain), many["seconds"] / plain["seconds"], "× the time")
+
+
 def crowded(lab: Lab, millions: int) -> Recording:
     """With enough vCPUs to fill the window with lanes of the least height."""
     return lab.recording(millions, cpus=8, vcpus=24)
@@ -168,6 +183,7 @@ MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "load": measure_load,
     "growth": measure_growth,
     "width": measure_width,
+    "interrupts": measure_interrupts,
     "paint": measure_paint,
     "range": measure_range,
     "stall": measure_stall,

@@ -222,10 +222,17 @@ plan_detail (KvsHost *host, Cpu *cpu, Vcpu *vcpu)
 static void
 plan_interrupt_traffic (KvsHost *host, Cpu *cpu, const Vcpu *vcpu)
 {
+  const gboolean is_filler = host->workload.has_fewer_interrupts;
+  if (is_filler && below (host, 3) == 0)
+    {
+      guint64 vector = 0xec + below (host, 3) * 8;
+      PLAN (ACCEPT_IRQ, vcpu->id, 0, 0, vector);
+      PLAN (INJECT, vector);
+    }
   for (guint n = below (host, 13); n > 0 && host->n_events < EVENTS_PER_EXIT * host->n_exits; n--)
     {
       guint64 vector = 0xec + below (host, 3) * 8;
-      if (n % 4 == 0)
+      if (n % 4 == 0 || is_filler)
         PLAN (APIC, 1, 0x300, vector);
       else if (n % 4 == 3)
         PLAN (EOI, vcpu->id, vector);

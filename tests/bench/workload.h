@@ -9,6 +9,7 @@ typedef struct
   guint64 n_events;
   guint n_cpus, n_vcpus;
   gboolean exits_only;
+  gboolean has_fewer_interrupts; /* One for three exits, as in a recorded test of IPIs. */
 } KvsWorkload;
 
 /* A host that runs VMs. Prepare it before opening any file. */

@@ -45,12 +45,13 @@ print_span (GString *text, const KvsTrace *trace, const KvsSpan *span, gboolean 
   const KvsClass *class = &kvs_trace_get_classes (trace)[span->class_id];
 
   g_string_append_printf (
-      text, "%" PRId64 " %" PRId64 " %" PRId64 " %" PRIx64 " %d %u %u|%s|%s|%s|%s|%u %u %u %u %u\n",
+      text,
+      "%" PRId64 " %" PRId64 " %" PRId64 " %" PRIx64 " %d %u %u|%s|%s|%s|%s|%s|%u %u %u %u %u\n",
       span->start, span->end, span->gap_end, span->pc, span->cpu, span->flags,
       with_ids ? span->class_id : 0, name_term (trace, class->reason),
       name_term (trace, class->detail), name_term (trace, class->ending),
-      name_term (trace, class->handler), class->state, class->level, class->halt, class->is_idle,
-      class->is_doubtful);
+      name_term (trace, class->handler), name_term (trace, class->sender), class->state,
+      class->level, class->halt, class->is_idle, class->is_doubtful);
 }
 
 /* Every owner, span and note, one to a line. */
@@ -173,7 +174,7 @@ assert_all_end_before (const KvsTrace *trace, gint64 watermark)
       {
         const KvsTrack *track = kvs_trace_get_track (trace, owner, kind);
 
-        if (kvs_track_get_length (track) > 0)
+        if (kvs_track_get_length (track) > 0 && kind != KVS_KIND_TIMERS)
           g_assert_cmpint (kvs_track_get_extent (track).to, <, watermark);
       }
 }

@@ -263,7 +263,7 @@ test_usage (Fixture *fixture, gconstpointer data)
                                              { "--duration=-1", "above zero" },
                                              { "--duration=soon", "soon" },
                                              { "--buffer-size=1", "KiB" },
-                                             { "--preset=all", "lean or full" },
+                                             { "--preset=all", "one of: lean, full" },
                                              { "--preset=full", "--memory" },
                                              { "--add-event=a:b", "--memory" } };
 

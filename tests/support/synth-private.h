@@ -76,6 +76,7 @@ struct KvsSynth
   gboolean has_accesses, has_cycles;
   GArray *items;
   GPtrArray *streams;
+  gboolean in_handler;
   KvsBlob record;
 };
 

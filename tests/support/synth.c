@@ -224,6 +224,12 @@ kvs_synth_add (KvsSynth *s, KvsSynthItem *item)
 }
 
 void
+kvs_synth_set_in_handler (KvsSynth *s, gboolean in_handler)
+{
+  s->in_handler = in_handler;
+}
+
+void
 kvs_synth_emit_values (KvsSynth *s, guint64 time, guint cpu, int tid, const KvsSynthFormat *format,
                        const guint64 *values, guint n_values)
 {
@@ -232,6 +238,7 @@ kvs_synth_emit_values (KvsSynth *s, guint64 time, guint cpu, int tid, const KvsS
   record->size = 0;
   kvs_blob_extend (record, format->size);
   kvs_blob_set (record, 0, 2, format->id);
+  kvs_blob_set (record, 2, 1, s->in_handler ? 0x08 : 0);
   kvs_blob_set (record, 4, 4, tid);
   for (guint i = 0; i < n_values; i++)
     {

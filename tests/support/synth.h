@@ -95,6 +95,9 @@ void kvs_synth_switch (KvsSynth *s, guint64 time, guint cpu, int prev, guint sta
 /* EVENT is "sched_wakeup" or "sched_waking". */
 void kvs_synth_wake (KvsSynth *s, guint64 time, guint cpu, int waker, const char *event, int woken);
 
+/* While this is TRUE, events have the flag of a hard interrupt. */
+void kvs_synth_set_in_handler (KvsSynth *s, gboolean in_handler);
+
 /* A loss marker before the CPU's next event. A COUNT of 0 is an unknown number in trace.dat. */
 void kvs_synth_lose (KvsSynth *s, guint cpu, guint64 count);
 /* Events that trace.dat's CPUSTAT option counts, but which are missing with no marker. */

@@ -74,6 +74,9 @@ kvs_request_load_trace (const KvsRequest *request, KvsJob *job, GError **error)
     .tids = request->options ? request->options->load.tids : NULL,
   };
 
+  /* Interrupts need the whole trace, and a user who opens a part may have no room for that. */
+  if (options.from || options.to || options.tids)
+    options.left_out = KVS_CONTENT_INTERRUPTS;
   if (request->bytes)
     return kvs_trace_load_bytes (request->bytes, request->path, &options, job, error);
   kvs_remember_trace_path (request->path);
