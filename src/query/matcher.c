@@ -107,7 +107,6 @@ has_terms (const KvsClass *class, const KvsQuery *query, const guint8 *verdicts)
          (verdicts[kvs_class_get_device_term (class)] & TERM_PASSES_AS_DEVICE) &&
          (verdicts[class->detail] & TERM_PASSES_AS_DETAIL) &&
          (verdicts[class->ending] & TERM_PASSES_AS_ENDING) &&
-<<<<<<< HEAD
          (((verdicts[class->reason] | verdicts[class->detail] | verdicts[class->ending] |
             verdicts[class->handler]) &
            TERM_IS_FOUND) ||
