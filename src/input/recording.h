@@ -30,11 +30,12 @@ typedef struct
   char *machine;      /* as uname -m */
   char *kernel;       /* as uname -r */
   char *clock;
-  gboolean in_ticks;        /* times count cycles, not nanoseconds */
-  guint time_resolution;    /* 1000 for text in microseconds, else 1 */
-  gboolean has_all_formats; /* so a format's presence does not show that it was recorded */
-  gboolean is_sampled;      /* only some of KVM's events were kept, so they cannot be paired */
-  guint64 tsc_khz;          /* the frequency of the cycle counter; 0 where unknown */
+  gboolean in_ticks;           /* times count cycles, not nanoseconds */
+  guint time_resolution;       /* 1000 for text in microseconds, else 1 */
+  gboolean has_all_formats;    /* so a format's presence does not show that it was recorded */
+  gboolean is_sampled;         /* only some of KVM's events were kept, so they cannot be paired */
+  gboolean has_only_text_gaps; /* any gaps are cuts in a text, not the recorder's losses */
+  guint64 tsc_khz;             /* the frequency of the cycle counter; 0 where unknown */
   guint n_cpus;
   GPtrArray *buffer_names; /* trace.dat's instances; the top buffer is "" */
   KvsSchema *schema;

@@ -33,7 +33,7 @@ note_losses (const Review *review, gboolean is_damaged)
         "At least %" PRIu64 " event was lost while recording. A larger buffer prevents that.",
         "At least %" PRIu64 " events were lost while recording. A larger buffer prevents that.",
         recording->n_lost);
-  else if (recording->losses->len > 0 && !is_damaged)
+  else if (recording->losses->len > 0 && !is_damaged && !recording->has_only_text_gaps)
     kvs_notes_add (review->notes, KVS_NOTE_WARNING,
                    N_ ("Events were lost while recording. A larger buffer prevents that."));
   if (n_dropped > 0)

@@ -33,6 +33,22 @@ check_between (const char *last_event, const char *between, gboolean is_gap)
   kvs_assert_status (run, 0);
   kvs_assert_rows (csv, "samples,unpaired,total_ns", is_gap ? "2,2,4000" : "4,0,4000004000");
   g_assert_cmpint (strstr (run->err, "interrupts the events in 1 place") != NULL, ==, is_gap);
+  kvs_assert_lacks (run->err, "lost while recording");
+}
+
+/* Only the recorder's own marker shows that a larger buffer would help. */
+static void
+test_gap_beside_loss (void)
+{
+  g_autoptr (KvsRun) run =
+      kvs_cli ("report", write_trace ("vmm-7 [001] 1.000000: " EXIT "\n"
+                                      "<snip>\n"
+                                      "vmm-7 [001] 2.000000: " EXIT "\n"
+                                      "CPU:1 [LOST EVENTS]\n"
+                                      "vmm-7 [001] 3.000000: kvm_entry: vcpu 0\n"));
+
+  kvs_assert_contains (run->err, "interrupts the events in 1 place");
+  kvs_assert_contains (run->err, "lost while recording");
 }
 
 static const char *const last_events[] = { EXIT, RAW_EXIT, "cpu_idle: state=1 cpu_id=3" };
@@ -177,6 +193,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/text/gaps", test_gaps);
+  g_test_add_func ("/text/gap-beside-loss", test_gap_beside_loss);
   g_test_add_func ("/text/no-gaps", test_no_gaps);
   g_test_add_func ("/text/runs-out-of-order", test_runs_out_of_order);
   g_test_add_func ("/text/wrapped-text-is-whole", test_wrapped_text_is_whole);

@@ -44,6 +44,7 @@ typedef struct
   gboolean has_known_events;  /* events of the grammar were read */
   gboolean has_untimed_lines; /* events of the grammar were left out as they had no time */
   gboolean has_calls;         /* of function_graph */
+  gboolean has_reported_losses;
   gboolean lacks_cpus;
   /* The text has a tool's header, a CPU and a time on one line, or an event of the grammar. */
   gboolean is_trace;
@@ -118,6 +119,14 @@ append (Parser *parser, KvsSlice buffer_name, KvsRecord record, GError **error)
     return FALSE;
   kvs_text_gaps_add_record (parser->gaps, &record);
   return TRUE;
+}
+
+/* A loss that the recorder printed, as opposed to a gap in the text. */
+static gboolean
+append_reported_loss (Parser *parser, KvsSlice buffer, gint32 cpu, guint64 count, GError **error)
+{
+  parser->has_reported_losses = TRUE;
+  return append (parser, buffer, make_loss (cpu, count), error);
 }
 
 static gboolean
@@ -290,7 +299,7 @@ read_other_line (Parser *parser, const KvsLine *line, GError **error)
 
   if (kvs_remark_parse_loss (rest.start, &cpu, &count))
     return release_held (parser, error) &&
-           append (parser, buffer, make_loss ((gint32) MIN (cpu, G_MAXINT32), count), error);
+           append_reported_loss (parser, buffer, (gint32) MIN (cpu, G_MAXINT32), count, error);
   is_header = kvs_remark_parse_header (rest.start, parser->recording);
   parser->is_trace |= is_header;
   is_event = known_event ? kvs_prefix_parse_timeless (line->text, known_event, &prefix)
@@ -365,7 +374,7 @@ read_line (Parser *parser, KvsLine line, GError **error)
   if (kind == KVS_PREFIX_EVENT)
     return TRUE;
   if (kvs_scan_unsigned (kvs_scan_literal (prefix.text, "PERF_RECORD_LOST lost "), &count))
-    return append (parser, prefix.buffer, make_loss (prefix.cpu, count), error);
+    return append_reported_loss (parser, prefix.buffer, prefix.cpu, count, error);
   if (find_known_event (parser, prefix.text))
     count_unreadable (parser, line.text, line.number, line.may_be_cut);
   return TRUE;
@@ -459,6 +468,7 @@ kvs_text_open (const KvsSource *source, const KvsOpenOptions *options, KvsJob *j
       return NULL;
     }
   kvs_text_problems_add_notes (&parser->problems, summary, source->size, parser->recording->notes);
+  parser->recording->has_only_text_gaps = !parser->has_reported_losses;
   tool = parser->recording->variant;
   parser->recording->variant =
       tool ? g_strjoin (", ", tool, summary->encoding, NULL) : g_strdup (summary->encoding);
