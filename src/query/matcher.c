@@ -108,14 +108,9 @@ has_terms (const KvsClass *class, const KvsQuery *query, const guint8 *verdicts)
          (verdicts[class->detail] & TERM_PASSES_AS_DETAIL) &&
          (verdicts[class->ending] & TERM_PASSES_AS_ENDING) &&
          (((verdicts[class->reason] | verdicts[class->detail] | verdicts[class->ending] |
-            verdicts[class->handler]) &
+            verdicts[class->handler] | verdicts[class->sender] | verdicts[class->route]) &
            TERM_IS_FOUND) ||
           is_level_found (class, query));
-=======
-         ((verdicts[class->reason] | verdicts[class->detail] | verdicts[class->ending] |
-           verdicts[class->handler] | verdicts[class->sender] | verdicts[class->route]) &
-          TERM_IS_FOUND);
->>>>>>> fd657ad (Time interrupts from their senders to the guest)
 }
 
 static gboolean
