@@ -9,6 +9,8 @@
 
 #define GRIP_WIDTH 6
 #define TICK_HEIGHT 9
+/* Marks keep this far from the ends, where the handle of a pane would take their clicks. */
+#define MARK_MARGIN 8
 
 typedef enum
 {
@@ -99,7 +101,7 @@ get_exit_x (KvsOverview *self, KvsSpanRef exit)
 {
   const double x = to_x (self, kvs_trace_get_span (self->document->trace, exit).start);
 
-  return round (MAX (2, MIN (x, gtk_widget_get_width (GTK_WIDGET (self)) - 2)));
+  return round (MAX (MARK_MARGIN, MIN (x, gtk_widget_get_width (GTK_WIDGET (self)) - MARK_MARGIN)));
 }
 
 /* The slowest exits are short ticks along the top, and the fatal ones are lines. */
