@@ -192,14 +192,29 @@ typedef struct
 /* The length of x86's longest instruction. */
 #define KVS_MAX_RESUME_DISTANCE 15
 
+/* What an exit is for, in terms that hold for every architecture. Each has one colour. */
+typedef enum
+{
+  KVS_CATEGORY_OTHER,
+  KVS_CATEGORY_PORT_IO,
+  KVS_CATEGORY_PAGE_FAULT, /* Also MMIO, where one reason stands for both. */
+  KVS_CATEGORY_MMIO,
+  KVS_CATEGORY_REGISTER,
+  KVS_CATEGORY_INSTRUCTION,     /* A hypercall, or another instruction that the host emulates. */
+  KVS_CATEGORY_GUEST_INTERRUPT, /* Also the guest's timers and its interrupt controller. */
+  KVS_CATEGORY_HOST_INTERRUPT,
+  KVS_N_CATEGORIES,
+} KvsCategory;
+
 /* All of it is English: it goes into CSV and JSON. */
 typedef struct
 {
   /* As perf spells it. Left NULL, core spells MMIO, port and MSR keys, and others as a number. */
   char *name;
-  char *label;        /* what it is: "nested page fault", "APIC EOI", "IA32_TSC_DEADLINE" */
-  const char *device; /* for a detail, what serves it: "serial port COM1", "local APIC" */
-  const char *alias;  /* another name that search accepts, such as the kvm plugin's */
+  char *label;          /* what it is: "nested page fault", "APIC EOI", "IA32_TSC_DEADLINE" */
+  const char *device;   /* for a detail, what serves it: "serial port COM1", "local APIC" */
+  const char *alias;    /* another name that search accepts, such as the kvm plugin's */
+  KvsCategory category; /* for a reason */
   /* For a reason: the guest had nothing to do. */
   gboolean is_idle;
   /* For a detail: an exit that has it is not idle, whatever its reason. */

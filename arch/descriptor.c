@@ -51,6 +51,7 @@ kvs_describe_code (const KvsSymbolTable *table, const KvsCode *codes, guint64 va
   if (!code)
     return;
   description->label = g_strdup (code->label);
+  description->category = code->category;
   description->alias = g_str_equal (description->name, code->name) ? code->alias : code->name;
 }
 

@@ -16,6 +16,7 @@ typedef struct
   const char *name;
   const char *label;
   const char *alias;
+  KvsCategory category; /* of an exit reason */
 } KvsCode;
 
 /* Ports or addresses. A table of these ends with a NULL device, and its first match counts. */

@@ -29,6 +29,15 @@ task_free (gpointer data)
   g_free (task);
 }
 
+static void
+guest_clear (gpointer data)
+{
+  KvsGuest *guest = data;
+
+  g_free (guest->name);
+  g_array_unref (guest->tids);
+}
+
 KvsRecording *
 kvs_recording_new (const char *format)
 {
@@ -40,6 +49,8 @@ kvs_recording_new (const char *format)
   recording->schema = kvs_schema_new ();
   recording->tasks = g_hash_table_new_full (NULL, NULL, NULL, task_free);
   recording->process_names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  recording->guests = g_array_new (FALSE, FALSE, sizeof (KvsGuest));
+  g_array_set_clear_func (recording->guests, guest_clear);
   recording->notes = kvs_notes_new ();
   recording->event_counts = map_counts ();
   recording->losses = g_array_new (FALSE, FALSE, sizeof (KvsLoss));
@@ -57,6 +68,7 @@ kvs_recording_free (KvsRecording *recording)
   kvs_schema_free (recording->schema);
   g_hash_table_unref (recording->tasks);
   g_hash_table_unref (recording->process_names);
+  g_array_unref (recording->guests);
   g_ptr_array_unref (recording->notes);
   munmap (recording->event_counts, COUNTS_SIZE);
   g_array_unref (recording->losses);
@@ -122,4 +134,18 @@ kvs_recording_has_event (const KvsRecording *recording, const KvsFormat *format)
 {
   return format && format->state != KVS_FORMAT_BROKEN &&
          (!recording->has_all_formats || recording->event_counts[format->id] > 0);
+}
+
+const KvsGuest *
+kvs_recording_find_guest (const KvsRecording *recording, gint32 tid)
+{
+  for (guint i = 0; tid != KVS_UNKNOWN && i < recording->guests->len; i++)
+    {
+      const KvsGuest *guest = &g_array_index (recording->guests, KvsGuest, i);
+
+      for (guint cpu = 0; cpu < guest->tids->len; cpu++)
+        if (g_array_index (guest->tids, gint32, cpu) == tid)
+          return guest;
+    }
+  return NULL;
 }

@@ -21,6 +21,14 @@ typedef struct
   guint buffer;
 } KvsLoss;
 
+/* A VM that trace-cmd recorded together with this host. */
+typedef struct
+{
+  char *name;       /* often empty */
+  guint64 trace_id; /* that of the guest's own recording */
+  GArray *tids;     /* the host's thread for each of the guest's CPUs: a gint32, or KVS_UNKNOWN */
+} KvsGuest;
+
 /* What an input says about itself. Strings are NULL where it does not say, and may hold any bytes.
  */
 typedef struct
@@ -41,6 +49,7 @@ typedef struct
   KvsSchema *schema;
   GHashTable *tasks;         /* thread id → KvsTask */
   GHashTable *process_names; /* process id → the VM's or program's name */
+  GArray *guests;            /* KvsGuest */
   KvsNotes *notes;
 
   /* Complete after kvs_reader_scan (). */
@@ -64,6 +73,9 @@ void kvs_recording_set_task (KvsRecording *recording, gint32 tid, gint32 pid, co
 const KvsTask *kvs_recording_get_task (const KvsRecording *recording, gint32 tid);
 void kvs_recording_set_process_name (KvsRecording *recording, gint32 pid, const char *name);
 const char *kvs_recording_get_process_name (const KvsRecording *recording, gint32 pid);
+
+/* The guest that the thread runs a CPU of, or NULL. */
+const KvsGuest *kvs_recording_find_guest (const KvsRecording *recording, gint32 tid);
 
 /* Whether events of @format were being recorded, even if none occurred. Accepts NULL. */
 gboolean kvs_recording_has_event (const KvsRecording *recording, const KvsFormat *format);

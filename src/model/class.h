@@ -75,6 +75,8 @@ typedef enum
   KVS_SENDER_FIRST_VCPU, /* The vCPU's id is added to this. */
 } KvsSender;
 
+#define KVS_N_TASK_HUES 7
+
 /* A key with its name: an exit reason, a detail, an ending, a host's handler or a task. */
 typedef struct
 {

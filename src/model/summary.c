@@ -71,8 +71,8 @@ number_keys (Tree *tree, const guint32 *families, guint max_keys)
   return TRUE;
 }
 
-static guint32
-find_split (const gint64 *starts, guint32 first, guint32 end)
+guint32
+kvs_summary_find_split (const gint64 *starts, guint32 first, guint32 end)
 {
   const guint64 difference = (guint64) starts[first] ^ (guint64) starts[end - 1];
   gint64 boundary;
@@ -147,7 +147,7 @@ static gboolean
 build_node (Tree *tree, guint position, guint32 first, guint32 end)
 {
   const KvsSpan last = kvs_block_get_span (tree->chunk, end - 1);
-  const guint32 halves[] = { first, find_split (tree->chunk->starts, first, end), end };
+  const guint32 halves[] = { first, kvs_summary_find_split (tree->chunk->starts, first, end), end };
   KvsSummaryNode node = {
     .start = tree->chunk->starts[first],
     .reach = last.start,

@@ -47,6 +47,9 @@ typedef struct
   gboolean is_by_family;
 } KvsSummary;
 
+/* Where the right half of the spans from @first up to @end begins. There must be two or more. */
+guint32 kvs_summary_find_split (const gint64 *starts, guint32 first, guint32 end);
+
 /* These return NULL when memory runs out. @families maps class ids to those of their families. */
 KvsSummary *kvs_summary_new_for_classes (const KvsBlock *chunk, const guint32 *families);
 /* For a filter that no class decides: each span has the key that @keys gives it. */

@@ -192,10 +192,11 @@ find_families (KvsTrace *trace)
   for (guint32 id = 0; id < trace->classes->len; id++)
     {
       const KvsClass *class = &classes[id];
+      const guint hue = (guint) (kvs_class_get_task_hue (class, trace) + 1);
       gpointer first;
-      gpointer family =
-          GUINT_TO_POINTER (class->reason << 8 | class->state << 4 | class->is_idle << 3 |
-                            class->is_doubtful << 2 | class->is_fatal << 1 | class->runs_vcpu);
+      gpointer family = GSIZE_TO_POINTER (
+          (gsize) class->reason << 12 | hue << 8 | class->state << 4 | class->is_idle << 3 |
+          class->is_doubtful << 2 | class->is_fatal << 1 | class->runs_vcpu);
 
       if (!g_hash_table_lookup_extended (firsts, family, NULL, &first))
         g_hash_table_insert (firsts, family, first = GUINT_TO_POINTER (id));

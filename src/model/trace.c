@@ -185,3 +185,15 @@ kvs_level_get_name (KvsLevel level)
 
   return names[level];
 }
+
+int
+kvs_class_get_task_hue (const KvsClass *class, const KvsTrace *trace)
+{
+  const KvsTerm *task = kvs_trace_get_term (trace, class->detail);
+  g_autofree char *stem = NULL;
+
+  if (task->key.kind != KVS_KEY_TASK)
+    return -1;
+  stem = g_strndup (task->description.name, strcspn (task->description.name, "/"));
+  return (int) (g_str_hash (stem) % KVS_N_TASK_HUES);
+}

@@ -33,6 +33,8 @@ struct _KvsNames
 {
   GArray *ranges;
   GArray *symbols; /* They are sorted by address. */
+  GPtrArray *range_files;
+  char *symbol_file;
 };
 
 typedef enum
@@ -68,7 +70,11 @@ names_copy (const KvsNames *names)
   KvsNames *copy = g_atomic_rc_box_new (KvsNames);
 
   *copy = (KvsNames){ .ranges = copy_entries (names ? names->ranges : NULL),
-                      .symbols = copy_entries (names ? names->symbols : NULL) };
+                      .symbols = copy_entries (names ? names->symbols : NULL),
+                      .range_files = g_ptr_array_new_null_terminated (1, g_free, TRUE),
+                      .symbol_file = g_strdup (kvs_names_get_symbol_file (names)) };
+  for (const char *const *path = kvs_names_get_range_files (names); *path; path++)
+    g_ptr_array_add (copy->range_files, g_strdup (*path));
   return copy;
 }
 
@@ -79,6 +85,8 @@ names_clear (gpointer data)
 
   g_array_unref (names->ranges);
   g_array_unref (names->symbols);
+  g_ptr_array_unref (names->range_files);
+  g_free (names->symbol_file);
 }
 
 KvsNames *
@@ -264,6 +272,7 @@ kvs_names_with_ranges (const KvsNames *names, const char *path, GError **error)
   for (guint i = first; i < copy->ranges->len; i++)
     if (g_array_index (copy->ranges, Entry, i).space == SPACE_MEMORY && highest <= LAST_PORT)
       g_array_index (copy->ranges, Entry, i).space = SPACE_PORTS;
+  g_ptr_array_add (copy->range_files, g_canonicalize_filename (path, NULL));
   return g_steal_pointer (&copy);
 }
 
@@ -289,7 +298,23 @@ kvs_names_with_symbols (const KvsNames *names, const char *path, GError **error)
       return NULL;
     }
   g_array_sort (copy->symbols, compare_entries);
+  g_free (copy->symbol_file);
+  copy->symbol_file = g_canonicalize_filename (path, NULL);
   return g_steal_pointer (&copy);
+}
+
+const char *const *
+kvs_names_get_range_files (const KvsNames *names)
+{
+  static const char *const none[] = { NULL };
+
+  return names ? (const char *const *) names->range_files->pdata : none;
+}
+
+const char *
+kvs_names_get_symbol_file (const KvsNames *names)
+{
+  return names ? names->symbol_file : NULL;
 }
 
 static Space

@@ -14,6 +14,11 @@ KvsNames *kvs_names_with_symbols (const KvsNames *names, const char *path, GErro
 KvsNames *kvs_names_ref (KvsNames *names);
 void kvs_names_unref (KvsNames *names);
 
+/* The absolute paths of the files that were read. The list ends in NULL, and the other may be NULL.
+ */
+const char *const *kvs_names_get_range_files (const KvsNames *names);
+const char *kvs_names_get_symbol_file (const KvsNames *names);
+
 /* The user's name for a detail, or else ours. May be NULL. */
 const char *kvs_names_get_label (const KvsNames *names, const KvsTerm *detail);
 /* What serves a detail. Falls back on its label and then on its name. */

@@ -56,18 +56,22 @@ KvsShade
 kvs_reason_get_shade (const KvsTerm *reason)
 {
   return reason->description.is_idle ? KVS_SHADE_IDLE
-                                     : (KvsShade) MIN (reason->rank, KVS_SHADE_OTHER);
+                                     : kvs_category_get_shade (reason->description.category);
 }
 
 KvsShade
 kvs_class_get_shade (const KvsClass *class, const KvsTrace *trace)
 {
+  const int hue = kvs_class_get_task_hue (class, trace);
   KvsShade shade;
 
+  G_STATIC_ASSERT (KVS_N_TASK_HUES <= KVS_N_REASON_SHADES);
   if (class->state == KVS_STATE_ENTRY)
     return KVS_SHADE_NONE;
   if (class->is_idle || class->runs_vcpu)
     return class->is_idle ? KVS_SHADE_IDLE : KVS_SHADE_GUEST;
+  if (hue >= 0)
+    return (KvsShade) (KVS_SHADE_REASON + hue);
   shade = kvs_reason_get_shade (kvs_trace_get_term (trace, class->reason));
   /* A detail can make an exit busy although its reason is idle. */
   return shade == KVS_SHADE_IDLE ? KVS_SHADE_OTHER : shade;

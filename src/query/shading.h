@@ -4,13 +4,13 @@
 
 /* What the timeline draws, free of any toolkit. */
 
-#define KVS_N_REASON_SHADES 7
+#define KVS_N_REASON_SHADES (KVS_N_CATEGORIES - 1)
 
 typedef enum
 {
-  /* The costliest reasons have one each, in order of cost. */
+  /* Each category of reasons has one. In a lane of tasks, these stand for the tasks' hues. */
   KVS_SHADE_REASON,
-  /* The other reasons, and spans without one, such as the tasks of a CPU that are no vCPU. */
+  /* The other reasons, and other spans without one. */
   KVS_SHADE_OTHER = KVS_N_REASON_SHADES,
   /* A span that the filter or the highlight leaves out. */
   KVS_SHADE_MUTED,
@@ -24,6 +24,12 @@ typedef enum
   KVS_N_SHADES,
   KVS_SHADE_NONE = KVS_N_SHADES,
 } KvsShade;
+
+static inline KvsShade
+kvs_category_get_shade (KvsCategory category)
+{
+  return category == KVS_CATEGORY_OTHER ? KVS_SHADE_OTHER : (KvsShade) (category - 1);
+}
 
 KvsShade kvs_reason_get_shade (const KvsTerm *reason);
 /* The shade of a class's spans while nothing is filtered. */

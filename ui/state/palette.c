@@ -3,6 +3,9 @@
 /* The reasons' colours are Okabe and Ito's, with a violet in place of black. */
 #define LIGHT_REASONS 0xd55e00, 0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0x6a3d9a
 #define DARK_REASONS 0xf07830, 0x3d95d6, 0xf0b429, 0x1fb88c, 0xdb8dba, 0x8fd3f7, 0xa683e0
+/* Tasks are paler than any reason, and none is green, which stands for a vCPU. */
+#define LIGHT_TASKS 0xb8a9d9, 0xe3b58f, 0x9db8d9, 0xd9a3ae, 0xcfc48a, 0x93c5cf, 0xb5a398
+#define DARK_TASKS 0x6f619c, 0x96693f, 0x4f6f99, 0x965a68, 0x827a3d, 0x427e8a, 0x7a685d
 /* These are in the order of KvsPart. */
 #define LIGHT_EXIT_PARTS 0x1a5fb4, 0x62a0ea, 0xc01c28, 0x865e3c, 0xf5c211
 #define DARK_EXIT_PARTS 0x3584e4, 0x99c1f1, 0xf66151, 0xb5835a, 0xf8e45c
@@ -26,6 +29,7 @@ static const KvsPalette light = {
 [KVS_SHADE_LOST] = 0xf3c6c6,
 },
 .parts = { LIGHT_EXIT_PARTS, [KVS_PART_POLL] = 0xcfd9f2, [KVS_PART_SLEEP] = 0xe0e0e4, [KVS_PART_RESUME] = 0xf7df7c, },
+.tasks = { LIGHT_TASKS },
 };
 
 static const KvsPalette dark = {
@@ -47,6 +51,7 @@ static const KvsPalette dark = {
 [KVS_SHADE_LOST] = 0x64302f,
 },
 .parts = { DARK_EXIT_PARTS, [KVS_PART_POLL] = 0x39436b, [KVS_PART_SLEEP] = 0x404044, [KVS_PART_RESUME] = 0x8f7a1e, },
+.tasks = { DARK_TASKS },
 };
 
 static const KvsPalette light_high_contrast = {
@@ -68,6 +73,7 @@ static const KvsPalette light_high_contrast = {
 [KVS_SHADE_LOST] = 0xeda5a5,
 },
 .parts = { LIGHT_EXIT_PARTS, [KVS_PART_POLL] = 0xb3c3ee, [KVS_PART_SLEEP] = 0xe0e0e4, [KVS_PART_RESUME] = 0xf2cf3d, },
+.tasks = { LIGHT_TASKS },
 };
 
 static const KvsPalette dark_high_contrast = {
@@ -89,6 +95,7 @@ static const KvsPalette dark_high_contrast = {
 [KVS_SHADE_LOST] = 0x853736,
 },
 .parts = { DARK_EXIT_PARTS, [KVS_PART_POLL] = 0x47558f, [KVS_PART_SLEEP] = 0x404044, [KVS_PART_RESUME] = 0xa88f1f, },
+.tasks = { DARK_TASKS },
 };
 
 const KvsPalette *

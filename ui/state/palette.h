@@ -20,6 +20,7 @@ typedef struct
   KvsColor error;
   KvsColor shades[KVS_N_SHADES];
   KvsColor parts[KVS_N_PARTS];
+  KvsColor tasks[KVS_N_TASK_HUES];
 } KvsPalette;
 
 const KvsPalette *kvs_palette_get (gboolean is_dark, gboolean has_high_contrast);

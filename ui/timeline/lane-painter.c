@@ -18,7 +18,6 @@ struct _KvsLanePainter
 {
   const KvsScene *scene;
   const KvsTrace *trace;
-  const KvsColor *shades;
   cairo_t *cr;
   int width;
   double column_time;
@@ -31,6 +30,7 @@ struct _KvsLanePainter
   KvsPixel *pixels;
   const KvsTrack *track;
   KvsLaneBands bands;
+  KvsColor shades[KVS_N_SHADES];
 };
 
 KvsLanePainter *
@@ -41,7 +41,6 @@ kvs_lane_painter_new (const KvsScene *scene, cairo_t *cr)
   painter->scene = scene;
   painter->trace = scene->rows->document->trace;
   painter->cr = cr;
-  painter->shades = scene->palette->shades;
   painter->width = scene->width - kvs_scene_get_left (scene);
   painter->column_time = (double) (scene->visible.to - scene->visible.from) / painter->width;
   painter->wide_duration =
@@ -465,6 +464,9 @@ begin_lane (KvsLanePainter *painter, const KvsRow *row)
 
   painter->track = kvs_trace_get_track (painter->trace, track.owner, track.kind);
   painter->bands = kvs_get_lane_bands (scene, row);
+  memcpy (painter->shades, scene->palette->shades, sizeof painter->shades);
+  if (track.kind == KVS_KIND_TASKS)
+    memcpy (painter->shades, scene->palette->tasks, sizeof scene->palette->tasks);
   kvs_raster_begin (&painter->raster, painter->width, get_lane_height (scene, row),
                     scene->palette->background);
   painter->pixels = kvs_row_reader_next (painter->reader, &shares);

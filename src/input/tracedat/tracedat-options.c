@@ -81,6 +81,37 @@ read_buffer (KvsTracedat *self, KvsCursor *option, GError **error)
   return TRUE;
 }
 
+/* As trace-cmd does, this drops a guest that numbers a CPU beyond its count of them. */
+static void
+read_guest (KvsRecording *recording, KvsCursor *option)
+{
+  const char *name = kvs_cursor_string (option);
+  const guint64 trace_id = kvs_cursor_u64 (option);
+  const guint32 n_cpus = kvs_cursor_u32 (option);
+  const gint32 unknown = KVS_UNKNOWN;
+  KvsCursor pairs = *option;
+  g_autoptr (GArray) tids = g_array_new (FALSE, FALSE, sizeof (gint32));
+  KvsGuest guest;
+
+  kvs_cursor_take (option, (guint64) n_cpus * 2 * sizeof (guint32));
+  if (option->overrun)
+    return;
+  while (tids->len < n_cpus)
+    g_array_append_val (tids, unknown);
+  for (guint32 i = 0; i < n_cpus; i++)
+    {
+      const guint32 cpu = kvs_cursor_u32 (&pairs);
+      const gint32 tid = (gint32) kvs_cursor_u32 (&pairs);
+
+      if (cpu >= n_cpus)
+        return;
+      g_array_index (tids, gint32, cpu) = tid > 0 ? tid : KVS_UNKNOWN;
+    }
+  guest =
+      (KvsGuest){ .name = g_strdup (name), .trace_id = trace_id, .tids = g_steal_pointer (&tids) };
+  g_array_append_val (recording->guests, guest);
+}
+
 gboolean
 kvs_tracedat_read_option (KvsTracedat *self, guint16 id, KvsCursor *option, GError **error)
 {
@@ -98,6 +129,9 @@ kvs_tracedat_read_option (KvsTracedat *self, guint16 id, KvsCursor *option, GErr
       break;
     case KVS_OPTION_TIME_SHIFT:
       kvs_clock_read_host_sync (&self->clock, option);
+      break;
+    case KVS_OPTION_GUEST:
+      read_guest (recording, option);
       break;
     case KVS_OPTION_TSC2NSEC:
       kvs_clock_read_conversion (&self->clock, option);
