@@ -12,6 +12,15 @@ if get_option('gui')
   install_man('man' / 'kvmscope.1')
   install_symlink('kvmscope', pointing_to: 'kvmscope-cli', install_dir: completion_dir)
 
+  find_program('markdown_py')
+  manual = custom_target('manual',
+    output: 'manual',
+    command: [meson.project_source_root() / 'build-aux' / 'make-manual', '@OUTPUT@', '@DEPFILE@'],
+    depfile: 'manual.d',
+    install: true,
+    install_dir: pkgdatadir,
+  )
+
   icon_dir = get_option('datadir') / 'icons' / 'hicolor'
   install_data('icons' / app_id + '.svg', install_dir: icon_dir / 'scalable' / 'apps')
   install_data('icons' / app_id + '-symbolic.svg', install_dir: icon_dir / 'symbolic' / 'apps')

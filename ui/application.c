@@ -2,7 +2,13 @@
 
 #include "ui/application.h"
 
+#include "base/paths.h"
+#include "ui/widgets/style.h"
 #include "ui/window/window.h"
+
+#include <glib/gi18n.h>
+
+#define N_NUMBERED_TABS 9
 
 typedef struct
 {
@@ -44,11 +50,25 @@ quit (GSimpleAction *action, GVariant *parameter, gpointer application)
 }
 
 static void
+show_help (GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+  GtkWindow *window = gtk_application_get_active_window (application);
+  g_autofree char *path = kvs_find_data_file ("manual/window.html");
+  g_autofree char *uri = path ? g_filename_to_uri (path, NULL, NULL) : NULL;
+
+  if (uri)
+    gtk_show_uri (window, uri, GDK_CURRENT_TIME);
+  else
+    kvs_show_toast (GTK_WIDGET (window), _ ("The manual is not installed"));
+}
+
+static void
 on_startup (GtkApplication *application)
 {
-  static const GActionEntry actions[] = { { "quit", quit } };
+  static const GActionEntry actions[] = { { "quit", quit }, { "help", show_help } };
   static const char *const accelerators[][5] = {
     { "app.quit", "<Control>q" },
+    { "app.help", "F1" },
     { "window.close", "<Control>w" },
     { "win.open", "<Control>o" },
     { "win.new-window", "<Control>n" },
@@ -61,6 +81,8 @@ on_startup (GtkApplication *application)
     { "view.zoom-out", "<Control>minus", "<Control>KP_Subtract" },
     { "view.next-tab", "<Control>Page_Down" },
     { "view.previous-tab", "<Control>Page_Up" },
+    { "view.show-tab::histogram", "<Control>h" },
+    { "view.next-pane", "F6" },
     { "view.show-sidebar", "F9" },
   };
 
@@ -68,6 +90,13 @@ on_startup (GtkApplication *application)
                                    application);
   for (guint i = 0; i < G_N_ELEMENTS (accelerators); i++)
     gtk_application_set_accels_for_action (application, accelerators[i][0], accelerators[i] + 1);
+  for (int page = 0; page < N_NUMBERED_TABS; page++)
+    {
+      g_autofree char *action = g_strdup_printf ("view.focus-tab(%d)", page);
+      g_autofree char *key = g_strdup_printf ("<Alt>%d", page + 1);
+
+      gtk_application_set_accels_for_action (application, action, (const char *[]){ key, NULL });
+    }
   gtk_window_set_default_icon_name (KVS_APP_ID);
 }
 

@@ -11,3 +11,10 @@ typedef struct
   gboolean has_longest;
   KvsSpanRef longest; /* It is of the kind that the query lists. */
 } KvsLink;
+
+/* The data of a row of a comparison. It can be read as a KvsLink too. */
+typedef struct
+{
+  KvsLink after;
+  KvsGroupKey before;
+} KvsComparisonLink;

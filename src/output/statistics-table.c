@@ -119,6 +119,38 @@ static const KvsColumn comparison_columns[] = {
     .type = KVS_COLUMN_PERCENT,
     .flags = KVS_COLUMN_SIGNED },
   { .name = "label", .title = N_ ("Meaning"), .type = KVS_COLUMN_TEXT },
+  { .name = "before_p50_ns",
+    .title = N_ ("p50 before"),
+    .type = KVS_COLUMN_DURATION,
+    .flags = KVS_COLUMN_EXPORT_ONLY },
+  { .name = "after_p50_ns",
+    .title = N_ ("p50 after"),
+    .type = KVS_COLUMN_DURATION,
+    .flags = KVS_COLUMN_EXPORT_ONLY },
+  { .name = "p50_change_pct",
+    .title = N_ ("Change"),
+    .type = KVS_COLUMN_PERCENT,
+    .flags = KVS_COLUMN_EXPORT_ONLY | KVS_COLUMN_SIGNED },
+  { .name = "before_max_ns",
+    .title = N_ ("Max before"),
+    .type = KVS_COLUMN_DURATION,
+    .flags = KVS_COLUMN_EXPORT_ONLY },
+  { .name = "after_max_ns",
+    .title = N_ ("Max after"),
+    .type = KVS_COLUMN_DURATION,
+    .flags = KVS_COLUMN_EXPORT_ONLY },
+  { .name = "max_change_pct",
+    .title = N_ ("Change"),
+    .type = KVS_COLUMN_PERCENT,
+    .flags = KVS_COLUMN_EXPORT_ONLY | KVS_COLUMN_SIGNED },
+  { .name = "before_total_ns",
+    .title = N_ ("Total before"),
+    .type = KVS_COLUMN_DURATION,
+    .flags = KVS_COLUMN_EXPORT_ONLY },
+  { .name = "after_total_ns",
+    .title = N_ ("Total after"),
+    .type = KVS_COLUMN_DURATION,
+    .flags = KVS_COLUMN_EXPORT_ONLY },
 };
 
 static const KvsKind *
@@ -287,17 +319,27 @@ put_durations (KvsTable *table, const KvsGroup *before, guint64 before_value, co
   put_change (table, (double) before_value, after->count > 0 ? (double) after_value : NAN);
 }
 
-/* A row that only the side before has leads to no span. */
-static KvsLink
+/* A key from the other side's trace would mean something else, so it matches nothing. */
+static KvsGroupKey
+get_side_key (const KvsComparison *comparison, const KvsComparedGroup *row, guint side)
+{
+  if (row->groups[side])
+    return row->groups[side]->key;
+  if (comparison->sides[KVS_BEFORE]->query->trace == comparison->sides[KVS_AFTER]->query->trace)
+    return row->groups[!side]->key;
+  return (KvsGroupKey){ .by = 1U << KVS_BY_REASON, .reason = KVS_NO_SUCH_TERM };
+}
+
+static KvsComparisonLink
 make_comparison_link (const KvsComparison *comparison, const KvsComparedGroup *row)
 {
-  const KvsQuery *after = comparison->sides[KVS_AFTER]->query;
+  const KvsGroup *after = row->groups[KVS_AFTER];
 
-  if (row->groups[KVS_AFTER])
-    return (KvsLink){ .key = row->groups[KVS_AFTER]->key };
-  if (comparison->sides[KVS_BEFORE]->query->trace == after->trace)
-    return (KvsLink){ .key = row->groups[KVS_BEFORE]->key };
-  return (KvsLink){ .key = { .by = 1U << KVS_BY_REASON, .reason = KVS_NO_SUCH_TERM } };
+  return (KvsComparisonLink){
+    .after = after ? make_link (comparison->sides[KVS_AFTER]->query, after)
+                   : (KvsLink){ .key = get_side_key (comparison, row, KVS_AFTER) },
+    .before = get_side_key (comparison, row, KVS_BEFORE),
+  };
 }
 
 static void
@@ -310,7 +352,7 @@ add_comparison_row (KvsTable *table, const KvsComparison *comparison, const KvsC
   const KvsGroup *after = row->groups[KVS_AFTER] ? row->groups[KVS_AFTER] : &nothing;
   g_autofree char *name = NULL, *label = NULL;
 
-  *(KvsLink *) kvs_table_add_row (table) = make_comparison_link (comparison, row);
+  *(KvsComparisonLink *) kvs_table_add_row (table) = make_comparison_link (comparison, row);
   kvs_group_key_describe (&(named == KVS_BEFORE ? before : after)->key, &side->grouping,
                           side->query, &name, &label);
   kvs_table_put_text (table, name);
@@ -322,13 +364,17 @@ add_comparison_row (KvsTable *table, const KvsComparison *comparison, const KvsC
   put_durations (table, before, kvs_group_get_mean (before), after, kvs_group_get_mean (after));
   put_durations (table, before, before->percentiles[KVS_P99], after, after->percentiles[KVS_P99]);
   kvs_table_put_text (table, label);
+  put_durations (table, before, before->percentiles[KVS_P50], after, after->percentiles[KVS_P50]);
+  put_durations (table, before, before->max, after, after->max);
+  kvs_table_put_integer_if (table, before->count > 0, (gint64) before->total);
+  kvs_table_put_integer_if (table, after->count > 0, (gint64) after->total);
 }
 
 KvsTable *
 kvs_comparison_to_table (const KvsComparison *comparison)
 {
   g_autoptr (KvsTable) table = kvs_table_new (comparison_columns, G_N_ELEMENTS (comparison_columns),
-                                              FALSE, sizeof (KvsLink));
+                                              FALSE, sizeof (KvsComparisonLink));
 
   for (guint i = 0; i < comparison->rows->len; i++)
     add_comparison_row (table, comparison, &g_array_index (comparison->rows, KvsComparedGroup, i));

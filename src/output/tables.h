@@ -9,7 +9,6 @@
  * a KvsLink as their data, except in the tables of preemptors and of a histogram. */
 
 KvsTable *kvs_statistics_to_table (const KvsStatistics *statistics);
-/* The links are for the trace of the side after. */
 KvsTable *kvs_comparison_to_table (const KvsComparison *comparison);
 KvsTable *kvs_budgets_to_table (const KvsQuery *query, const GArray *budgets);
 KvsTable *kvs_preemptors_to_table (const KvsQuery *query, const GArray *preemptors);

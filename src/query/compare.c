@@ -160,7 +160,7 @@ static char *
 identify_group (const Side *side, const KvsGroupKey *key)
 {
   const KvsQuery *query = side->statistics->query;
-  const guint32 terms[] = { key->reason, key->detail, key->ending, key->handler };
+  const guint32 terms[] = { key->reason, key->detail, key->ending, key->handler, key->sender };
   const char *device =
       kvs_names_get_device (query->names, kvs_trace_get_term (query->trace, key->device));
   GString *identity = g_string_new (NULL);
@@ -218,6 +218,34 @@ match_groups (const Side sides[KVS_N_SIDES], GArray *rows)
       }
   for (guint i = 0; i < rows->len; i++)
     find_rates (sides, &g_array_index (rows, KvsComparedGroup, i));
+}
+
+GArray *
+kvs_query_match_vcpus (const KvsQuery *query, KvsTrace *other)
+{
+  g_autoptr (KvsQuery) ours = kvs_query_new (query->trace);
+  g_autoptr (KvsQuery) theirs = kvs_query_new (other);
+  const KvsGrouping by_vcpu = { .keys = { KVS_BY_VCPU }, .n_keys = 1 };
+  const KvsStatistics all[] = { { .query = ours, .grouping = by_vcpu },
+                                { .query = theirs, .grouping = by_vcpu } };
+  g_autoptr (GHashTable) wanted = g_hash_table_new (g_str_hash, g_str_equal);
+  GArray *owners = g_array_new (FALSE, FALSE, sizeof (gint32));
+  Side our_side, their_side;
+
+  side_init (&our_side, &all[0]);
+  side_init (&their_side, &all[1]);
+  choose_identities (&our_side, &their_side);
+  choose_identities (&their_side, &our_side);
+  for (guint owner = 0; owner < kvs_trace_count_vcpus (query->trace); owner++)
+    if (our_side.by_owner[owner] && kvs_query_has_owner (query, owner))
+      g_hash_table_add (wanted, (gpointer) our_side.by_owner[owner]->identity);
+  for (gint32 owner = 0; owner < (gint32) kvs_trace_count_vcpus (other); owner++)
+    if (their_side.by_owner[owner] &&
+        g_hash_table_contains (wanted, their_side.by_owner[owner]->identity))
+      g_array_append_val (owners, owner);
+  side_clear (&our_side);
+  side_clear (&their_side);
+  return owners;
 }
 
 KvsComparison *

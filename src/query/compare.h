@@ -30,4 +30,7 @@ KvsComparison *kvs_query_compare (const KvsQuery *before, const KvsQuery *after,
                                   const KvsGrouping *grouping, KvsJob *job, GError **error);
 void kvs_comparison_free (KvsComparison *comparison);
 
+/* Returns the owners of @other that are matched, in the same way, with the vCPUs of @query. */
+GArray *kvs_query_match_vcpus (const KvsQuery *query, KvsTrace *other);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsComparison, kvs_comparison_free)

@@ -4,7 +4,7 @@ drag_source = executable('drag-source', 'drag-source.c', dependencies: ui_dep)
 
 ui_python = find_program('python3')
 ui_test_defaults = test_defaults + {
-  'depends': [cli, helper, gui, probed_gui, drag_source, compiled_schema],
+  'depends': [cli, helper, gui, probed_gui, drag_source, compiled_schema, manual],
   'timeout': 1200,
   'suite': 'ui',
 }
@@ -15,7 +15,7 @@ test('window-cache-lines', ui_python,
   kwargs: threaded_ui_defaults + { 'depends': ui_test_defaults['depends'] + [workers, write_example] },
 )
 
-foreach name : ['causes', 'files', 'image', 'layers', 'tables', 'timeline']
+foreach name : ['causes', 'files', 'image', 'interrupts', 'layers', 'tables', 'timeline']
   test('window-' + name, ui_python, args: ['-B', files('test_@0@.py'.format(name))],
     kwargs: name in ['tables', 'timeline'] ? threaded_ui_defaults : ui_test_defaults,
   )

@@ -40,9 +40,13 @@ def walk_through(app: App) -> None:
 
     app.click(app.find(label=re.compile("^Host CPUs")))
     app.key("Escape", "ctrl+0")
+    app.open_tab("Interrupts")
+    app.click_cell("function call", "Max")
+    take(app, "interrupt")
+
+    app.key("Escape", "ctrl+0")
     app.open_tab("Exits")
     app.choose("Group by", "Device")
-    app.click(app.find(css="tableheading", label="Total"))
     take(app, "devices")
 
     app.open_tab("Compare")

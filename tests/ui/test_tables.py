@@ -10,6 +10,11 @@ def csv(command: str, *options: str) -> bytes:
     return driver.cli(command, SAMPLE, "--format=csv", *options)
 
 
+def report(*options: str) -> bytes:
+    """In the order in which the window starts."""
+    return csv("report", "--sort=total", *options)
+
+
 def column(app: App, title: str) -> list[str]:
     return [row[title] for row in app.rows()]
 
@@ -21,8 +26,8 @@ def shown_range(app: App) -> str:
 class Tables(driver.WindowTest):
     def test_zoom_sort_export(self) -> None:
         app = self.start(SAMPLE)
-        app.wait(lambda: column(app, "Reason")[:3] == ["io", "msr", "interrupt"])
-        self.assertEqual(app.export("all.csv"), csv("report", "--no-idle"))
+        app.wait(lambda: column(app, "Reason")[:3] == ["io", "msr", "npf"])
+        self.assertEqual(app.export("all.csv"), report("--no-idle"))
 
         app.key("plus", "plus")
         app.find(name="scope", text="Visible range")
@@ -42,7 +47,7 @@ class Tables(driver.WindowTest):
         app.find(text="host CPUs 0, 1")
         app.click(app.find(text="0x1"))
         app.wait(lambda: app.rows())
-        self.assertEqual(app.export(), csv("report", "--no-idle", *kept))
+        self.assertEqual(app.export(), report("--no-idle", *kept))
 
     def test_idle_exits_are_set_apart(self) -> None:
         app = self.start(SAMPLE)
@@ -50,15 +55,15 @@ class Tables(driver.WindowTest):
         self.assertNotIn("hlt", column(app, "Reason"))
         app.click(app.find(text="Idle exits"))
         app.wait(lambda: "hlt" in column(app, "Reason"))
-        self.assertEqual(app.export(), csv("report"))
+        self.assertEqual(app.export(), report())
 
     def test_every_tab_exports_what_the_command_prints(self) -> None:
         pair = "kvm_pio:kvm_entry:port"
         app = self.start("--pair", pair, SAMPLE, size=(1400, 720))
         tabs = {
-            "MMIO": ["report", "--no-idle", "--event=mmio"],
-            "MSRs": ["report", "--no-idle", "--event=msr"],
-            pair: ["report", "--no-idle", "--pair", pair],
+            "MMIO": ["report", "--sort=total", "--no-idle", "--event=mmio"],
+            "MSRs": ["report", "--sort=total", "--no-idle", "--event=msr"],
+            pair: ["report", "--sort=total", "--no-idle", "--pair", pair],
             "vCPUs": ["vcpus"],
             "Slowest": ["exits", "--no-idle", "--slowest=100"],
             "Preemptors": ["preemptors", "--no-idle"],
@@ -119,8 +124,8 @@ class Tables(driver.WindowTest):
         app.click(app.find(text="Load Guest Symbols…"))
         app.answer_file_dialog(self.home / "map")
         app.find(css="tablerow", label=re.compile(r"firmware_pci\+0x94"))
-        self.assertEqual(app.export(), csv(
-            "report", "--no-idle", "--by=pc", "--reason=io", "--detail=0xcfc:POUT",
+        self.assertEqual(app.export(), report(
+            "--no-idle", "--by=pc", "--reason=io", "--detail=0xcfc:POUT",
             f"--guest-symbols={self.home}/map"))
 
         for level in "Detail", "Reason":
@@ -148,16 +153,17 @@ class Tables(driver.WindowTest):
         app.type("1")
         app.find(label="Remove “vCPU 1”")
         app.find(label="Remove “≥ 1.00 ms”")
-        self.assertEqual(app.export(), csv("report", "--no-idle", "--vcpu=1", "--min-duration=1ms",
-                                           "--match=com1"))
+        self.assertEqual(app.export(), report("--no-idle", "--vcpu=1", "--min-duration=1ms",
+                                              "--match=com1"))
         app.click(app.find(label="Remove “vCPU 1”"))
         app.click(app.find(type="GtkEntry", label="vCPUs", text=""))
         app.type("1-3 7")
         app.find(label="Remove “vCPUs 1-3, 7”")
-        self.assertEqual(app.export(), csv("report", "--no-idle", "--vcpu=1-3,7",
-                                           "--min-duration=1ms", "--match=com1"))
+        self.assertEqual(app.export(), report("--no-idle", "--vcpu=1-3,7",
+                                              "--min-duration=1ms", "--match=com1"))
 
     def test_compares_ranges_and_files(self) -> None:
+        order = "--no-idle", "--sort=after_total"
         app = self.start(SAMPLE)
         app.open_tab("Compare")
         app.drag(app.find(css="lanes"), 0.25, 0.5, y=0.3)
@@ -166,16 +172,16 @@ class Tables(driver.WindowTest):
         before = shown_range(app)
         app.drag(app.find(css="lanes"), 0.6, 0.9, y=0.3)
         app.settle()
-        expected = csv("compare", "--no-idle", "--before", before, "--after", shown_range(app))
+        expected = csv("compare", *order, "--before", before, "--after", shown_range(app))
         self.assertEqual(app.export("ranges.csv"), expected)
 
         other = DATA / "x86" / "known.perf.data"
         app.key("Escape")
         app.click(app.find(text="Earlier Trace…"))
         app.answer_file_dialog(other)
-        app.find(name="summary", text="Before: known.perf.data")
+        app.find(name="summary", text=re.compile("^Before: known.perf.data"))
         self.assertEqual(app.export("files.csv"),
-                         driver.cli("compare", other, SAMPLE, "--no-idle", "--format=csv"))
+                         driver.cli("compare", other, SAMPLE, *order, "--format=csv"))
 
     def test_reaches_the_last_row_of_a_long_table(self) -> None:
         app = self.start(SAMPLE)
@@ -183,13 +189,84 @@ class Tables(driver.WindowTest):
         app.click(app.find(type="GtkSpinButton"), 0.2)
         app.key("ctrl+a")
         app.type("30000\n")
-        app.find(name="summary", text="20431 exits match")
+        app.find(name="summary", text="20431 exits match · 1795 idle exits (16.8 s) left out")
         app.click(app.find(css="tableheading", label="Start"))
         app.wait(lambda: app.rows()[0]["Start"] == "17.396566322")
         app.click_cell("Start: 17.396566322", "Reason")
         app.key("End")
         app.wait(lambda: app.rows()[-1]["Start"].startswith("35.7"))
         self.assertLess(len(app.all(css="tablerow")), 20)
+
+    def test_fits_the_window_and_keeps_the_names_in_view(self) -> None:
+        app = self.start(SAMPLE)
+        for tab in "Slowest", "vCPUs", "Wake-ups", "Interrupts", "Exits":
+            app.open_tab(tab)
+            app.wait(app.rows)
+            grid = app.find(css="tablegrid")
+            ends = [heading.x + heading.width for heading in grid.matching(css="tableheading")]
+            self.assertLessEqual(max(ends), grid.x + grid.width, tab)
+        self.assertEqual(list(app.rows()[0])[:6],
+                         ["Reason", "Meaning", "Samples", "Total", "Time%", "Max"])
+
+        # A wider details pane leaves room for fewer columns.
+        n_columns = len(app.rows()[0])
+        paned = app.find(type="GtkPaned")
+        app.drag(paned, (grid.width + 1) / paned.width, 0.5, y=0.7)
+        app.wait(lambda: len(app.rows()[0]) < n_columns - 3)
+        self.assertGreater(app.find(classes=re.compile("details-sidebar")).width, 500)
+        app.click(app.find(label="More Columns"))
+        app.wait(lambda: "+-" in app.rows()[0])
+        name = app.find(css="tableheading", label="Reason")
+        app.click(app.find(css="tablegrid"), button=7, times=20)
+        app.wait(lambda: app.all(css="tableheading", label="+-")[0].x < 640)
+        self.assertEqual(app.find(css="tableheading", label="Reason").x, name.x)
+        self.assertLess(app.find(css="tableheading", label="Meaning").x, 0)
+
+    def test_compare_matches_vcpus_and_draws_both_sides(self) -> None:
+        def write(name: str, first_tid: int, durations: list[int]) -> None:
+            (self.home / name).write_text("".join(
+                f"CPU {n}/KVM-{first_tid + n} [00{n}] {n + 1}.000000: kvm_exit: vcpu {n} "
+                "reason CPUID rip 0x1 info1 0 info2 0 intr_info 0 error_code 0\n"
+                f"CPU {n}/KVM-{first_tid + n} [00{n}] {n + 1}.{micros:06}: kvm_entry: vcpu {n}\n"
+                for n, micros in enumerate(durations)))
+
+        write("before.txt", 700, [90, 20])
+        write("after.txt", 900, [50, 30])
+        app = self.start("after.txt")
+        app.click(app.find(css="lane", label=re.compile("vCPU 1")), 0.05)
+        app.open_tab("Compare")
+        app.click(app.find(text="Earlier Trace…"))
+        app.answer_file_dialog(self.home / "before.txt")
+        app.find(text="Before: p50 20.0 µs · p99 20.0 µs · max 20.0 µs")
+        app.find(text="After: p50 30.0 µs · p99 30.0 µs · max 30.0 µs")
+        self.assertEqual(len(app.find(css="comparecharts").matching(css="histogram")), 2)
+        app.find(css="tablerow", label=re.compile("Max before: 20.0 µs, Max after: 30.0 µs"))
+        app.click_cell("CPUID", "Max after")
+        app.find(text="CPUID · 30.0 µs")
+
+    def test_the_keyboard_reaches_tables_details_and_help(self) -> None:
+        applications = self.home / ".local/share/applications"
+        applications.mkdir(parents=True)
+        (applications / "browser.desktop").write_text(
+            f"[Desktop Entry]\nType=Application\nName=Browser\nExec=cp %f {self.home}/opened\n")
+        (applications / "mimeapps.list").write_text(
+            "[Default Applications]\ntext/html=browser.desktop\n")
+        app = self.start(SAMPLE)
+        app.key("alt+2")
+        app.wait(lambda: app.rows()[0]["Duration"] == "174 ms")
+        app.key("Down")
+        app.find(text="io · 174 ms")
+        app.key("F6")
+        app.wait(lambda: app.all(type="KvsExitPane")[0].matching(focused=True))
+        for pane in "lanes", "tablegrid":
+            app.key("F6")
+            app.find(css=pane, focused=True)
+
+        app.key("ctrl+h")
+        app.find(name="percentiles", text=re.compile("^20431 samples · p50 108 µs · p90 "))
+        self.assertGreater(max(chart.width for chart in app.all(css="histogram")), 900)
+        app.key("F1")
+        app.wait(lambda: "<h1 id=\"the-window\">" in (self.home / "opened").read_text())
 
 
 if __name__ == "__main__":

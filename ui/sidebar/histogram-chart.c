@@ -10,6 +10,8 @@
 #define MIN_BINS 16
 /* An axis with no more bins also marks 2 and 5 times the powers of ten. */
 #define NARROW_BINS 22
+/* A chart that is higher also has a scale of counts. */
+#define LOW_HEIGHT 130
 
 struct _KvsHistogramChart
 {
@@ -66,7 +68,7 @@ fill (GtkSnapshot *snapshot, KvsColor color, float alpha, double x, double y, do
       snapshot, &rgba, &GRAPHENE_RECT_INIT ((float) x, (float) y, (float) width, (float) height));
 }
 
-/*  Returns the top of the axis. */
+/* Returns the top of the axis. */
 static int
 snapshot_axis (KvsHistogramChart *self, GtkSnapshot *snapshot, const KvsPalette *palette)
 {
@@ -76,6 +78,8 @@ snapshot_axis (KvsHistogramChart *self, GtkSnapshot *snapshot, const KvsPalette 
   GtkWidget *widget = GTK_WIDGET (self);
   g_autoptr (PangoLayout) text = gtk_widget_create_pango_layout (widget, "0");
   GdkRGBA color = kvs_color_to_rgba (palette->dim_text, 1);
+  const gboolean is_large = gtk_widget_get_height (widget) > LOW_HEIGHT;
+  const guint stride = is_large || self->end_bin - self->first_bin <= NARROW_BINS ? 1 : 3;
   int width, height, top;
   double free_x = 0;
   guint bin = 0;
@@ -83,7 +87,7 @@ snapshot_axis (KvsHistogramChart *self, GtkSnapshot *snapshot, const KvsPalette 
   pango_layout_get_pixel_size (text, NULL, &height);
   top = gtk_widget_get_height (widget) - height - 3;
   fill (snapshot, palette->dim_text, 0.5f, 0, top, gtk_widget_get_width (widget), 1);
-  for (guint step = 0; step<3 * 13; step += self->end_bin - self->first_bin> NARROW_BINS ? 3 : 1)
+  for (guint step = 0; step < 3 * 13; step += stride)
     {
       guint power = step / 3;
       double multiple = (const double[]){ 1, 2, 5 }[step % 3];
@@ -115,6 +119,32 @@ snapshot_axis (KvsHistogramChart *self, GtkSnapshot *snapshot, const KvsPalette 
   return top;
 }
 
+static double
+count_to_height (guint64 count, guint64 most, int bottom)
+{
+  return ceil (bottom * log1p ((double) count) / log1p ((double) most));
+}
+
+static void
+snapshot_counts (GtkWidget *widget, GtkSnapshot *snapshot, guint64 most, int bottom)
+{
+  const KvsPalette *palette = kvs_get_current_palette ();
+  const GdkRGBA color = kvs_color_to_rgba (palette->dim_text, 1);
+
+  for (guint64 count = 1; count <= most; count *= 10)
+    {
+      g_autofree char *label = g_strdup_printf ("%'" PRIu64, count);
+      g_autoptr (PangoLayout) text = gtk_widget_create_pango_layout (widget, label);
+      const double y = bottom - count_to_height (count, most, bottom);
+
+      fill (snapshot, palette->dim_text, 0.2f, 0, y, gtk_widget_get_width (widget), 1);
+      gtk_snapshot_save (snapshot);
+      gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (0, (float) y));
+      gtk_snapshot_append_layout (snapshot, text, &color);
+      gtk_snapshot_restore (snapshot);
+    }
+}
+
 /* Counts are on a logarithmic scale too: the tail is a handful among millions. */
 static void
 kvs_histogram_chart_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
@@ -135,8 +165,7 @@ kvs_histogram_chart_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   for (guint bin = self->first_bin; bin < self->end_bin; bin++)
     {
       double x = bin_to_x (self, bin), width = bin_to_x (self, bin + 1) - x;
-      double height =
-          ceil (bottom * log1p ((double) self->histogram.counts[bin]) / log1p ((double) most));
+      double height = count_to_height (self->histogram.counts[bin], most, bottom);
       gboolean is_chosen = is_bin_chosen (self, bin);
 
       if (is_narrowed && is_chosen)
@@ -145,6 +174,8 @@ kvs_histogram_chart_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
         fill (snapshot, is_chosen ? color : palette->shades[KVS_SHADE_MUTED], 1, x, bottom - height,
               width - (width > 3), height);
     }
+  if (gtk_widget_get_height (widget) > LOW_HEIGHT)
+    snapshot_counts (widget, snapshot, most, bottom);
 }
 
 /* Either side is open where it reaches the last bar. */
@@ -274,15 +305,22 @@ kvs_histogram_chart_new (KvsViewState *state)
 }
 
 void
-kvs_histogram_chart_set (KvsHistogramChart *self, const KvsHistogram *histogram, KvsShade shade)
+kvs_histogram_chart_set (KvsHistogramChart *self, const KvsHistogram *histogram,
+                         const KvsHistogram *other, KvsShade shade)
 {
-  guint used = histogram->end_bin - MIN (histogram->first_bin, histogram->end_bin);
-  guint margin = used + 2 < MIN_BINS ? (MIN_BINS - used) / 2 : 1;
+  const gboolean has_bars = histogram->end_bin > 0;
+  guint first = histogram->first_bin, end = histogram->end_bin, margin;
 
+  if (other && other->end_bin > 0)
+    {
+      first = MIN (first, other->first_bin);
+      end = MAX (end, other->end_bin);
+    }
+  margin = end - first + 2 < MIN_BINS ? (MIN_BINS - (end - first)) / 2 : 1;
   self->histogram = *histogram;
   self->shade = shade;
-  self->first_bin = used ? histogram->first_bin - MIN (margin, histogram->first_bin) : 0;
-  self->end_bin = used ? MIN (histogram->end_bin + margin, KVS_HISTOGRAM_BINS) : MIN_BINS;
-  gtk_widget_set_child_visible (GTK_WIDGET (self), used > 0);
+  self->first_bin = has_bars ? first - MIN (margin, first) : 0;
+  self->end_bin = has_bars ? MIN (end + margin, KVS_HISTOGRAM_BINS) : MIN_BINS;
+  gtk_widget_set_child_visible (GTK_WIDGET (self), has_bars);
   gtk_widget_queue_resize (GTK_WIDGET (self));
 }

@@ -14,6 +14,7 @@
 G_DECLARE_FINAL_TYPE (KvsHistogramChart, kvs_histogram_chart, KVS, HISTOGRAM_CHART, GtkWidget)
 
 KvsHistogramChart *kvs_histogram_chart_new (KvsViewState *state);
-/* Copies @histogram. KVS_SHADE_NONE draws it in the accent colour. */
+/* Copies @histogram. KVS_SHADE_NONE draws it in the accent colour. The axis also spans
+ * @other, which may be NULL. */
 void kvs_histogram_chart_set (KvsHistogramChart *self, const KvsHistogram *histogram,
-                              KvsShade shade);
+                              const KvsHistogram *other, KvsShade shade);

@@ -1,5 +1,5 @@
 #include "output/tables.h"
-#include "query/statistics.h"
+#include "ui/sidebar/distribution.h"
 #include "ui/sidebar/histogram-chart.h"
 #include "ui/sidebar/sidebar.h"
 #include "ui/state/describe.h"
@@ -20,36 +20,19 @@ struct _KvsHistogramPane
   AdwBin *chart;
   GtkLabel *percentiles;
   KvsWorker *worker;
+  GtkWidget *enlarge_button;
   KvsTable *table;
+  gboolean is_large;
 };
 
 G_DEFINE_FINAL_TYPE (KvsHistogramPane, kvs_histogram_pane, KVS_TYPE_TAB)
 
-typedef struct
-{
-  KvsHistogram histogram;
-  char percentiles[160];
-} Distribution;
-
 static gpointer
-find_distribution (gpointer input, KvsJob *job, GError **error)
+find_distribution (gpointer query, KvsJob *job, GError **error)
 {
-  const KvsQuery *query = input;
-  g_autofree Distribution *found = g_new0 (Distribution, 1);
-  KvsGroup total;
-  g_autofree char *median = NULL, *tail = NULL, *most = NULL;
+  g_autofree KvsDistribution *found = g_new (KvsDistribution, 1);
 
-  if (!kvs_query_histogram (query, &found->histogram, job, error) ||
-      !kvs_query_total (query, KVS_PERCENTILES_EXACT, &total, job, error))
-    return NULL;
-  if (total.count == 0)
-    return g_steal_pointer (&found);
-  median = kvs_describe_duration (query->trace, total.percentiles[KVS_P50]);
-  tail = kvs_describe_duration (query->trace, total.percentiles[KVS_P99]);
-  most = kvs_describe_duration (query->trace, total.max);
-  g_snprintf (found->percentiles, sizeof found->percentiles, _ ("p50 %s · p99 %s · max %s"), median,
-              tail, most);
-  return g_steal_pointer (&found);
+  return kvs_distribution_find (found, query, job, error) ? g_steal_pointer (&found) : NULL;
 }
 
 static KvsShade
@@ -81,18 +64,17 @@ describe_subject (KvsViewState *state, const KvsQuery *query)
 static void
 show_distribution (gpointer owner, gpointer input, gpointer result, const GError *error)
 {
-  static const Distribution nothing;
+  static const KvsDistribution nothing;
   KvsHistogramPane *self = owner;
   const KvsQuery *query = input;
-  const Distribution *found = result ? result : &nothing;
+  const KvsDistribution *found = result ? result : &nothing;
   g_autofree char *subject = describe_subject (kvs_tab_get_state (owner), query);
+  g_autofree char *percentiles = kvs_distribution_describe (found, query->trace, self->is_large);
 
   gtk_label_set_text (self->subject, subject);
-  gtk_label_set_text (self->percentiles, *found->percentiles
-                                             ? found->percentiles
-                                             : _ ("Nothing that was timed matches"));
+  gtk_label_set_text (self->percentiles, percentiles);
   kvs_histogram_chart_set (KVS_HISTOGRAM_CHART (adw_bin_get_child (self->chart)), &found->histogram,
-                           find_shade (query));
+                           NULL, find_shade (query));
   g_clear_pointer (&self->table, kvs_table_unref);
   self->table = kvs_histogram_to_table (&found->histogram, kvs_trace_is_in_ticks (query->trace));
 }
@@ -106,10 +88,7 @@ kvs_histogram_pane_update (KvsTab *tab, KvsChange changes)
 
   if (!(changes & KVS_CHANGE_HIGHLIGHT_QUERY))
     return;
-  /* The chart shows which durations are chosen among all of them. */
   query = kvs_view_state_make_highlight_query (kvs_tab_get_state (tab));
-  query->min_duration = 0;
-  query->max_duration = G_MAXUINT64;
   kvs_worker_start (KVS_HISTOGRAM_PANE (tab)->worker, &work, query);
 }
 
@@ -162,6 +141,7 @@ kvs_histogram_pane_class_init (KvsHistogramPaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, KvsHistogramPane, subject);
   gtk_widget_class_bind_template_child (widget_class, KvsHistogramPane, chart);
   gtk_widget_class_bind_template_child (widget_class, KvsHistogramPane, percentiles);
+  gtk_widget_class_bind_template_child (widget_class, KvsHistogramPane, enlarge_button);
 }
 
 static void
@@ -171,14 +151,31 @@ kvs_histogram_pane_init (KvsHistogramPane *self)
   gtk_widget_init_template (GTK_WIDGET (self));
 }
 
-KvsTab *
-kvs_histogram_pane_new (KvsViewState *state)
+static KvsHistogramPane *
+create_pane (KvsViewState *state)
 {
-  KvsHistogramPane *self =
-      g_object_new (KVS_TYPE_HISTOGRAM_PANE, "state", state, "name", "histogram", NULL);
+  KvsHistogramPane *self = g_object_new (KVS_TYPE_HISTOGRAM_PANE, "state", state, "name",
+                                         "histogram", "title", _ ("Histogram"), NULL);
   KvsHistogramChart *chart = kvs_histogram_chart_new (state);
 
   g_signal_connect (chart, "durations-chosen", G_CALLBACK (list_exits), NULL);
   adw_bin_set_child (self->chart, GTK_WIDGET (chart));
+  return self;
+}
+
+KvsTab *
+kvs_histogram_pane_new (KvsViewState *state)
+{
+  return KVS_TAB (create_pane (state));
+}
+
+KvsTab *
+kvs_histogram_tab_new (KvsViewState *state)
+{
+  KvsHistogramPane *self = create_pane (state);
+
+  self->is_large = TRUE;
+  gtk_widget_hide (self->enlarge_button);
+  gtk_widget_set_vexpand (GTK_WIDGET (self->chart), TRUE);
   return KVS_TAB (self);
 }

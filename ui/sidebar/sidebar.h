@@ -9,3 +9,5 @@
 KvsTab *kvs_exit_pane_new (KvsDocument *document, KvsViewState *state);
 /* The durations of the chosen row. Dragging over them filters by duration. */
 KvsTab *kvs_histogram_pane_new (KvsViewState *state);
+/* The same histogram, as large as a table. */
+KvsTab *kvs_histogram_tab_new (KvsViewState *state);

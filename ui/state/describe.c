@@ -123,9 +123,14 @@ kvs_describe_span (const KvsTrace *trace, guint kind, const KvsSpanDetails *span
   g_autofree char *name = kvs_describe_class (trace, span->class);
   GString *text = g_string_new (NULL);
 
-  /* Translators: the reason of a halt, such as "HLT". */
-  kvs_add_phrase (text, kind == KVS_KIND_RESUME ? g_strdup_printf (_ ("Wake-up from %s"), name)
-                                                : g_steal_pointer (&name));
+  if (kind == KVS_KIND_RESUME)
+    /* Translators: the reason of a halt, such as "HLT". */
+    kvs_add_phrase (text, g_strdup_printf (_ ("Wake-up from %s"), name));
+  else if (span->sender)
+    /* Translators: its number, such as "0xfb". */
+    kvs_add_phrase (text, g_strdup_printf (_ ("Interrupt %s"), name));
+  else
+    kvs_add_phrase (text, g_steal_pointer (&name));
   if (span->detail && span->class->reason && !span->handler)
     kvs_add_phrase (text, g_strdup (span->detail->description.name));
   kvs_add_phrase (text, span->is_timed ? kvs_describe_duration (trace, span->duration)
@@ -150,7 +155,7 @@ describe_key (const KvsQuery *query, KvsBy by)
     [KVS_BY_DEVICE] = N_ ("no device"),    [KVS_BY_PC] = N_ ("unknown address"),
     [KVS_BY_VM] = N_ ("unknown VM"),       [KVS_BY_CPU] = N_ ("unknown host CPU"),
     [KVS_BY_LEVEL] = N_ ("unknown level"), [KVS_BY_ENDING] = N_ ("no ending"),
-    [KVS_BY_HANDLER] = N_ ("no handler"),
+    [KVS_BY_HANDLER] = N_ ("no handler"),  [KVS_BY_SENDER] = N_ ("no sender"),
   };
   const KvsGroupKey *key = &query->key;
   g_autofree char *name = NULL;

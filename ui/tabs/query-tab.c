@@ -3,6 +3,7 @@
 #include "output/tables.h"
 #include "ui/state/describe.h"
 #include "ui/state/worker.h"
+#include "ui/tabs/grouping-choice.h"
 #include "ui/widgets/report-choice.h"
 
 #include <glib/gi18n.h>
@@ -301,6 +302,7 @@ kvs_query_tab_init (KvsQueryTab *self)
 {
   KvsQueryTabPrivate *priv = get_private (self);
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+  GtkWidget *table_row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
 
   priv->worker = kvs_worker_new (self);
   priv->toolbar = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
@@ -320,7 +322,8 @@ kvs_query_tab_init (KvsQueryTab *self)
 
   gtk_box_append (GTK_BOX (box), priv->toolbar);
   gtk_box_append (GTK_BOX (box), priv->remark);
-  gtk_box_append (GTK_BOX (box), GTK_WIDGET (priv->view));
+  gtk_box_append (GTK_BOX (table_row), GTK_WIDGET (priv->view));
+  gtk_box_append (GTK_BOX (box), table_row);
   adw_bin_set_child (ADW_BIN (self), box);
 }
 
@@ -339,19 +342,24 @@ kvs_query_tab_add_tool (gpointer self, gpointer widget)
   return widget;
 }
 
-GtkDropDown *
-kvs_query_tab_add_grouping (gpointer self, KvsBy by)
+gpointer
+kvs_query_tab_add_beside_table (gpointer self, gpointer widget)
 {
-  const char *titles[KVS_N_BY + 1] = { _ ("Reason"),        _ ("Detail"), _ ("Device"),
-                                       _ ("Guest Address"), _ ("vCPU"),   _ ("VM"),
-                                       _ ("Host CPU"),      _ ("Level"),  _ ("Ending"),
-                                       _ ("Handler") };
-  GtkLabel *label = kvs_query_tab_add_tool (self, gtk_label_new_with_mnemonic (_ ("_Group by")));
-  GtkDropDown *choice = kvs_query_tab_add_tool (self, gtk_drop_down_new_from_strings (titles));
+  gtk_box_append (GTK_BOX (gtk_widget_get_parent (GTK_WIDGET (get_private (self)->view))), widget);
+  return widget;
+}
 
+GtkDropDown *
+kvs_query_tab_add_grouping (gpointer self, guint report, KvsBy by)
+{
+  GtkLabel *label = kvs_query_tab_add_tool (self, gtk_label_new_with_mnemonic (_ ("_Group by")));
+  GtkDropDown *choice = kvs_query_tab_add_tool (self, kvs_grouping_choice_new ());
+
+  g_object_bind_property (choice, "visible", label, "visible", G_BINDING_DEFAULT);
   gtk_label_set_mnemonic_widget (label, GTK_WIDGET (choice));
   kvs_set_accessible_label (choice, gtk_label_get_text (label));
-  gtk_drop_down_set_selected (choice, by);
+  kvs_grouping_choice_offer (choice, kvs_view_state_get_trace (kvs_tab_get_state (self)), report);
+  kvs_grouping_choice_set (choice, by);
   g_signal_connect_swapped (choice, "notify::selected", G_CALLBACK (kvs_query_tab_refresh), self);
   return choice;
 }

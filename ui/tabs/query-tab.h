@@ -41,10 +41,11 @@ struct _KvsQueryTabClass
 KvsTableView *kvs_query_tab_get_view (gpointer self);
 /* The link of the chosen row, or NULL. */
 const KvsLink *kvs_query_tab_get_chosen (gpointer self);
-/* Adds @widget to the toolbar, and returns it. */
+/* These add @widget to the toolbar, or to the right of the table, and return it. */
 gpointer kvs_query_tab_add_tool (gpointer self, gpointer widget);
-/* Adds "Group by" with a GtkDropDown whose items are KvsBy. Changing it asks again. */
-GtkDropDown *kvs_query_tab_add_grouping (gpointer self, KvsBy by);
+gpointer kvs_query_tab_add_beside_table (gpointer self, gpointer widget);
+/* Adds "Group by" with a choice of the groupings of @report. Changing it asks again. */
+GtkDropDown *kvs_query_tab_add_grouping (gpointer self, guint report, KvsBy by);
 /* Adds a choice of the state's report, for a tab that is about any of them. */
 void kvs_query_tab_add_report_choice (gpointer self);
 /* Showing the tab makes @report the state's. */

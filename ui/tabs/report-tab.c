@@ -1,6 +1,8 @@
 #include "base/text.h"
 #include "output/tables.h"
 #include "ui/state/describe.h"
+#include "ui/tabs/grouping-choice.h"
+#include "ui/tabs/interrupts.h"
 #include "ui/tabs/query-tab.h"
 #include "ui/tabs/tabs.h"
 #include "ui/tabs/wakeups.h"
@@ -28,6 +30,7 @@ struct _KvsReportTab
 
   guint report;
   GtkDropDown *grouping;
+  GtkDropDown *views; /* Only the Interrupts tab has them. */
   GtkWidget *back_button;
   GtkWidget *drill_button;
   GArray *levels;
@@ -85,9 +88,11 @@ make_question (KvsQueryTab *tab, KvsQuestion *question)
   question->remark = self->report == KVS_KIND_RESUME ? kvs_remark_on_polling : NULL;
   question->query =
       kvs_view_state_make_report_query (kvs_tab_get_state (KVS_TAB (tab)), self->report);
-  question->grouping = (KvsGrouping){ { gtk_drop_down_get_selected (self->grouping) }, 1 };
+  question->grouping = (KvsGrouping){ { kvs_grouping_choice_get (self->grouping) }, 1 };
   question->percentiles =
       has_few_spans (question->query) ? KVS_PERCENTILES_EXACT : KVS_PERCENTILES_PENDING;
+  if (self->views)
+    kvs_interrupt_view_ask (self->views, question);
   return NULL;
 }
 
@@ -113,7 +118,8 @@ get_finer_grouping (const KvsReportTab *self, const KvsTrace *trace, KvsBy by, c
     case KVS_BY_DEVICE:
       return KVS_BY_DETAIL;
     case KVS_BY_DETAIL:
-      return KVS_BY_PC;
+      return self->report == KVS_KIND_INTERRUPTS ? KVS_BY_SENDER : KVS_BY_PC;
+    case KVS_BY_SENDER:
     case KVS_BY_VM:
       return KVS_BY_VCPU;
     default:
@@ -128,12 +134,12 @@ drill_down (KvsQueryTab *tab, const KvsLink *link)
 {
   KvsReportTab *self = KVS_REPORT_TAB (tab);
   KvsViewState *state = kvs_tab_get_state (KVS_TAB (tab));
-  KvsBy by = gtk_drop_down_get_selected (self->grouping);
+  KvsBy by = kvs_grouping_choice_get (self->grouping);
   KvsQuery *filter;
   Level level;
 
-  /* Below an address there are only its exits, which the chosen row has highlighted. */
-  if (by == KVS_BY_PC)
+  /* Below these there are only single spans, which the chosen row has highlighted. */
+  if (by == KVS_BY_PC || (self->views && !kvs_interrupt_view_is_report (self->views)))
     {
       gtk_widget_activate_action (GTK_WIDGET (self), "view.show-tab", "s", "slowest");
       return;
@@ -149,7 +155,7 @@ drill_down (KvsQueryTab *tab, const KvsLink *link)
     kvs_query_narrow (filter, &link->key);
   by = get_finer_grouping (self, filter->trace, by, link);
   kvs_view_state_take_filter (state, filter);
-  gtk_drop_down_set_selected (self->grouping, by);
+  kvs_grouping_choice_set (self->grouping, by);
 }
 
 static void
@@ -167,7 +173,7 @@ go_back (KvsReportTab *self)
   kvs_view_state_take_filter (state, filter);
   if (level.chose_lane)
     kvs_view_state_select_lanes (state, 0, 0, FALSE);
-  gtk_drop_down_set_selected (self->grouping, level.by);
+  kvs_grouping_choice_set (self->grouping, level.by);
   g_array_set_size (self->levels, self->levels->len - 1);
   gtk_widget_grab_focus (GTK_WIDGET (kvs_query_tab_get_view (self)));
   gtk_widget_set_visible (self->back_button, self->levels->len > 0);
@@ -193,6 +199,13 @@ static void
 on_grouping_changed (KvsReportTab *self)
 {
   kvs_table_view_choose_row (kvs_query_tab_get_view (self), -1);
+}
+
+static void
+on_view_changed (KvsReportTab *self)
+{
+  on_grouping_changed (self);
+  gtk_widget_set_visible (GTK_WIDGET (self->grouping), kvs_interrupt_view_is_report (self->views));
 }
 
 static void
@@ -236,10 +249,10 @@ KvsTab *
 kvs_report_tab_new (KvsViewState *state, guint report)
 {
   static const KvsTableStyle style = {
-    .first =
-        "name,label,samples,unpaired,samples_pct,time_pct,total_ns,max_ns,mean_ns,p50_ns,p99_ns",
+    .first = "name,sender_vcpu,vcpu,tid,label,sent,late,early,samples,total_ns,time_pct,max_ns,"
+             "p99_ns,p50_ns,mean_ns,unpaired,merged,samples_pct,p999_ns,p90_ns",
     .optional = "label,unpaired,samples_pct,time_pct,total_ns,min_ns,max_ns,mean_ns,sem_pct,"
-                "p50_ns,p90_ns,p99_ns,p999_ns",
+                "p50_ns,p90_ns,p99_ns,p999_ns,merged",
     .links = "max_ns",
     .meters = "time_pct"
   };
@@ -254,6 +267,8 @@ kvs_report_tab_new (KvsViewState *state, guint report)
   kvs_query_tab_set_report (self, report);
   kvs_table_view_set_style (view, &style);
   kvs_table_view_set_natural_order (view, "samples");
+  if (kvs_trace_get_info (trace)->has_entries)
+    kvs_table_view_sort (view, "total_ns");
   if (report == KVS_KIND_EXITS)
     kvs_table_view_show_reasons (view, trace);
   g_signal_connect_swapped (view, "row-chosen", G_CALLBACK (on_row_chosen), self);
@@ -262,7 +277,13 @@ kvs_report_tab_new (KvsViewState *state, guint report)
       self, kvs_icon_button_new ("go-previous-symbolic", _ ("Back Up One Level")));
   gtk_widget_hide (self->back_button);
   g_signal_connect_swapped (self->back_button, "clicked", G_CALLBACK (go_back), self);
-  self->grouping = kvs_query_tab_add_grouping (self, get_first_grouping (trace, report));
+  if (report == KVS_KIND_INTERRUPTS)
+    {
+      self->views = kvs_add_interrupt_views (KVS_QUERY_TAB (self));
+      g_signal_connect_swapped (self->views, "notify::selected", G_CALLBACK (on_view_changed),
+                                self);
+    }
+  self->grouping = kvs_query_tab_add_grouping (self, report, get_first_grouping (trace, report));
   g_signal_connect_swapped (self->grouping, "notify::selected", G_CALLBACK (on_grouping_changed),
                             self);
   self->drill_button =
@@ -270,7 +291,7 @@ kvs_report_tab_new (KvsViewState *state, guint report)
   gtk_widget_set_tooltip_text (self->drill_button, _ ("Split the chosen row further"));
   gtk_widget_set_sensitive (self->drill_button, FALSE);
   g_signal_connect_swapped (self->drill_button, "clicked", G_CALLBACK (on_drill_clicked), self);
-  if (report == KVS_KIND_RESUME)
+  if (report == KVS_KIND_RESUME || report == KVS_KIND_INTERRUPTS)
     kvs_add_wakeup_tools (KVS_QUERY_TAB (self));
   return KVS_TAB (self);
 }

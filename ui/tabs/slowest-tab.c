@@ -95,8 +95,8 @@ KvsTab *
 kvs_slowest_tab_new (KvsViewState *state)
 {
   static const KvsTableStyle style = {
-    .first = "name,duration_ns,start_ns,vcpu,detail,label,ending,level",
-    .optional = "vcpu,detail,label,guest_pc,symbol,doubtful,ending",
+    .first = "name,duration_ns,start_ns,vcpu,sender,detail,label,ending,level,behind_comm",
+    .optional = "vcpu,detail,label,guest_pc,symbol,doubtful,ending,behind_comm",
     .links = "duration_ns",
     .keys = "start_ns,tid"
   };

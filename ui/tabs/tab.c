@@ -1,5 +1,7 @@
 #include "ui/tabs/tab.h"
 
+#include "ui/widgets/scroll-area.h"
+
 #define UPDATE_INTERVAL_MS 100
 
 typedef struct
@@ -142,4 +144,25 @@ kvs_tab_get_title (KvsTab *self)
   const KvsTabPrivate *priv = kvs_tab_get_instance_private (self);
 
   return priv->title;
+}
+
+static gboolean
+focus_first_list (GtkWidget *widget)
+{
+  if (!gtk_widget_get_visible (widget))
+    return FALSE;
+  if (KVS_IS_SCROLL_AREA (widget))
+    return gtk_widget_grab_focus (widget);
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child;
+       child = gtk_widget_get_next_sibling (child))
+    if (focus_first_list (child))
+      return TRUE;
+  return FALSE;
+}
+
+void
+kvs_tab_focus (KvsTab *self)
+{
+  if (!focus_first_list (GTK_WIDGET (self)))
+    gtk_widget_child_focus (GTK_WIDGET (self), GTK_DIR_TAB_FORWARD);
 }

@@ -41,3 +41,5 @@ struct _KvsTabClass
 
 KvsViewState *kvs_tab_get_state (KvsTab *self);
 const char *kvs_tab_get_title (KvsTab *self);
+/* Gives the keyboard to its table or list, or else to its first control. */
+void kvs_tab_focus (KvsTab *self);

@@ -115,14 +115,20 @@ kvs_shade_swatch_new (KvsShade shade)
 }
 
 GtkWidget *
-kvs_part_key_new (KvsPart part)
+kvs_shade_key_new (KvsShade shade, const char *title)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
 
   gtk_widget_add_css_class (box, "part-key");
-  gtk_box_append (GTK_BOX (box), kvs_shade_swatch_new (KVS_N_SHADES + part));
-  gtk_box_append (GTK_BOX (box), gtk_label_new (kvs_get_part_title (part)));
+  gtk_box_append (GTK_BOX (box), kvs_shade_swatch_new (shade));
+  gtk_box_append (GTK_BOX (box), gtk_label_new (title));
   return box;
+}
+
+GtkWidget *
+kvs_part_key_new (KvsPart part)
+{
+  return kvs_shade_key_new (KVS_N_SHADES + part, kvs_get_part_title (part));
 }
 
 GtkWidget *

@@ -27,8 +27,9 @@ void kvs_snapshot_bar (GtkSnapshot *snapshot, const GdkRectangle *area, const Kv
 /* Takes @surface, an ARGB32 image, and shares its pixels. */
 GdkTexture *kvs_texture_from_surface (cairo_surface_t *surface);
 
-/* A square in the colour of a shade, and one with the title of a part. */
+/* A square in the colour of a shade. A key has a title beside its square. */
 GtkWidget *kvs_shade_swatch_new (KvsShade shade);
+GtkWidget *kvs_shade_key_new (KvsShade shade, const char *title);
 GtkWidget *kvs_part_key_new (KvsPart part);
 /* A flat button whose @title is its tooltip and accessible name. */
 GtkWidget *kvs_icon_button_new (const char *icon, const char *title);

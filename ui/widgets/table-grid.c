@@ -2,6 +2,8 @@
 
 #include "ui/widgets/table-row.h"
 
+#include <glib/gi18n.h>
+
 #define ROW_PADDING 4
 
 struct _KvsTableGrid
@@ -11,13 +13,13 @@ struct _KvsTableGrid
   KvsTableLayout layout;
   GPtrArray *headings; /* buttons, by shown column */
   GtkWidget *heading_line;
+  GtkWidget *more_button; /* It shows the columns that do not fit, or leaves them out again. */
 
   int chosen;
 
   /* From the last allocation. */
   int heading_height;
   int row_height;
-  double scroll_x;
   double scroll_y;
 };
 
@@ -83,7 +85,7 @@ place_rows (KvsTableGrid *self, int width, int page)
   for (int row = first; row < first + (int) rows->len; row++)
     {
       KvsTableRow *widget = rows->pdata[(guint) row % rows->len];
-      GdkRectangle area = { -(int) self->scroll_x,
+      GdkRectangle area = { 0,
                             self->heading_height + (int) ((double) row * self->row_height -
                                                           (double) (gint64) self->scroll_y),
                             width, self->row_height };
@@ -98,29 +100,55 @@ place_rows (KvsTableGrid *self, int width, int page)
 }
 
 static void
+place_headings (KvsTableGrid *self, int width, int button_width)
+{
+  const KvsTableLayout *layout = &self->layout;
+  const int height = self->heading_height - 1;
+
+  kvs_place_child (self->heading_line, &(GdkRectangle){ 0, 0, width, self->heading_height });
+  kvs_place_child (self->more_button,
+                   layout->is_too_wide
+                       ? &(GdkRectangle){ width - button_width, 0, button_width, height }
+                       : NULL);
+  for (guint i = 0; i < self->headings->len; i++)
+    {
+      const KvsShownColumn *shown = kvs_table_layout_get (layout, i);
+      const gboolean is_frozen = shown->x < layout->frozen_width;
+      GdkRectangle area = { shown->x - (is_frozen ? 0 : layout->scroll_x), 0, shown->width,
+                            height };
+      const int covered =
+          is_frozen || layout->frozen_width == 0 ? 0 : layout->frozen_width - area.x;
+
+      /* A heading that is covered moves out of sight, where the keyboard can still reach it. */
+      if (covered > shown->width - shown->least_width)
+        area.x = -shown->width;
+      else if (covered > 0)
+        area = (GdkRectangle){ area.x + covered, 0, area.width - covered, height };
+      kvs_place_child (self->headings->pdata[i], i < layout->n_fitted ? &area : NULL);
+    }
+}
+
+static void
 kvs_table_grid_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   KvsTableGrid *self = KVS_TABLE_GRID (widget);
+  KvsTableLayout *layout = &self->layout;
+  const KvsTableLayout earlier = *layout;
+  GtkRequisition button;
   int page;
 
   measure_headings (self);
+  gtk_widget_get_preferred_size (self->more_button, NULL, &button);
   page = MAX (0, height - self->heading_height);
-  kvs_table_layout_fit (&self->layout, width);
-  self->scroll_x =
-      kvs_scroll_area_configure (self, GTK_ORIENTATION_HORIZONTAL, self->layout.width, width);
+  kvs_table_layout_fit (layout, width, button.width);
+  layout->scroll_x =
+      (int) kvs_scroll_area_configure (self, GTK_ORIENTATION_HORIZONTAL, layout->width, width);
   self->scroll_y = kvs_scroll_area_configure (self, GTK_ORIENTATION_VERTICAL,
                                               (double) get_n_rows (self) * self->row_height, page);
-
-  kvs_place_child (self->heading_line, &(GdkRectangle){ 0, 0, width, self->heading_height });
-  for (guint i = 0; i < self->headings->len; i++)
-    {
-      const KvsShownColumn *shown = kvs_table_layout_get (&self->layout, i);
-
-      kvs_place_child (self->headings->pdata[i],
-                       &(GdkRectangle){ shown->x - (int) self->scroll_x, 0, shown->width,
-                                        self->heading_height - 1 });
-    }
-  place_rows (self, MAX (width, self->layout.width), page);
+  if (layout->n_fitted != earlier.n_fitted || layout->scroll_x != earlier.scroll_x)
+    unbind_rows (self);
+  place_headings (self, width, button.width);
+  place_rows (self, width, page);
 }
 
 /* Input */
@@ -138,7 +166,7 @@ find_row (const KvsTableGrid *self, double y)
 static int
 find_link (const KvsTableGrid *self, double x, double y)
 {
-  const KvsShownColumn *shown = kvs_table_layout_find (&self->layout, x + self->scroll_x);
+  const KvsShownColumn *shown = kvs_table_layout_find (&self->layout, x);
   int row = find_row (self, y);
 
   if (row < 0 || !shown || !shown->is_link)
@@ -249,7 +277,8 @@ on_heading_focused (KvsTableGrid *self, GtkEventController *controller)
   const KvsShownColumn *shown =
       get_heading_column (self, gtk_event_controller_get_widget (controller));
 
-  kvs_scroll_area_reveal (self, GTK_ORIENTATION_HORIZONTAL, shown->x, shown->x + shown->width);
+  kvs_scroll_area_reveal (self, GTK_ORIENTATION_HORIZONTAL, shown->x - self->layout.frozen_width,
+                          shown->x + shown->width + gtk_widget_get_width (self->more_button));
 }
 
 /* Headings */
@@ -272,7 +301,7 @@ create_heading (KvsTableGrid *self, const KvsShownColumn *shown)
   g_signal_connect_swapped (button, "clicked", G_CALLBACK (on_heading_clicked), self);
   g_signal_connect_swapped (kvs_add_controller (button, gtk_event_controller_focus_new ()), "enter",
                             G_CALLBACK (on_heading_focused), self);
-  gtk_widget_set_parent (button, GTK_WIDGET (self));
+  gtk_widget_insert_before (button, GTK_WIDGET (self), self->more_button);
   return button;
 }
 
@@ -289,6 +318,25 @@ show_order (GtkWidget *heading, gboolean is_sorted, gboolean is_descending)
     gtk_image_set_from_icon_name (GTK_IMAGE (arrow), icon);
   gtk_accessible_update_property (GTK_ACCESSIBLE (heading), GTK_ACCESSIBLE_PROPERTY_SORT,
                                   is_sorted ? order : GTK_ACCESSIBLE_SORT_NONE, -1);
+}
+
+static void
+show_all_columns (KvsTableGrid *self, gboolean shows_all)
+{
+  const char *title = shows_all ? _ ("Only the Columns That Fit") : _ ("More Columns");
+
+  self->layout.shows_all = shows_all;
+  gtk_image_set_from_icon_name (GTK_IMAGE (gtk_button_get_child (GTK_BUTTON (self->more_button))),
+                                shows_all ? "list-remove-symbolic" : "list-add-symbolic");
+  gtk_widget_set_tooltip_text (self->more_button, title);
+  kvs_set_accessible_label (self->more_button, title);
+  gtk_widget_queue_resize (GTK_WIDGET (self));
+}
+
+static void
+toggle_all_columns (KvsTableGrid *self)
+{
+  show_all_columns (self, !self->layout.shows_all);
 }
 
 static void
@@ -330,6 +378,11 @@ kvs_table_grid_init (KvsTableGrid *self)
   self->chosen = -1;
   self->heading_line = g_object_new (ADW_TYPE_BIN, "css-name", "tableheadings", NULL);
   gtk_widget_set_parent (self->heading_line, GTK_WIDGET (self));
+  self->more_button = g_object_new (GTK_TYPE_BUTTON, "css-name", "morecolumns", "focus-on-click",
+                                    FALSE, "child", gtk_image_new (), NULL);
+  gtk_widget_set_parent (self->more_button, GTK_WIDGET (self));
+  g_signal_connect_swapped (self->more_button, "clicked", G_CALLBACK (toggle_all_columns), self);
+  show_all_columns (self, FALSE);
   g_signal_connect_swapped (kvs_add_controller (self, gtk_gesture_click_new ()), "pressed",
                             G_CALLBACK (on_pressed), self);
   g_signal_connect_swapped (kvs_add_controller (self, gtk_event_controller_motion_new ()), "motion",

@@ -8,7 +8,7 @@
 #define SAMPLE_ROWS 24
 #define MAX_ROWS_TO_CHECK 2000
 #define MAX_TEXT_WIDTH 340
-#define MIN_TEXT_WIDTH 160
+#define MIN_TEXT_WIDTH 150
 #define METER_WIDTH 76
 #define BAR_WIDTH 260
 
@@ -87,7 +87,8 @@ choose_columns (const KvsTable *table, const KvsTableStyle *style)
       KvsShownColumn bar = { KVS_BAR_COLUMN, style->bar_title ? _ (style->bar_title) : "",
                              shown.place, .is_text = TRUE, .natural_width = BAR_WIDTH };
 
-      if (!(column->flags & KVS_COLUMN_EXPORT_ONLY) &&
+      if ((!(column->flags & KVS_COLUMN_EXPORT_ONLY) ||
+           kvs_column_is_listed (style->shown, column->name)) &&
           !kvs_column_is_listed (style->hidden, column->name) &&
           !(kvs_column_is_listed (style->optional, column->name) && is_blank (table, i)))
         g_array_append_val (columns, shown);
@@ -157,6 +158,7 @@ kvs_table_layout_set_table (KvsTableLayout *layout, KvsTable *table, GtkWidget *
     {
       g_array_unref (layout->columns);
       layout->columns = g_steal_pointer (&columns);
+      layout->n_fitted = 0;
     }
   for (guint i = 0; i < layout->columns->len; i++)
     {
@@ -180,8 +182,23 @@ get_slack (const KvsShownColumn *shown, guint position)
              : 0;
 }
 
+/* How many of the first columns fit into @room once their texts have given way. */
+static guint
+count_fitting (const KvsTableLayout *layout, int room)
+{
+  for (guint i = 0; i < layout->columns->len; i++)
+    {
+      const KvsShownColumn *shown = kvs_table_layout_get (layout, i);
+
+      room -= shown->width - get_slack (shown, i);
+      if (room < 0 && i > 0)
+        return i;
+    }
+  return layout->columns->len;
+}
+
 void
-kvs_table_layout_fit (KvsTableLayout *layout, int width)
+kvs_table_layout_fit (KvsTableLayout *layout, int width, int button_width)
 {
   int spare = width - 2 * KVS_EDGE_PADDING, slack = 0;
   guint n_columns = layout->columns->len;
@@ -191,8 +208,17 @@ kvs_table_layout_fit (KvsTableLayout *layout, int width)
       KvsShownColumn *shown = kvs_table_layout_get (layout, i);
 
       shown->width = MAX (shown->natural_width, shown->least_width);
-      spare -= shown->width;
-      slack += get_slack (shown, i);
+    }
+  layout->is_too_wide = count_fitting (layout, spare) < n_columns;
+  if (layout->is_too_wide)
+    spare -= button_width;
+  if (!layout->shows_all)
+    n_columns = count_fitting (layout, spare);
+  layout->n_fitted = n_columns;
+  for (guint i = 0; i < n_columns; i++)
+    {
+      spare -= kvs_table_layout_get (layout, i)->width;
+      slack += get_slack (kvs_table_layout_get (layout, i), i);
     }
   layout->width = KVS_EDGE_PADDING;
   for (guint i = 0; i < n_columns; i++)
@@ -209,7 +235,11 @@ kvs_table_layout_fit (KvsTableLayout *layout, int width)
       spare -= change;
       slack -= own;
     }
-  layout->width += KVS_EDGE_PADDING;
+  layout->width += KVS_EDGE_PADDING + (layout->is_too_wide ? button_width : 0);
+  layout->frozen_width = n_columns > 1 ? kvs_table_layout_get (layout, 1)->x : 0;
+  /* In a narrow view, a column that stays would leave no room for the others. */
+  if (layout->frozen_width > width / 2)
+    layout->frozen_width = 0;
 }
 
 void
@@ -222,7 +252,8 @@ kvs_table_layout_clear (KvsTableLayout *layout)
 const KvsShownColumn *
 kvs_table_layout_find (const KvsTableLayout *layout, double x)
 {
-  for (guint i = 0; i < layout->columns->len; i++)
+  x += x < layout->frozen_width ? 0 : layout->scroll_x;
+  for (guint i = 0; i < layout->n_fitted; i++)
     {
       const KvsShownColumn *shown = kvs_table_layout_get (layout, i);
 

@@ -30,7 +30,12 @@ typedef struct
   const KvsTableStyle *style;
   const KvsTrace *trace; /* if rows are coloured by reason */
   GArray *columns;       /* KvsShownColumn */
+  gboolean shows_all;    /* Otherwise the last columns are left out where room is short. */
+  guint n_fitted;        /* So many of the columns have a place. */
+  gboolean is_too_wide;  /* Not all columns fit. */
   int width;
+  int frozen_width; /* What lies left of this stays in view while the rest scrolls. */
+  int scroll_x;
 } KvsTableLayout;
 
 /* For the text of a cell, with digits of equal width. */
@@ -42,8 +47,8 @@ gboolean kvs_column_is_listed (const char *list, const char *name);
 /* Returns whether other columns are shown now. Those that stay never get narrower, so that a table
  * that follows the timeline stands still. @widget gives the font. */
 gboolean kvs_table_layout_set_table (KvsTableLayout *layout, KvsTable *table, GtkWidget *widget);
-/* Shares out @width. The layout may stay wider. */
-void kvs_table_layout_fit (KvsTableLayout *layout, int width);
+/* Shares out @width. Where the columns do not all fit, @button_width stays free at the end. */
+void kvs_table_layout_fit (KvsTableLayout *layout, int width, int button_width);
 void kvs_table_layout_clear (KvsTableLayout *layout);
 
 /* FALSE if the row has none. */
@@ -52,7 +57,7 @@ gboolean kvs_table_layout_get_swatch (const KvsTableLayout *layout, guint row,
 /* Where the text of a column begins. */
 int kvs_table_layout_get_indent (const KvsTableLayout *layout, guint position);
 
-/* The shown column at @x, or NULL. */
+/* The column at @x of the scrolled view, or NULL. */
 const KvsShownColumn *kvs_table_layout_find (const KvsTableLayout *layout, double x);
 
 static inline KvsShownColumn *

@@ -51,50 +51,70 @@ snapshot_bar (KvsTableRow *self, GtkSnapshot *snapshot, const KvsShownColumn *sh
 }
 
 static void
+snapshot_cell (KvsTableRow *self, GtkSnapshot *snapshot, guint position, const GdkRGBA *plain,
+               KvsColor meter_color)
+{
+  const KvsPalette *palette = kvs_get_current_palette ();
+  const KvsShownColumn *shown = kvs_table_layout_get (self->layout, position);
+  const GdkRGBA link = kvs_color_to_rgba (palette->accent, 1);
+  const int indent = kvs_table_layout_get_indent (self->layout, position);
+  PangoLayout *text = self->cells->pdata[position];
+  int width, height;
+
+  if (shown->column == KVS_BAR_COLUMN)
+    snapshot_bar (self, snapshot, shown, palette);
+  if (shown->is_meter)
+    snapshot_meter (self, snapshot, shown, meter_color);
+  if (!*pango_layout_get_text (text))
+    return;
+  pango_layout_set_width (
+      text, shown->is_text ? (shown->width - indent - KVS_CELL_PADDING) * PANGO_SCALE : -1);
+  pango_layout_get_pixel_size (text, &width, &height);
+  gtk_snapshot_save (snapshot);
+  gtk_snapshot_translate (
+      snapshot,
+      &GRAPHENE_POINT_INIT (
+          (float) (shown->x + (shown->is_text ? indent : shown->width - KVS_CELL_PADDING - width)),
+          (float) ((gtk_widget_get_height (GTK_WIDGET (self)) - height) >> 1)));
+  gtk_snapshot_append_layout (snapshot, text, shown->is_link ? &link : plain);
+  gtk_snapshot_restore (snapshot);
+}
+
+static void
 kvs_table_row_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   KvsTableRow *self = KVS_TABLE_ROW (widget);
   const KvsTableLayout *layout = self->layout;
   const KvsPalette *palette = kvs_get_current_palette ();
-  int height = gtk_widget_get_height (widget);
-  KvsBarPart swatch = { palette->accent, 1 };
-  GdkRGBA plain, link = kvs_color_to_rgba (palette->accent, 1);
+  const int height = gtk_widget_get_height (widget);
+  const gboolean is_scrolled = layout->scroll_x > 0;
+  KvsBarPart swatch = { .color = palette->accent, .share = 1 };
+  GdkRGBA plain;
 
-  if (self->row < 0)
+  if (self->row < 0 || layout->n_fitted == 0)
     return;
   gtk_style_context_get_color (gtk_widget_get_style_context (widget), &plain);
+  if (layout->frozen_width == 0)
+    gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT ((float) -layout->scroll_x, 0));
   if (kvs_table_layout_get_swatch (layout, (guint) self->row, palette, &swatch.color))
     kvs_snapshot_bar (snapshot,
                       &(GdkRectangle){ KVS_EDGE_PADDING + KVS_CELL_PADDING,
                                        (height - SWATCH_SIZE) / 2, SWATCH_SIZE, SWATCH_SIZE },
                       &swatch, 1);
-
-  for (guint i = 0; i < layout->columns->len; i++)
+  snapshot_cell (self, snapshot, 0, &plain, swatch.color);
+  if (is_scrolled && layout->frozen_width > 0)
     {
-      const KvsShownColumn *shown = kvs_table_layout_get (layout, i);
-      PangoLayout *text = self->cells->pdata[i];
-      int indent = kvs_table_layout_get_indent (layout, i);
-      int width, text_height;
-
-      if (shown->column == KVS_BAR_COLUMN)
-        snapshot_bar (self, snapshot, shown, palette);
-      if (shown->is_meter)
-        snapshot_meter (self, snapshot, shown, swatch.color);
-      if (!*pango_layout_get_text (text))
-        continue;
-      pango_layout_set_width (
-          text, shown->is_text ? (shown->width - indent - KVS_CELL_PADDING) * PANGO_SCALE : -1);
-      pango_layout_get_pixel_size (text, &width, &text_height);
-      gtk_snapshot_save (snapshot);
-      gtk_snapshot_translate (
-          snapshot,
-          &GRAPHENE_POINT_INIT (
-              (float) (shown->x +
-                       (shown->is_text ? indent : shown->width - KVS_CELL_PADDING - width)),
-              (float) ((height - text_height) >> 1)));
-      gtk_snapshot_append_layout (snapshot, text, shown->is_link ? &link : &plain);
-      gtk_snapshot_restore (snapshot);
+      kvs_snapshot_bar (snapshot, &(GdkRectangle){ layout->frozen_width - 1, 0, 1, height },
+                        &(KvsBarPart){ .color = palette->line, .share = 1 }, 1);
+      gtk_snapshot_push_clip (snapshot,
+                              &GRAPHENE_RECT_INIT ((float) layout->frozen_width, 0,
+                                                   (float) layout->width, (float) height));
+      gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT ((float) -layout->scroll_x, 0));
     }
+  for (guint i = 1; i < layout->n_fitted; i++)
+    snapshot_cell (self, snapshot, i, &plain, swatch.color);
+  if (is_scrolled && layout->frozen_width > 0)
+    gtk_snapshot_pop (snapshot);
 }
 
 /* Shows a text that was shortened in full. */
@@ -175,7 +195,7 @@ kvs_table_row_bind (KvsTableRow *self, int row)
     return;
 
   label = g_string_new (NULL);
-  for (guint i = 0; i < layout->columns->len; i++)
+  for (guint i = 0; i < layout->n_fitted; i++)
     {
       const KvsShownColumn *shown = kvs_table_layout_get (layout, i);
       PangoLayout *cell = get_cell_layout (self, i);

@@ -29,7 +29,7 @@ struct _KvsTableView
 
   KvsTable *source; /* in its own order */
   char *natural_column;
-  char *sorted_column; /* NULL until the user sorts */
+  char *sorted_column; /* NULL for the table's own order */
   gboolean is_reversed;
   Choice choice;
 };
@@ -316,6 +316,13 @@ kvs_table_view_set_natural_order (KvsTableView *self, const char *column)
 {
   g_free (self->natural_column);
   self->natural_column = g_strdup (column);
+}
+
+void
+kvs_table_view_sort (KvsTableView *self, const char *column)
+{
+  g_free (self->sorted_column);
+  self->sorted_column = g_strdup (column);
 }
 
 int

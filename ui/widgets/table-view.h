@@ -20,6 +20,7 @@ G_DECLARE_FINAL_TYPE (KvsTableView, kvs_table_view, KVS, TABLE_VIEW, GtkWidget)
 typedef struct
 {
   const char *hidden;   /* exported but not shown, like those with KVS_COLUMN_EXPORT_ONLY */
+  const char *shown;    /* shown in spite of that flag */
   const char *first;    /* shown before the others, in this order */
   const char *optional; /* hidden while they hold nothing but zeros */
   const char *whole;    /* texts that are not shortened to make room */
@@ -55,6 +56,8 @@ KvsTable *kvs_table_view_get_table (KvsTableView *self);
 gboolean kvs_table_view_get_order (KvsTableView *self, guint *column, gboolean *reverse);
 /* Says which column a table comes sorted by, for the arrow in its heading. */
 void kvs_table_view_set_natural_order (KvsTableView *self, const char *column);
+/* Sorts as a first click on the heading of @column does. Call it before a table is set. */
+void kvs_table_view_sort (KvsTableView *self, const char *column);
 
 /* -1 for none, in both. Setting it emits row-chosen. */
 int kvs_table_view_get_chosen_row (KvsTableView *self);

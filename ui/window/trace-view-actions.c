@@ -229,6 +229,15 @@ show_tab (KvsTraceView *self, GVariant *name)
 }
 
 static void
+focus_tab (KvsTraceView *self, GVariant *page)
+{
+  if (g_variant_get_int32 (page) >= gtk_notebook_get_n_pages (self->tabs))
+    return;
+  gtk_notebook_set_current_page (self->tabs, g_variant_get_int32 (page));
+  kvs_tab_focus (kvs_trace_view_get_tab (self));
+}
+
+static void
 turn_tabs (KvsTraceView *self, int step)
 {
   int count = gtk_notebook_get_n_pages (self->tabs);
@@ -247,6 +256,20 @@ static void
 previous_tab (KvsTraceView *self)
 {
   turn_tabs (self, -1);
+}
+
+/* Goes round the timeline, the table and the details. */
+static void
+next_pane (KvsTraceView *self)
+{
+  GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (GTK_WIDGET (self)));
+  GtkWidget *sidebar = GTK_WIDGET (self->sidebar);
+
+  if (focus == GTK_WIDGET (self->lanes))
+    kvs_tab_focus (kvs_trace_view_get_tab (self));
+  else if (!focus || !gtk_widget_is_ancestor (focus, GTK_WIDGET (self->tables)) ||
+           !gtk_widget_child_focus (sidebar, GTK_DIR_TAB_FORWARD))
+    gtk_widget_grab_focus (GTK_WIDGET (self->lanes));
 }
 
 static void
@@ -378,6 +401,7 @@ static const Command commands[] = {
   { "search", search },
   { "next-tab", next_tab },
   { "previous-tab", previous_tab },
+  { "next-pane", next_pane },
   { "export-table", export_table },
   { "copy-table", copy_table, FALSE, { GDK_KEY_c }, 0, GDK_CONTROL_MASK },
   { "export-image", export_image },
@@ -463,6 +487,7 @@ kvs_trace_view_init_actions (KvsTraceView *self)
   set_enabled (self, "slowest-exit",
                has_exits && kvs_trace_get_info (self->document->trace)->has_entries);
   add_action (self, "show-tab", G_VARIANT_TYPE_STRING, G_CALLBACK (show_tab));
+  add_action (self, "focus-tab", G_VARIANT_TYPE_INT32, G_CALLBACK (focus_tab));
   if (has_exits)
     {
       add_toggle (self, "show-filter", search_bar, "search-mode-enabled");

@@ -20,8 +20,8 @@ enum
 };
 
 /* The first tabs, in the order of use. The other reports follow, then Compare and the analyses. */
-static const int first_tabs[] = { KVS_KIND_EXITS, TAB_SLOWEST, TAB_VCPUS, KVS_KIND_RESUME,
-                                  TAB_PREEMPTORS };
+static const int first_tabs[] = { KVS_KIND_EXITS,  TAB_SLOWEST,         TAB_VCPUS,
+                                  KVS_KIND_RESUME, KVS_KIND_INTERRUPTS, TAB_PREEMPTORS };
 
 /* @id is a kind, or one of the above. NULL where the trace cannot fill the tab. */
 static KvsTab *
@@ -77,6 +77,14 @@ create_tab (KvsTraceView *self, guint place)
   return create_exits_tab (self, place < n_kinds ? (int) place : TAB_COMPARE);
 }
 
+/* Returns its page. */
+static int
+append_tab (KvsTraceView *self, KvsTab *tab)
+{
+  return gtk_notebook_append_page (self->tabs, GTK_WIDGET (tab),
+                                   gtk_label_new (kvs_tab_get_title (tab)));
+}
+
 /* FALSE once all are there. One at a time, because together they would hold up the first frame. */
 static gboolean
 add_next_tab (gpointer data)
@@ -89,8 +97,7 @@ add_next_tab (gpointer data)
 
       if (!tab)
         continue;
-      gtk_notebook_append_page (self->tabs, GTK_WIDGET (tab),
-                                gtk_label_new (kvs_tab_get_title (tab)));
+      append_tab (self, tab);
       return TRUE;
     }
   g_clear_handle_id (&self->tab_adder, g_source_remove);
@@ -244,7 +251,12 @@ kvs_trace_view_show_tab (KvsTraceView *self, const char *name)
         gtk_notebook_set_current_page (self->tabs, page);
         return TRUE;
       }
-  return FALSE;
+  /* The large histogram takes room among the tabs only once it is asked for. */
+  if (!g_str_equal (name, "histogram") || !kvs_trace_get_info (self->document->trace)->has_entries)
+    return FALSE;
+  gtk_notebook_set_current_page (self->tabs,
+                                 append_tab (self, kvs_histogram_tab_new (self->state)));
+  return TRUE;
 }
 
 KvsTab *
