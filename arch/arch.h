@@ -197,9 +197,9 @@ typedef enum
 {
   KVS_CATEGORY_OTHER,
   KVS_CATEGORY_PORT_IO,
+  KVS_CATEGORY_REGISTER,
   KVS_CATEGORY_PAGE_FAULT, /* Also MMIO, where one reason stands for both. */
   KVS_CATEGORY_MMIO,
-  KVS_CATEGORY_REGISTER,
   KVS_CATEGORY_INSTRUCTION,     /* A hypercall, or another instruction that the host emulates. */
   KVS_CATEGORY_GUEST_INTERRUPT, /* Also the guest's timers and its interrupt controller. */
   KVS_CATEGORY_HOST_INTERRUPT,

@@ -59,7 +59,7 @@ divide_interrupt (const KvsTrace *trace, guint owner, const KvsSpan *span, KvsSp
 }
 
 void
-kvs_trace_get_details (const KvsTrace *trace, KvsSpanRef ref, KvsSpanDetails *details)
+kvs_trace_get_brief_details (const KvsTrace *trace, KvsSpanRef ref, KvsSpanDetails *details)
 {
   const KvsSpan span = kvs_trace_get_span (trace, ref);
   const KvsClass *class = &kvs_trace_get_classes (trace)[span.class_id];
@@ -79,6 +79,15 @@ kvs_trace_get_details (const KvsTrace *trace, KvsSpanRef ref, KvsSpanDetails *de
     .level = class->reason ? kvs_class_get_level (class, trace) : KVS_UNKNOWN,
     .is_timed = class->state != KVS_STATE_UNPAIRED && class->state != KVS_STATE_ENTRY,
   };
+}
+
+void
+kvs_trace_get_details (const KvsTrace *trace, KvsSpanRef ref, KvsSpanDetails *details)
+{
+  const KvsSpan span = kvs_trace_get_span (trace, ref);
+  const KvsClass *class = &kvs_trace_get_classes (trace)[span.class_id];
+
+  kvs_trace_get_brief_details (trace, ref, details);
   /* Only a span with a reason lies within an exit. */
   if (details->is_timed && class->reason)
     divide_into_parts (trace, ref.owner, &span, details);

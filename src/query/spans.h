@@ -31,6 +31,8 @@ typedef struct
 } KvsSpanDetails;
 
 void kvs_trace_get_details (const KvsTrace *trace, KvsSpanRef ref, KvsSpanDetails *details);
+/* The same without the division of its time, which is what takes long. */
+void kvs_trace_get_brief_details (const KvsTrace *trace, KvsSpanRef ref, KvsSpanDetails *details);
 /* The name of the span's own term: its handler, or else its reason, or else its detail. */
 const char *kvs_class_get_name (const KvsClass *class, const KvsTrace *trace);
 

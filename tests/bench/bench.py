@@ -126,29 +126,41 @@ def measure_interrupts(lab: Lab) -> Iterator[Row]:
               seconds(many, plain), many["seconds"] / plain["seconds"], "× the time")
 
 
-def crowded(lab: Lab, millions: int) -> Recording:
+def crowded(lab: Lab, millions: int, mix: str = "full") -> Recording:
     """With enough vCPUs to fill the window with lanes of the least height."""
-    return lab.recording(millions, cpus=8, vcpus=24)
+    return lab.recording(millions, mix=mix, cpus=8, vcpus=24)
 
 
 @cache
-def probe_window(lab: Lab) -> list[Figures]:
-    files = [crowded(lab, 1), crowded(lab, 100)]
+def probe_window(lab: Lab, mix: str) -> list[Figures]:
+    files = [crowded(lab, 1, mix), crowded(lab, 100, mix)]
     with virtual_display() as environment:
         return lab.probe("tests/ui/bench-window", files, environment)
 
 
+def measure_modes(lab: Lab, mix: str, host: str) -> Iterator[Row]:
+    few, many = probe_window(lab, mix)
+    small, large = amount(crowded(lab, 1, mix).events), amount(crowded(lab, 100, mix).events)
+    for mode in "shares", "rate", "durations":
+        least, most = few[f"paint_{mode}_ms"], many[f"paint_{mode}_ms"]
+        yield Row(f"Painting the {mode} of {host} at the worst zoom, {large} events",
+                  f"{most:.2f} ms", most / FRAME_MS, "frames", 1, 0.5)
+        yield Row(f"The same against {small} events", f"{most:.2f} ms against {least:.2f} ms",
+                  most / least, "× the time", 1.5)
+    yield Row("Preparing those durations on a worker, for each new filter", "",
+              many["prepare_durations_ms"], "ms")
+
+
 def measure_paint(lab: Lab) -> Iterator[Row]:
-    few, many = probe_window(lab)
-    small, large = amount(crowded(lab, 1).events), amount(crowded(lab, 100).events)
-    yield Row(f"Painting 1920x1080 at the worst zoom, {large} events against {small}",
-              f"{many['paint_ms']:.2f} ms against {few['paint_ms']:.2f} ms",
-              many["paint_ms"] / few["paint_ms"], "× the time", 1.5)
-    yield Row(f"Painting, {large} events", f"{many['paint_ms']:.2f} ms",
-              many["paint_ms"] / FRAME_MS, "frames", 1, 0.5)
+    yield from measure_modes(lab, "full", "a busy host")
+    many = probe_window(lab, "full")[1]
     yield Row("A frame of the real window against an empty one, under Xvfb",
               f"{many['window_frame_ms']:.1f} ms against {many['empty_frame_ms']:.1f} ms",
               many["window_frame_ms"] / many["empty_frame_ms"], "× the time")
+
+
+def measure_idle(lab: Lab) -> Iterator[Row]:
+    yield from measure_modes(lab, "idle", "a 99% idle host")
 
 
 def measure_range(lab: Lab) -> Iterator[Row]:
@@ -162,7 +174,7 @@ def measure_range(lab: Lab) -> Iterator[Row]:
 
 
 def measure_stall(lab: Lab) -> Iterator[Row]:
-    stalls = {name.split("_")[1]: value for name, value in probe_window(lab)[1].items()
+    stalls = {name.split("_")[1]: value for name, value in probe_window(lab, "full")[1].items()
               if name.startswith("stall_")}
     yield Row(f"Longest main-loop stall, {amount(crowded(lab, 100).events)} events",
               ", ".join(f"{name} {value:.0f} ms" for name, value in stalls.items()),
@@ -185,6 +197,7 @@ MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "width": measure_width,
     "interrupts": measure_interrupts,
     "paint": measure_paint,
+    "idle": measure_idle,
     "range": measure_range,
     "stall": measure_stall,
     "c2c": measure_c2c,

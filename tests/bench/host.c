@@ -11,6 +11,10 @@
 #define TIME_SLICE 3000000
 #define FIRST_WORKER_TID 100
 #define FIRST_VM_PID 20000
+/* An idle host's exits take this long between their events, and one in so many is a spike. */
+#define FAST_EXIT_NS 80
+#define EXITS_PER_SPIKE 20000
+#define LONGEST_IDLE_SLEEP 20000000
 #define N_REASONS 64
 #define MAX_PLANNED 64
 #define KERNEL_TEXT G_GUINT64_CONSTANT (0xffffffff81000000)
@@ -160,7 +164,7 @@ spend (KvsHost *host, Cpu *cpu, guint typical_ns)
 static void
 plan (KvsHost *host, Cpu *cpu, Event event, const guint64 *values, guint n_values)
 {
-  cpu->now += 30 + below (host, 60);
+  cpu->now += host->workload.is_idle ? 10 + below (host, 30) : 30 + below (host, 60);
   if (!host->formats[event])
     return;
   g_assert (cpu->n_planned < MAX_PLANNED);
@@ -297,9 +301,23 @@ deschedule (KvsHost *host, Cpu *cpu, Vcpu *vcpu, guint sleep_ns)
   cpu->vcpu = NULL;
   if (!sleep_ns)
     switch_to (host, cpu, KVS_TASK_SLEEPING, &cpu->idle);
-  g_ptr_array_add (below (host, 8) ? cpu->waiting
-                                   : host->cpus[below (host, host->workload.n_cpus)].waiting,
+  /* An idle CPU has planned far ahead, so a vCPU that moved there would wait for milliseconds. */
+  g_ptr_array_add (host->workload.is_idle || below (host, 8)
+                       ? cpu->waiting
+                       : host->cpus[below (host, host->workload.n_cpus)].waiting,
                    vcpu);
+}
+
+/* Every halt sleeps for milliseconds, and a spike is a preemption. */
+static void
+end_idle_hosts_exit (KvsHost *host, Cpu *cpu, Vcpu *vcpu)
+{
+  if (vcpu->cause->reason == KVS_VMX_HLT)
+    deschedule (host, cpu, vcpu, 1 + below (host, LONGEST_IDLE_SLEEP));
+  else if (below (host, EXITS_PER_SPIKE) == 0)
+    deschedule (host, cpu, vcpu, 0);
+  else
+    enter_guest (host, cpu, vcpu);
 }
 
 static void
@@ -331,10 +349,12 @@ exit_guest (KvsHost *host, Cpu *cpu, Vcpu *vcpu)
       PLAN (USERSPACE_EXIT, cause->detail == PIO ? 2 : 6);
       begin_part (vcpu, IN_VMM, cpu->now);
     }
-  spend (host, cpu, cause->typical_ns);
+  spend (host, cpu, host->workload.is_idle ? FAST_EXIT_NS : cause->typical_ns);
 
-  if (cause->reason == KVS_VMX_HLT ? below (host, 4) > 0
-                                   : cause->needs_vmm && below (host, 30) == 0)
+  if (host->workload.is_idle)
+    end_idle_hosts_exit (host, cpu, vcpu);
+  else if (cause->reason == KVS_VMX_HLT ? below (host, 4) > 0
+                                        : cause->needs_vmm && below (host, 30) == 0)
     deschedule (host, cpu, vcpu, 10000 + below (host, 200000));
   else if (cpu->now > cpu->slice_end || below (host, 200) == 0)
     deschedule (host, cpu, vcpu, 0);

@@ -81,7 +81,7 @@ main (int argc, char **argv)
     { "events", 0, 0, G_OPTION_ARG_INT64, &n_events, "About this many events (1000000)", "N" },
     { "cpus", 0, 0, G_OPTION_ARG_INT, &n_cpus, "Host CPUs (2)", "N" },
     { "vcpus", 0, 0, G_OPTION_ARG_INT, &n_vcpus, "vCPUs, or threads that use memory (4)", "N" },
-    { "mix", 0, 0, G_OPTION_ARG_STRING, &mix, "full, interrupts, exits or memory", "MIX" },
+    { "mix", 0, 0, G_OPTION_ARG_STRING, &mix, "full, idle, interrupts, exits or memory", "MIX" },
     { "formats", 0, 0, G_OPTION_ARG_STRING, &formats, "Some of plain,zstd,perf (all)", "LIST" },
     { NULL },
   };
@@ -89,16 +89,16 @@ main (int argc, char **argv)
   g_option_context_add_main_entries (context, entries, NULL);
   gboolean parsed = g_option_context_parse (context, &argc, &argv, NULL);
   gboolean memory = g_strcmp0 (mix, "memory") == 0, exits_only = g_strcmp0 (mix, "exits") == 0;
-  gboolean interrupts = g_strcmp0 (mix, "interrupts") == 0;
+  gboolean interrupts = g_strcmp0 (mix, "interrupts") == 0, idle = g_strcmp0 (mix, "idle") == 0;
   if (!parsed || argc != 2 || n_events < 1 || n_cpus < 1 + memory || n_vcpus < 1 ||
-      (mix && !memory && !exits_only && !interrupts && !g_str_equal (mix, "full")))
+      (mix && !memory && !exits_only && !interrupts && !idle && !g_str_equal (mix, "full")))
     {
       g_autofree char *help = g_option_context_get_help (context, TRUE, NULL);
       fputs (help, stderr);
       return 2;
     }
 
-  KvsWorkload workload = { n_events, n_cpus, n_vcpus, exits_only, interrupts };
+  KvsWorkload workload = { n_events, n_cpus, n_vcpus, exits_only, interrupts, idle };
   g_autofree char *stem = g_canonicalize_filename (argv[1], NULL);
   if (memory)
     write_memory (&workload, stem);

@@ -10,6 +10,7 @@ typedef struct
   guint n_cpus, n_vcpus;
   gboolean exits_only;
   gboolean has_fewer_interrupts; /* One for three exits, as in a recorded test of IPIs. */
+  gboolean is_idle; /* As on real hardware: 99% idle, with exits of 300 ns and rare spikes. */
 } KvsWorkload;
 
 /* A host that runs VMs. Prepare it before opening any file. */

@@ -24,34 +24,22 @@
 
 /* The lanes are made high enough to fill the picture, however few they are. */
 static void
-fill_height (KvsRows *rows, int height)
+fill_height (const KvsScene *scene)
 {
-  kvs_rows_lay_out (rows, 1, height);
-  if (rows->height < height * 9 / 10)
-    kvs_rows_lay_out (rows, (double) height / rows->height, height);
+  const int height = kvs_scene_lay_out (scene);
+
+  if (scene->rows->height < height * 9 / 10)
+    kvs_rows_lay_out (scene->rows, scene->mode, (double) height / scene->rows->height, height);
 }
 
-static gboolean
-time_painting (const KvsRequest *request, GError **error)
+static void
+time_zooms (KvsScene *scene, cairo_t *cr)
 {
-  g_autoptr (KvsDocument) document = kvs_document_load (request, kvs_analysis_loaders, NULL, error);
-  g_autoptr (KvsRows) rows = document ? kvs_rows_new (document) : NULL;
-  g_autoptr (KvsTexts) texts = kvs_texts_new ("Cantarell,Sans", KVS_USUAL_TEXT_SIZE);
-  KvsScene scene = {
-    rows,  document ? document->shading : NULL, kvs_palette_get (FALSE, FALSE), texts, 1, WIDTH,
-    HEIGHT
-  };
-  cairo_surface_t *surface;
-  cairo_t *cr;
+  const char *mode = kvs_lane_mode_names[scene->mode];
+  const KvsRange all = scene->rows->document->whole;
   double worst = 0, worst_cpu = 0;
 
-  if (!document)
-    return FALSE;
-  surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
-  cr = cairo_create (surface);
-  fill_height (rows, kvs_scene_get_bottom (&scene) - kvs_scene_get_top (&scene));
-  for (gint64 zoom = 1, whole = document->whole.to - document->whole.from; whole / zoom > 1000;
-       zoom *= 3)
+  for (gint64 zoom = 1, whole = all.to - all.from; whole / zoom > 1000; zoom *= 3)
     {
       gint64 length = whole / zoom;
       double times[N_PAINTS], cpu_times[N_PAINTS];
@@ -59,23 +47,64 @@ time_painting (const KvsRequest *request, GError **error)
       for (int i = 0; i < N_PAINTS; i++)
         {
           /* As when panning: each frame has new exits to label. */
-          gint64 from = document->whole.from + (whole - length) / 2 +
+          gint64 from = all.from + (whole - length) / 2 +
                         MIN (length / 10, (whole - length) / 2 / N_PAINTS) * i;
-          double start = read_ms (CLOCK_MONOTONIC), cpu_start = read_ms (CLOCK_THREAD_CPUTIME_ID);
+          double start = read_ms (CLOCK_MONOTONIC), cpu_start = read_ms (CLOCK_PROCESS_CPUTIME_ID);
 
-          scene.visible = (KvsRange){ from, from + length };
-          kvs_scene_paint (&scene, cr);
+          scene->visible = (KvsRange){ from, from + length };
+          kvs_scene_paint (scene, cr);
           times[i] = read_ms (CLOCK_MONOTONIC) - start;
-          cpu_times[i] = read_ms (CLOCK_THREAD_CPUTIME_ID) - cpu_start;
+          cpu_times[i] = read_ms (CLOCK_PROCESS_CPUTIME_ID) - cpu_start;
         }
-      g_print ("paint_zoom_%" G_GINT64_FORMAT "_ms %.3f\n", zoom, find_median (times, N_PAINTS));
+      g_print ("paint_%s_zoom_%" G_GINT64_FORMAT "_ms %.3f\n", mode, zoom,
+               find_median (times, N_PAINTS));
+      g_print ("cpu_paint_%s_zoom_%" G_GINT64_FORMAT "_ms %.3f\n", mode, zoom,
+               find_median (cpu_times, N_PAINTS));
       worst = MAX (worst, find_median (times, N_PAINTS));
       worst_cpu = MAX (worst_cpu, find_median (cpu_times, N_PAINTS));
     }
-  g_print ("paint_ms %.3f\ncpu_paint_ms %.3f\n", worst, worst_cpu);
+  g_print ("paint_%s_ms %.3f\ncpu_paint_%s_ms %.3f\n", mode, worst, mode, worst_cpu);
+}
+
+static gboolean
+time_mode (KvsDocument *document, KvsLaneMode mode, cairo_t *cr, GError **error)
+{
+  g_autoptr (KvsViewState) state = kvs_document_create_state (document);
+  g_autoptr (KvsRows) rows = kvs_rows_new (document, NULL);
+  g_autoptr (KvsTexts) texts = kvs_texts_new ("Cantarell,Sans", KVS_USUAL_TEXT_SIZE);
+  g_autoptr (KvsDrawing) drawing = NULL;
+  KvsScene scene = { .rows = rows,
+                     .palette = kvs_palette_get (FALSE, FALSE),
+                     .texts = texts,
+                     .unit = 1,
+                     .width = WIDTH,
+                     .height = HEIGHT };
+  const double start = read_ms (CLOCK_MONOTONIC);
+
+  kvs_view_state_set_mode (state, mode);
+  scene.drawing = drawing = kvs_drawing_new (document, state, error);
+  if (!drawing)
+    return FALSE;
+  g_print ("prepare_%s_ms %.3f\n", kvs_lane_mode_names[mode], read_ms (CLOCK_MONOTONIC) - start);
+  kvs_scene_read_state (&scene, state);
+  fill_height (&scene);
+  time_zooms (&scene, cr);
+  return TRUE;
+}
+
+static gboolean
+time_painting (const KvsRequest *request, GError **error)
+{
+  g_autoptr (KvsDocument) document = kvs_document_load (request, kvs_analysis_loaders, NULL, error);
+  cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
+  cairo_t *cr = cairo_create (surface);
+  gboolean is_timed = document != NULL;
+
+  for (KvsLaneMode mode = 0; is_timed && mode < KVS_N_LANE_MODES; mode++)
+    is_timed = time_mode (document, mode, cr, error);
   cairo_destroy (cr);
   cairo_surface_destroy (surface);
-  return TRUE;
+  return is_timed;
 }
 
 /* Stalls: the time from one poll of the main loop to the next, GTK's drawing included. The figures

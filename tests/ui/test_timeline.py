@@ -117,7 +117,7 @@ class Timeline(driver.WindowTest):
         app = self.start(DATA / "x86" / "known.perf.data")
         app.find(css="lanes", focused=True, description=re.compile("process 121"))
         app.key("Down", "space")
-        app.find(label="Remove “vCPU 0”")
+        app.find(label="Remove “vCPU 0 (tid 133)”")
         app.key("Down", "ctrl+space")
         app.find(label="Remove “2 vCPUs”")
         app.key("Escape", "Home", "space")

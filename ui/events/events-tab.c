@@ -178,7 +178,7 @@ get_timeline_time (KvsEventsTab *self)
   KvsRange visible = kvs_view_state_get_visible (get_state (self));
   gint64 marker;
 
-  return kvs_view_state_get_marker (get_state (self), &marker) && marker >= visible.from &&
+  return kvs_view_state_get_moment (get_state (self), &marker) && marker >= visible.from &&
                  marker < visible.to
              ? marker
              : visible.from;
@@ -306,7 +306,7 @@ on_row_activated (KvsEventsTab *self, gint64 time, gint64 time_on_screen)
       kvs_show_toast (GTK_WIDGET (self), _ ("This event is outside the timeline"));
       return;
     }
-  kvs_view_state_set_marker (state, &time);
+  kvs_view_state_set_moment (state, &time);
   kvs_view_state_set_visible (
       state, (KvsRange){ .from = time - length / 2, .to = time - length / 2 + length });
   self->own_move = kvs_view_state_get_visible (state);

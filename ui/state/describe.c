@@ -56,25 +56,47 @@ kvs_describe_vcpu_count (guint count)
   return g_strdup_printf (ngettext ("%'u vCPU", "%'u vCPUs", count), count);
 }
 
+/* vCPU ids collide between VMs. */
+static gboolean
+shares_vcpu_id (const KvsTrace *trace, guint lane)
+{
+  const KvsOwner *ids = kvs_trace_get_owner (trace, lane);
+
+  for (guint i = 0; i < kvs_trace_count_vcpus (trace); i++)
+    if (kvs_trace_get_owner (trace, i)->vcpu == ids->vcpu &&
+        kvs_trace_get_owner (trace, i)->tid != ids->tid)
+      return TRUE;
+  return FALSE;
+}
+
 char *
 kvs_describe_lane (const KvsTrace *trace, guint lane)
 {
-  if (kvs_trace_get_owner (trace, lane)->type != KVS_OWNER_VCPU)
-    return g_strdup_printf (_ ("CPU %d"), kvs_trace_get_owner (trace, lane)->cpu);
-  if (kvs_trace_get_owner (trace, lane)->vcpu == KVS_UNKNOWN)
-    return g_strdup_printf (_ ("Thread %d"), kvs_trace_get_owner (trace, lane)->tid);
-  return g_strdup_printf (_ ("vCPU %d"), kvs_trace_get_owner (trace, lane)->vcpu);
+  const KvsOwner *ids = kvs_trace_get_owner (trace, lane);
+  g_autofree char *title = NULL;
+  guint n_twins;
+
+  if (ids->type != KVS_OWNER_VCPU)
+    return g_strdup_printf (_ ("CPU %d"), ids->cpu);
+  if (ids->vcpu == KVS_UNKNOWN)
+    title = g_strdup_printf (_ ("Thread %d"), ids->tid);
+  else if (shares_vcpu_id (trace, lane))
+    title = g_strdup_printf (_ ("vCPU %d (tid %d)"), ids->vcpu, ids->tid);
+  else
+    title = g_strdup_printf (_ ("vCPU %d"), ids->vcpu);
+  n_twins = kvs_count_earlier_twins (trace, lane);
+  return n_twins ? g_strdup_printf ("%s #%u", title, n_twins + 1) : g_steal_pointer (&title);
 }
 
 char *
 kvs_describe_thread (const KvsTrace *trace, guint lane)
 {
+  const KvsOwner *ids = kvs_trace_get_owner (trace, lane);
   GString *text = g_string_new (NULL);
 
-  if (kvs_trace_get_owner (trace, lane)->vcpu != KVS_UNKNOWN)
-    kvs_add_phrase (text,
-                    g_strdup_printf (_ ("thread %d"), kvs_trace_get_owner (trace, lane)->tid));
-  kvs_add_phrase (text, g_strdup (kvs_trace_get_owner (trace, lane)->comm));
+  if (ids->vcpu != KVS_UNKNOWN && !shares_vcpu_id (trace, lane))
+    kvs_add_phrase (text, g_strdup_printf (_ ("thread %d"), ids->tid));
+  kvs_add_phrase (text, g_strdup (ids->comm));
   return g_string_free (text, FALSE);
 }
 
@@ -254,6 +276,21 @@ kvs_describe_condition (const KvsQuery *filter, KvsCondition condition)
     default:
       return describe_key (filter, (KvsBy) (condition - KVS_CONDITION_FIRST_KEY));
     }
+}
+
+char *
+kvs_describe_box (const KvsTrace *trace, const KvsDotBox *box)
+{
+  const KvsQuery limits = { .trace = (KvsTrace *) trace,
+                            .min_duration = box->min_duration,
+                            .max_duration = box->max_duration };
+  GString *text = g_string_new (NULL);
+
+  kvs_add_phrase (text, kvs_describe_lane (trace, box->vcpu));
+  if (box->kind != KVS_KIND_EXITS)
+    kvs_add_phrase (text, g_strdup (kvs_get_report_title (trace, box->kind)));
+  kvs_add_phrase (text, describe_durations (&limits));
+  return g_string_free (text, FALSE);
 }
 
 char *

@@ -18,9 +18,9 @@ char *kvs_describe_period (const KvsTrace *trace, KvsRange range);
 char *kvs_describe_share (double share);
 char *kvs_describe_vcpu_count (guint count);
 
-/* "vCPU 0" */
+/* "vCPU 0", or "vCPU 0 (tid 213)" where another has that id. No two lanes get the same. */
 char *kvs_describe_lane (const KvsTrace *trace, guint lane);
-/* "CPU 0/KVM · thread 213" */
+/* What that leaves out: "thread 213 · CPU 0/KVM". */
 char *kvs_describe_thread (const KvsTrace *trace, guint lane);
 /* "qemu · process 200" */
 char *kvs_describe_vm (const KvsTrace *trace, gint32 pid);
@@ -59,6 +59,8 @@ typedef enum
 
 /* "vCPUs 0-3", or NULL where @condition is not set. The text is not yet safe for a label. */
 char *kvs_describe_condition (const KvsQuery *filter, KvsCondition condition);
+/* "vCPU 0 · 2.00 µs – 60.0 µs" */
+char *kvs_describe_box (const KvsTrace *trace, const KvsDotBox *box);
 /* Which exits @query matches, apart from its range: "Exits · io · ≥ 1 ms". */
 char *kvs_describe_query (const KvsQuery *query);
 

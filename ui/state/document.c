@@ -9,6 +9,8 @@
 #include <glib/gi18n.h>
 
 #define N_SLOWEST_EXITS 10
+/* Below this share of the vCPUs' time, exits are too thin to see among the time shares. */
+#define LEAST_VISIBLE_SHARE 0.01
 
 KvsRequest *
 kvs_request_for_other (const KvsRequest *request, const char *path)
@@ -138,6 +140,28 @@ find_fatal_exits (KvsDocument *document, KvsJob *job)
     }
 }
 
+static KvsLaneMode
+choose_mode (const KvsDocument *document)
+{
+  double exits = 0, known = 0;
+
+  if (!kvs_trace_get_info (document->trace)->has_entries)
+    return KVS_LANE_RATE;
+  for (guint vcpu = 0; vcpu < kvs_trace_count_vcpus (document->trace); vcpu++)
+    {
+      const KvsPixel whole = kvs_shading_get_whole (
+          document->shading, (KvsTrackRef){ .owner = vcpu, .kind = KVS_KIND_EXITS },
+          document->whole);
+
+      for (KvsShade shade = 0; shade < KVS_SHADE_LOST; shade++)
+        {
+          exits += shade <= KVS_SHADE_OTHER ? whole.shares[shade] : 0;
+          known += whole.shares[shade];
+        }
+    }
+  return exits > 0 && exits < LEAST_VISIBLE_SHARE * known ? KVS_LANE_DURATIONS : KVS_LANE_SHARES;
+}
+
 static gboolean
 summarize_exits (KvsDocument *document, KvsJob *job, GError **error)
 {
@@ -149,6 +173,7 @@ summarize_exits (KvsDocument *document, KvsJob *job, GError **error)
   if (!document->shading)
     return FALSE;
   kvs_trace_count_exits (document->trace, document->whole, KVS_OVERVIEW_BINS, document->activity);
+  document->mode = choose_mode (document);
 
   if (kvs_trace_get_info (document->trace)->has_endings)
     find_fatal_exits (document, job);
@@ -233,6 +258,7 @@ kvs_document_new (KvsWorkspace *workspace, const KvsRequest *request,
   document->fatal_exits = g_array_new (FALSE, FALSE, sizeof (KvsSpanRef));
   document->workspace = kvs_workspace_ref (workspace);
   document->trace = kvs_workspace_get_trace (workspace, 0);
+  document->senders = kvs_trace_list_other_senders (document->trace);
 
   if (!make_filter (document, request->options, error))
     return NULL;
@@ -246,6 +272,21 @@ kvs_document_new (KvsWorkspace *workspace, const KvsRequest *request,
     return NULL;
   count_other_activity (document);
   return g_steal_pointer (&document);
+}
+
+/* The window starts without the idle exits, unless a reason was asked for, which may be one. */
+KvsViewState *
+kvs_document_create_state (const KvsDocument *document)
+{
+  KvsViewState *state = kvs_view_state_new (document->trace, document->whole);
+  KvsQuery *filter = kvs_query_copy (document->filter);
+
+  filter->kind = KVS_KIND_EXITS;
+  filter->no_idle |= !filter->reason;
+  kvs_view_state_take_filter (state, filter);
+  kvs_view_state_set_report (state, document->filter->kind);
+  kvs_view_state_set_mode (state, document->mode);
+  return state;
 }
 
 KvsDocument *
@@ -262,6 +303,7 @@ document_clear (gpointer data)
   g_array_unref (document->lane_groups);
   g_array_unref (document->slowest_exits);
   g_array_unref (document->fatal_exits);
+  g_array_unref (document->senders);
   g_array_unref (document->analysis_results);
   g_ptr_array_unref (document->notes);
   g_clear_pointer (&document->shading, kvs_shading_unref);

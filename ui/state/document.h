@@ -44,6 +44,8 @@ typedef struct
   GArray
       *slowest_exits;  /* KvsSpanRef, longest first, of those that are neither idle nor doubtful */
   GArray *fatal_exits; /* KvsSpanRef; at most one in each bin of the overview */
+  KvsLaneMode mode;    /* the one that shows this trace best */
+  GArray *senders;     /* KvsOtherSender */
   guint64 activity[KVS_OVERVIEW_BINS];
   GArray *analysis_results; /* KvsAnalysisResult, of those that apply */
   GArray *lane_groups;      /* KvsLaneGroup */
@@ -60,6 +62,9 @@ KvsDocument *kvs_document_new (KvsWorkspace *workspace, const KvsRequest *reques
                                GError **error);
 KvsDocument *kvs_document_ref (KvsDocument *document);
 void kvs_document_unref (KvsDocument *document);
+
+/* The first view of it, with the filter of the command line. */
+KvsViewState *kvs_document_create_state (const KvsDocument *document);
 
 /* "x86 AMD · Linux 6.1 · 2 vCPUs · 18.4 s" */
 char *kvs_document_summarize (const KvsDocument *document);

@@ -1,39 +1,16 @@
-#include "ui/state/view-state.h"
-
 #include "query/matcher.h"
-
-#include <math.h>
-
-#define MIN_VISIBLE 20
-/* Going to a span makes it fill this part of the width. */
-#define SPAN_SHARE 0.6
-
-struct _KvsViewState
-{
-  GObject parent_instance;
-
-  KvsTrace *trace;
-  KvsRange whole;
-  KvsRange visible;
-  KvsRange selection;
-  gboolean has_selection;
-  gboolean is_visiting; /* the selection is ours, and not the user's */
-  gint64 marker;
-  gboolean has_marker;
-  GArray *lanes; /* replaced and never changed: queries share it */
-  KvsSpanRef span;
-  gboolean has_span;
-  guint report;
-  KvsQuery *filter;
-  KvsQuery *highlight;
-};
+#include "ui/state/view-state-private.h"
 
 G_DEFINE_FINAL_TYPE (KvsViewState, kvs_view_state, G_TYPE_OBJECT)
 
+const char *const kvs_lane_mode_names[] = {
+  [KVS_LANE_SHARES] = "shares", [KVS_LANE_RATE] = "rate", [KVS_LANE_DURATIONS] = "durations", NULL
+};
+
 static guint changed_signal;
 
-static void
-emit (KvsViewState *self, KvsChange changes)
+void
+kvs_view_state_emit (KvsViewState *self, KvsChange changes)
 {
   g_signal_emit (self, changed_signal, 0, changes);
 }
@@ -44,6 +21,11 @@ kvs_view_state_finalize (GObject *object)
   KvsViewState *self = KVS_VIEW_STATE (object);
 
   g_clear_pointer (&self->lanes, g_array_unref);
+  g_array_unref (self->earlier_places);
+  g_array_unref (self->later_places);
+  g_array_unref (self->markers);
+  g_clear_pointer (&self->hits, kvs_hits_unref);
+  g_clear_pointer (&self->lane_settings, g_hash_table_unref);
   g_clear_pointer (&self->filter, kvs_query_free);
   g_clear_pointer (&self->highlight, kvs_query_free);
   g_clear_pointer (&self->trace, kvs_trace_unref);
@@ -61,6 +43,9 @@ kvs_view_state_class_init (KvsViewStateClass *klass)
 static void
 kvs_view_state_init (KvsViewState *self)
 {
+  self->earlier_places = g_array_new (FALSE, FALSE, sizeof (KvsViewPlace));
+  self->later_places = g_array_new (FALSE, FALSE, sizeof (KvsViewPlace));
+  self->markers = kvs_markers_new ();
 }
 
 KvsViewState *
@@ -68,9 +53,10 @@ kvs_view_state_new (KvsTrace *trace, KvsRange whole)
 {
   KvsViewState *self = g_object_new (KVS_TYPE_VIEW_STATE, NULL);
 
-  whole.to = MAX (whole.to, whole.from + MIN_VISIBLE);
+  whole.to = MAX (whole.to, whole.from + KVS_MIN_VISIBLE);
   self->trace = kvs_trace_ref (trace);
   self->whole = self->visible = whole;
+  self->origin = whole.from;
   self->filter = kvs_query_new (trace);
   self->filter->no_idle = TRUE;
   return self;
@@ -88,60 +74,6 @@ kvs_view_state_get_whole (KvsViewState *self)
   return self->whole;
 }
 
-KvsRange
-kvs_view_state_get_visible (KvsViewState *self)
-{
-  return self->visible;
-}
-
-void
-kvs_view_state_set_visible (KvsViewState *self, KvsRange range)
-{
-  gint64 length = CLAMP (range.to - range.from, MIN_VISIBLE, self->whole.to - self->whole.from);
-  gint64 from = CLAMP (range.from, self->whole.from, self->whole.to - length);
-
-  if (from == self->visible.from && from + length == self->visible.to)
-    return;
-  self->visible = (KvsRange){ from, from + length };
-  if (self->is_visiting)
-    kvs_view_state_set_selection (self, NULL);
-  emit (self, KVS_CHANGE_VISIBLE | (self->has_selection ? 0 : KVS_CHANGE_RANGE));
-}
-
-void
-kvs_view_state_zoom (KvsViewState *self, double factor, double anchor)
-{
-  double before = (double) (self->visible.to - self->visible.from);
-  /* Rounded away from the length before, so that small steps still move at a few nanoseconds. */
-  double wanted = factor > 1 ? ceil (before * factor) : floor (before * factor);
-  double after = CLAMP (wanted, MIN_VISIBLE, (double) (self->whole.to - self->whole.from));
-  gint64 from = self->visible.from + llround ((before - after) * anchor);
-
-  kvs_view_state_set_visible (self, wanted > after && factor > 1
-                                        ? self->whole
-                                        : (KvsRange){ from, from + llround (after) });
-}
-
-void
-kvs_view_state_pan (KvsViewState *self, double fraction)
-{
-  double limit = (double) (self->whole.to - self->whole.from);
-  double distance = fraction * (double) (self->visible.to - self->visible.from);
-  gint64 step = llround (CLAMP (distance, -limit, limit));
-
-  kvs_view_state_set_visible (self,
-                              (KvsRange){ self->visible.from + step, self->visible.to + step });
-}
-
-void
-kvs_view_state_reveal (KvsViewState *self, gint64 time)
-{
-  gint64 length = self->visible.to - self->visible.from;
-
-  if (time < self->visible.from || time >= self->visible.to)
-    kvs_view_state_set_visible (self, (KvsRange){ time - length / 2, time - length / 2 + length });
-}
-
 gboolean
 kvs_view_state_get_selection (KvsViewState *self, KvsRange *range)
 {
@@ -153,36 +85,34 @@ kvs_view_state_get_selection (KvsViewState *self, KvsRange *range)
 void
 kvs_view_state_set_selection (KvsViewState *self, const KvsRange *range)
 {
+  kvs_view_state_select_dots (self, range, NULL);
+}
+
+void
+kvs_view_state_select_dots (KvsViewState *self, const KvsRange *range, const KvsDotBox *box)
+{
   if (!range && !self->has_selection)
     return;
   self->has_selection = range != NULL;
+  self->has_box = range && box;
   self->is_visiting = FALSE;
   if (range)
     self->selection = *range;
-  emit (self, KVS_CHANGE_SELECTION | KVS_CHANGE_RANGE);
+  if (box)
+    self->box = *box;
+  kvs_view_state_emit (self, KVS_CHANGE_SELECTION | KVS_CHANGE_RANGE);
+}
+
+const KvsDotBox *
+kvs_view_state_get_box (KvsViewState *self)
+{
+  return self->has_box ? &self->box : NULL;
 }
 
 KvsRange
 kvs_view_state_get_range (KvsViewState *self)
 {
   return self->has_selection ? self->selection : self->visible;
-}
-
-gboolean
-kvs_view_state_get_marker (KvsViewState *self, gint64 *time)
-{
-  if (time)
-    *time = self->marker;
-  return self->has_marker;
-}
-
-void
-kvs_view_state_set_marker (KvsViewState *self, const gint64 *time)
-{
-  self->has_marker = time != NULL;
-  if (time)
-    self->marker = *time;
-  emit (self, KVS_CHANGE_SELECTION);
 }
 
 GArray *
@@ -218,7 +148,7 @@ kvs_view_state_select_lanes (KvsViewState *self, guint first, guint count, gbool
   for (guint lane = 0; lane < kvs_trace_count_vcpus (self->trace); lane++)
     if (chosen[lane])
       kvs_query_list_add (&self->lanes, (gint32) lane);
-  emit (self, KVS_CHANGE_LANES);
+  kvs_view_state_emit (self, KVS_CHANGE_LANES);
 }
 
 gboolean
@@ -242,39 +172,11 @@ kvs_view_state_set_span (KvsViewState *self, const KvsSpanRef *span)
     return;
   self->has_span = span != NULL;
   if (span)
-    self->span = *span;
-  emit (self, KVS_CHANGE_SPAN);
-}
-
-void
-kvs_view_state_go_to_span (KvsViewState *self, KvsSpanRef ref)
-{
-  const KvsSpan span = kvs_trace_get_span (self->trace, ref);
-  gint64 start = span.start, duration = span.end - span.start;
-  /* An unpaired exit has no length to fit. */
-  gint64 margin = duration ? (gint64) ((double) duration * (1 / SPAN_SHARE - 1) / 2) + 1 : 50000;
-
-  kvs_view_state_set_visible (self, (KvsRange){ start - margin, start + duration + margin });
-  kvs_view_state_set_span (self, &ref);
-}
-
-void
-kvs_view_state_visit_span (KvsViewState *self, KvsSpanRef ref)
-{
-  gboolean is_ours = self->is_visiting || !self->has_selection;
-
-  self->selection = kvs_view_state_get_range (self);
-  self->has_selection = TRUE;
-  self->is_visiting = FALSE;
-  kvs_view_state_go_to_span (self, ref);
-  self->is_visiting = is_ours;
-  emit (self, KVS_CHANGE_SELECTION);
-}
-
-gboolean
-kvs_view_state_is_visiting (KvsViewState *self)
-{
-  return self->is_visiting;
+    {
+      self->span = *span;
+      kvs_view_state_set_moment (self, NULL);
+    }
+  kvs_view_state_emit (self, KVS_CHANGE_SPAN);
 }
 
 guint
@@ -290,7 +192,7 @@ kvs_view_state_set_report (KvsViewState *self, guint report)
     return;
   self->report = report;
   kvs_view_state_take_highlight (self, NULL);
-  emit (self, KVS_CHANGE_REPORT);
+  kvs_view_state_emit (self, KVS_CHANGE_REPORT);
 }
 
 gboolean
@@ -312,7 +214,7 @@ kvs_view_state_take_filter (KvsViewState *self, KvsQuery *filter)
 {
   kvs_query_free (self->filter);
   self->filter = filter;
-  emit (self, KVS_CHANGE_FILTER);
+  kvs_view_state_emit (self, KVS_CHANGE_FILTER);
 }
 
 void
@@ -340,29 +242,35 @@ kvs_view_state_take_highlight (KvsViewState *self, KvsQuery *highlight)
     kvs_view_state_set_report (self, highlight->kind);
   g_clear_pointer (&self->highlight, kvs_query_free);
   self->highlight = highlight;
-  emit (self, KVS_CHANGE_HIGHLIGHT);
+  kvs_view_state_emit (self, KVS_CHANGE_HIGHLIGHT);
 }
 
 KvsQuery *
 kvs_view_state_make_query (KvsViewState *self)
 {
-  KvsQuery *query = kvs_query_copy (self->filter);
-  KvsRange range = kvs_view_state_get_range (self);
-
-  query->from = range.from;
-  query->to = range.to;
-  g_clear_pointer (&query->owners, g_array_unref);
-  query->owners = self->lanes ? g_array_ref (self->lanes) : NULL;
-  return query;
+  return kvs_view_state_make_report_query (self, KVS_KIND_EXITS);
 }
 
 KvsQuery *
 kvs_view_state_make_report_query (KvsViewState *self, guint report)
 {
-  KvsQuery *query = kvs_view_state_make_query (self);
+  KvsQuery *query = kvs_query_copy (self->filter);
+  KvsRange range = kvs_view_state_get_range (self);
 
   query->kind = report;
   query->no_idle &= kvs_report_heeds_no_idle (self->trace, report);
+  query->from = range.from;
+  query->to = range.to;
+  g_clear_pointer (&query->owners, g_array_unref);
+  if (self->has_box)
+    kvs_query_list_add (&query->owners, (gint32) self->box.vcpu);
+  else if (self->lanes)
+    query->owners = g_array_ref (self->lanes);
+  if (self->has_box && self->box.kind == report)
+    {
+      query->min_duration = MAX (query->min_duration, self->box.min_duration);
+      query->max_duration = MIN (query->max_duration, self->box.max_duration);
+    }
   return query;
 }
 
@@ -376,8 +284,53 @@ kvs_view_state_make_highlight_query (KvsViewState *self)
   return query;
 }
 
+KvsQuery *
+kvs_view_state_make_drawn_query (KvsViewState *self, guint report)
+{
+  KvsQuery *query = kvs_query_copy (self->filter);
+
+  query->kind = report;
+  query->no_idle &= kvs_report_heeds_no_idle (self->trace, report);
+  query->from = self->whole.from;
+  query->to = self->whole.to;
+  g_clear_pointer (&query->owners, g_array_unref);
+  if (self->highlight && self->highlight->kind == report)
+    kvs_query_narrow (query, &self->highlight->key);
+  return query;
+}
+
+KvsLaneMode
+kvs_view_state_get_mode (KvsViewState *self)
+{
+  return self->mode;
+}
+
+void
+kvs_view_state_set_mode (KvsViewState *self, KvsLaneMode mode)
+{
+  if (mode == self->mode)
+    return;
+  self->mode = mode;
+  kvs_view_state_emit (self, KVS_CHANGE_MODE);
+}
+
+KvsLaneSettings *
+kvs_view_state_get_lane_settings (KvsViewState *self)
+{
+  return self->lane_settings;
+}
+
+void
+kvs_view_state_set_lane_setting (KvsViewState *self, const char *key, const KvsLaneSetting *setting)
+{
+  g_autoptr (GHashTable) before = self->lane_settings;
+
+  self->lane_settings = kvs_lane_settings_with (before, key, setting);
+  kvs_view_state_emit (self, KVS_CHANGE_LANE_SETTINGS);
+}
+
 void
 kvs_view_state_repaint (KvsViewState *self)
 {
-  emit (self, KVS_CHANGE_PAINT);
+  kvs_view_state_emit (self, KVS_CHANGE_PAINT);
 }

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/output.h"
-#include "ui/state/describe.h"
+#include "ui/timeline/ruler.h"
 
 #include <cairo-svg.h>
 #include <glib/gi18n.h>
@@ -22,68 +22,53 @@
 struct _KvsImage
 {
   char *path;
-  char *caption;
-  KvsScene scene;
-  KvsRows *rows;
-  KvsShading *shading;
+  KvsScene scene; /* It owns all that this points to, but the texts. */
   GOutputStream *stream;
   GError *error;
 };
 
 KvsImage *
-kvs_image_new_for_scene (const KvsScene *scene, KvsShading *shading, const char *caption,
-                         const char *path)
+kvs_image_new_for_scene (const KvsScene *scene, const char *path)
 {
   KvsImage *image = g_new0 (KvsImage, 1);
 
   image->path = g_strdup (path);
-  image->caption = g_strdup (caption);
   image->scene = *scene;
-  image->scene.rows = image->rows = kvs_rows_copy (scene->rows);
-  image->scene.shading = image->shading = shading ? kvs_shading_ref (shading) : NULL;
+  image->scene.rows = kvs_rows_new (scene->rows->document, scene->rows->settings);
+  image->scene.pointer = 0;
+  kvs_drawing_ref (scene->drawing);
+  g_array_ref (scene->markers);
+  if (scene->hits)
+    kvs_hits_ref (scene->hits);
   if (scene->selected_lanes)
     g_array_ref (scene->selected_lanes);
   return image;
 }
 
-static gboolean
-has_conditions (const KvsQuery *filter)
-{
-  for (KvsCondition condition = 0; condition < KVS_N_CONDITIONS; condition++)
-    {
-      g_autofree char *text = kvs_describe_condition (filter, condition);
-
-      if (text)
-        return TRUE;
-    }
-  return filter->kind != KVS_KIND_EXITS;
-}
-
 KvsImage *
 kvs_image_new (KvsDocument *document, const char *path, GError **error)
 {
-  g_autoptr (KvsRows) rows = kvs_rows_new (document);
-  KvsScene scene = { .rows = rows,
-                     .palette = kvs_palette_get (FALSE, FALSE),
-                     .visible = document->whole };
-  g_autofree char *matches = kvs_describe_query (document->filter);
-  g_autofree char *caption = NULL;
-  g_autoptr (KvsShading) shading = NULL;
+  g_autoptr (KvsViewState) state = kvs_document_create_state (document);
+  g_autoptr (KvsRows) rows = kvs_rows_new (document, kvs_view_state_get_lane_settings (state));
+  g_autoptr (KvsDrawing) drawing = NULL;
+  KvsScene scene = { .rows = rows, .palette = kvs_palette_get (FALSE, FALSE) };
 
-  if (!document->shading || !has_conditions (document->filter))
-    return kvs_image_new_for_scene (&scene, document->shading, NULL, path);
-  caption = g_strdup_printf (_ ("Filter: %s"), matches);
-  shading = kvs_shading_new (document->filter, NULL, NULL, error);
-  return shading ? kvs_image_new_for_scene (&scene, shading, caption, path) : NULL;
+  /* With no table beside it, the picture shows a report in the exits that hold its spans. */
+  if (document->filter->kind != KVS_KIND_EXITS)
+    kvs_view_state_take_highlight (state, kvs_query_copy (document->filter));
+  scene.drawing = drawing = kvs_drawing_new (document, state, error);
+  kvs_scene_read_state (&scene, state);
+  return drawing ? kvs_image_new_for_scene (&scene, path) : NULL;
 }
 
 void
 kvs_image_free (KvsImage *image)
 {
   g_clear_pointer (&image->scene.selected_lanes, g_array_unref);
-  g_clear_pointer (&image->shading, kvs_shading_unref);
-  kvs_rows_free (image->rows);
-  g_free (image->caption);
+  g_clear_pointer (&image->scene.hits, kvs_hits_unref);
+  g_array_unref (image->scene.markers);
+  kvs_drawing_unref (image->scene.drawing);
+  kvs_rows_free (image->scene.rows);
   g_free (image->path);
   g_free (image);
 }
@@ -107,13 +92,13 @@ kvs_image_check_path (const char *path, GError **error)
 static int
 get_header_height (const KvsImage *image)
 {
-  return TITLE_HEIGHT + (image->caption ? CAPTION_HEIGHT : 0);
+  return TITLE_HEIGHT + (image->scene.drawing->caption ? CAPTION_HEIGHT : 0);
 }
 
 static gboolean
 check_size (const KvsImage *image, GError **error)
 {
-  guint n_rows = image->rows->rows->len;
+  guint n_rows = image->scene.rows->rows->len;
 
   if (n_rows > MAX_SVG_ROWS)
     return kvs_fail (error, KVS_ERROR_LIMIT,
@@ -144,12 +129,13 @@ paint (KvsImage *image, cairo_surface_t *surface)
   x += margin + kvs_texts_draw (scene->texts, cr, KVS_FONT_BOLD, document->title, x,
                                 TITLE_HEIGHT / 2, scene->width / 2);
   kvs_texts_draw (scene->texts, cr, KVS_FONT_SMALL, summary, x, TITLE_HEIGHT / 2, scene->width - x);
-  if (image->caption)
-    kvs_texts_draw (scene->texts, cr, KVS_FONT_SMALL, image->caption, margin,
+  if (image->scene.drawing->caption)
+    kvs_texts_draw (scene->texts, cr, KVS_FONT_SMALL, image->scene.drawing->caption, margin,
                     TITLE_HEIGHT + CAPTION_HEIGHT / 3, scene->width - 2 * margin);
   cairo_translate (cr, 0, get_header_height (image));
   kvs_scene_paint (scene, cr);
   kvs_scene_paint_overlays (scene, kvs_fill_area, cr);
+  kvs_paint_ruler_tags (scene, cr);
   cairo_destroy (cr);
 }
 
@@ -203,14 +189,16 @@ kvs_image_save (KvsImage *image, GError **error)
   scene->texts = texts;
   scene->width = WIDTH;
   scene->scroll = 0;
-  kvs_rows_lay_out (image->rows,
-                    kvs_trace_count_vcpus (image->rows->document->trace) > MAX_FULL_HEIGHT_LANES
+  kvs_rows_lay_out (scene->rows, scene->mode,
+                    kvs_trace_count_vcpus (image->scene.rows->document->trace) >
+                            MAX_FULL_HEIGHT_LANES
                         ? LOW_LANE_SCALE
                         : 1,
                     ROOM_FOR_LANES);
   scene->unit = 1;
   scene->height = 0;
-  scene->height = kvs_scene_get_top (scene) + image->rows->height - kvs_scene_get_bottom (scene);
+  scene->height =
+      kvs_scene_get_top (scene) + image->scene.rows->height - kvs_scene_get_bottom (scene);
   return kvs_image_check_path (image->path, error) && check_size (image, error) &&
          kvs_write_file (image->path, write_image, image, error);
 }

@@ -5,12 +5,10 @@
 /* A picture of the timeline with all its rows, which any thread may write. It needs no display. */
 typedef struct _KvsImage KvsImage;
 
-/* The whole of @document under its filter, in the light style. */
+/* The first view of @document, in the light style. */
 KvsImage *kvs_image_new (KvsDocument *document, const char *path, GError **error);
-/* What @scene shows, with its selections. @shading is the scene's. @caption names its filter, and
- * may be NULL. */
-KvsImage *kvs_image_new_for_scene (const KvsScene *scene, KvsShading *shading, const char *caption,
-                                   const char *path);
+/* What @scene shows, with its selections. */
+KvsImage *kvs_image_new_for_scene (const KvsScene *scene, const char *path);
 void kvs_image_free (KvsImage *image);
 
 /* Fails unless @path ends in .png or .svg, which chooses the format. */

@@ -7,6 +7,7 @@
 
 /* In logical pixels. */
 #define MIN_LABELLED_WIDTH 28
+#define MIN_LABELLED_HEIGHT 13
 #define MIN_DETAILED_WIDTH 56
 #define MIN_LETTER_WIDTH 5.2
 #define LABEL_MARGIN 4
@@ -56,30 +57,6 @@ kvs_lane_painter_free (KvsLanePainter *painter)
   kvs_raster_clear (&painter->raster);
   kvs_row_reader_free (painter->reader);
   g_free (painter);
-}
-
-/* A line parts each row from the next. */
-static int
-get_lane_height (const KvsScene *scene, const KvsRow *row)
-{
-  return row->height - kvs_scene_px (scene, 1);
-}
-
-KvsLaneBands
-kvs_get_lane_bands (const KvsScene *scene, const KvsRow *row)
-{
-  const gboolean *has_part = kvs_trace_get_info (scene->rows->document->trace)->has_part;
-  const int height = get_lane_height (scene, row), margin = kvs_scene_px (scene, 3);
-  KvsLaneBands bands = {
-    .peaks = margin, .body = margin, .host = height - margin, .end = height - margin
-  };
-
-  if (kvs_rows_get_section (scene->rows, row->section)->kind != KVS_ROW_VCPU)
-    return bands;
-  if (has_part[KVS_PART_VMM] || has_part[KVS_PART_PREEMPTED])
-    bands.host -= MAX (height / 10, kvs_scene_px (scene, 5));
-  bands.body += height / 5;
-  return bands;
 }
 
 /* Columns */
@@ -185,7 +162,7 @@ add_vcpu_column (KvsLanePainter *painter, int x)
 
   if (pixel->marks & KVS_MARK_UNPAIRED)
     add_unpaired (painter, x, top);
-  if (pixel->longest > 0 && pixel->longest < painter->wide_duration)
+  if (bands->peaks < base && pixel->longest > 0 && pixel->longest < painter->wide_duration)
     {
       float relative =
           pixel->longest / (float) MAX (painter->scene->rows->document->longest_exit, 1);
@@ -202,18 +179,18 @@ add_vcpu_column (KvsLanePainter *painter, int x)
 
 /* Marks */
 
-/* A pointer at the top of the lane for columns with @mark, as far apart as it is wide. */
+/* A pointer at the top of the strip for columns with @mark, as far apart as it is wide. */
 static void
 paint_marks (const KvsLanePainter *painter, KvsMarks mark, KvsColor color)
 {
-  int size = kvs_scene_px (painter->scene, 4);
+  const int size = kvs_scene_px (painter->scene, 4), top = painter->bands.strip;
 
   for (int x = 0; x < painter->width; x++)
     if (painter->pixels[x].marks & mark)
       {
-        cairo_move_to (painter->cr, x + 0.5 - size, 0);
-        cairo_line_to (painter->cr, x + 0.5 + size, 0);
-        cairo_line_to (painter->cr, x + 0.5, size * 1.5);
+        cairo_move_to (painter->cr, x + 0.5 - size, top);
+        cairo_line_to (painter->cr, x + 0.5 + size, top);
+        cairo_line_to (painter->cr, x + 0.5, top + size * 1.5);
         cairo_close_path (painter->cr);
         x += 2 * size;
       }
@@ -226,6 +203,7 @@ static void
 paint_fatal_marks (const KvsLanePainter *painter)
 {
   const int radius = kvs_scene_px (painter->scene, 7);
+  const int y = MAX (painter->bands.strip, radius + 1);
   const double arm = radius * 0.42;
   cairo_t *cr = painter->cr;
 
@@ -236,15 +214,15 @@ paint_fatal_marks (const KvsLanePainter *painter)
         const int middle = MAX (radius, MIN (x, painter->width - radius));
 
         kvs_set_source_color (cr, painter->scene->palette->error, 1);
-        cairo_rectangle (cr, x - painter->scene->unit, radius, 2 * painter->scene->unit,
-                         painter->bands.end - radius);
+        cairo_rectangle (cr, x - painter->scene->unit, y, 2 * painter->scene->unit,
+                         painter->bands.end - y);
         cairo_new_sub_path (cr);
-        cairo_arc (cr, middle, radius + 1, radius, 0, 2 * G_PI);
+        cairo_arc (cr, middle, y, radius, 0, 2 * G_PI);
         cairo_fill (cr);
         for (int side = -1; side <= 1; side += 2)
           {
-            cairo_move_to (cr, middle - arm, radius + 1 - side * arm);
-            cairo_line_to (cr, middle + arm, radius + 1 + side * arm);
+            cairo_move_to (cr, middle - arm, y - side * arm);
+            cairo_line_to (cr, middle + arm, y + side * arm);
           }
         kvs_set_source_color (cr, painter->scene->palette->background, 1);
         cairo_stroke (cr);
@@ -273,6 +251,13 @@ paint_hatching (const KvsLanePainter *painter, int from, int to, KvsColor color)
   cairo_restore (painter->cr);
 }
 
+/* The strip under a low plot has no room for text. */
+static gboolean
+has_labels (const KvsLanePainter *painter)
+{
+  return painter->bands.host - painter->bands.body >= painter->scene->unit * MIN_LABELLED_HEIGHT;
+}
+
 static gboolean
 label_fits (const KvsLanePainter *painter, int width, const char *text)
 {
@@ -296,7 +281,7 @@ paint_label (const KvsLanePainter *painter, int from, int to, KvsColor backgroun
   int x = from + kvs_scene_px (scene, LABEL_MARGIN),
       y = (painter->bands.body + painter->bands.host) / 2;
 
-  if (!label_fits (painter, to - from, text))
+  if (!has_labels (painter) || !label_fits (painter, to - from, text))
     return FALSE;
   kvs_set_source_color (painter->cr,
                         background == painter->shades[KVS_SHADE_IDLE]
@@ -439,7 +424,7 @@ label_exit (const KvsLanePainter *painter, WideSpan span, guint owner)
   g_autofree char *full = NULL, *duration = NULL, *name = NULL;
   KvsColor color = get_span_color (painter, &span);
 
-  kvs_trace_get_details (
+  kvs_trace_get_brief_details (
       painter->trace, (KvsSpanRef){ .owner = owner, .kind = KVS_KIND_EXITS, .index = span.index },
       &exit);
   /* Names repeat and are laid out once; each duration is new. Short halts do not earn that. */
@@ -455,34 +440,58 @@ label_exit (const KvsLanePainter *painter, WideSpan span, guint owner)
     paint_label (painter, span.from, span.to, color, name, duration);
 }
 
-static KvsLaneShares
-begin_lane (KvsLanePainter *painter, const KvsRow *row)
+static void
+begin_raster (KvsLanePainter *painter, const KvsRow *row)
 {
   const KvsScene *scene = painter->scene;
-  const KvsTrackRef track = kvs_rows_get_track (scene->rows, row);
-  KvsLaneShares shares;
 
-  painter->track = kvs_trace_get_track (painter->trace, track.owner, track.kind);
-  painter->bands = kvs_get_lane_bands (scene, row);
-  memcpy (painter->shades, scene->palette->shades, sizeof painter->shades);
-  if (track.kind == KVS_KIND_TASKS)
-    memcpy (painter->shades, scene->palette->tasks, sizeof scene->palette->tasks);
-  kvs_raster_begin (&painter->raster, painter->width, get_lane_height (scene, row),
+  painter->bands = kvs_scene_get_bands (scene, row);
+  /* A line parts each row from the next. */
+  kvs_raster_begin (&painter->raster, painter->width, row->height - kvs_scene_px (scene, 1),
                     scene->palette->background);
-  painter->pixels = kvs_row_reader_next (painter->reader, &shares);
-  return shares;
 }
 
-KvsLaneShares
+static KvsRowData *
+begin_lane (KvsLanePainter *painter, const KvsRow *row)
+{
+  const KvsPalette *palette = painter->scene->palette;
+  KvsRowData *data;
+
+  begin_raster (painter, row);
+  painter->track = kvs_trace_get_track (painter->trace, row->lane, row->track_kind);
+  memcpy (painter->shades, palette->shades, sizeof painter->shades);
+  if (row->track_kind == KVS_KIND_TASKS)
+    memcpy (painter->shades, palette->tasks, sizeof palette->tasks);
+  data = kvs_row_reader_next (painter->reader);
+  painter->pixels = data->pixels;
+  return data;
+}
+
+static void
+stamp_hits (const KvsLanePainter *painter, const KvsRow *row, GArray *stamps)
+{
+  const KvsScene *scene = painter->scene;
+  const gint32 tid = kvs_trace_get_owner (painter->trace, row->lane)->tid;
+
+  kvs_scene_stamp_times (scene, kvs_hits_get_thread (scene->hits, tid),
+                         (KvsStamp){ .width = kvs_scene_px (scene, 2),
+                                     .height = kvs_scene_px (scene, KVS_HIT_HEIGHT),
+                                     .color = scene->palette->accent },
+                         stamps);
+}
+
+const KvsRowData *
 kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, const KvsRow *row)
 {
-  const KvsLaneShares shares = begin_lane (painter, row);
+  KvsRowData *data = begin_lane (painter, row);
 
   for (int x = 0; x < painter->width; x++)
     add_vcpu_column (painter, x);
   if (painter->bands.host < painter->bands.end)
     add_host_states (painter, kvs_trace_get_track (painter->trace, row->lane, KVS_KIND_PARTS));
-  kvs_raster_finish (&painter->raster, painter->cr);
+  if (painter->scene->hits)
+    stamp_hits (painter, row, data->plot.stamps);
+  kvs_raster_finish (&painter->raster, data->plot.stamps, painter->cr);
 
   paint_box_edges (painter);
   paint_losses (painter);
@@ -493,7 +502,7 @@ kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, const KvsRow *row)
     paint_marks (painter, KVS_MARK_MIGRATION, painter->scene->palette->text);
   paint_marks (painter, KVS_MARK_DOUBTFUL, painter->scene->palette->warning);
   paint_fatal_marks (painter);
-  return shares;
+  return data;
 }
 
 void
@@ -502,7 +511,7 @@ kvs_lane_painter_paint_track (KvsLanePainter *painter, const KvsRow *row)
   begin_lane (painter, row);
   for (int x = 0; x < painter->width; x++)
     stack_column (painter, x);
-  kvs_raster_finish (&painter->raster, painter->cr);
+  kvs_raster_finish (&painter->raster, NULL, painter->cr);
 
   paint_box_edges (painter);
   paint_losses (painter);
@@ -514,4 +523,21 @@ kvs_lane_painter_paint_track (KvsLanePainter *painter, const KvsRow *row)
 
       paint_label (painter, span.from, span.to, get_span_color (painter, &span), name, NULL);
     }
+}
+
+void
+kvs_lane_painter_paint_sender (KvsLanePainter *painter, const KvsRow *row)
+{
+  const KvsScene *scene = painter->scene;
+  const KvsShade shade = kvs_category_get_shade (KVS_CATEGORY_GUEST_INTERRUPT);
+  g_autoptr (GArray) ticks = g_array_new (FALSE, FALSE, sizeof (KvsStamp));
+
+  begin_raster (painter, row);
+  kvs_scene_stamp_times (scene, scene->drawing->send_times->pdata[row->lane],
+                         (KvsStamp){ .y = painter->bands.body,
+                                     .width = kvs_scene_px (scene, 2),
+                                     .height = painter->bands.end - painter->bands.body,
+                                     .color = scene->palette->shades[shade] },
+                         ticks);
+  kvs_raster_finish (&painter->raster, ticks, painter->cr);
 }

@@ -6,22 +6,16 @@
  */
 typedef struct _KvsLanePainter KvsLanePainter;
 
-/* The tops of a vCPU lane's bands. */
-typedef struct
-{
-  int peaks; /* the longest exit in each column */
-  int body;  /* time shares, or boxes */
-  int host;  /* what the host did with the thread; empty where the trace cannot tell */
-  int end;
-} KvsLaneBands;
-
-KvsLaneBands kvs_get_lane_bands (const KvsScene *scene, const KvsRow *row);
+/* The ticks of a search's hits along the top of a lane, in logical pixels. */
+#define KVS_HIT_HEIGHT 5
 
 KvsLanePainter *kvs_lane_painter_new (const KvsScene *scene, cairo_t *cr);
 void kvs_lane_painter_free (KvsLanePainter *painter);
 
-KvsLaneShares kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, const KvsRow *row);
+/* What it returns lasts until the next lane is painted. */
+const KvsRowData *kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, const KvsRow *row);
 /* A lane of any other kind than the exits. */
 void kvs_lane_painter_paint_track (KvsLanePainter *painter, const KvsRow *row);
+void kvs_lane_painter_paint_sender (KvsLanePainter *painter, const KvsRow *row);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsLanePainter, kvs_lane_painter_free)

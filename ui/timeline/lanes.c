@@ -1,6 +1,7 @@
 #include "ui/state/describe.h"
+#include "ui/timeline/arrows.h"
 #include "ui/timeline/lanes-private.h"
-#include "ui/timeline/tooltip.h"
+#include "ui/timeline/ruler.h"
 #include "ui/widgets/style.h"
 
 #include <glib/gi18n.h>
@@ -15,137 +16,102 @@ repaint (KvsLanes *self)
 }
 
 void
-kvs_lanes_rows_changed (KvsLanes *self)
-{
-  repaint (self);
-  gtk_widget_queue_resize (GTK_WIDGET (self));
-}
-
-void
 kvs_lanes_reveal_row (KvsLanes *self, const KvsRow *row)
 {
-  double scale = gtk_widget_get_scale_factor (GTK_WIDGET (self));
+  const KvsRows *rows = self->scene.rows;
+  const double scale = gtk_widget_get_scale_factor (GTK_WIDGET (self));
 
-  kvs_scroll_area_reveal (self, GTK_ORIENTATION_VERTICAL, row->y / scale,
-                          (row->y + row->height) / scale);
+  if (kvs_rows_get_index (rows, row) >= rows->n_fixed)
+    kvs_scroll_area_reveal (self, GTK_ORIENTATION_VERTICAL, (row->y - rows->fixed_height) / scale,
+                            (row->y + row->height) / scale);
 }
 
-/* Shading */
+const KvsRow *
+kvs_lanes_get_cursor_row (KvsLanes *self)
+{
+  const KvsRows *rows = self->scene.rows;
+
+  return rows->rows->len ? kvs_rows_get (rows, MIN (self->cursor, rows->rows->len - 1)) : NULL;
+}
+
+/* Following the view state */
 
 static gpointer
-make_shading (gpointer query, KvsJob *job, GError **error)
+make_drawing (gpointer request, KvsJob *job, GError **error)
 {
-  return kvs_shading_new (query, NULL, job, error);
+  return kvs_drawing_request_run (request, job, error);
 }
 
-static gpointer
-make_highlight (gpointer query, KvsJob *job, GError **error)
-{
-  g_autoptr (KvsQuery) all = kvs_query_new (((KvsQuery *) query)->trace);
-
-  return kvs_shading_new (all, query, job, error);
-}
-
-/* Takes @caption. */
 static void
-set_shading (KvsLanes *self, KvsShading *shading, char *caption)
+show_drawing (gpointer owner, gpointer request, gpointer drawing, const GError *error)
 {
-  g_free (self->shading_caption);
-  self->shading_caption = caption;
-  kvs_shading_ref (shading);
-  if (self->shading)
-    kvs_free_in_background (self->shading, (GDestroyNotify) kvs_shading_unref);
-  self->scene.shading = self->shading = shading;
+  KvsLanes *self = owner;
+
+  if (error)
+    {
+      kvs_show_toast (owner, error->message);
+      return;
+    }
+  kvs_free_in_background (self->scene.drawing, (GDestroyNotify) kvs_drawing_unref);
+  self->scene.drawing = kvs_drawing_ref (drawing);
+  self->stale = 0;
   repaint (self);
 }
 
 static void
-show_filtered (gpointer owner, gpointer query, gpointer shading, const GError *error)
+update_drawing (KvsLanes *self, KvsChange changes)
 {
-  g_autofree char *matches = kvs_describe_query (query);
+  static const KvsWork work = { .run = make_drawing,
+                                .done = show_drawing,
+                                .free_input = (GDestroyNotify) kvs_drawing_request_free,
+                                .free_result = (GDestroyNotify) kvs_drawing_unref };
+  KvsDrawingRequest *request;
 
-  if (error)
-    kvs_show_toast (owner, error->message);
-  else
-    set_shading (owner, shading, g_strdup_printf (_ ("Filter: %s"), matches));
-}
-
-static void
-show_highlighted (gpointer owner, gpointer query, gpointer shading, const GError *error)
-{
-  g_autofree char *matches = kvs_describe_query (query);
-
-  if (error)
-    kvs_show_toast (owner, error->message);
-  else
-    set_shading (owner, shading, g_strdup_printf (_ ("Highlighted: %s"), matches));
-}
-
-static gboolean
-mutes_exits (const KvsQuery *filter)
-{
-  return filter->key.by || filter->levels || filter->ending || filter->no_doubtful ||
-         filter->reason || filter->detail || filter->device || filter->search || filter->vcpus ||
-         filter->tids || filter->pids || filter->cpus || filter->pc != KVS_ABSENT ||
-         filter->min_duration > 0 || filter->max_duration < KVS_MAX_DURATION;
-}
-
-static void
-update_shading (KvsLanes *self)
-{
-  static const KvsWork filtering = { make_shading, show_filtered, (GDestroyNotify) kvs_query_free,
-                                     (GDestroyNotify) kvs_shading_unref };
-  static const KvsWork highlighting = { make_highlight, show_highlighted,
-                                        (GDestroyNotify) kvs_query_free,
-                                        (GDestroyNotify) kvs_shading_unref };
-  const KvsQuery *highlight = kvs_view_state_get_highlight (self->state);
-  g_autoptr (KvsQuery) query = highlight ? kvs_view_state_make_highlight_query (self->state)
-                                         : kvs_view_state_make_query (self->state);
-
-  /* Selected lanes are an overlay, and need no new shading. */
-  g_clear_pointer (&query->owners, g_array_unref);
-  if (highlight || mutes_exits (query))
-    kvs_worker_start (self->worker, highlight ? &highlighting : &filtering,
-                      g_steal_pointer (&query));
+  self->stale |= changes;
+  request = kvs_drawing_request_new (self->scene.rows->document, self->state, self->scene.drawing,
+                                     self->stale);
+  if (request)
+    kvs_worker_start (self->worker, &work, request);
   else
     {
       kvs_worker_cancel (self->worker);
-      set_shading (self, self->rows->document->shading, NULL);
+      self->stale = 0;
     }
 }
 
+/* The rows are laid out at once, because the next event may come before the next frame. */
 static void
-reveal_span (KvsLanes *self, KvsSpanRef span)
+update_rows (KvsLanes *self)
 {
-  const KvsRow *row;
+  g_autoptr (KvsRows) before = self->scene.rows;
+  const KvsRow *cursor = kvs_lanes_get_cursor_row (self);
 
-  for (guint i = 0; i < self->rows->sections->len; i++)
-    {
-      KvsRowSection *section = kvs_rows_get_section (self->rows, i);
-
-      if (section->kind == KVS_ROW_VCPU && section->is_collapsed &&
-          span.owner - section->first < section->count)
-        {
-          section->is_collapsed = FALSE;
-          kvs_lanes_rows_changed (self);
-        }
-    }
-  row = kvs_rows_find_span (self->rows, span);
-  if (row)
-    kvs_lanes_reveal_row (self, row);
+  self->scene.rows =
+      kvs_rows_new (before->document, kvs_view_state_get_lane_settings (self->state));
+  cursor = cursor ? kvs_rows_find_key (self->scene.rows, cursor->key) : NULL;
+  if (cursor)
+    self->cursor = kvs_rows_get_index (self->scene.rows, cursor);
+  kvs_scene_lay_out (&self->scene);
+  gtk_widget_queue_resize (GTK_WIDGET (self));
 }
 
 static void
 on_state_changed (KvsLanes *self, KvsChange changes)
 {
   kvs_scene_read_state (&self->scene, self->state);
-  if (self->shading && (changes & (KVS_CHANGE_FILTER | KVS_CHANGE_HIGHLIGHT)))
-    update_shading (self);
-  if (changes & (KVS_CHANGE_VISIBLE | KVS_CHANGE_PAINT))
+  if (changes & (KVS_CHANGE_MODE | KVS_CHANGE_LANE_SETTINGS))
+    update_rows (self);
+  if (changes & KVS_CHANGE_DRAWING)
+    update_drawing (self, changes);
+  if (changes & (KVS_CHANGE_VISIBLE | KVS_CHANGE_PAINT | KVS_CHANGE_SPAN | KVS_CHANGE_MARKS |
+                 KVS_CHANGE_MODE | KVS_CHANGE_LANE_SETTINGS))
     repaint (self);
   if ((changes & KVS_CHANGE_SPAN) && self->scene.has_span)
-    reveal_span (self, self->scene.span);
-  if (changes & (KVS_CHANGE_LANES | KVS_CHANGE_PAINT))
+    {
+      kvs_lanes_make_room_for_span (self, self->scene.span);
+      self->reveals_span = TRUE;
+    }
+  if (changes & (KVS_CHANGE_LANES | KVS_CHANGE_PAINT | KVS_CHANGE_SPAN))
     gtk_widget_queue_allocate (GTK_WIDGET (self));
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
@@ -173,26 +139,26 @@ update_font (KvsLanes *self)
 }
 
 static void
-name_row (KvsLanes *self, GtkWidget *widget, guint index)
+name_row (KvsLanes *self, GtkWidget *widget, const KvsRow *row)
 {
-  const KvsRow *row = kvs_rows_get (self->rows, index);
-  const KvsRowSection *section = kvs_rows_get_section (self->rows, row->section);
+  const KvsRows *rows = self->scene.rows;
+  const gboolean is_cursor = row == kvs_lanes_get_cursor_row (self);
   g_autoptr (GString) label = g_string_new (NULL);
-  gboolean is_selected = !row->is_heading && section->kind == KVS_ROW_VCPU &&
-                         kvs_view_state_is_lane_selected (self->state, row->lane);
   char *title, *subtitle;
 
-  kvs_rows_describe (self->rows, row, &title, &subtitle);
+  kvs_rows_describe (rows, row, &title, &subtitle);
   kvs_add_phrase (label, title);
   kvs_add_phrase (label, subtitle);
   kvs_set_accessible_label (widget, label->str);
   gtk_accessible_update_state (
-      GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_STATE_SELECTED, is_selected,
+      GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_STATE_SELECTED,
+      row->kind == KVS_ROW_VCPU && kvs_view_state_is_lane_selected (self->state, row->lane),
       GTK_ACCESSIBLE_STATE_EXPANDED,
-      row->is_heading ? !section->is_collapsed : GTK_ACCESSIBLE_VALUE_UNDEFINED, -1);
-  (index == self->cursor ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (widget,
-                                                                                    "cursor");
-  if (index == self->cursor)
+      row->kind == KVS_ROW_HEADING ? !kvs_rows_get_section (rows, row)->is_folded
+                                   : GTK_ACCESSIBLE_VALUE_UNDEFINED,
+      -1);
+  (is_cursor ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (widget, "cursor");
+  if (is_cursor)
     kvs_announce_cursor (self, widget, label->str);
 }
 
@@ -208,25 +174,58 @@ static void
 place_names (KvsLanes *self, int width, int scale)
 {
   const KvsScene *scene = &self->scene;
-  int top = kvs_scene_get_top (scene), bottom = kvs_scene_get_bottom (scene);
-  guint first = kvs_rows_search (self->rows, scene->scroll);
-  guint end = MIN (kvs_rows_search (self->rows, scene->scroll + bottom - top - 1) + 1,
-                   self->rows->rows->len);
-  const GPtrArray *names = kvs_scroll_area_get_rows (self, end - MIN (first, end));
+  const KvsRow *row = NULL;
+  const GPtrArray *names;
+  guint count = 0;
 
+  while ((row = kvs_scene_get_next_row (scene, row)))
+    count++;
+  names = kvs_scroll_area_get_rows (self, count);
   for (guint i = 0; i < names->len; i++)
     {
-      const KvsRow *row = first + i < end ? kvs_rows_get (self->rows, first + i) : NULL;
-      int y = row ? kvs_scene_get_row_top (scene, row) : 0;
+      KvsArea bounds;
+      int top, bottom;
 
-      if (row)
-        name_row (self, names->pdata[i], first + i);
-      kvs_place_child (
-          names->pdata[i],
-          row ? &(GdkRectangle){ 0, MAX (y, top) / scale, width,
-                                 (MIN (y + row->height, bottom) - MAX (y, top)) / scale }
-              : NULL);
+      if (i >= count)
+        {
+          kvs_place_child (names->pdata[i], NULL);
+          continue;
+        }
+      row = kvs_scene_get_next_row (scene, row);
+      bounds = kvs_scene_get_row_bounds (scene, row);
+      top = MAX (kvs_scene_get_row_top (scene, row), bounds.y);
+      bottom = MIN (kvs_scene_get_row_top (scene, row) + row->height, bounds.y + bounds.height);
+      name_row (self, names->pdata[i], row);
+      kvs_place_child (names->pdata[i],
+                       &(GdkRectangle){ 0, top / scale, width, (bottom - top) / scale });
     }
+}
+
+/* The nearest scroll position that shows @row, in device pixels. */
+static double
+scroll_to_show (const KvsRows *rows, const KvsRow *row, double position, int page)
+{
+  if (!row || kvs_rows_get_index (rows, row) < rows->n_fixed)
+    return position;
+  return MIN (MAX (position, row->y + row->height - page), row->y - rows->fixed_height);
+}
+
+/* The selected span comes into view, and so do the senders of its arrows if there is room. */
+static double
+scroll_to_span (const KvsScene *scene, double position, int page)
+{
+  g_autoptr (GArray) interrupts =
+      kvs_list_arrows_of_span (kvs_scene_get_trace (scene), scene->span);
+
+  for (guint i = 0; i < interrupts->len; i++)
+    position = scroll_to_show (
+        scene->rows, kvs_scene_find_sender_row (scene, g_array_index (interrupts, KvsSpanRef, i)),
+        position, page);
+  return scroll_to_show (
+      scene->rows,
+      kvs_rows_find_track (scene->rows,
+                           (KvsTrackRef){ .owner = scene->span.owner, .kind = scene->span.kind }),
+      position, page);
 }
 
 static void
@@ -235,22 +234,27 @@ kvs_lanes_size_allocate (GtkWidget *widget, int width, int height, int baseline)
   KvsLanes *self = KVS_LANES (widget);
   KvsScene *scene = &self->scene;
   const KvsScene before = *scene;
-  int scale = gtk_widget_get_scale_factor (widget);
+  const int scale = gtk_widget_get_scale_factor (widget);
+  double position = scale * kvs_scroll_area_get_position (self, GTK_ORIENTATION_VERTICAL);
   int page;
 
   update_font (self);
   scene->width = width * scale;
   scene->height = height * scale;
-  page = MAX (0, kvs_scene_get_bottom (scene) - kvs_scene_get_top (scene));
-  kvs_rows_lay_out (self->rows, scene->unit, page);
+  page = kvs_scene_lay_out (scene);
+  if (self->reveals_span && scene->has_span)
+    position = scroll_to_span (scene, position, page);
+  self->reveals_span = FALSE;
   kvs_scroll_area_configure (self, GTK_ORIENTATION_HORIZONTAL, width, width);
-  scene->scroll = (int) (scale * kvs_scroll_area_configure (self, GTK_ORIENTATION_VERTICAL,
-                                                            (double) self->rows->height / scale,
-                                                            (double) page / scale));
+  kvs_scroll_area_configure_at (self, GTK_ORIENTATION_VERTICAL, position / scale,
+                                (double) scene->rows->height / scale, (double) page / scale);
+  scene->scroll = (int) (scale * kvs_scroll_area_get_position (self, GTK_ORIENTATION_VERTICAL));
   if (scene->width != before.width || scene->height != before.height ||
       scene->scroll != before.scroll)
     g_clear_object (&self->texture);
   place_names (self, width, scale);
+  if (self->menu)
+    gtk_popover_present (GTK_POPOVER (self->menu));
   gtk_widget_queue_draw (widget);
 }
 
@@ -274,13 +278,24 @@ paint_texture (const KvsScene *scene)
 }
 
 static void
-snapshot_area (gpointer snapshot, cairo_rectangle_int_t area, KvsColor color, double alpha)
+snapshot_area (gpointer snapshot, KvsArea area, KvsColor color, double alpha)
 {
   GdkRGBA rgba = kvs_color_to_rgba (color, (float) alpha);
 
   gtk_snapshot_append_color (snapshot, &rgba,
                              &GRAPHENE_RECT_INIT ((float) area.x, (float) area.y,
                                                   (float) area.width, (float) area.height));
+}
+
+static void
+snapshot_ruler_tags (const KvsScene *scene, GtkSnapshot *snapshot)
+{
+  cairo_t *cr =
+      gtk_snapshot_append_cairo (snapshot, &GRAPHENE_RECT_INIT (0, 0, (float) scene->width,
+                                                                (float) kvs_scene_get_top (scene)));
+
+  kvs_paint_ruler_tags (scene, cr);
+  cairo_destroy (cr);
 }
 
 static void
@@ -304,6 +319,7 @@ kvs_lanes_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
       snapshot, self->texture,
       &GRAPHENE_RECT_INIT (0, 0, (float) scene->width, (float) scene->height));
   kvs_scene_paint_overlays (scene, snapshot_area, snapshot);
+  snapshot_ruler_tags (scene, snapshot);
   gtk_snapshot_restore (snapshot);
   GTK_WIDGET_CLASS (kvs_lanes_parent_class)->snapshot (widget, snapshot);
 }
@@ -316,8 +332,8 @@ kvs_lanes_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, 
   g_autofree char *text = NULL;
 
   if (!by_keyboard && self->drag == KVS_DRAG_CLICK)
-    text = kvs_scene_get_tooltip (&self->scene, kvs_view_state_get_filter (self->state)->names,
-                                  x * scale, y * scale);
+    text = kvs_scene_explain (&self->scene, kvs_view_state_get_filter (self->state)->names,
+                              x * scale, y * scale);
   if (!text)
     return FALSE;
   gtk_tooltip_set_text (tooltip, text);
@@ -340,6 +356,7 @@ kvs_lanes_dispose (GObject *object)
 
   g_signal_handlers_disconnect_by_data (self->state, self);
   g_clear_pointer (&self->worker, kvs_worker_free);
+  g_clear_pointer (&self->menu, gtk_widget_unparent);
   G_OBJECT_CLASS (kvs_lanes_parent_class)->dispose (object);
 }
 
@@ -350,10 +367,8 @@ kvs_lanes_finalize (GObject *object)
 
   g_clear_object (&self->texture);
   g_clear_pointer (&self->scene.texts, kvs_texts_free);
-  g_clear_pointer (&self->shading, kvs_shading_unref);
-  g_clear_pointer (&self->shading_caption, g_free);
-
-  kvs_rows_free (self->rows);
+  kvs_drawing_unref (self->scene.drawing);
+  kvs_rows_free (self->scene.rows);
   g_object_unref (self->state);
   G_OBJECT_CLASS (kvs_lanes_parent_class)->finalize (object);
 }
@@ -370,6 +385,7 @@ kvs_lanes_class_init (KvsLanesClass *klass)
   widget_class->snapshot = kvs_lanes_snapshot;
   widget_class->query_tooltip = kvs_lanes_query_tooltip;
   widget_class->system_setting_changed = kvs_lanes_system_setting_changed;
+  kvs_lanes_install_menu_actions (widget_class);
   gtk_widget_class_set_css_name (widget_class, "lanes");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_LIST);
 }
@@ -394,10 +410,11 @@ kvs_lanes_new (KvsDocument *document, KvsViewState *state)
   KvsLanes *self = g_object_new (KVS_TYPE_LANES, NULL);
 
   self->state = g_object_ref (state);
-  self->scene.rows = self->rows = kvs_rows_new (document);
-  self->scene.shading = self->shading =
-      document->shading ? kvs_shading_ref (document->shading) : NULL;
+  self->scene.rows = kvs_rows_new (document, kvs_view_state_get_lane_settings (state));
+  self->scene.drawing = kvs_drawing_new_plain (document);
   kvs_scene_read_state (&self->scene, state);
+  self->reveals_span = TRUE;
+  update_drawing (self, KVS_CHANGE_ALL);
   g_signal_connect_swapped (state, "changed", G_CALLBACK (on_state_changed), self);
   return self;
 }
@@ -405,5 +422,5 @@ kvs_lanes_new (KvsDocument *document, KvsViewState *state)
 KvsImage *
 kvs_lanes_make_image (KvsLanes *self, const char *path)
 {
-  return kvs_image_new_for_scene (&self->scene, self->shading, self->shading_caption, path);
+  return kvs_image_new_for_scene (&self->scene, path);
 }

@@ -78,7 +78,7 @@ paint_chart (const guint64 *activity, int width, int height, const KvsPalette *p
   for (int x = 0; x < width; x++)
     kvs_raster_add_run (&raster, x, height - (int) ceil (sqrt (rates[x] / most) * height * 0.9),
                         height, kvs_color_mix (palette->background, palette->accent, 0.7));
-  kvs_raster_finish (&raster, cr);
+  kvs_raster_finish (&raster, NULL, cr);
   kvs_raster_clear (&raster);
   cairo_destroy (cr);
   return kvs_texture_from_surface (surface);
@@ -231,8 +231,8 @@ on_drag_begin (KvsOverview *self, double x, double y)
     kvs_view_state_visit_span (self->state, exit);
   if (self->grip == GRIP_BODY &&
       (x < to_x (self, visible.from) - 2 || x > to_x (self, visible.to) + 2))
-    kvs_view_state_set_visible (self->state,
-                                (KvsRange){ time - half, time - half + visible.to - visible.from });
+    kvs_view_state_slide (self->state,
+                          (KvsRange){ time - half, time - half + visible.to - visible.from });
   self->drag_visible = kvs_view_state_get_visible (self->state);
 }
 
@@ -246,8 +246,7 @@ on_drag_update (KvsOverview *self, double dx, double dy, GtkGestureDrag *gesture
 
   if (self->grip == GRIP_BODY)
     {
-      kvs_view_state_set_visible (self->state,
-                                  (KvsRange){ start.from + distance, start.to + distance });
+      kvs_view_state_slide (self->state, (KvsRange){ start.from + distance, start.to + distance });
       return;
     }
   if (self->grip == GRIP_EXIT || (self->grip == GRIP_NONE && fabs (dx) < GRIP_WIDTH))
@@ -257,7 +256,7 @@ on_drag_update (KvsOverview *self, double dx, double dy, GtkGestureDrag *gesture
           : self->grip == GRIP_END ? start.from
                                    : to_time (self, x);
   moved = to_time (self, CLAMP (x + dx, 0, gtk_widget_get_width (GTK_WIDGET (self))));
-  kvs_view_state_set_visible (self->state, (KvsRange){ MIN (fixed, moved), MAX (fixed, moved) });
+  kvs_view_state_slide (self->state, (KvsRange){ MIN (fixed, moved), MAX (fixed, moved) });
 }
 
 static void

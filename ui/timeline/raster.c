@@ -1,5 +1,7 @@
 #include "ui/timeline/raster.h"
 
+#include <math.h>
+
 #define OPAQUE 0xff000000u
 /* Rows are padded to this many pixels, which the compiler then does at once. */
 #define GROUP 8
@@ -38,9 +40,37 @@ apply_changes (guint32 *restrict colors, guint32 *restrict changes, int width)
       }
 }
 
+/* How many pixels a disc's @row lacks at either end. */
+static int
+get_inset (const KvsStamp *disc, int row)
+{
+  const float radius = (float) disc->width / 2, rise = (float) row + 0.5f - radius;
+
+  return (int) (radius - sqrtf (radius * radius - rise * rise) + 0.4f);
+}
+
+/* @corner is where the image's corner is in the surface, and @stride counts pixels. */
+static void
+write_stamp (const KvsStamp *stamp, guint32 *pixels, gssize corner, gssize stride,
+             cairo_rectangle_int_t area)
+{
+  const int bottom = MIN (stamp->y + stamp->height, area.y + area.height);
+  const guint32 color = OPAQUE | stamp->color;
+
+  for (int y = MAX (stamp->y, area.y); y < bottom; y++)
+    {
+      const int inset = stamp->is_round ? get_inset (stamp, y - stamp->y) : 0;
+      const int right = MIN (stamp->x + stamp->width - inset, area.x + area.width);
+
+      for (int x = MAX (stamp->x + inset, area.x); x < right; x++)
+        pixels[corner + y * stride + x] = color;
+    }
+}
+
 /* Writes the part @area of the image to @surface, with the image's corner at @x, @y. */
 static void
-write_pixels (KvsRaster *raster, cairo_surface_t *surface, int x, int y, cairo_rectangle_int_t area)
+write_pixels (KvsRaster *raster, const GArray *stamps, cairo_surface_t *surface, int x, int y,
+              cairo_rectangle_int_t area)
 {
   g_autofree guint32 *colors = g_new0 (guint32, (gsize) raster->width);
   gsize stride = (gsize) cairo_image_surface_get_stride (surface);
@@ -56,11 +86,14 @@ write_pixels (KvsRaster *raster, cairo_surface_t *surface, int x, int y, cairo_r
         memcpy (pixels + (gsize) (y + row) * stride + (gsize) (x + area.x) * 4, colors + area.x,
                 (gsize) area.width * 4);
     }
+  for (guint i = 0; pixels && stamps && i < stamps->len; i++)
+    write_stamp (&g_array_index (stamps, KvsStamp, i), (gpointer) pixels,
+                 y * (gssize) (stride / 4) + x, (gssize) (stride / 4), area);
   cairo_surface_mark_dirty (surface);
 }
 
 void
-kvs_raster_finish (KvsRaster *raster, cairo_t *cr)
+kvs_raster_finish (KvsRaster *raster, const GArray *stamps, cairo_t *cr)
 {
   cairo_surface_t *surface = cairo_get_target (cr);
   double x = 0, y = 0, left, top, right, bottom;
@@ -69,14 +102,14 @@ kvs_raster_finish (KvsRaster *raster, cairo_t *cr)
     {
       cairo_user_to_device (cr, &x, &y);
       cairo_clip_extents (cr, &left, &top, &right, &bottom);
-      write_pixels (raster, surface, (int) x, (int) y,
+      write_pixels (raster, stamps, surface, (int) x, (int) y,
                     (cairo_rectangle_int_t){ (int) left, (int) top,
                                              (int) (MIN (right, raster->width) - left),
                                              (int) (MIN (bottom, raster->height) - top) });
       return;
     }
   surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, raster->width, raster->height);
-  write_pixels (raster, surface, 0, 0,
+  write_pixels (raster, stamps, surface, 0, 0,
                 (cairo_rectangle_int_t){ 0, 0, raster->width, raster->height });
   cairo_set_source_surface (cr, surface, 0, 0);
   cairo_paint (cr);

@@ -12,6 +12,17 @@ typedef struct
   KvsColor background;
 } KvsRaster;
 
+/* A rectangle or a disc on top of the columns. Stamps may overlap, and reach outside the image. */
+typedef struct
+{
+  int x;
+  int y;
+  int width;
+  int height;
+  KvsColor color;
+  gboolean is_round;
+} KvsStamp;
+
 /* Starts an empty image. Zero @raster before its first use. */
 void kvs_raster_begin (KvsRaster *raster, int width, int height, KvsColor background);
 void kvs_raster_clear (KvsRaster *raster);
@@ -31,5 +42,6 @@ kvs_raster_add_run (KvsRaster *raster, int x, int top, int bottom, KvsColor colo
   kvs_raster_add_edge (raster, x, bottom, color, raster->background);
 }
 
-/* Draws it at the origin of @cr, which may be moved by whole pixels, and clipped to a rectangle. */
-void kvs_raster_finish (KvsRaster *raster, cairo_t *cr);
+/* Draws it at the origin of @cr, which may be moved by whole pixels, and clipped to a rectangle.
+ * @stamps is an array of KvsStamp, or NULL. */
+void kvs_raster_finish (KvsRaster *raster, const GArray *stamps, cairo_t *cr);

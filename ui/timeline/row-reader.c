@@ -5,12 +5,6 @@
 /* How far the thread reads ahead. Fresh memory for every row would cost a page fault each. */
 #define MAX_BUFFERS 6
 
-typedef struct
-{
-  KvsLaneShares shares;
-  KvsPixel pixels[];
-} Columns;
-
 struct _KvsRowReader
 {
   const KvsScene *scene;
@@ -18,10 +12,10 @@ struct _KvsRowReader
   double column_time;
   GArray *boxes;
   KvsPoolThread *thread;
-  GAsyncQueue *ready; /* Columns */
+  GAsyncQueue *ready; /* KvsRowData */
   GAsyncQueue *spare;
   guint buffers_left; /* to allocate */
-  Columns *current;
+  KvsRowData *current;
 };
 
 static int
@@ -63,7 +57,7 @@ split_halts (const KvsRowReader *reader, KvsTrackRef lane, KvsPixel *pixels)
 {
   g_autofree KvsPixel *exact = g_new (KvsPixel, (gsize) reader->width);
 
-  kvs_shading_get_pixels (reader->scene->shading, lane, reader->scene->visible,
+  kvs_shading_get_pixels (reader->scene->drawing->shading, lane, reader->scene->visible,
                           (guint) reader->width, exact);
   for (int x = 0; x < reader->width; x++)
     {
@@ -79,7 +73,7 @@ split_halts (const KvsRowReader *reader, KvsTrackRef lane, KvsPixel *pixels)
 static KvsLaneShares
 find_shares (const KvsScene *scene, KvsTrackRef lane)
 {
-  const KvsPixel whole = kvs_shading_get_whole (scene->shading, lane, scene->visible);
+  const KvsPixel whole = kvs_shading_get_whole (scene->drawing->shading, lane, scene->visible);
   KvsLaneShares shares = { .guest = whole.shares[KVS_SHADE_GUEST] };
 
   for (KvsShade shade = 0; shade < KVS_SHADE_LOST; shade++)
@@ -92,49 +86,57 @@ find_shares (const KvsScene *scene, KvsTrackRef lane)
 
 /* Fills the pixels, from boxes where there are few. */
 static void
-read_row (const KvsRowReader *reader, KvsTrackRef lane, Columns *columns)
+read_row (const KvsRowReader *reader, KvsTrackRef lane, KvsRowData *data)
 {
   const KvsScene *scene = reader->scene;
   guint max_boxes = (guint) (reader->width / kvs_scene_px (scene, KVS_MIN_BOX_DISTANCE));
 
-  if (kvs_shading_get_boxes (scene->shading, lane, scene->visible, max_boxes, reader->boxes))
+  if (kvs_shading_get_boxes (scene->drawing->shading, lane, scene->visible, max_boxes,
+                             reader->boxes))
     {
-      convert_boxes (reader, columns->pixels);
+      convert_boxes (reader, data->pixels);
       if (kvs_track_get_length (
               kvs_trace_get_track (scene->rows->document->trace, lane.owner, KVS_KIND_RESUME)) > 0)
-        split_halts (reader, lane, columns->pixels);
+        split_halts (reader, lane, data->pixels);
     }
   else
-    kvs_shading_get_pixels (scene->shading, lane, scene->visible, (guint) reader->width,
-                            columns->pixels);
-  columns->shares = lane.kind == KVS_KIND_EXITS ? find_shares (scene, lane) : (KvsLaneShares){ 0 };
+    kvs_shading_get_pixels (scene->drawing->shading, lane, scene->visible, (guint) reader->width,
+                            data->pixels);
+  data->shares = lane.kind == KVS_KIND_EXITS ? find_shares (scene, lane) : (KvsLaneShares){ 0 };
 }
 
 static void
-read_rows (gpointer data)
+row_data_free (gpointer data)
 {
-  KvsRowReader *reader = data;
+  g_array_unref (((KvsRowData *) data)->plot.stamps);
+  g_free (data);
+}
+
+static void
+read_rows (gpointer user_data)
+{
+  KvsRowReader *reader = user_data;
   const KvsScene *scene = reader->scene;
 
-  for (guint i = kvs_rows_search (scene->rows, scene->scroll); i < scene->rows->rows->len; i++)
+  for (const KvsRow *row = NULL; (row = kvs_scene_get_next_row (scene, row));)
     {
-      const KvsRow *row = kvs_rows_get (scene->rows, i);
-      KvsRowKind kind = kvs_rows_get_section (scene->rows, row->section)->kind;
-      Columns *columns;
+      KvsRowData *data;
 
-      if (kvs_scene_get_row_top (scene, row) >= kvs_scene_get_bottom (scene))
-        break;
-      if (row->is_heading || kind == KVS_ROW_ANALYSIS)
+      if (!kvs_row_has_track (row))
         continue;
-      columns = reader->buffers_left ? g_async_queue_try_pop (reader->spare)
-                                     : g_async_queue_pop (reader->spare);
-      if (!columns)
+      data = reader->buffers_left ? g_async_queue_try_pop (reader->spare)
+                                  : g_async_queue_pop (reader->spare);
+      if (!data)
         {
-          columns = g_malloc (sizeof *columns + sizeof (KvsPixel) * (gsize) reader->width);
+          data = g_malloc (sizeof *data + sizeof (KvsPixel) * (gsize) reader->width);
+          data->plot.stamps = g_array_new (FALSE, FALSE, sizeof (KvsStamp));
           reader->buffers_left--;
         }
-      read_row (reader, kvs_rows_get_track (scene->rows, row), columns);
-      g_async_queue_push (reader->ready, columns);
+      g_array_set_size (data->plot.stamps, 0);
+      read_row (reader, kvs_row_get_track (row), data);
+      if (row->kind == KVS_ROW_VCPU)
+        kvs_plot_read (&data->plot, scene, row);
+      g_async_queue_push (reader->ready, data);
     }
 }
 
@@ -147,8 +149,8 @@ kvs_row_reader_new (const KvsScene *scene)
   reader->width = scene->width - kvs_scene_get_left (scene);
   reader->column_time = (double) (scene->visible.to - scene->visible.from) / reader->width;
   reader->boxes = g_array_new (FALSE, FALSE, sizeof (KvsBox));
-  reader->ready = g_async_queue_new_full (g_free);
-  reader->spare = g_async_queue_new_full (g_free);
+  reader->ready = g_async_queue_new_full (row_data_free);
+  reader->spare = g_async_queue_new_full (row_data_free);
   reader->buffers_left = MAX_BUFFERS;
   reader->thread = kvs_pool_start (read_rows, reader);
   if (!reader->thread)
@@ -167,16 +169,15 @@ kvs_row_reader_free (KvsRowReader *reader)
   g_async_queue_unref (reader->ready);
   g_async_queue_unref (reader->spare);
   g_array_unref (reader->boxes);
-  g_free (reader->current);
+  g_clear_pointer (&reader->current, row_data_free);
   g_free (reader);
 }
 
-KvsPixel *
-kvs_row_reader_next (KvsRowReader *reader, KvsLaneShares *shares)
+KvsRowData *
+kvs_row_reader_next (KvsRowReader *reader)
 {
   if (reader->current)
     g_async_queue_push (reader->spare, reader->current);
   reader->current = g_async_queue_pop (reader->ready);
-  *shares = reader->current->shares;
-  return reader->current->pixels;
+  return reader->current;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/timeline/scene.h"
+#include "ui/timeline/plot.h"
 
 /* Exits that are closer than this on average, in logical pixels, are drawn as columns. */
 #define KVS_MIN_BOX_DISTANCE 8
@@ -13,7 +13,14 @@ typedef struct
   double known;
 } KvsLaneShares;
 
-/* Reads the pixel columns of a scene's visible tracks, from the top down. That is
+typedef struct
+{
+  KvsLaneShares shares; /* Only a vCPU has these and a plot. */
+  KvsPlot plot;
+  KvsPixel pixels[];
+} KvsRowData;
+
+/* Reads the pixel columns and plots of a scene's visible tracks, from the top down. That is
  * the only part of a frame that grows with the trace, so a thread does it while the rows before
  * are being painted. */
 typedef struct _KvsRowReader KvsRowReader;
@@ -21,9 +28,9 @@ typedef struct _KvsRowReader KvsRowReader;
 KvsRowReader *kvs_row_reader_new (const KvsScene *scene);
 void kvs_row_reader_free (KvsRowReader *reader);
 
-/* Take every row before freeing the reader. Gives the next row's columns, which the caller may
+/* Take every row before freeing the reader. Gives the next row's data, which the caller may
  * change until the next call. */
-KvsPixel *kvs_row_reader_next (KvsRowReader *reader, KvsLaneShares *shares);
+KvsRowData *kvs_row_reader_next (KvsRowReader *reader);
 
 static inline float
 kvs_pixel_get_halt_share (const KvsPixel *pixel)

@@ -2,6 +2,7 @@ widgets_deps = [state_dep, gtk_deps]
 widgets_library = static_library('kvmscope-widgets',
   'facts.c',
   'files.c',
+  'prompt.c',
   'report-choice.c',
   'scroll-area.c',
   'split.c',

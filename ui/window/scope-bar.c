@@ -130,7 +130,9 @@ show_range (KvsScopeBar *self)
 {
   KvsRange range = kvs_view_state_get_range (self->state),
            whole = kvs_view_state_get_whole (self->state);
-  g_autofree char *text = kvs_describe_period (kvs_view_state_get_trace (self->state), range);
+  const KvsTrace *trace = kvs_view_state_get_trace (self->state);
+  const KvsDotBox *box = kvs_view_state_get_box (self->state);
+  g_autoptr (GString) text = g_string_new (NULL);
   gboolean is_visiting = kvs_view_state_is_visiting (self->state);
   gboolean has_selection = kvs_view_state_get_selection (self->state, NULL) && !is_visiting;
   const char *kind = is_visiting ? _ ("Previous view") : _ ("Visible range");
@@ -141,7 +143,9 @@ show_range (KvsScopeBar *self)
     kind = _ ("Whole trace");
   if (!g_str_equal (kind, gtk_label_get_text (GTK_LABEL (self->kind))))
     gtk_label_set_text (GTK_LABEL (self->kind), kind);
-  gtk_label_set_text (GTK_LABEL (self->range), text);
+  kvs_add_phrase (text, kvs_describe_period (trace, range));
+  kvs_add_phrase (text, box ? kvs_describe_box (trace, box) : NULL);
+  gtk_label_set_text (GTK_LABEL (self->range), text->str);
   gtk_widget_set_visible (self->back_button, is_visiting);
   gtk_widget_set_visible (self->clear_button, has_selection);
 }

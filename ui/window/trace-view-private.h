@@ -13,6 +13,7 @@ struct _KvsTraceView
   GtkWidget *sidebar_split;
   GtkWidget *timeline_split;
   GtkBox *overview_row;
+  GtkMenuButton *mode_button;
   GtkScrolledWindow *lanes_scroller;
   GtkBox *tables;
   GtkNotebook *tabs;

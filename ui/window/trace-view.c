@@ -175,6 +175,7 @@ kvs_trace_view_class_init (KvsTraceViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, KvsTraceView, sidebar_split);
   gtk_widget_class_bind_template_child (widget_class, KvsTraceView, timeline_split);
   gtk_widget_class_bind_template_child (widget_class, KvsTraceView, overview_row);
+  gtk_widget_class_bind_template_child (widget_class, KvsTraceView, mode_button);
   gtk_widget_class_bind_template_child (widget_class, KvsTraceView, lanes_scroller);
   gtk_widget_class_bind_template_child (widget_class, KvsTraceView, tables);
   gtk_widget_class_bind_template_child (widget_class, KvsTraceView, tabs);
@@ -190,17 +191,6 @@ kvs_trace_view_init (KvsTraceView *self)
   self->names_loader = kvs_worker_new (self);
 }
 
-/* The window starts without the idle exits, unless a reason was asked for, which may be one. */
-static void
-apply_command_line (KvsTraceView *self)
-{
-  KvsQuery *filter = kvs_query_copy (self->document->filter);
-
-  filter->kind = KVS_KIND_EXITS;
-  filter->no_idle |= !filter->reason;
-  kvs_view_state_take_filter (self->state, filter);
-}
-
 KvsTraceView *
 kvs_trace_view_new (KvsDocument *document, const KvsRequest *request)
 {
@@ -208,8 +198,7 @@ kvs_trace_view_new (KvsDocument *document, const KvsRequest *request)
   gboolean has_exits = kvs_trace_count_vcpus (document->trace) > 0;
 
   self->document = kvs_document_ref (document);
-  self->state = kvs_view_state_new (document->trace, document->whole);
-  kvs_view_state_set_names (self->state, document->names);
+  self->state = kvs_document_create_state (document);
 
   self->filter_bar = kvs_filter_bar_new (self->state);
   gtk_box_prepend (self->content, GTK_WIDGET (self->filter_bar));
@@ -225,7 +214,6 @@ kvs_trace_view_new (KvsDocument *document, const KvsRequest *request)
   add_next_tab (self);
   self->tab_adder = g_idle_add (add_next_tab, self);
   kvs_trace_view_init_actions (self);
-  apply_command_line (self);
   gtk_widget_add_tick_callback (GTK_WIDGET (self), reveal_next, NULL, NULL);
   return self;
 }
