@@ -23,6 +23,7 @@ typedef enum
   KVS_KEY_HOST_IRQ,     /* The host's IRQ number. No architecture names this or the next two. */
   KVS_KEY_HOST_SOFTIRQ, /* The number of a softirq. */
   KVS_KEY_TASK,         /* A thread id. */
+  KVS_KEY_GUEST_TASK,   /* A thread id, below the number of its guest. */
   KVS_KEY_INTERRUPT,    /* The number by which the guest knows an interrupt, such as a vector. */
   KVS_KEY_IRQ_LINE,     /* An input of the guest's interrupt controller. */
   KVS_KEY_MSI,          /* No architecture names this or the next. */
@@ -243,6 +244,8 @@ typedef struct
   /* The kernel logs KVS_ROLE_READ_DONE before a read as well as after it, so the span ends at the
    * last such event of its exit, and not at the first. */
   gboolean logs_reads_twice;
+  /* Kernels and programs use the same addresses, so an address does not tell them apart. */
+  gboolean shares_addresses;
   /* Fills in what it knows of a reason, a detail, an ending, a host vector, an interrupt or
    * a line. @description arrives zeroed. */
   void (*describe) (const KvsNaming *naming, KvsKey key, KvsDescription *description);

@@ -275,5 +275,6 @@ const KvsArch kvs_arch_s390 = {
   .n_probes = G_N_ELEMENTS (probes),
   .text_events = text_events,
   .explainers = kvs_s390_explainers,
+  .shares_addresses = TRUE,
   .describe = describe,
 };

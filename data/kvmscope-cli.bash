@@ -30,7 +30,8 @@ _kvmscope_columns ()
     preemptors) echo comm tid pid samples time_pct {total,max,wakeup}_ns ;;
     ipis) echo sender_vcpu pid tid vcpu sent samples {p50,p99,max}_ns ;;
     timers) echo pid tid vcpu late early {p50,p99,max}_{cycles,ns} ;;
-    compare) echo name label {before,after}_{samples,rate,mean_ns,p99_ns} {rate,mean,p99}_change_pct ;;
+    tasks) echo vm guest_{comm,tid} samples {guest,exit,preempted,max}_ns top_reason stolen_pct ;;
+    compare) echo name label {before,after}_{samples,rate,{mean,p50,p99,max,total}_ns} {rate,mean,p50,p99,max}_change_pct ;;
     events) echo time_ns cpu tid comm event text ;;
   esac
 }
@@ -45,13 +46,13 @@ _kvmscope_complete_value ()
     [[ $prev == "${BASH_REMATCH[2]}" || "$prev, " == "${BASH_REMATCH[1]}" ]] || continue
     case ${BASH_REMATCH[2]}=${BASH_REMATCH[3]} in
       --format=*) _kvmscope_offer table csv json ;;
-      --event=*) _kvmscope_offer vmexit mmio ioport msr hcall resume interrupt irq ;;
+      --event=*) _kvmscope_offer vmexit mmio ioport msr hcall resume interrupt irq guest-irq handled ;;
       --level=*) _kvmscope_offer L1 L2 L2-handled L2-reflected ;;
       --ending=*) _kvmscope_offer any fatal ;;
       --reader=*) _kvmscope_offer direct libtracecmd ;;
       --preset=*) _kvmscope_offer lean full ;;
       --metric=*) _kvmscope_offer total local remote peer ;;
-      --by=*) _kvmscope_offer_list reason detail device pc vcpu vm cpu level ending handler sender ;;
+      --by=*) _kvmscope_offer_list reason detail device pc vcpu vm cpu level ending handler sender guest-task function mode ;;
       --columns=* | --sort=* | --key=*) _kvmscope_offer_list "$(_kvmscope_columns "${words[1]}")" ;;
       *=FILE* | *=OUT*) _filedir ;;
       *=FOLDER | *=DIR*) _filedir -d ;;

@@ -88,3 +88,15 @@ kvs_notes_copy (const KvsNotes *notes)
     }
   return copies;
 }
+
+void
+kvs_notes_add_about (KvsNotes *notes, const char *subject, const KvsNote *note)
+{
+  g_autofree char *safe = kvs_text_for_display (subject);
+  KvsNote *copy = g_new (KvsNote, 1);
+
+  *copy = (KvsNote){ .level = note->level,
+                     .text = g_strjoin (": ", subject, note->text, NULL),
+                     .display_text = g_strjoin (": ", safe, note->display_text, NULL) };
+  g_ptr_array_add (notes, copy);
+}

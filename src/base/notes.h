@@ -28,6 +28,9 @@ void kvs_notes_add (KvsNotes *notes, KvsNoteLevel level, const char *format, ...
 void kvs_notes_add_plural (KvsNotes *notes, KvsNoteLevel level, guint64 count, const char *singular,
                            const char *plural, ...) G_GNUC_PRINTF (5, 6);
 
+/* Adds a copy of @note that begins with @subject. */
+void kvs_notes_add_about (KvsNotes *notes, const char *subject, const KvsNote *note);
+
 gboolean kvs_notes_have_damage (const KvsNotes *notes);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsNotes, g_ptr_array_unref)

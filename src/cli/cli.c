@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 
 #include "base/error.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 
@@ -35,6 +36,7 @@ struct _KvsCli
   KvsProgressLine *progress;
   GSubprocess *pager;
   GOutputStream *output;
+  KvsWorkspace *workspace; /* That of the latest load. */
   gboolean has_damage;
 };
 
@@ -132,6 +134,8 @@ kvs_cli_parse_grouping (KvsCli *cli, const char *text, KvsGrouping *grouping, GE
   if (kvs_grouping_has (grouping, KVS_BY_DETAIL) || kvs_grouping_has (grouping, KVS_BY_DEVICE) ||
       kvs_grouping_has (grouping, KVS_BY_ENDING))
     cli->options.load.left_out &= ~KVS_CONTENT_OPERANDS;
+  if (kvs_grouping_has (grouping, KVS_BY_PC) || kvs_grouping_has (grouping, KVS_BY_FUNCTION))
+    cli->options.load.left_out &= ~KVS_CONTENT_SYMBOLS;
   return TRUE;
 }
 
@@ -144,12 +148,25 @@ kvs_cli_note_unknown_keys (KvsCli *cli, const KvsTrace *trace, const KvsGrouping
     kvs_cli_note (cli, "%s", lack->message);
 }
 
+/* Of two files, the first has the first half of the guests. */
+static GArray *
+choose_guests (const KvsCli *cli, guint position)
+{
+  const GArray *all = cli->options.guests;
+  const guint count = cli->arguments->len > 2 ? all->len / 2 : all->len;
+
+  return g_array_append_vals (
+      g_array_new (FALSE, FALSE, sizeof (KvsGuestFile)),
+      count ? &g_array_index (all, KvsGuestFile, (gsize) position * count) : NULL, count);
+}
+
 KvsTrace *
 kvs_cli_load (KvsCli *cli, guint position, GError **error)
 {
   const char *path = position + 1 < cli->arguments->len ? cli->arguments->pdata[position]
                                                         : find_default_file (error);
   KvsLoadOptions options = cli->options.load;
+  g_autoptr (GArray) guests = choose_guests (cli, position);
   const KvsNotes *notes;
   KvsTrace *trace;
 
@@ -157,9 +174,11 @@ kvs_cli_load (KvsCli *cli, guint position, GError **error)
     options.from = options.to = NULL;
   options.left_out &= ~cli->command->contents;
   options.allows_any_vcpu_count = (cli->command->shared_options & KVS_CLI_ANY_VCPU_COUNT) != 0;
-  trace = path ? kvs_trace_load (path, &options, cli->job, error) : NULL;
-  if (!trace)
+  g_clear_pointer (&cli->workspace, kvs_workspace_unref);
+  cli->workspace = path ? kvs_workspace_load (path, guests, &options, cli->job, error) : NULL;
+  if (!cli->workspace)
     return NULL;
+  trace = kvs_trace_ref (kvs_workspace_get_trace (cli->workspace, 0));
   kvs_job_begin (cli->job, _ ("Calculating"), 0);
 
   notes = kvs_trace_get_notes (trace);
@@ -174,10 +193,48 @@ kvs_cli_load (KvsCli *cli, guint position, GError **error)
   return trace;
 }
 
+KvsWorkspace *
+kvs_cli_get_workspace (const KvsCli *cli)
+{
+  return cli->workspace;
+}
+
+gboolean
+kvs_cli_check_output (const KvsCli *cli, const char *path, GError **error)
+{
+  for (guint i = 0; i < kvs_workspace_count_traces (cli->workspace); i++)
+    if (!kvs_check_output_is_not_trace (
+            path, kvs_trace_get_path (kvs_workspace_get_trace (cli->workspace, i)), error))
+      return FALSE;
+  return TRUE;
+}
+
+void
+kvs_cli_offer_guests (KvsCli *cli)
+{
+  g_auto (GStrv) paths = kvs_workspace_find_guests (cli->workspace);
+
+  for (GStrv path = paths; *path; path++)
+    {
+      g_autofree char *word = g_shell_quote (*path);
+
+      kvs_cli_note (
+          cli, _ ("A guest’s trace of the same run lies beside it. Add it with --guest %s"), word);
+    }
+}
+
 KvsQuery *
 kvs_cli_make_query (KvsCli *cli, KvsTrace *trace, GError **error)
 {
-  return kvs_options_make_query (&cli->options, trace, error);
+  KvsQuery *query = kvs_options_make_query (&cli->options, trace, error);
+  g_autoptr (KvsNames) names = NULL;
+
+  if (query && ((cli->command->contents | ~cli->options.load.left_out) & KVS_CONTENT_SYMBOLS))
+    {
+      names = query->names;
+      query->names = kvs_names_with_guests (names, cli->workspace);
+    }
+  return query;
 }
 
 KvsQuery *
@@ -338,7 +395,11 @@ parse_arguments (KvsCli *cli, int argc, char **argv, GError **error)
     return kvs_fail (error, KVS_ERROR_USAGE, _ ("Unexpected argument “%s”: too many files."),
                      (const char *) cli->arguments->pdata[command->max_files]);
   g_ptr_array_add (cli->arguments, NULL);
-  return parse_format (cli, error) && kvs_options_check (&cli->options, error);
+  if (!parse_format (cli, error) || !kvs_options_check (&cli->options, error))
+    return FALSE;
+  return cli->arguments->len <= 2 || cli->options.guests->len % 2 == 0 ||
+         kvs_fail (error, KVS_ERROR_USAGE,
+                   _ ("Give --guest equally often for both files, beginning with the first’s."));
 }
 
 static int
@@ -384,6 +445,7 @@ kvs_cli_run (const KvsCommand *command, int argc, char **argv)
 
   g_clear_object (&cli.pager);
   g_clear_object (&cli.output);
+  g_clear_pointer (&cli.workspace, kvs_workspace_unref);
   kvs_options_clear (&cli.options);
   g_free (cli.own.input);
   g_free (cli.own.format);

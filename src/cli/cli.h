@@ -28,7 +28,8 @@ typedef enum
   {                                                                                                \
     .long_name = "by", .arg = G_OPTION_ARG_STRING, .arg_data = (text),                             \
     .description = N_ (                                                                            \
-        "Group by reason, detail, device, pc, vcpu, vm, cpu, level, ending, handler or sender"),   \
+        "Group by reason, detail, device, pc, function, mode, guest-task, vcpu, vm, cpu, level, "  \
+        "ending, handler or sender"),                                                              \
     .arg_description = N_ ("KEY,…")                                                                \
   }
 
@@ -58,7 +59,7 @@ typedef struct
 
 extern const KvsCommand kvs_command_report, kvs_command_info, kvs_command_vcpus, kvs_command_exits,
     kvs_command_histogram, kvs_command_preemptors, kvs_command_ipis, kvs_command_timers,
-    kvs_command_compare, kvs_command_export, kvs_command_record;
+    kvs_command_tasks, kvs_command_compare, kvs_command_export, kvs_command_record;
 
 /* Each analysis has a command of its name, in command-NAME.c. */
 #define KVS_DECLARE_COMMAND(name) extern const KvsCommand kvs_command_##name;
@@ -83,6 +84,12 @@ void kvs_cli_note_unknown_keys (KvsCli *cli, const KvsTrace *trace, const KvsGro
 
 /* Loads the file at @position among the arguments, or the default one, and prints its notes. */
 KvsTrace *kvs_cli_load (KvsCli *cli, guint position, GError **error);
+/* That of the latest load, which holds its guests. */
+KvsWorkspace *kvs_cli_get_workspace (const KvsCli *cli);
+/* Names on standard error the guests' traces that lie beside that one, and were not given. */
+void kvs_cli_offer_guests (KvsCli *cli);
+/* Fails if @path is one of the files of that workspace. */
+gboolean kvs_cli_check_output (const KvsCli *cli, const char *path, GError **error);
 /* Makes a query of the shared filters. It does not check that the trace has KVM events. */
 KvsQuery *kvs_cli_make_query (KvsCli *cli, KvsTrace *trace, GError **error);
 /* Loads the first file and makes its query. */

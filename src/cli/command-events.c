@@ -82,7 +82,7 @@ run (KvsCli *cli, GError **error)
   query = kvs_cli_load_query (cli, error);
   if (!query)
     return FALSE;
-  filter = kvs_event_filter_new (query);
+  filter = kvs_event_filter_new (query, kvs_cli_get_workspace (cli));
   filter->with_scheduler = given.with_scheduler;
   filter->search = g_steal_pointer (&search);
   if (names)
@@ -92,7 +92,7 @@ run (KvsCli *cli, GError **error)
       filter->names = g_strsplit (joined, ",", -1);
     }
 
-  printer = kvs_printer_new (query->trace, (const char *const *) plugins);
+  printer = kvs_printer_new (filter->workspace, (const char *const *) plugins);
   printed = print_events (cli, printer, filter, error);
   for (char *warning; (warning = kvs_printer_take_warning (printer)); g_free (warning))
     kvs_cli_note (cli, "%s", warning);

@@ -43,7 +43,7 @@ run (KvsCli *cli, GError **error)
   export.query = query = kvs_cli_load_query (cli, error);
   if (!query || !kvs_query_check (query, error) ||
       !kvs_trace_require_seconds (query->trace, error) ||
-      !kvs_check_output_is_not_trace (output_path, kvs_trace_get_path (query->trace), error))
+      !kvs_cli_check_output (cli, output_path, error))
     return FALSE;
   if (g_str_equal (output_path, "-"))
     return write_events (kvs_cli_get_output (cli), &export, error);
@@ -55,8 +55,9 @@ const KvsCommand kvs_command_export = {
   .arguments = N_ ("[FILE] -o OUT"),
   .summary = N_ ("The intervals as Trace Event JSON, for Perfetto"),
   .shared_options = KVS_CLI_INPUT | KVS_CLI_SCOPE | KVS_CLI_EXITS | KVS_CLI_REPORT,
-  .contents =
-      KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_KIND (KVS_KIND_PARTS) | KVS_CONTENT_OPERANDS,
+  .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_KIND (KVS_KIND_PARTS) |
+              KVS_CONTENT_OPERANDS | KVS_CONTENT_KIND (KVS_KIND_GUEST_HANDLERS) |
+              KVS_CONTENT_SYMBOLS,
   .options = options,
   .max_files = 1,
   .run = run,

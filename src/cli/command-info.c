@@ -208,6 +208,7 @@ run (KvsCli *cli, GError **error)
 
   if (!trace)
     return FALSE;
+  kvs_cli_offer_guests (cli);
   notes = kvs_notes_copy (kvs_trace_get_notes (trace));
   if (!kvs_recording_has_kvm_events (kvs_trace_get_recording (trace)))
     kvs_notes_add (
@@ -228,7 +229,7 @@ const KvsCommand kvs_command_info = {
   .arguments = N_ ("[FILE]"),
   .summary = N_ ("What the trace holds, and what is wrong with it"),
   .shared_options = KVS_CLI_INPUT | KVS_CLI_FORMAT | KVS_CLI_LISTS_NOTES | KVS_CLI_ANY_VCPU_COUNT,
-  .contents = KVS_CONTENT_KIND (KVS_KIND_HANDLERS),
+  .contents = KVS_CONTENT_KIND (KVS_KIND_HANDLERS) | KVS_CONTENT_KIND (KVS_KIND_GUEST_HANDLERS),
   .max_files = 1,
   .run = run,
 };

@@ -53,6 +53,18 @@ run_preemptors (KvsCli *cli, GError **error)
 }
 
 static gboolean
+run_tasks (KvsCli *cli, GError **error)
+{
+  g_autoptr (KvsQuery) query = kvs_cli_load_query (cli, error);
+  g_autoptr (KvsTable) table =
+      query ? kvs_tabulate_guest_tasks (query, kvs_cli_get_job (cli), error) : NULL;
+
+  if (query)
+    kvs_cli_offer_guests (cli);
+  return table && kvs_cli_print_table (cli, table, error);
+}
+
+static gboolean
 run_histogram (KvsCli *cli, GError **error)
 {
   g_autoptr (KvsQuery) query = kvs_cli_load_query (cli, error);
@@ -144,6 +156,17 @@ const KvsCommand kvs_command_preemptors = {
   .run = run_preemptors,
 };
 
+const KvsCommand kvs_command_tasks = {
+  .name = "tasks",
+  .arguments = N_ ("[FILE] --guest FILE"),
+  .summary = N_ ("Where each guest task’s time went"),
+  .shared_options = KVS_CLI_QUERY,
+  .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_KIND (KVS_KIND_PARTS),
+  .max_files = 1,
+  .column_priorities = "guest_comm,guest_tid,guest,exit,preempted,top_reason,samples,stolen_pct",
+  .run = run_tasks,
+};
+
 const KvsCommand kvs_command_histogram = {
   .name = "histogram",
   .arguments = N_ ("[FILE]"),
@@ -159,11 +182,12 @@ const KvsCommand kvs_command_exits = {
   .arguments = N_ ("[FILE]"),
   .summary = N_ ("One row per exit"),
   .shared_options = KVS_CLI_QUERY,
-  .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_PARTS | KVS_CONTENT_OPERANDS,
+  .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_PARTS | KVS_CONTENT_OPERANDS |
+              KVS_CONTENT_SYMBOLS,
   .options = exits_options,
   .max_files = 1,
-  .column_priorities =
-      "name,start,duration,tid,detail,sender,behind_comm,vcpu,ending,label,preempted,vmm,"
-      "kvm,symbol,cpu,guest_pc",
+  .column_priorities = "name,start,duration,tid,detail,sender,guest_comm,behind_comm,vcpu,ending,"
+                       "label,preempted,vmm,"
+                       "kvm,symbol,cpu,guest_pc",
   .run = run_exits,
 };

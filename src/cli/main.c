@@ -24,6 +24,7 @@ static const KvsCommand *const commands[] = {
   &kvs_command_preemptors,
   &kvs_command_ipis,
   &kvs_command_timers,
+  &kvs_command_tasks,
   &kvs_command_compare,
   KVS_FOR_EACH_ANALYSIS (COMMAND_ADDRESS)
   &kvs_command_export,

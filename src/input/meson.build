@@ -1,6 +1,7 @@
 layer_deps = [dependency('libzstd'), dependency('zlib'), dependency('liblzma')]
 layer_sources = files(
   'batch.c',
+  'clock-map.c',
   'decompress.c',
   'format-parser.c',
   'helper.c',

@@ -60,7 +60,8 @@ struct _KvsReader
   GPtrArray *extra_sources; /* other files of a folder, and what was decompressed */
   guint64 data_size;        /* of all segments together */
   guint64 missing_bytes;    /* known to be cut off */
-  guint64 tsc_khz;
+  KvsClockMap clock_map;    /* without CPUs where times stay as they are */
+  guint64 tsc_khz;          /* converts ticks, after that map */
   GArray *segments;
 };
 

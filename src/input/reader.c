@@ -39,6 +39,7 @@ void
 kvs_reader_free (KvsReader *reader)
 {
   reader->klass->clear (reader);
+  kvs_clock_map_clear (&reader->clock_map);
   g_array_unref (reader->segments);
   g_ptr_array_unref (reader->extra_sources);
   kvs_source_unref (reader->source);
@@ -81,6 +82,22 @@ kvs_reader_load_section (KvsReader *reader, KvsSection section)
   return reader->klass->load_section ? reader->klass->load_section (reader, section) : NULL;
 }
 
+gboolean
+kvs_reader_has_ticks (const KvsReader *reader)
+{
+  return reader->recording->in_ticks || reader->tsc_khz;
+}
+
+void
+kvs_reader_set_clock_map (KvsReader *reader, KvsClockMap map)
+{
+  reader->clock_map = map;
+  if (!map.host.multiplier)
+    return;
+  reader->recording->in_ticks = FALSE;
+  reader->tsc_khz = 0;
+}
+
 static void
 convert_ticks (KvsBatch *batch, gint64 khz)
 {
@@ -105,6 +122,10 @@ decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch, GError **
   kvs_batch_reserve (batch, 0);
   decoded = reader->klass->decode (reader, segment, batch, error);
   batch->scratch->loaded = (KvsLoadedBytes){ 0 };
+  for (guint i = 0; reader->clock_map.cpus && i < batch->n_records; i++)
+    if (batch->records[i].type != KVS_RECORD_LOST)
+      batch->records[i].time =
+          kvs_clock_map_apply (&reader->clock_map, batch->records[i].cpu, batch->records[i].time);
   if (reader->tsc_khz)
     convert_ticks (batch, (gint64) reader->tsc_khz);
   return decoded;

@@ -52,6 +52,11 @@ void kvs_reader_free (KvsReader *reader);
 
 KvsRecording *kvs_reader_get_recording (const KvsReader *reader);
 
+/* Whether the file's own times count ticks, even if the reader converts them. */
+gboolean kvs_reader_has_ticks (const KvsReader *reader);
+/* Puts a guest's times on the clock of its host. It takes @map. Call it before the scan. */
+void kvs_reader_set_clock_map (KvsReader *reader, KvsClockMap map);
+
 /* Hands every segment to @func, on all processors, and completes the recording. Call it once,
  * before anything below. */
 gboolean kvs_reader_scan (KvsReader *reader, KvsBatchFunc func, gpointer user_data, KvsJob *job,

@@ -27,6 +27,7 @@ typedef struct
   gint32 cpu; /* these three may be KVS_UNKNOWN */
   gint32 tid; /* Ids below KVS_UNKNOWN are threads that the input does not number. */
   gint32 pid;
+  guint32 source; /* Which of several recordings it is from. Readers leave it unset. */
 } KvsRecord;
 
 static inline gboolean

@@ -51,6 +51,7 @@ kvs_recording_new (const char *format)
   recording->process_names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   recording->guests = g_array_new (FALSE, FALSE, sizeof (KvsGuest));
   g_array_set_clear_func (recording->guests, guest_clear);
+  recording->tsc_offsets = g_array_new (FALSE, FALSE, sizeof (KvsTscOffset));
   recording->notes = kvs_notes_new ();
   recording->event_counts = map_counts ();
   recording->losses = g_array_new (FALSE, FALSE, sizeof (KvsLoss));
@@ -69,6 +70,7 @@ kvs_recording_free (KvsRecording *recording)
   g_hash_table_unref (recording->tasks);
   g_hash_table_unref (recording->process_names);
   g_array_unref (recording->guests);
+  g_array_unref (recording->tsc_offsets);
   g_ptr_array_unref (recording->notes);
   munmap (recording->event_counts, COUNTS_SIZE);
   g_array_unref (recording->losses);
@@ -134,6 +136,27 @@ kvs_recording_has_event (const KvsRecording *recording, const KvsFormat *format)
 {
   return format && format->state != KVS_FORMAT_BROKEN &&
          (!recording->has_all_formats || recording->event_counts[format->id] > 0);
+}
+
+void
+kvs_recording_set_tsc_offset (KvsRecording *recording, KvsTscOffset offset)
+{
+  GArray *all = recording->tsc_offsets;
+  guint place = all->len;
+
+  for (; place > 0; place--)
+    {
+      KvsTscOffset *other = &g_array_index (all, KvsTscOffset, place - 1);
+
+      if (other->pid == offset.pid && other->vcpu == offset.vcpu)
+        {
+          *other = offset;
+          return;
+        }
+      if (other->pid < offset.pid || (other->pid == offset.pid && other->vcpu < offset.vcpu))
+        break;
+    }
+  g_array_insert_val (all, place, offset);
 }
 
 const KvsGuest *

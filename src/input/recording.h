@@ -1,5 +1,6 @@
 #pragma once
 
+#include "input/clock-map.h"
 #include "input/schema.h"
 
 /* A CPU, thread, process or vCPU that the input does not give. */
@@ -29,6 +30,24 @@ typedef struct
   GArray *tids;     /* the host's thread for each of the guest's CPUs: a gint32, or KVS_UNKNOWN */
 } KvsGuest;
 
+/* What KVM adds to the host's cycle counter for one vCPU. */
+typedef struct
+{
+  gint32 pid;
+  gint32 vcpu;
+  gint64 offset;
+  guint64 ratio; /* It scales the counter first, and has @fraction_bits bits behind its point. */
+  guint fraction_bits;
+} KvsTscOffset;
+
+/* How a guest's recording says that it belongs to a host's. */
+typedef struct
+{
+  gboolean is_synchronised; /* Its times have been shifted to the clock of that host. */
+  gboolean is_scaled;       /* The shift involves a scaled cycle counter. */
+  guint64 trace_id;
+} KvsHostLink;
+
 /* What an input says about itself. Strings are NULL where it does not say, and may hold any bytes.
  */
 typedef struct
@@ -50,6 +69,10 @@ typedef struct
   GHashTable *tasks;         /* thread id → KvsTask */
   GHashTable *process_names; /* process id → the VM's or program's name */
   GArray *guests;            /* KvsGuest */
+  GArray *tsc_offsets;       /* KvsTscOffset, by process and then by vCPU id */
+  guint64 trace_id;          /* 0 where it has none */
+  KvsHostLink host;
+  KvsClockConversion conversion; /* what its times have been through */
   KvsNotes *notes;
 
   /* Complete after kvs_reader_scan (). */
@@ -73,6 +96,9 @@ void kvs_recording_set_task (KvsRecording *recording, gint32 tid, gint32 pid, co
 const KvsTask *kvs_recording_get_task (const KvsRecording *recording, gint32 tid);
 void kvs_recording_set_process_name (KvsRecording *recording, gint32 pid, const char *name);
 const char *kvs_recording_get_process_name (const KvsRecording *recording, gint32 pid);
+
+/* Replaces any earlier one of that vCPU. */
+void kvs_recording_set_tsc_offset (KvsRecording *recording, KvsTscOffset offset);
 
 /* The guest that the thread runs a CPU of, or NULL. */
 const KvsGuest *kvs_recording_find_guest (const KvsRecording *recording, gint32 tid);

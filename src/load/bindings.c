@@ -163,7 +163,9 @@ is_wanted (const KvsBindings *bindings, guint role)
   const KvsRecording *recording = bindings->recording;
   const gboolean has_durations = recording->time_resolution > 0 && !recording->is_sampled;
 
-  if (!bindings->arch)
+  if (bindings->is_guest && kvs_role_is_handler (role))
+    return has_durations && wants (bindings, KVS_KIND_GUEST_HANDLERS);
+  if (!bindings->arch || bindings->is_guest)
     return role == KVS_ROLE_SWITCH && has_durations && wants (bindings, KVS_KIND_TASKS);
   if (is_operand_or_ending (role))
     return (bindings->contents & KVS_CONTENT_OPERANDS) != 0;
@@ -251,8 +253,8 @@ bind_scheduler (KvsBindings *bindings)
 }
 
 KvsBindings *
-kvs_bindings_new (const KvsRecording *recording, KvsContents contents, const char *const *pairs,
-                  GError **error)
+kvs_bindings_new (const KvsRecording *recording, KvsContents contents,
+                  const KvsLoadOptions *options, GError **error)
 {
   g_autoptr (KvsBindings) bindings = g_new0 (KvsBindings, 1);
 
@@ -263,7 +265,9 @@ kvs_bindings_new (const KvsRecording *recording, KvsContents contents, const cha
   bindings->by_type = g_new0 (KvsBinding *, KVS_N_RECORD_TYPES);
   bindings->by_type[KVS_RECORD_THREAD_END] =
       g_memdup2 (&(KvsBinding){ .role = KVS_ROLE_THREAD_END }, sizeof (KvsBinding));
-  if (!choose_architecture (bindings, error))
+  bindings->arch = options->guest_arch;
+  bindings->is_guest = options->guest_arch != NULL;
+  if (!bindings->is_guest && !choose_architecture (bindings, error))
     return NULL;
 
   for (gsize i = 0; bindings->arch && i < bindings->arch->n_probes; i++)
@@ -284,7 +288,7 @@ kvs_bindings_new (const KvsRecording *recording, KvsContents contents, const cha
     }
   bind_scheduler (bindings);
 
-  for (; pairs && *pairs; pairs++)
+  for (const char *const *pairs = options->pairs; pairs && *pairs; pairs++)
     if (!kvs_bindings_add_pair (bindings, *pairs, error))
       return NULL;
   return g_steal_pointer (&bindings);

@@ -91,6 +91,7 @@ typedef struct
 {
   const KvsRecording *recording;
   const KvsArch *arch; /* It may be NULL. */
+  gboolean is_guest;   /* Only the scheduler and the handlers are bound, and both for CPUs. */
   KvsContents contents;
   GPtrArray *probes;    /* Those of the architecture and the common ones, bound or not. */
   KvsBinding **by_type; /* It has an entry for every type of record. */
@@ -109,9 +110,9 @@ typedef struct
   guint next_comm_offset;
 } KvsBindings;
 
-/* Binds only the events that @contents and @pairs need. */
+/* Binds only the events that @contents and the pairs of @options need. */
 KvsBindings *kvs_bindings_new (const KvsRecording *recording, KvsContents contents,
-                               const char *const *pairs, GError **error);
+                               const KvsLoadOptions *options, GError **error);
 void kvs_bindings_free (KvsBindings *bindings);
 
 /* pairs.c parses and binds "BEGIN:END[:FIELD]". */

@@ -7,8 +7,6 @@
  * collide between VMs, so this answers only where the trace leaves no doubt. */
 typedef struct _KvsTargets KvsTargets;
 
-#define KVS_NO_OWNER G_MAXUINT
-
 /* @trace needs its owners and their exits. */
 KvsTargets *kvs_targets_new (const KvsTrace *trace);
 void kvs_targets_free (KvsTargets *targets);

@@ -18,7 +18,7 @@ KvsPairer *
 kvs_pairer_new (KvsPairingSetup *setup, gint32 tid, gboolean keeps_spans)
 {
   KvsPairer *self = g_malloc0 (sizeof *self + setup->n_kinds * sizeof (KvsOpenSpan));
-  const guint32 pair_kinds = G_MAXUINT32 << KVS_N_BUILTIN_KINDS;
+  const guint64 pair_kinds = G_MAXUINT64 << KVS_N_BUILTIN_KINDS;
 
   self->setup = setup;
   self->tid = tid;

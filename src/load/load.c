@@ -1,24 +1,20 @@
 /* Loads a whole file, which is the case in which the watermark goes straight to the end. */
 
+#include "load/load-private.h"
 #include "load/loader.h"
 
 #include <glib/gi18n.h>
 
-static KvsTrace *
-read_to_end (const char *path, KvsReader *reader, const KvsLoadOptions *options, KvsJob *job,
-             GError **error)
+void
+kvs_prefix_error_with_path (GError **error, const char *path)
 {
-  g_autoptr (KvsLoader) loader = kvs_loader_new (path, reader, options, error);
-
-  if (!loader || !kvs_reader_scan (reader, kvs_loader_add_batch, loader, job, error))
-    return NULL;
-  return kvs_loader_finish (loader, job, error);
+  g_prefix_error (error, "%s: ", g_str_equal (path, "-") ? _ ("standard input") : path);
 }
 
-static KvsTrace *
-load (const char *path, GBytes *bytes, const KvsLoadOptions *given, KvsJob *job, GError **error)
+KvsReader *
+kvs_open_for_load (const char *path, GBytes *bytes, const KvsLoadOptions *options, KvsJob *job,
+                   GError **error)
 {
-  const KvsLoadOptions *options = given ? given : &(const KvsLoadOptions){ 0 };
   const KvsOpenOptions open_options = {
     .use_libtracecmd = options->use_libtracecmd,
     .tsc_khz = options->tsc_khz,
@@ -26,11 +22,33 @@ load (const char *path, GBytes *bytes, const KvsLoadOptions *given, KvsJob *job,
   };
   KvsReader *reader = bytes ? kvs_reader_open_bytes (bytes, &open_options, job, error)
                             : kvs_reader_open (path, &open_options, job, error);
-  KvsTrace *trace = reader ? read_to_end (path, reader, options, job, error) : NULL;
+
+  if (!reader)
+    kvs_prefix_error_with_path (error, path);
+  return reader;
+}
+
+KvsTrace *
+kvs_read_to_end (const char *path, KvsReader *reader, const KvsLoadOptions *options, KvsJob *job,
+                 GError **error)
+{
+  g_autoptr (KvsLoader) loader = kvs_loader_new (path, reader, options, error);
+  KvsTrace *trace = loader && kvs_reader_scan (reader, kvs_loader_add_batch, loader, job, error)
+                        ? kvs_loader_finish (loader, job, error)
+                        : NULL;
 
   if (!trace)
-    g_prefix_error (error, "%s: ", g_str_equal (path, "-") ? _ ("standard input") : path);
+    kvs_prefix_error_with_path (error, path);
   return trace;
+}
+
+static KvsTrace *
+load (const char *path, GBytes *bytes, const KvsLoadOptions *given, KvsJob *job, GError **error)
+{
+  const KvsLoadOptions *options = given ? given : &(const KvsLoadOptions){ 0 };
+  KvsReader *reader = kvs_open_for_load (path, bytes, options, job, error);
+
+  return reader ? kvs_read_to_end (path, reader, options, job, error) : NULL;
 }
 
 KvsTrace *

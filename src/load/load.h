@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/trace.h"
+#include "model/workspace.h"
 
 /* What a load can leave out, as bits. A built-in kind of track is KVS_CONTENT_KIND (kind). Tracks
  * of the user's own pairs are always built. */
@@ -18,8 +18,10 @@ typedef guint32 KvsContents;
  * them a load ignores its range and its threads, and leaves those to the query. */
 #define KVS_CONTENT_INTERRUPTS                                                                     \
   (KVS_CONTENT_KIND (KVS_KIND_INTERRUPTS) | KVS_CONTENT_KIND (KVS_KIND_MERGED) |                   \
-   KVS_CONTENT_KIND (KVS_KIND_TIMERS))
-#define KVS_CONTENT_ALL (2 * KVS_CONTENT_OPERANDS - 1)
+   KVS_CONTENT_KIND (KVS_KIND_TIMERS) | KVS_CONTENT_KIND (KVS_KIND_HANDLED))
+/* The symbols in a guest's own trace. */
+#define KVS_CONTENT_SYMBOLS (2 * KVS_CONTENT_OPERANDS)
+#define KVS_CONTENT_ALL (2 * KVS_CONTENT_SYMBOLS - 1)
 
 /* Zeros load everything. */
 typedef struct
@@ -35,7 +37,8 @@ typedef struct
   KvsContents left_out;
   /* Lifts KVS_MAX_LANES, for a caller that does no work for each vCPU. */
   gboolean allows_any_vcpu_count;
-  gboolean is_guest; /* Its CPUs are those of a guest. */
+  /* For a guest's own trace: the host's architecture. Only its tasks and handlers are loaded. */
+  const KvsArch *guest_arch;
 } KvsLoadOptions;
 
 /* Errors name the file. A file without KVM events loads, with no vCPUs: it may be a guest's, or
@@ -44,3 +47,25 @@ KvsTrace *kvs_trace_load (const char *path, const KvsLoadOptions *options, KvsJo
                           GError **error);
 KvsTrace *kvs_trace_load_bytes (GBytes *bytes, const char *title, const KvsLoadOptions *options,
                                 KvsJob *job, GError **error);
+
+/* A guest's own trace. The other members are for one that does not say how it lines up. */
+typedef struct
+{
+  char *path;
+  /* Adding it to the guest's times gives the host's. It is in seconds, or in ticks where the
+   * guest's clock counts those. NULL to go by the files. */
+  char *offset;
+  GArray *tids; /* The gint32 host thread of each of its CPUs, or NULL to go by the files. */
+} KvsGuestFile;
+
+/* An empty array of KvsGuestFile, which frees their members. */
+GArray *kvs_guest_files_new (void);
+
+/* Loads a host with @guests, an array of KvsGuestFile that may be NULL. A guest whose offset or
+ * vCPUs are needed fails with KVS_ERROR_UNALIGNED. */
+KvsWorkspace *kvs_workspace_load (const char *path, const GArray *guests,
+                                  const KvsLoadOptions *options, KvsJob *job, GError **error);
+
+/* The paths of the files in the folder of the workspace's host that trace-cmd recorded together
+ * with it, and that the workspace lacks. */
+GStrv kvs_workspace_find_guests (const KvsWorkspace *workspace);

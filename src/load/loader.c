@@ -62,10 +62,10 @@ kvs_loader_new (const char *path, KvsReader *reader, const KvsLoadOptions *optio
   loader->file = kvs_trace_file_new (path, reader);
   loader->recording = kvs_reader_get_recording (reader);
   loader->streams = g_hash_table_new_full (NULL, NULL, NULL, stream_free);
-  loader->cpu_type = options->is_guest ? KVS_OWNER_GUEST_CPU : KVS_OWNER_HOST_CPU;
+  loader->cpu_type = options->guest_arch ? KVS_OWNER_GUEST_CPU : KVS_OWNER_HOST_CPU;
   if (!parse_range (loader, options, error))
     return NULL;
-  loader->bindings = kvs_bindings_new (loader->recording, contents, options->pairs, error);
+  loader->bindings = kvs_bindings_new (loader->recording, contents, options, error);
   if (!loader->bindings)
     return NULL;
 
@@ -224,7 +224,7 @@ seal_stream (guint worker, gsize item, gpointer user_data, GError **error)
   if (stream->thread->is_interrupt_log)
     return TRUE;
   return (stream->pairer ? kvs_pairer_seal (stream->pairer, round->new_class_ids)
-                         : kvs_track_builder_seal (stream->tasks->track, round->new_class_ids)) ||
+                         : kvs_cpu_tasks_seal (stream->tasks, round->new_class_ids)) ||
          kvs_fail_out_of_memory (error);
 }
 
@@ -270,7 +270,8 @@ choose_streams (Round *round, const GPtrArray *threads)
       const KvsTask *task = kvs_recording_get_task (loader->recording, thread->tid);
       KvsStream *stream;
 
-      if (thread->comm[0] && !(task && task->name))
+      /* trace-cmd's agent saves a guest's names before the recording, so those may be stale. */
+      if (thread->comm[0] && (loader->bindings->is_guest || !(task && task->name)))
         kvs_recording_set_task (loader->recording, thread->tid, KVS_UNKNOWN, thread->comm);
       if (!thread->is_vcpu && thread->cpu == KVS_UNKNOWN && !thread->is_interrupt_log)
         continue;

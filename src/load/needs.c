@@ -262,7 +262,8 @@ kvs_loader_find_needs (const KvsLoader *loader, const KvsPairingCounts *counts, 
 
   find_kind_needs (&survey, counts, trace);
   for (guint kind = 0; kind < loader->setup.n_kinds; kind++)
-    if (kvs_trace_get_kind (trace, kind)->flags & KVS_KIND_IS_REPORT)
+    if ((kvs_trace_get_kind (trace, kind)->flags & (KVS_KIND_IS_REPORT | KVS_KIND_NEEDS_GUEST)) ==
+        KVS_KIND_IS_REPORT)
       kvs_trace_set_span_count (trace, kind,
                                 kind != KVS_KIND_RESUME ||
                                         are_met (kvs_trace_edit_kind_needs (trace, kind))

@@ -119,7 +119,7 @@ lacks_a_field (const KvsBindings *bindings, const KvsFormat *format)
 {
   gboolean is_needed = FALSE;
 
-  for (gsize i = 0; bindings->arch && i < bindings->arch->n_probes; i++)
+  for (gsize i = 0; bindings->arch && !bindings->is_guest && i < bindings->arch->n_probes; i++)
     {
       const KvsProbe *probe = &bindings->arch->probes[i];
 
@@ -216,6 +216,8 @@ kvs_loader_add_notes (const KvsLoader *loader, const KvsPairingCounts *counts, K
   is_damaged = kvs_notes_have_damage (review.notes);
   note_losses (&review, is_damaged);
   note_gaps (&review, is_damaged);
+  if (loader->bindings->is_guest)
+    return;
   note_clock (&review);
   note_missing_entries (&review, trace);
   note_threads (&review);

@@ -49,7 +49,7 @@ struct _KvsPairer
 {
   KvsPairingSetup *setup;
   KvsClassCache *classes; /* It belongs to the worker that is adding tokens. */
-  guint32 kept_kinds;     /* A bit for each kind whose spans are kept. */
+  guint64 kept_kinds;     /* A bit for each kind whose spans are kept. */
   gint32 tid;
   gint32 pid;
   gboolean keeps_spans;
@@ -88,12 +88,14 @@ struct _KvsPairer
   GArray *stretches;
 
   /* The spans of the other reports, by kind. */
-  guint32 open_kinds;
-  guint32 kinds_until_entry;
+  guint64 open_kinds;
+  guint64 kinds_until_entry;
   KvsOpenSpan open_spans[];
 };
 
-G_STATIC_ASSERT (KVS_MAX_KINDS <= 32);
+#define KVS_KIND_BIT(kind) ((guint64) 1 << (kind))
+
+G_STATIC_ASSERT (KVS_MAX_KINDS <= 64);
 
 static inline gboolean
 kvs_pairer_keeps (const KvsPairer *self, guint kind)

@@ -46,9 +46,9 @@ begin_span (KvsPairer *self, guint kind, const KvsToken *token, gboolean ends_at
   };
   if (kind == KVS_KIND_MMIO)
     self->flags &= ~KVS_EXIT_MAY_BE_READ;
-  self->open_kinds |= 1U << kind;
-  self->kinds_until_entry = (self->kinds_until_entry & ~(1U << kind)) | (guint32) ends_at_entry
-                                                                            << kind;
+  self->open_kinds |= KVS_KIND_BIT (kind);
+  self->kinds_until_entry =
+      (self->kinds_until_entry & ~KVS_KIND_BIT (kind)) | (guint64) ends_at_entry << kind;
 }
 
 /* @key names the span only if its begin did not. */
@@ -65,9 +65,9 @@ end_span (KvsPairer *self, guint kind, const KvsToken *token, KvsKey key)
                              .reason = get_open_reason (self) };
       self->flags &= ~KVS_EXIT_MAY_BE_READ;
     }
-  else if (!(self->open_kinds & 1U << kind))
+  else if (!(self->open_kinds & KVS_KIND_BIT (kind)))
     return;
-  self->open_kinds &= ~(1U << kind);
+  self->open_kinds &= ~KVS_KIND_BIT (kind);
   if ((guint64) (token->time - open->start) > KVS_MAX_DURATION ||
       is_lost (self, open->start, open->cpu, token))
     return;
@@ -240,7 +240,7 @@ take_exit (KvsPairer *self, const KvsToken *token)
   self->flags = KVS_EXIT_MAY_BE_READ;
   self->work = self->state = KVS_STATE_TIMED;
   self->cpu = token->cpu;
-  self->open_kinds &= ~(1U << KVS_KIND_MMIO);
+  self->open_kinds &= ~KVS_KIND_BIT (KVS_KIND_MMIO);
 }
 
 /* A nested guest, the VMM or a reset can move the guest, whatever the exit's reason. */
@@ -356,9 +356,9 @@ take_entry (KvsPairer *self, const KvsToken *token)
     change_vcpu (self, (gint32) vcpu, token->time);
 
   end_deferred_read (self);
-  for (guint32 kinds = self->open_kinds & self->kinds_until_entry; kinds; kinds &= kinds - 1)
-    end_span (self, __builtin_ctz (kinds), token, no_key);
-  self->open_kinds &= ~(1U << KVS_KIND_MMIO);
+  for (guint64 kinds = self->open_kinds & self->kinds_until_entry; kinds; kinds &= kinds - 1)
+    end_span (self, __builtin_ctzll (kinds), token, no_key);
+  self->open_kinds &= ~KVS_KIND_BIT (KVS_KIND_MMIO);
 
   if (G_LIKELY (self->mode == KVS_MODE_EXIT &&
                 (guint64) (token->time - self->since) <= KVS_MAX_DURATION &&

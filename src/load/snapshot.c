@@ -162,7 +162,8 @@ add_paired_tracks (const KvsLoader *loader, KvsTrace *trace, const Source *sourc
   gboolean has_room = TRUE;
 
   if (source->tasks)
-    return add_track (loader, trace, owner, KVS_KIND_TASKS, source->tasks->track);
+    return add_track (loader, trace, owner, KVS_KIND_TASKS, source->tasks->track) &&
+           add_track (loader, trace, owner, KVS_KIND_GUEST_HANDLERS, source->tasks->handlers);
   for (guint kind = 0; kind < loader->setup.n_kinds; kind++)
     if (kind != KVS_KIND_THROTTLED)
       has_room &= add_track (loader, trace, owner, kind, source->lane->tracks[kind]);

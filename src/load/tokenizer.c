@@ -144,13 +144,21 @@ add_switch_token (Worker *worker, const KvsRecord *record, guint64 tid, guint ro
   KvsThread *thread = &writer->thread;
 
   /* Only a vCPU needs to know when it runs. */
-  if (worker->tokenizer->bindings->arch)
+  if (worker->tokenizer->bindings->arch && !worker->tokenizer->bindings->is_guest)
     kvs_run_writer_add (writer, &worker->store, record->time, record, role, no_key, 0);
   if (comm_offset && record->time >= thread->comm_time)
     {
       thread->comm_time = record->time;
       memcpy (thread->comm, record->data + comm_offset, KVS_COMM_SIZE);
     }
+}
+
+static inline void
+add_cpu_token (Worker *worker, const KvsRecord *record, guint role, KvsKey key)
+{
+  if (record->cpu != KVS_UNKNOWN)
+    kvs_run_writer_add (get_writer (worker, KEY_CPU + record->cpu + 1), &worker->store,
+                        record->time, NULL, role, key, 0);
 }
 
 static void
@@ -165,10 +173,8 @@ add_switch (Worker *worker, const KvsRecord *record, guint64 prev, guint64 state
     add_switch_token (worker, record, prev, role, bindings->prev_comm_offset);
   if (is_thread (next))
     add_switch_token (worker, record, next, KVS_TOKEN_SWITCH_IN, bindings->next_comm_offset);
-  if ((bindings->contents & KVS_CONTENT_KIND (KVS_KIND_TASKS)) && record->cpu != KVS_UNKNOWN &&
-      next <= KVS_MAX_THREAD_ID)
-    kvs_run_writer_add (get_writer (worker, KEY_CPU + record->cpu + 1), &worker->store,
-                        record->time, NULL, KVS_TOKEN_RUN, (KvsKey){ .value = next }, 0);
+  if ((bindings->contents & KVS_CONTENT_KIND (KVS_KIND_TASKS)) && next <= KVS_MAX_THREAD_ID)
+    add_cpu_token (worker, record, KVS_TOKEN_RUN, (KvsKey){ .value = next });
 }
 
 static inline KvsRunWriter *
@@ -291,21 +297,24 @@ static void
 apply_binding (Worker *worker, const KvsBinding *binding, const KvsRecord *record)
 {
   guint64 fields[KVS_MAX_PROBE_FIELDS];
+  const gboolean is_guest = worker->tokenizer->bindings->is_guest;
   KvsKey key;
   const guint role =
       kvs_binding_classify (binding, record->data, worker->tokenizer->big_endian, fields, &key);
 
   if (kvs_role_is_interrupt (role) || binding->feeds_interrupt_log)
     add_to_interrupt_log (worker, record, role, key.value);
-  /* Most handlers interrupt the idle task, which is no vCPU. */
+  /* Most of a host's handlers interrupt the idle task, which is no vCPU. */
   if (role == KVS_ROLE_NONE || kvs_role_is_interrupt (role) ||
-      (kvs_role_is_handler (role) && record->tid == 0))
+      (kvs_role_is_handler (role) && record->tid == 0 && !is_guest))
     return;
   if (G_UNLIKELY (binding->handler_name))
     key.value = identify_handler (worker, binding->handler_name, record, key.value);
 
   if (role == KVS_ROLE_SWITCH)
     add_switch (worker, record, fields[0], fields[1], fields[2]);
+  else if (is_guest)
+    add_cpu_token (worker, record, role, key);
   else if (role == KVS_ROLE_WAKEUP || role == KVS_ROLE_WAKING)
     {
       if (is_thread (fields[0]))

@@ -32,7 +32,8 @@ const KvsKind kvs_builtin_kinds[KVS_N_BUILTIN_KINDS] = {
                         .usual_grouping = KVS_BY_REASON },
   [KVS_KIND_INTERRUPTS] = { .name = "interrupt",
                             .title = N_ ("Interrupts"),
-                            .flags = KVS_KIND_IS_REPORT | KVS_KIND_OVERLAPS | KVS_KIND_HAS_UNPAIRED,
+                            .flags = KVS_KIND_IS_REPORT | KVS_KIND_OVERLAPS |
+                                     KVS_KIND_HAS_UNPAIRED | KVS_KIND_HAS_SENDERS,
                             .usual_grouping = KVS_BY_DETAIL },
   [KVS_KIND_MERGED] = { .name = "merged" },
   [KVS_KIND_TIMERS] = { .name = "timers",
@@ -50,6 +51,20 @@ const KvsKind kvs_builtin_kinds[KVS_N_BUILTIN_KINDS] = {
                        .title = N_ ("Host CPUs"),
                        .flags = KVS_KIND_IS_LANE,
                        .usual_grouping = KVS_BY_DETAIL },
+  [KVS_KIND_GUEST_TASKS] = { .name = "guest-task",
+                             .title = N_ ("Guest Tasks"),
+                             .flags = KVS_KIND_IS_LANE | KVS_KIND_NEEDS_GUEST,
+                             .usual_grouping = KVS_BY_DETAIL },
+  [KVS_KIND_GUEST_HANDLERS] = { .name = "guest-irq",
+                                .title = N_ ("Guest Handlers"),
+                                .flags =
+                                    KVS_KIND_IS_REPORT | KVS_KIND_IS_LANE | KVS_KIND_NEEDS_GUEST,
+                                .usual_grouping = KVS_BY_HANDLER },
+  [KVS_KIND_HANDLED] = { .name = "handled",
+                         .title = N_ ("Interrupts to Handlers"),
+                         .flags = KVS_KIND_IS_REPORT | KVS_KIND_OVERLAPS | KVS_KIND_HAS_SENDERS |
+                                  KVS_KIND_NEEDS_GUEST,
+                         .usual_grouping = KVS_BY_DETAIL },
 };
 
 const char *

@@ -23,6 +23,10 @@ typedef enum
   KVS_KIND_HAS_UNPAIRED = 1 << 6,
   /* A span's duration counts the guest's cycles, so its end is no time on the trace's clock. */
   KVS_KIND_COUNTS_CYCLES = 1 << 7,
+  /* Its spans are interrupts, and have a sender. */
+  KVS_KIND_HAS_SENDERS = 1 << 8,
+  /* Only a guest's own trace has its spans. */
+  KVS_KIND_NEEDS_GUEST = 1 << 9,
 } KvsKindFlags;
 
 /* What spans can be grouped by. */
@@ -39,6 +43,9 @@ typedef enum
   KVS_BY_ENDING,
   KVS_BY_HANDLER,
   KVS_BY_SENDER,
+  KVS_BY_GUEST_TASK,
+  KVS_BY_FUNCTION,
+  KVS_BY_MODE,
   KVS_N_BY,
 } KvsBy;
 
@@ -78,6 +85,12 @@ enum
   KVS_KIND_MIGRATIONS,
   /* Which task a CPU ran. A span's detail is the task. */
   KVS_KIND_TASKS,
+  /* Which task a guest ran on a vCPU, by the guest's own trace. A span's detail is the task. */
+  KVS_KIND_GUEST_TASKS,
+  /* The guest's interrupt handlers and softirqs. One that is interrupted has several spans. */
+  KVS_KIND_GUEST_HANDLERS,
+  /* From when an interrupt is sent, to the start of its handler in the guest. */
+  KVS_KIND_HANDLED,
   KVS_N_BUILTIN_KINDS,
 };
 

@@ -128,6 +128,26 @@ fail_without_exits (const KvsTrace *trace, GError **error)
       trace->file->path, command);
 }
 
+static gboolean
+require_guest_kind (const KvsTrace *trace, guint kind, GError **error)
+{
+  if (!trace->info.has_guests)
+    return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
+                     _ ("%s: This needs a guest’s own trace as well. Name it with --guest, or "
+                        "record both with “kvmscope-cli record --guest NAME”."),
+                     trace->file->path);
+  if (kind == KVS_KIND_HANDLED && !kvs_trace_require_kind (trace, KVS_KIND_INTERRUPTS, error))
+    return FALSE;
+  /* A handler need not be one that an interrupt of the host's trace leads to. */
+  if (kvs_trace_count_spans (trace, kind == KVS_KIND_HANDLED ? KVS_KIND_GUEST_HANDLERS : kind) > 0)
+    return TRUE;
+  return kvs_fail (
+      error, KVS_ERROR_MISSING_EVENTS,
+      /* Translators: the second is a list of events. */
+      _ ("%s: While it ran, its guests logged none of these events: %s"), trace->file->path,
+      kind == KVS_KIND_GUEST_TASKS ? "sched_switch" : "irq_handler_entry, softirq_entry");
+}
+
 gboolean
 kvs_trace_require_kind (const KvsTrace *trace, guint kind, GError **error)
 {
@@ -142,6 +162,8 @@ kvs_trace_require_kind (const KvsTrace *trace, guint kind, GError **error)
     return TRUE;
   if (!trace->info.arch || !trace->info.has_kvm_events)
     return fail_without_exits (trace, error);
+  if (entry->kind.flags & KVS_KIND_NEEDS_GUEST)
+    return require_guest_kind (trace, kind, error);
   if (entry->needs.is_unsupported)
     return kvs_fail (
         error, KVS_ERROR_MISSING_EVENTS,

@@ -131,6 +131,20 @@ kvs_trace_take_track (KvsTrace *trace, guint owner, guint kind, KvsTrack *track)
 }
 
 void
+kvs_trace_drop_tracks (KvsTrace *trace)
+{
+  for (guint i = 0; i < trace->tracks->len; i++)
+    g_clear_pointer ((KvsTrack **) &trace->tracks->pdata[i], kvs_track_free);
+}
+
+void
+kvs_trace_set_guest (KvsTrace *trace, guint owner, guint guest, gboolean is_64_bit)
+{
+  g_array_index (trace->owners, KvsOwner, owner).guest = guest;
+  g_array_index (trace->owners, KvsOwner, owner).has_64_bit_guest = is_64_bit;
+}
+
+void
 kvs_trace_set_span_count (KvsTrace *trace, guint kind, guint64 count)
 {
   g_array_index (trace->kinds, KvsKindEntry, kind).n_spans = count;
@@ -188,7 +202,7 @@ find_families (KvsTrace *trace)
   const KvsClass *classes = kvs_trace_get_classes (trace);
   g_autoptr (GHashTable) firsts = g_hash_table_new (NULL, NULL);
 
-  trace->families = g_new (guint32, trace->classes->len + 1);
+  trace->families = g_renew (guint32, trace->families, trace->classes->len + 1);
   for (guint32 id = 0; id < trace->classes->len; id++)
     {
       const KvsClass *class = &classes[id];

@@ -3,7 +3,7 @@
 #include "model/trace.h"
 
 /* How a trace is put together: its kinds first, then its owners and tracks, and its terms and
- * classes. After kvs_trace_seal () none of this may be called on it. */
+ * classes. It must be sealed after each change, and stay as it is once it has been shared. */
 
 /* The open input, which all snapshots of one recording share. */
 typedef struct _KvsTraceFile KvsTraceFile;
@@ -45,7 +45,12 @@ guint kvs_trace_add_owner (KvsTrace *trace, const KvsOwner *owner);
 guint32 kvs_trace_add_term (KvsTrace *trace, KvsKey key, KvsDescription description);
 guint32 kvs_trace_add_class (KvsTrace *trace, KvsClass class);
 
+/* The trace of @guest, a number in the workspace, has the CPU that is this vCPU. */
+void kvs_trace_set_guest (KvsTrace *trace, guint owner, guint guest, gboolean is_64_bit);
+
 void kvs_trace_take_track (KvsTrace *trace, guint owner, guint kind, KvsTrack *track);
+/* Frees all tracks, once they have been copied into another trace. */
+void kvs_trace_drop_tracks (KvsTrace *trace);
 /* Without this call, a kind counts the spans of its tracks. */
 void kvs_trace_set_span_count (KvsTrace *trace, guint kind, guint64 count);
 

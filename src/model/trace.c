@@ -11,9 +11,7 @@ trace_clear (gpointer data)
 {
   KvsTrace *trace = data;
 
-  for (guint i = 0; i < trace->tracks->len; i++)
-    if (trace->tracks->pdata[i])
-      kvs_track_free (trace->tracks->pdata[i]);
+  kvs_trace_drop_tracks (trace);
   for (guint i = 0; i < trace->terms->len; i++)
     {
       g_free (kvs_trace_get_term (trace, i)->description.name);
@@ -192,7 +190,7 @@ kvs_class_get_task_hue (const KvsClass *class, const KvsTrace *trace)
   const KvsTerm *task = kvs_trace_get_term (trace, class->detail);
   g_autofree char *stem = NULL;
 
-  if (task->key.kind != KVS_KEY_TASK)
+  if (task->key.kind != KVS_KEY_TASK && task->key.kind != KVS_KEY_GUEST_TASK)
     return -1;
   stem = g_strndup (task->description.name, strcspn (task->description.name, "/"));
   return (int) (g_str_hash (stem) % KVS_N_TASK_HUES);

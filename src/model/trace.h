@@ -24,7 +24,11 @@ typedef struct
   gint32 vcpu;
   gint32 cpu;       /* The number of a host CPU or a guest CPU. */
   const char *comm; /* It may be NULL. */
+  guint guest;      /* For a vCPU: the number in the workspace of its guest's trace, or 0. */
+  gboolean has_64_bit_guest;
 } KvsOwner;
+
+#define KVS_NO_OWNER G_MAXUINT
 
 typedef struct
 {
@@ -51,6 +55,7 @@ typedef struct
   gboolean has_cpus;
   gboolean has_levels;
   gboolean has_nested_exits;
+  gboolean has_guests;            /* A guest's own trace was joined with it. */
   gboolean has_endings;           /* Some exit has an ending. */
   gboolean has_gaps;              /* There are signs of missing events that no marker admits. */
   gboolean has_part[KVS_N_PARTS]; /* The recorded events can show it, and it was loaded. */

@@ -127,6 +127,7 @@ check_filter (KvsOptions *options, GError **error)
   *filter = (KvsQuery){ .no_idle = text->no_idle,
                         .no_doubtful = text->no_doubtful,
                         .ending = text->ending,
+                        .guest_task = text->guest_task,
                         .reason = text->reason,
                         .detail = text->detail,
                         .device = text->device,
@@ -164,6 +165,40 @@ get_contents (const KvsQuery *filter)
   return contents;
 }
 
+static guint
+count_values (GStrv values)
+{
+  return values ? g_strv_length (values) : 0;
+}
+
+/* The first offset and the first list of threads are those of the first guest, and so on. */
+static gboolean
+check_guests (KvsOptions *options, GError **error)
+{
+  const KvsOptionText *text = &options->text;
+  const guint n_guests = count_values (text->guests),
+              n_offsets = count_values (text->guest_offsets),
+              n_lists = count_values (text->guest_tids);
+
+  if ((n_offsets > 0 && n_offsets != n_guests) || (n_lists > 0 && n_lists != n_guests))
+    return kvs_fail (error, KVS_ERROR_USAGE,
+                     _ ("Give --guest-offset and --guest-tids once for each --guest, in the same "
+                        "order. An empty value goes by the files."));
+  options->guests = g_array_set_size (kvs_guest_files_new (), n_guests);
+  for (guint i = 0; i < n_guests; i++)
+    {
+      KvsGuestFile *file = &g_array_index (options->guests, KvsGuestFile, i);
+
+      file->path = g_strdup (text->guests[i]);
+      if (n_offsets > 0 && *text->guest_offsets[i])
+        file->offset = g_strdup (text->guest_offsets[i]);
+      if (n_lists > 0 && *text->guest_tids[i] &&
+          !parse_ids ("--guest-tids", (char *[]){ text->guest_tids[i], NULL }, &file->tids, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
 static gboolean
 replace_names (KvsQuery *filter, KvsNames *names)
 {
@@ -181,7 +216,7 @@ kvs_options_check (KvsOptions *options, GError **error)
   guint reader = 0;
 
   if (!kvs_parse_choice ("--reader", text->reader, readers, &reader, error) ||
-      !check_filter (options, error))
+      !check_filter (options, error) || !check_guests (options, error))
     return FALSE;
   options->load = (KvsLoadOptions){ .use_libtracecmd = reader == 1,
                                     .pairs = (const char *const *) text->pairs,
@@ -238,4 +273,5 @@ kvs_options_clear (KvsOptions *options)
   g_clear_pointer (&options->filter.pids, g_array_unref);
   g_clear_pointer (&options->filter.cpus, g_array_unref);
   kvs_names_unref (options->filter.names);
+  g_clear_pointer (&options->guests, g_array_unref);
 }

@@ -10,7 +10,7 @@
 
 typedef enum
 {
-  KVS_OPTIONS_READING = 1 << 0, /* --reader, --tsc-khz */
+  KVS_OPTIONS_READING = 1 << 0, /* --reader, --tsc-khz, --guest and its two aids */
   KVS_OPTIONS_SCOPE = 1 << 1,   /* --vcpu, --tid, --pid, --cpu, --from, --to, --no-idle */
   KVS_OPTIONS_EXITS = 1 << 2,   /* --reason, --detail and the other filters; the files of names */
   KVS_OPTIONS_REPORT = 1 << 3,  /* --event, --pair */
@@ -22,6 +22,9 @@ typedef struct
 {
   char *reader;
   char *tsc_khz;
+  GStrv guests;
+  GStrv guest_offsets;
+  GStrv guest_tids;
   GStrv vcpus;
   GStrv tids;
   GStrv pids;
@@ -36,6 +39,7 @@ typedef struct
   char *detail;
   char *device;
   char *ending;
+  char *guest_task;
   char *level;
   char *match;
   char *pc;
@@ -50,6 +54,7 @@ typedef struct
 {
   KvsOptionText text;
   KvsLoadOptions load; /* It leaves out all that the filter does not need. */
+  GArray *guests;      /* KvsGuestFile */
   KvsQuery filter;     /* It has no trace and no range. */
 } KvsOptions;
 

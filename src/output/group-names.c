@@ -1,5 +1,7 @@
 #include "output/group-names.h"
 
+#include "query/guests.h"
+
 #include <glib/gi18n.h>
 #include <inttypes.h>
 
@@ -9,12 +11,13 @@ const char *
 kvs_by_get_title (KvsBy by)
 {
   static const char *const titles[KVS_N_BY] = {
-    [KVS_BY_REASON] = N_ ("Reason"), [KVS_BY_DETAIL] = N_ ("Detail"),
-    [KVS_BY_DEVICE] = N_ ("Device"), [KVS_BY_PC] = N_ ("Guest address"),
-    [KVS_BY_VCPU] = N_ ("vCPU"),     [KVS_BY_VM] = N_ ("VM"),
-    [KVS_BY_CPU] = N_ ("Host CPU"),  [KVS_BY_LEVEL] = N_ ("Level"),
-    [KVS_BY_ENDING] = N_ ("Ending"), [KVS_BY_HANDLER] = N_ ("Handler"),
-    [KVS_BY_SENDER] = N_ ("Sender"),
+    [KVS_BY_REASON] = N_ ("Reason"),     [KVS_BY_DETAIL] = N_ ("Detail"),
+    [KVS_BY_DEVICE] = N_ ("Device"),     [KVS_BY_PC] = N_ ("Guest address"),
+    [KVS_BY_VCPU] = N_ ("vCPU"),         [KVS_BY_VM] = N_ ("VM"),
+    [KVS_BY_CPU] = N_ ("Host CPU"),      [KVS_BY_LEVEL] = N_ ("Level"),
+    [KVS_BY_ENDING] = N_ ("Ending"),     [KVS_BY_HANDLER] = N_ ("Handler"),
+    [KVS_BY_SENDER] = N_ ("Sender"),     [KVS_BY_GUEST_TASK] = N_ ("Guest task"),
+    [KVS_BY_FUNCTION] = N_ ("Function"), [KVS_BY_MODE] = N_ ("Mode"),
   };
 
   return titles[by];
@@ -25,8 +28,10 @@ static const KvsTerm *
 get_term (const KvsGroupKey *key, KvsBy by, const KvsTrace *trace)
 {
   const guint32 ids[KVS_N_BY] = {
-    [KVS_BY_REASON] = key->reason, [KVS_BY_DETAIL] = key->detail,   [KVS_BY_DEVICE] = key->device,
-    [KVS_BY_ENDING] = key->ending, [KVS_BY_HANDLER] = key->handler, [KVS_BY_SENDER] = key->sender,
+    [KVS_BY_REASON] = key->reason,         [KVS_BY_DETAIL] = key->detail,
+    [KVS_BY_DEVICE] = key->device,         [KVS_BY_ENDING] = key->ending,
+    [KVS_BY_HANDLER] = key->handler,       [KVS_BY_SENDER] = key->sender,
+    [KVS_BY_GUEST_TASK] = key->guest_task,
   };
 
   return kvs_trace_get_term (trace, ids[by] == KVS_NO_SUCH_TERM ? 0 : ids[by]);
@@ -50,6 +55,15 @@ name_owner (const KvsOwner *owner)
   return g_strdup_printf ("vCPU %d (tid %d)", owner->vcpu, owner->tid);
 }
 
+static char *
+name_guest_task (const KvsTerm *task)
+{
+  const gint32 tid = kvs_guest_task_get_tid (task);
+
+  return tid > 0 ? g_strdup_printf ("%s (%d)", task->description.name, tid)
+                 : g_strdup (task->description.name);
+}
+
 char *
 kvs_group_key_get_name (const KvsGroupKey *key, KvsBy by, const KvsQuery *query)
 {
@@ -67,6 +81,12 @@ kvs_group_key_get_name (const KvsGroupKey *key, KvsBy by, const KvsQuery *query)
       return name_number ("CPU", key->cpu);
     case KVS_BY_LEVEL:
       return g_strdup (key->level == KVS_UNKNOWN ? "" : kvs_level_get_name (key->level));
+    case KVS_BY_GUEST_TASK:
+      return name_guest_task (get_term (key, by, query->trace));
+    case KVS_BY_FUNCTION:
+      return g_strdup (key->function ? g_quark_to_string (key->function) : "");
+    case KVS_BY_MODE:
+      return g_strdup (kvs_mode_get_name (key->mode));
     default:
       return g_strdup (get_term (key, by, query->trace)->description.name);
     }
@@ -90,7 +110,15 @@ get_label (const KvsGroupKey *key, KvsBy by, const KvsQuery *query)
     case KVS_BY_DEVICE:
       return g_strdup (key->device ? NULL : NO_DETAIL);
     case KVS_BY_PC:
-      return key->pc == KVS_ABSENT ? NULL : kvs_names_get_symbol (query->names, key->pc);
+      return kvs_query_get_symbol (
+          query, kvs_group_key_has (key, KVS_BY_VCPU) ? (guint) key->owner : KVS_NO_OWNER, key->pc);
+    case KVS_BY_GUEST_TASK:
+      return g_strdup (key->guest_task ? get_term (key, by, trace)->description.label
+                                       : "no guest's trace covers these");
+    case KVS_BY_FUNCTION:
+      return g_strdup (key->function ? NULL : "no symbol of the guest's kernel");
+    case KVS_BY_MODE:
+      return g_strdup (key->mode ? NULL : "the address does not tell, as in firmware");
     case KVS_BY_VCPU:
       return g_strdup (kvs_trace_get_owner (trace, key->owner)->comm);
     case KVS_BY_VM:

@@ -52,20 +52,17 @@ put_main_preemptor (KvsTable *table, const KvsTrace *trace, guint owner,
   g_autoptr (GArray) preemptors = NULL;
   const KvsPreemptor *longest = NULL;
 
-  if (interrupt->parts[KVS_PART_PREEMPTED] + interrupt->parts[KVS_PART_WAKEUP] == 0)
-    return;
-  preemptors = kvs_trace_list_preemptors (trace, owner, range);
-  for (guint i = 0; i < preemptors->len; i++)
+  if (interrupt->parts[KVS_PART_PREEMPTED] + interrupt->parts[KVS_PART_WAKEUP] > 0)
+    preemptors = kvs_trace_list_preemptors (trace, owner, range);
+  for (guint i = 0; preemptors && i < preemptors->len; i++)
     {
       const KvsPreemptor *preemptor = &g_array_index (preemptors, KvsPreemptor, i);
 
       if (!longest || preemptor->total + preemptor->wakeup > longest->total + longest->wakeup)
         longest = preemptor;
     }
-  if (!longest)
-    return;
-  kvs_table_put_text (table, kvs_preemptor_get_name (longest, trace));
-  kvs_table_put_id (table, longest->tid);
+  kvs_table_put_text (table, longest ? kvs_preemptor_get_name (longest, trace) : NULL);
+  kvs_table_put_id (table, longest ? longest->tid : KVS_UNKNOWN);
 }
 
 void

@@ -1,5 +1,6 @@
 layer_sources = files(
   'group-names.c',
+  'guest-tables.c',
   'histogram-table.c',
   'interrupt-tables.c',
   'perfetto.c',

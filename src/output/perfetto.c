@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "query/guests.h"
 #include "query/interrupts.h"
 #include "query/matcher.h"
 #include "query/spans.h"
@@ -15,6 +16,7 @@
 #define UNKNOWN_VMS_PID (KVS_MAX_THREAD_ID + 1)
 #define CPUS_PID (KVS_MAX_THREAD_ID + 2)
 #define SENDERS_PID (2 * KVS_MAX_THREAD_ID)
+#define FIRST_GUEST_TRACK_TID (SENDERS_PID + 1)
 
 typedef struct
 {
@@ -23,9 +25,11 @@ typedef struct
   KvsJob *job;
   GString *out;
   gint64 origin;
+  guint owner;    /* Whose tracks are being written. */
   char track[64]; /* The members that say whose events these are. */
   guint64 n_async_slices;
   GHashTable *named_senders; /* By thread id. */
+  gint32 n_guest_tracks;
   gboolean has_events;
 } Export;
 
@@ -78,13 +82,13 @@ add_name (Export *export, const char *kind, const char *name)
 static void
 append_arguments (Export *export, const KvsSpanDetails *span)
 {
-  const KvsNames *names = export->matcher->query->names;
+  const KvsQuery *query = export->matcher->query;
   GString *out = export->out;
 
   g_string_append_printf (out, ",\"args\":{\"cpu\":%d", span->cpu);
   if (span->pc != KVS_ABSENT)
     {
-      g_autofree char *symbol = kvs_names_get_symbol (names, span->pc);
+      g_autofree char *symbol = kvs_query_get_symbol (query, export->owner, span->pc);
 
       g_string_append_printf (out, ",\"guest_pc\":\"0x%" PRIx64 "\"", span->pc);
       append_member (out, "symbol", symbol);
@@ -92,10 +96,12 @@ append_arguments (Export *export, const KvsSpanDetails *span)
   if (span->detail)
     {
       append_member (out, "detail", span->detail->description.name);
-      append_member (out, "label", kvs_names_get_label (names, span->detail));
+      append_member (out, "label", kvs_names_get_label (query->names, span->detail));
     }
   if (span->sender)
     append_member (out, "sender", span->sender->description.name);
+  if (span->guest_task)
+    append_member (out, "guest_task", span->guest_task->description.name);
   if (span->ending)
     append_member (out, "ending", span->ending->description.name);
   if (span->level > KVS_LEVEL_L1)
@@ -300,7 +306,8 @@ write_track (Export *export, KvsTrackRef ref, GError **error)
           add_exit (export, span_ref, &span);
         else if (is_chosen)
           add_other_span (export, span_ref);
-        if (is_chosen && ref.kind == KVS_KIND_INTERRUPTS)
+        if (is_chosen &&
+            (kvs_trace_get_kind (query->trace, ref.kind)->flags & KVS_KIND_HAS_SENDERS))
           add_flow (export, span_ref);
         if ((span.flags & KVS_SPAN_THEN_GUEST) && span.end < query->to)
           {
@@ -308,6 +315,44 @@ write_track (Export *export, KvsTrackRef ref, GError **error)
             g_string_append_c (export->out, '}');
           }
         kvs_job_advance (export->job, ref.kind == KVS_KIND_EXITS);
+        if (export->out->len >= FLUSH_SIZE && !flush (export, error))
+          return FALSE;
+      }
+  return TRUE;
+}
+
+/* The guest's own view of a vCPU is a further thread of its VM. */
+static gboolean
+write_guest_track (Export *export, guint kind, const char *title, GError **error)
+{
+  const KvsQuery *query = export->matcher->query;
+  const KvsOwner *owner = kvs_trace_get_owner (query->trace, export->owner);
+  const KvsTrack *track = kvs_trace_get_track (query->trace, export->owner, kind);
+  KvsIndexRange range = { .first = kvs_track_search_end (track, query->from + 1),
+                          .end = kvs_track_search (track, query->to) };
+  g_autofree char *name = NULL;
+
+  if (range.first >= range.end)
+    return TRUE;
+  name = g_strdup_printf ("vCPU %d guest %s", owner->vcpu, title);
+  set_track (export, owner->pid != KVS_UNKNOWN ? owner->pid : UNKNOWN_VMS_PID,
+             FIRST_GUEST_TRACK_TID + export->n_guest_tracks++);
+  add_name (export, "thread_name", name);
+  for (KvsBlock block; kvs_track_take_block (track, &range, &block);)
+    for (guint32 i = 0; i < block.count; i++)
+      {
+        const KvsClass *class = &export->matcher->classes[block.classes[i]];
+
+        if (class->is_idle)
+          continue;
+        begin_slice (export, kvs_trace_get_kind (query->trace, kind)->name,
+                     kvs_class_get_name (class, query->trace), block.starts[i],
+                     kvs_block_get_end (&block, i));
+        if (class->detail)
+          g_string_append_printf (
+              export->out, ",\"args\":{\"guest_tid\":%d}",
+              kvs_guest_task_get_tid (kvs_trace_get_term (query->trace, class->detail)));
+        g_string_append_c (export->out, '}');
         if (export->out->len >= FLUSH_SIZE && !flush (export, error))
           return FALSE;
       }
@@ -325,9 +370,12 @@ write_owner (Export *export, guint owner, GError **error)
       (owner >= kvs_trace_count_vcpus (query->trace) &&
        kvs_track_get_length (kvs_trace_get_track (query->trace, owner, listed.kind)) == 0))
     return TRUE;
+  export->owner = owner;
   begin_owner (export, owner);
   return write_track (export, exits, error) &&
-         (listed.kind == exits.kind || write_track (export, listed, error));
+         (listed.kind == exits.kind || write_track (export, listed, error)) &&
+         write_guest_track (export, KVS_KIND_GUEST_TASKS, "tasks", error) &&
+         write_guest_track (export, KVS_KIND_GUEST_HANDLERS, "handlers", error);
 }
 
 gboolean

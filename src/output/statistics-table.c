@@ -2,6 +2,7 @@
 
 #include "output/group-names.h"
 #include "output/tables.h"
+#include "query/guests.h"
 #include "query/matcher.h"
 
 #include <glib/gi18n.h>
@@ -42,6 +43,10 @@ typedef enum
   KEY_ENDING,
   KEY_HANDLER,
   KEY_SENDER,
+  KEY_GUEST_COMM,
+  KEY_GUEST_TID,
+  KEY_FUNCTION,
+  KEY_MODE,
   N_KEY_COLUMNS,
 } KeyColumn;
 
@@ -88,6 +93,19 @@ static const struct
                    .title = N_ ("Sender"),
                    .type = KVS_COLUMN_TEXT,
                    .by = KVS_BY_SENDER },
+  [KEY_GUEST_COMM] = { .name = "guest_comm",
+                       .title = N_ ("Guest task"),
+                       .type = KVS_COLUMN_TEXT,
+                       .by = KVS_BY_GUEST_TASK },
+  [KEY_GUEST_TID] = { .name = "guest_tid",
+                      .title = N_ ("Guest TID"),
+                      .type = KVS_COLUMN_ID,
+                      .by = KVS_BY_GUEST_TASK },
+  [KEY_FUNCTION] = { .name = "function",
+                     .title = N_ ("Function"),
+                     .type = KVS_COLUMN_TEXT,
+                     .by = KVS_BY_FUNCTION },
+  [KEY_MODE] = { .name = "mode", .title = N_ ("Mode"), .type = KVS_COLUMN_TEXT, .by = KVS_BY_MODE },
 };
 
 static const KvsColumn comparison_columns[] = {
@@ -175,6 +193,7 @@ put_key (KvsTable *table, const KvsQuery *query, const KvsGroupKey *key, KeyColu
 {
   const KvsOwner *owner =
       kvs_group_key_has (key, KVS_BY_VCPU) ? kvs_trace_get_owner (query->trace, key->owner) : NULL;
+  const KvsTerm *task = kvs_trace_get_term (query->trace, key->guest_task);
   g_autofree char *name = NULL;
 
   if (column == KEY_PC)
@@ -185,6 +204,10 @@ put_key (KvsTable *table, const KvsQuery *query, const KvsGroupKey *key, KeyColu
     kvs_table_put_id (table, column == KEY_TID ? owner->tid : owner->vcpu);
   else if (column == KEY_CPU)
     kvs_table_put_id (table, key->cpu);
+  else if (column == KEY_GUEST_COMM)
+    kvs_table_put_text (table, key->guest_task ? task->description.name : NULL);
+  else if (column == KEY_GUEST_TID)
+    kvs_table_put_id (table, kvs_guest_task_get_tid (task));
   else
     {
       name = kvs_group_key_get_name (key, key_columns[column].by, query);

@@ -22,6 +22,7 @@ KvsTable *kvs_tabulate_statistics (const KvsQuery *query, const KvsGrouping *gro
 KvsTable *kvs_tabulate_comparison (const KvsQuery *before, const KvsQuery *after,
                                    const KvsGrouping *grouping, KvsJob *job, GError **error);
 KvsTable *kvs_tabulate_budgets (const KvsQuery *query, KvsJob *job, GError **error);
+KvsTable *kvs_tabulate_guest_tasks (const KvsQuery *query, KvsJob *job, GError **error);
 KvsTable *kvs_tabulate_preemptors (const KvsQuery *query, KvsJob *job, GError **error);
 KvsTable *kvs_tabulate_slowest (const KvsQuery *query, guint count, KvsJob *job, GError **error);
 /* These three ignore the query's kind. A matrix has a row for each target and a column for each

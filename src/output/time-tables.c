@@ -1,8 +1,10 @@
 /* The tables of where time went: for each vCPU, in each span, and to which other task. */
 
+#include "output/guest-tables.h"
 #include "output/interrupt-tables.h"
 #include "output/tables.h"
 #include "query/budgets.h"
+#include "query/guests.h"
 #include "query/preemptors.h"
 #include "query/spans.h"
 
@@ -10,7 +12,7 @@
 #include <math.h>
 
 #define ROWS_PER_PIECE 4096
-#define MAX_COLUMNS 40
+#define MAX_COLUMNS 48
 
 static const KvsColumn part_columns[KVS_N_PARTS] = {
   [KVS_PART_KVM] = { .name = "kvm_ns", .title = N_ ("In KVM"), .type = KVS_COLUMN_DURATION },
@@ -196,7 +198,8 @@ make_span_table (const KvsQuery *query)
                                     .type = KVS_COLUMN_TEXT };
   const KvsTrace *trace = query->trace;
   const KvsTraceInfo *info = kvs_trace_get_info (trace);
-  const gboolean is_interrupt = query->kind == KVS_KIND_INTERRUPTS;
+  const gboolean is_interrupt =
+      (kvs_trace_get_kind (trace, query->kind)->flags & KVS_KIND_HAS_SENDERS) != 0;
   Layout layout = { .count = 0 };
 
   for (guint i = 0; i < G_N_ELEMENTS (first_columns); i++)
@@ -220,6 +223,9 @@ make_span_table (const KvsQuery *query)
                 is_interrupt && part == KVS_PART_POLL && info->has_part[part]);
   if (is_interrupt)
     add_columns (&layout, kvs_interrupt_columns, KVS_N_INTERRUPT_COLUMNS);
+  if (info->has_guests)
+    add_columns (&layout, kvs_guest_columns,
+                 is_interrupt ? KVS_N_GUEST_COLUMNS : KVS_N_GUEST_TASK_COLUMNS);
   return kvs_table_new (layout.columns, layout.count, kvs_trace_is_in_ticks (trace),
                         sizeof (KvsLink));
 }
@@ -249,7 +255,7 @@ add_span_row (KvsTable *table, const KvsQuery *query, KvsSpanRef ref)
   KvsSpanDetails span;
 
   kvs_trace_get_details (query->trace, ref, &span);
-  symbol = span.pc != KVS_ABSENT ? kvs_names_get_symbol (query->names, span.pc) : NULL;
+  symbol = kvs_query_get_symbol (query, ref.owner, span.pc);
   *(KvsLink *) kvs_table_add_row (table) = (KvsLink){
     .key = { .by = 1U << KVS_BY_VCPU, .owner = (gint32) ref.owner },
     .reason = span.class->reason,
@@ -274,6 +280,8 @@ add_span_row (KvsTable *table, const KvsQuery *query, KvsSpanRef ref)
   put_parts (table, span.parts, span.has_part, KVS_N_EXIT_PARTS, KVS_N_PARTS);
   if (span.sender)
     kvs_table_put_interrupt (table, query, ref.owner, &span);
+  if (kvs_trace_get_info (query->trace)->has_guests)
+    kvs_table_put_guest_cells (table, query->trace, ref, &span);
 }
 
 KvsTable *

@@ -160,13 +160,14 @@ static char *
 identify_group (const Side *side, const KvsGroupKey *key)
 {
   const KvsQuery *query = side->statistics->query;
-  const guint32 terms[] = { key->reason, key->detail, key->ending, key->handler, key->sender };
+  const guint32 terms[] = { key->reason,  key->detail, key->ending,
+                            key->handler, key->sender, key->guest_task };
   const char *device =
       kvs_names_get_device (query->names, kvs_trace_get_term (query->trace, key->device));
   GString *identity = g_string_new (NULL);
 
-  g_string_printf (identity, "%" PRIx64 " %d %d %zu %s", key->pc, key->cpu, key->level,
-                   strlen (device), device);
+  g_string_printf (identity, "%" PRIx64 " %d %d %u %u %zu %s", key->pc, key->cpu, key->level,
+                   key->function, key->mode, strlen (device), device);
   for (guint i = 0; i < G_N_ELEMENTS (terms); i++)
     {
       const char *name = kvs_trace_get_term (query->trace, terms[i])->description.name;

@@ -2,13 +2,14 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "query/guests.h"
 
 #include <glib/gi18n.h>
 
 #define SPANS_PER_CHECK (256 * KVS_BLOCK_SPANS)
 
 /* Keys are compared as bytes. */
-G_STATIC_ASSERT (sizeof (KvsGroupKey) == 12 * sizeof (guint32) + sizeof (guint64));
+G_STATIC_ASSERT (sizeof (KvsGroupKey) == 14 * sizeof (guint32) + sizeof (guint64));
 
 static guint
 hash_key (gconstpointer key)
@@ -45,7 +46,8 @@ kvs_groups_init (KvsGroups *groups, const KvsQuery *query, const KvsGrouping *gr
   };
   for (guint i = 0; i < grouping->n_keys; i++)
     groups->by |= 1U << grouping->keys[i];
-  groups->is_by_span = is_by (groups, KVS_BY_PC) || is_by (groups, KVS_BY_CPU);
+  groups->is_by_span = (groups->by & KVS_KEYS_OF_PC) || is_by (groups, KVS_BY_CPU) ||
+                       is_by (groups, KVS_BY_GUEST_TASK);
   kvs_matcher_init (&groups->matcher, query);
 }
 
@@ -106,6 +108,10 @@ kvs_groups_look_up (KvsGroups *groups, const KvsBlock *block, guint32 position)
   const KvsTrace *trace = groups->matcher.trace;
   const guint32 class_id = block->classes[position];
   const KvsClass *class = &groups->matcher.classes[class_id];
+  const KvsQuery *query = groups->matcher.query;
+  const guint owner = groups->owner;
+  const gint64 start = block->starts[position];
+  const guint64 pc = groups->by & KVS_KEYS_OF_PC ? get_pc (groups, block, position) : 0;
   const KvsGroupKey key = {
     .by = groups->by,
     .reason = is_by (groups, KVS_BY_REASON) ? class->reason : 0,
@@ -115,9 +121,16 @@ kvs_groups_look_up (KvsGroups *groups, const KvsBlock *block, guint32 position)
     .ending = is_by (groups, KVS_BY_ENDING) ? class->ending : 0,
     .handler = is_by (groups, KVS_BY_HANDLER) ? class->handler : 0,
     .sender = is_by (groups, KVS_BY_SENDER) ? class->sender : 0,
-    .pc = is_by (groups, KVS_BY_PC) ? get_pc (groups, block, position) : 0,
-    .owner = is_by (groups, KVS_BY_VCPU) ? (gint32) groups->owner : 0,
-    .pid = is_by (groups, KVS_BY_VM) ? kvs_trace_get_owner (trace, groups->owner)->pid : 0,
+    .guest_task =
+        is_by (groups, KVS_BY_GUEST_TASK) ? kvs_trace_get_guest_task (trace, owner, start) : 0,
+    .function =
+        is_by (groups, KVS_BY_FUNCTION)
+            ? kvs_names_get_function (query->names, kvs_trace_get_owner (trace, owner)->guest, pc)
+            : 0,
+    .mode = is_by (groups, KVS_BY_MODE) ? kvs_query_get_mode (query, owner, start, pc) : 0,
+    .pc = is_by (groups, KVS_BY_PC) ? pc : 0,
+    .owner = is_by (groups, KVS_BY_VCPU) ? (gint32) owner : 0,
+    .pid = is_by (groups, KVS_BY_VM) ? kvs_trace_get_owner (trace, owner)->pid : 0,
     .cpu = is_by (groups, KVS_BY_CPU) ? kvs_block_get_cpu (block, position) : 0,
     .level = is_by (groups, KVS_BY_LEVEL) ? kvs_class_get_level (class, trace) : 0,
   };

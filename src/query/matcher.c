@@ -1,5 +1,7 @@
 #include "query/matcher.h"
 
+#include "query/guests.h"
+
 #include <string.h>
 
 /* What a query makes of one term, in each of the places where a class may have it. */
@@ -127,6 +129,37 @@ has_key (const KvsClass *class, const KvsQuery *query)
           kvs_class_get_level (class, query->trace) == key->level);
 }
 
+/* NULL where the query does not choose among the guests' tasks. */
+static guint8 *
+judge_guest_tasks (const KvsQuery *query)
+{
+  const gboolean has_key = kvs_group_key_has (&query->key, KVS_BY_GUEST_TASK);
+  const guint n_terms = kvs_trace_count_terms (query->trace);
+  guint64 tid = G_MAXUINT64;
+  guint8 *accepts;
+
+  if (!query->guest_task && !has_key)
+    return NULL;
+  if (query->guest_task)
+    g_ascii_string_to_unsigned (query->guest_task, 10, 0, G_MAXINT32, &tid, NULL);
+  accepts = g_new (guint8, n_terms);
+  for (guint32 id = 0; id < n_terms; id++)
+    {
+      const KvsTerm *task = kvs_trace_get_term (query->trace, id);
+
+      accepts[id] = (!has_key || id == query->key.guest_task) &&
+                    (!query->guest_task || equals (task->description.name, query->guest_task) ||
+                     (id != 0 && (guint64) kvs_guest_task_get_tid (task) == tid));
+    }
+  return accepts;
+}
+
+static gboolean
+needs_pc (const KvsQuery *query)
+{
+  return query->pc != KVS_ABSENT || (query->key.by & KVS_KEYS_OF_PC);
+}
+
 void
 kvs_matcher_init (KvsMatcher *matcher, const KvsQuery *query)
 {
@@ -144,10 +177,10 @@ kvs_matcher_init (KvsMatcher *matcher, const KvsQuery *query)
     .classes = kvs_trace_get_classes (trace),
     .kind = query->kind,
     .accepts = g_new0 (guint8, n_classes + 1),
-    .needs_spans = limits_duration || query->cpus || query->pc != KVS_ABSENT ||
-                   kvs_group_key_has (&query->key, KVS_BY_CPU) ||
-                   kvs_group_key_has (&query->key, KVS_BY_PC),
+    .accepts_tasks = judge_guest_tasks (query),
   };
+  matcher->needs_spans = limits_duration || query->cpus || needs_pc (query) ||
+                         kvs_group_key_has (&query->key, KVS_BY_CPU) || matcher->accepts_tasks;
   for (guint32 id = 0; id < n_terms; id++)
     verdicts[id] = judge_term (query, kvs_trace_get_term (trace, id));
   for (guint32 id = 0; id < n_classes; id++)
@@ -167,6 +200,7 @@ void
 kvs_matcher_clear (KvsMatcher *matcher)
 {
   g_clear_pointer (&matcher->accepts, g_free);
+  g_clear_pointer (&matcher->accepts_tasks, g_free);
 }
 
 /* A span that begins as an exit ends is not part of it, unless the clock is too coarse to tell. */
@@ -188,6 +222,9 @@ kvs_trace_find_holder (const KvsTrace *trace, KvsSpanRef ref, KvsSpanRef *found)
       *found = ref;
       return TRUE;
     }
+  /* The guest's own spans lie around exits, and not in them. */
+  if (ref.kind == KVS_KIND_GUEST_TASKS || ref.kind == KVS_KIND_GUEST_HANDLERS)
+    return FALSE;
   span = kvs_trace_get_span (trace, ref);
   for (guint32 i = kvs_track_search_end (exits, span.start); i < kvs_track_get_length (exits); i++)
     {
@@ -228,7 +265,10 @@ kvs_matcher_accepts_values (const KvsMatcher *matcher, guint owner, const KvsBlo
       (query->cpus && !kvs_query_list_allows (query->cpus, cpu)) ||
       (kvs_group_key_has (key, KVS_BY_CPU) && cpu != key->cpu))
     return FALSE;
-  if (query->pc == KVS_ABSENT && !kvs_group_key_has (key, KVS_BY_PC))
+  if (matcher->accepts_tasks && !matcher->accepts_tasks[kvs_trace_get_guest_task (
+                                    matcher->trace, owner, block->starts[position])])
+    return FALSE;
+  if (!needs_pc (query))
     return TRUE;
   pc = block->pcs
            ? block->pcs[position]
@@ -236,7 +276,12 @@ kvs_matcher_accepts_values (const KvsMatcher *matcher, guint owner, const KvsBlo
                                                              .kind = matcher->kind,
                                                              .index = block->first + position });
   return (query->pc == KVS_ABSENT || pc == query->pc) &&
-         (!kvs_group_key_has (key, KVS_BY_PC) || pc == key->pc);
+         (!kvs_group_key_has (key, KVS_BY_PC) || pc == key->pc) &&
+         (!kvs_group_key_has (key, KVS_BY_FUNCTION) ||
+          kvs_names_get_function (query->names, kvs_trace_get_owner (matcher->trace, owner)->guest,
+                                  pc) == key->function) &&
+         (!kvs_group_key_has (key, KVS_BY_MODE) ||
+          kvs_query_get_mode (query, owner, block->starts[position], pc) == key->mode);
 }
 
 gboolean

@@ -9,13 +9,20 @@ typedef struct
   const KvsQuery *query;
   const KvsTrace *trace;
   const KvsClass *classes;
-  guint kind;           /* That of the blocks which it is given. It begins as the query's. */
-  guint8 *accepts;      /* By class. */
-  gboolean needs_spans; /* A span's class does not decide alone, so a block's totals are no use. */
+  guint kind;            /* That of the blocks which it is given. It begins as the query's. */
+  guint8 *accepts;       /* By class. */
+  guint8 *accepts_tasks; /* By the term of a guest task. It is NULL for all. */
+  gboolean needs_spans;  /* A span's class does not decide alone, so a block's totals are no use. */
 } KvsMatcher;
 
 void kvs_matcher_init (KvsMatcher *matcher, const KvsQuery *query);
 void kvs_matcher_clear (KvsMatcher *matcher);
+
+static inline gboolean
+kvs_matcher_accepts_guest_task (const KvsMatcher *matcher, guint32 task)
+{
+  return !matcher->accepts_tasks || matcher->accepts_tasks[task];
+}
 
 /* The conditions that no class decides. */
 gboolean kvs_matcher_accepts_values (const KvsMatcher *matcher, guint owner, const KvsBlock *block,

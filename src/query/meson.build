@@ -2,6 +2,8 @@ layer_sources = files(
   'budgets.c',
   'compare.c',
   'groups.c',
+  'guest-tasks.c',
+  'guests.c',
   'histogram.c',
   'ids.c',
   'interrupts.c',

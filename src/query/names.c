@@ -7,6 +7,7 @@
 #include <glib/gi18n.h>
 #include <inttypes.h>
 
+#define SYMBOL_EXAMPLE "ffffffff81000000 T _text"
 #define LAST_PORT 0xffff
 /* No function is this long, so an address this far after a symbol is not part of it. */
 #define MAX_SYMBOL_SIZE (1 << 20)
@@ -27,12 +28,15 @@ typedef struct
   guint64 last;
   char *name; /* It is a GRefString. */
   Space space;
+  _Atomic GQuark function; /* The name of a symbol, once a grouping has asked for it. */
 } Entry;
 
 struct _KvsNames
 {
   GArray *ranges;
   GArray *symbols; /* They are sorted by address. */
+  GPtrArray
+      *guest_symbols; /* The same by the number of a guest, or NULL. They apply without those. */
   GPtrArray *range_files;
   char *symbol_file;
 };
@@ -64,15 +68,25 @@ copy_entries (const GArray *entries)
   return copy;
 }
 
+static void
+free_entries (gpointer entries)
+{
+  if (entries)
+    g_array_unref (entries);
+}
+
 static KvsNames *
 names_copy (const KvsNames *names)
 {
   KvsNames *copy = g_atomic_rc_box_new (KvsNames);
 
-  *copy = (KvsNames){ .ranges = copy_entries (names ? names->ranges : NULL),
-                      .symbols = copy_entries (names ? names->symbols : NULL),
-                      .range_files = g_ptr_array_new_null_terminated (1, g_free, TRUE),
-                      .symbol_file = g_strdup (kvs_names_get_symbol_file (names)) };
+  *copy =
+      (KvsNames){ .ranges = copy_entries (names ? names->ranges : NULL),
+                  .symbols = copy_entries (names ? names->symbols : NULL),
+                  .guest_symbols =
+                      names && names->guest_symbols ? g_ptr_array_ref (names->guest_symbols) : NULL,
+                  .range_files = g_ptr_array_new_null_terminated (1, g_free, TRUE),
+                  .symbol_file = g_strdup (kvs_names_get_symbol_file (names)) };
   for (const char *const *path = kvs_names_get_range_files (names); *path; path++)
     g_ptr_array_add (copy->range_files, g_strdup (*path));
   return copy;
@@ -85,6 +99,7 @@ names_clear (gpointer data)
 
   g_array_unref (names->ranges);
   g_array_unref (names->symbols);
+  g_clear_pointer (&names->guest_symbols, g_ptr_array_unref);
   g_ptr_array_unref (names->range_files);
   g_free (names->symbol_file);
 }
@@ -200,20 +215,20 @@ fail_at_line (guint64 number, const char *example, GError **error)
                    number, example);
 }
 
-/* Adds the lines of @path to @entries, and gives their highest address. Prose may stand before and
- * after the list. @example shows a good line. */
+/* Adds the lines of @source to @entries, and gives their highest address. Prose may stand before
+ * and after the list. @example shows a good line. */
 static gboolean
-read_entries (const char *path, LineParser parse, const char *example, GArray *entries,
-              guint64 *highest, GError **error)
+parse_entries (const KvsSource *source, LineParser parse, const char *example, GArray *entries,
+               guint64 *highest, GError **error)
 {
-  g_autoptr (KvsSource) source = kvs_source_open (path, NULL, error);
-  g_autoptr (KvsLines) lines = source ? kvs_lines_new (source) : NULL;
+  g_autoptr (KvsLines) lines = kvs_lines_new (source);
   guint n_before = entries->len;
   guint64 end_of_list = 0; /* The number of the first line of prose after an entry. */
   KvsLine line;
 
-  if (!source)
-    return FALSE;
+  if (source->compression_damaged)
+    return kvs_fail (error, KVS_ERROR_UNREADABLE,
+                     _ ("The compressed file is truncated or damaged."));
   if (source->size > KVS_MAX_SECTION_SIZE)
     return kvs_fail (error, KVS_ERROR_LIMIT, _ ("The file is too large for a list of names."));
   while (!kvs_lines_at_end (lines))
@@ -256,6 +271,15 @@ read_entries (const char *path, LineParser parse, const char *example, GArray *e
                                    _ ("All addresses in the file are 0. Copy the file as root."));
 }
 
+static gboolean
+read_entries (const char *path, LineParser parse, const char *example, GArray *entries,
+              guint64 *highest, GError **error)
+{
+  g_autoptr (KvsSource) source = kvs_source_open (path, NULL, error);
+
+  return source && parse_entries (source, parse, example, entries, highest, error);
+}
+
 KvsNames *
 kvs_names_with_ranges (const KvsNames *names, const char *path, GError **error)
 {
@@ -291,8 +315,7 @@ kvs_names_with_symbols (const KvsNames *names, const char *path, GError **error)
   guint64 highest = 0;
 
   g_array_set_size (copy->symbols, 0);
-  if (!read_entries (path, parse_symbol, "ffffffff81000000 T _text", copy->symbols, &highest,
-                     error))
+  if (!read_entries (path, parse_symbol, SYMBOL_EXAMPLE, copy->symbols, &highest, error))
     {
       g_prefix_error (error, "%s: ", path);
       return NULL;
@@ -301,6 +324,43 @@ kvs_names_with_symbols (const KvsNames *names, const char *path, GError **error)
   g_free (copy->symbol_file);
   copy->symbol_file = g_canonicalize_filename (path, NULL);
   return g_steal_pointer (&copy);
+}
+
+/* NULL where the trace has none, or only the zeros that a recorder without privileges sees. */
+static GArray *
+read_own_symbols (const KvsTrace *guest)
+{
+  g_autoptr (GBytes) kallsyms =
+      kvs_reader_load_section (kvs_trace_get_reader (guest), KVS_SECTION_KALLSYMS);
+  g_autoptr (KvsSource) source = kallsyms ? kvs_source_open_bytes (kallsyms, NULL, NULL) : NULL;
+  g_autoptr (GArray) symbols = copy_entries (NULL);
+  guint64 highest = 0;
+
+  if (!source || !parse_entries (source, parse_symbol, SYMBOL_EXAMPLE, symbols, &highest, NULL))
+    return NULL;
+  g_array_sort (symbols, compare_entries);
+  return g_steal_pointer (&symbols);
+}
+
+KvsNames *
+kvs_names_with_guests (KvsNames *names, const KvsWorkspace *workspace)
+{
+  g_autoptr (GPtrArray) guests = g_ptr_array_new_with_free_func (free_entries);
+  gboolean has_symbols = names && names->guest_symbols;
+  KvsNames *copy;
+
+  for (guint i = 0; i < kvs_workspace_count_traces (workspace); i++)
+    {
+      g_ptr_array_add (guests,
+                       i ? read_own_symbols (kvs_workspace_get_trace (workspace, i)) : NULL);
+      has_symbols |= guests->pdata[i] != NULL;
+    }
+  if (!has_symbols)
+    return kvs_names_ref (names);
+  copy = names_copy (names);
+  g_clear_pointer (&copy->guest_symbols, g_ptr_array_unref);
+  copy->guest_symbols = g_steal_pointer (&guests);
+  return copy;
 }
 
 const char *const *
@@ -377,22 +437,43 @@ kvs_names_get_device (const KvsNames *names, const KvsTerm *detail)
   return description->label ? description->label : description->name;
 }
 
-char *
-kvs_names_get_symbol (const KvsNames *names, guint64 address)
+static Entry *
+find_symbol (const KvsNames *names, guint guest, guint64 address)
 {
-  const Entry *symbol =
-      names && names->symbols->len ? &g_array_index (names->symbols, Entry, 0) : NULL;
+  const GArray *symbols = names ? names->symbols : NULL;
+  Entry *symbol;
 
-  if (!symbol)
+  if (symbols && symbols->len == 0 && names->guest_symbols && guest < names->guest_symbols->len)
+    symbols = names->guest_symbols->pdata[guest];
+  if (!symbols || symbols->len == 0)
     return NULL;
-  for (guint count = names->symbols->len; count > 1; count -= count / 2)
+  symbol = &g_array_index (symbols, Entry, 0);
+  for (guint count = symbols->len; count > 1; count -= count / 2)
     if (symbol[count / 2].first <= address)
       symbol += count / 2;
-  if (address < symbol->first || address - symbol->first >= MAX_SYMBOL_SIZE)
+  return address >= symbol->first && address - symbol->first < MAX_SYMBOL_SIZE ? symbol : NULL;
+}
+
+char *
+kvs_names_get_symbol (const KvsNames *names, guint guest, guint64 address)
+{
+  const Entry *symbol = find_symbol (names, guest, address);
+
+  if (!symbol)
     return NULL;
   return address == symbol->first
              ? g_strdup (symbol->name)
              : g_strdup_printf ("%s+0x%" PRIx64, symbol->name, address - symbol->first);
+}
+
+GQuark
+kvs_names_get_function (const KvsNames *names, guint guest, guint64 address)
+{
+  Entry *symbol = find_symbol (names, guest, address);
+
+  if (symbol && !symbol->function)
+    symbol->function = g_quark_from_string (symbol->name);
+  return symbol ? symbol->function : 0;
 }
 
 gboolean

@@ -41,6 +41,7 @@ kvs_query_copy (const KvsQuery *query)
   copy->detail = g_strdup (query->detail);
   copy->device = g_strdup (query->device);
   copy->ending = g_strdup (query->ending);
+  copy->guest_task = g_strdup (query->guest_task);
   copy->search = g_strdup (query->search);
   return copy;
 }
@@ -59,6 +60,7 @@ kvs_query_free (KvsQuery *query)
   g_free (query->detail);
   g_free (query->device);
   g_free (query->ending);
+  g_free (query->guest_task);
   g_free (query->search);
   g_free (query);
 }
@@ -101,6 +103,7 @@ kvs_query_check (const KvsQuery *query, GError **error)
 
   if (!kvs_trace_require_kind (trace, query->kind, error) ||
       (query->pids && !kvs_trace_require_pids (trace, error)) ||
+      (query->guest_task && !kvs_trace_require_kind (trace, KVS_KIND_GUEST_TASKS, error)) ||
       (query->levels && !kvs_trace_require_levels (trace, error)))
     return FALSE;
   if (query->vcpus && !kvs_trace_get_info (trace)->has_vcpu_ids &&
@@ -126,6 +129,9 @@ kvs_query_narrow (KvsQuery *query, const KvsGroupKey *key)
     CHOOSE (KVS_BY_ENDING, ending),
     CHOOSE (KVS_BY_HANDLER, handler),
     CHOOSE (KVS_BY_SENDER, sender),
+    CHOOSE (KVS_BY_GUEST_TASK, guest_task),
+    CHOOSE (KVS_BY_FUNCTION, function),
+    CHOOSE (KVS_BY_MODE, mode),
     CHOOSE (KVS_BY_PC, pc),
     CHOOSE (KVS_BY_VCPU, owner),
     CHOOSE (KVS_BY_VM, pid),
@@ -166,6 +172,7 @@ kvs_group_key_translate (const KvsGroupKey *key, const KvsTrace *from, const Kvs
   result.device = translate_term (key->device, from, to);
   result.ending = translate_term (key->ending, from, to);
   result.handler = translate_term (key->handler, from, to);
+  result.guest_task = translate_term (key->guest_task, from, to);
   result.sender = translate_term (key->sender, from, to);
   return result;
 }

@@ -11,19 +11,24 @@
 typedef struct
 {
   guint by; /* It has the bit 1 << KvsBy for each of the members that count. The rest are 0. */
-  guint32 reason; /* These six are ids of terms. */
+  guint32 reason; /* These seven are ids of terms. */
   guint32 detail;
   guint32 device; /* Any one detail or route that the device serves. */
   guint32 ending;
   guint32 handler;
   guint32 sender;
-  guint32 padding; /* Keys are compared as bytes. */
+  guint32 guest_task;
+  GQuark function;
+  guint32 mode; /* A KvsMode. */
   guint64 pc;
   gint32 owner;
   gint32 pid;
   gint32 cpu;
   gint32 level; /* A KvsLevel, or KVS_UNKNOWN. */
 } KvsGroupKey;
+
+/* The bits of the keys that follow from the guest's address. */
+#define KVS_KEYS_OF_PC (1U << KVS_BY_PC | 1U << KVS_BY_FUNCTION | 1U << KVS_BY_MODE)
 
 static inline gboolean
 kvs_group_key_has (const KvsGroupKey *key, KvsBy by)
@@ -63,7 +68,9 @@ typedef struct
   char *detail;
   char *device;
   char *ending;
-  char *search; /* This is a part of any of the above, or of the name of a handler or a sender. */
+  char *guest_task; /* A name or a thread id in the guest. */
+  char *search; /* This is a part of a reason, a detail, a device or an ending, or of the name of a
+                   handler or a sender. */
 
   guint64 pc;           /* KVS_ABSENT for all. */
   guint64 min_duration; /* Both limits are inclusive. */

@@ -1,5 +1,6 @@
 #include "query/spans.h"
 
+#include "query/guests.h"
 #include "query/matcher.h"
 #include "query/parts.h"
 
@@ -24,8 +25,9 @@ divide_into_parts (const KvsTrace *trace, guint owner, const KvsSpan *span, KvsS
                               (is_idle || part < KVS_PART_POLL || part > KVS_PART_RESUME);
 }
 
+/* For a span that may cover several exits, and the guest time between them. */
 static void
-divide_interrupt (const KvsTrace *trace, guint owner, const KvsSpan *span, KvsSpanDetails *details)
+divide_by_state (const KvsTrace *trace, guint owner, const KvsSpan *span, KvsSpanDetails *details)
 {
   const KvsTraceInfo *info = kvs_trace_get_info (trace);
   const KvsTrack *exits = kvs_trace_get_track (trace, owner, KVS_KIND_EXITS);
@@ -68,7 +70,7 @@ kvs_trace_get_brief_details (const KvsTrace *trace, KvsSpanRef ref, KvsSpanDetai
     .start = span.start,
     .duration = kvs_span_get_duration (&span),
     .cpu = span.cpu,
-    .pc = ref.kind == KVS_KIND_EXITS ? span.pc : kvs_trace_get_pc (trace, ref),
+    .pc = kvs_trace_get_pc (trace, ref),
     .class = class,
     .reason = kvs_trace_get_term (trace, class->reason),
     .detail = get_optional_term (trace, class->detail),
@@ -76,6 +78,8 @@ kvs_trace_get_brief_details (const KvsTrace *trace, KvsSpanRef ref, KvsSpanDetai
     .handler = get_optional_term (trace, class->handler),
     .sender = get_optional_term (trace, class->sender),
     .route = get_optional_term (trace, class->route),
+    .guest_task =
+        get_optional_term (trace, kvs_trace_get_guest_task (trace, ref.owner, span.start)),
     .level = class->reason ? kvs_class_get_level (class, trace) : KVS_UNKNOWN,
     .is_timed = class->state != KVS_STATE_UNPAIRED && class->state != KVS_STATE_ENTRY,
   };
@@ -91,8 +95,8 @@ kvs_trace_get_details (const KvsTrace *trace, KvsSpanRef ref, KvsSpanDetails *de
   /* Only a span with a reason lies within an exit. */
   if (details->is_timed && class->reason)
     divide_into_parts (trace, ref.owner, &span, details);
-  else if (details->is_timed && class->sender)
-    divide_interrupt (trace, ref.owner, &span, details);
+  else if (details->is_timed && (class->sender || ref.kind == KVS_KIND_GUEST_TASKS))
+    divide_by_state (trace, ref.owner, &span, details);
 }
 
 const char *

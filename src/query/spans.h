@@ -19,13 +19,14 @@ typedef struct
   const KvsTerm *handler;
   const KvsTerm *sender; /* Only an interrupt has these two, and its route may be NULL. */
   const KvsTerm *route;
-  gint32 level; /* A KvsLevel, or KVS_UNKNOWN. */
+  const KvsTerm *guest_task; /* NULL where no guest's trace tells. */
+  gint32 level;              /* A KvsLevel, or KVS_UNKNOWN. */
   gboolean is_timed;
   /* How the span's time divides. The trace and the span tell which of these mean something. */
   guint64 parts[KVS_N_PARTS];
   gboolean has_part[KVS_N_PARTS];
-  /* An interrupt's target may also be in the guest, or where the trace does not say. These two, the
-   * parts of an exit and KVS_PART_POLL add up to an interrupt's duration. */
+  /* During an interrupt or a guest task, the vCPU may also be in the guest, or where the trace does
+   * not say. These two, the parts of an exit and KVS_PART_POLL add up to the duration. */
   guint64 guest;
   guint64 unknown;
 } KvsSpanDetails;

@@ -7,10 +7,13 @@
 #include <math.h>
 
 static const char *const key_names[KVS_N_BY + 1] = {
-  [KVS_BY_REASON] = "reason",   [KVS_BY_DETAIL] = "detail", [KVS_BY_DEVICE] = "device",
-  [KVS_BY_PC] = "pc",           [KVS_BY_VCPU] = "vcpu",     [KVS_BY_VM] = "vm",
-  [KVS_BY_CPU] = "cpu",         [KVS_BY_LEVEL] = "level",   [KVS_BY_ENDING] = "ending",
-  [KVS_BY_HANDLER] = "handler", [KVS_BY_SENDER] = "sender",
+  [KVS_BY_REASON] = "reason",     [KVS_BY_DETAIL] = "detail",
+  [KVS_BY_DEVICE] = "device",     [KVS_BY_PC] = "pc",
+  [KVS_BY_VCPU] = "vcpu",         [KVS_BY_VM] = "vm",
+  [KVS_BY_CPU] = "cpu",           [KVS_BY_LEVEL] = "level",
+  [KVS_BY_ENDING] = "ending",     [KVS_BY_HANDLER] = "handler",
+  [KVS_BY_SENDER] = "sender",     [KVS_BY_GUEST_TASK] = "guest-task",
+  [KVS_BY_FUNCTION] = "function", [KVS_BY_MODE] = "mode",
 };
 
 gboolean
@@ -69,7 +72,9 @@ find_statistics (const KvsQuery *query, KvsGrouping grouping, KvsPercentiles per
   KvsStatistics *statistics;
 
   if (!kvs_query_check (query, error) ||
-      (kvs_grouping_has (&grouping, KVS_BY_VM) && !kvs_trace_require_pids (query->trace, error)))
+      (kvs_grouping_has (&grouping, KVS_BY_VM) && !kvs_trace_require_pids (query->trace, error)) ||
+      (kvs_grouping_has (&grouping, KVS_BY_GUEST_TASK) &&
+       !kvs_trace_require_kind (query->trace, KVS_KIND_GUEST_TASKS, error)))
     return NULL;
   kvs_groups_init (&groups, query, &grouping);
   if (!kvs_groups_add_up (&groups, job, error) ||

@@ -327,7 +327,7 @@ load_guest (void)
   kvs_synth_switch (s, 1000, 1, 0, KVS_TASK_RUNNABLE, 7);
   kvs_synth_switch (s, 1300, 1, 7, KVS_TASK_SLEEPING, 0);
   return kvs_trace_load (kvs_synth_save_dat (s, "guest.dat", NULL),
-                         &(KvsLoadOptions){ .is_guest = TRUE }, NULL, NULL);
+                         &(KvsLoadOptions){ .guest_arch = kvs_architectures[0] }, NULL, NULL);
 }
 
 static void
@@ -346,27 +346,6 @@ test_scheduler_alone (void)
                    "porter");
 }
 
-static void
-test_workspace (void)
-{
-  g_autoptr (KvsTrace) host = load ("cases/fpu-ioctl.txt", NULL), guest = load_guest ();
-  g_autoptr (KvsTrace) ticking = load ("x86/tsc.trace.dat", NULL);
-  g_autoptr (KvsWorkspace) alone = kvs_workspace_new (host), both = NULL;
-  g_autoptr (GError) error = NULL;
-  const gint64 offset = 9000000000;
-
-  both = kvs_workspace_with_trace (alone, guest, (KvsClockMap){ .offset = offset }, NULL);
-  g_assert_cmpuint (kvs_workspace_count_traces (alone), ==, 1);
-  g_assert_cmpuint (kvs_workspace_count_traces (both), ==, 2);
-  g_assert_true (kvs_workspace_get_trace (both, 1) == guest);
-  g_assert_cmpint (kvs_workspace_to_common_time (both, 0, 5), ==, 5);
-  g_assert_cmpint (kvs_workspace_get_range (both).from, ==, offset + 1000);
-  g_assert_cmpint (kvs_workspace_get_range (both).to, ==, kvs_trace_get_range (host).to);
-
-  g_assert_null (kvs_workspace_with_trace (alone, ticking, (KvsClockMap){ 0 }, &error));
-  kvs_assert_contains (error->message, "ticks");
-}
-
 int
 main (int argc, char **argv)
 {
@@ -383,6 +362,5 @@ main (int argc, char **argv)
   g_test_add_func ("/loader/class-limit-is-exact", test_class_limit_is_exact);
   g_test_add_func ("/loader/only-asked-tracks", test_only_asked_tracks);
   g_test_add_func ("/loader/scheduler-alone", test_scheduler_alone);
-  g_test_add_func ("/loader/workspace", test_workspace);
   return g_test_run ();
 }

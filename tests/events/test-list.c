@@ -166,7 +166,7 @@ static void
 check_selection (KvsTrace *trace, KvsPrinter *printer, const GArray *all, GRand *rand,
                  guint conditions)
 {
-  g_autoptr (KvsEventFilter) filter = kvs_event_filter_new (kvs_query_new (trace));
+  g_autoptr (KvsEventFilter) filter = kvs_event_filter_new (kvs_query_new (trace), NULL);
   g_autoptr (GArray) expected = g_array_new (FALSE, FALSE, sizeof (Event));
   g_autoptr (KvsEventList) list = NULL;
   g_autoptr (GError) error = NULL;
@@ -208,13 +208,14 @@ test_shape (gconstpointer data)
   g_autoptr (GRand) rand = g_rand_new_with_seed (6);
   g_autoptr (GArray) written = g_array_new (FALSE, FALSE, sizeof (Event));
   g_autoptr (KvsTrace) trace = load_trace (write_shape (data, rand, written));
+  g_autoptr (KvsWorkspace) workspace = kvs_workspace_new (trace);
   g_autoptr (GArray) all = sort_all (trace, written);
-  g_autoptr (KvsPrinter) printer = kvs_printer_new (trace, NULL);
+  g_autoptr (KvsPrinter) printer = kvs_printer_new (workspace, NULL);
 
   /* A new list has nothing cached, and must estimate. */
   for (guint i = 0; i < 6; i++)
     {
-      g_autoptr (KvsEventList) list = kvs_event_list_new (trace);
+      g_autoptr (KvsEventList) list = kvs_event_list_new (workspace);
 
       check_list (list, all, rand, i == 0 ? 60 : 2);
     }
@@ -226,8 +227,9 @@ static void
 test_cancel (void)
 {
   g_autoptr (KvsTrace) trace = load_trace (kvs_test_data ("x86/known.trace.dat"));
-  g_autoptr (KvsPrinter) printer = kvs_printer_new (trace, NULL);
-  g_autoptr (KvsEventFilter) filter = kvs_event_filter_new (kvs_query_new (trace));
+  g_autoptr (KvsWorkspace) workspace = kvs_workspace_new (trace);
+  g_autoptr (KvsPrinter) printer = kvs_printer_new (workspace, NULL);
+  g_autoptr (KvsEventFilter) filter = kvs_event_filter_new (kvs_query_new (trace), NULL);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (KvsJob) job = kvs_job_new (cancellable);
   g_autoptr (GError) error = NULL;
@@ -245,7 +247,8 @@ test_shrunk_file (void)
   g_autoptr (GArray) written = g_array_new (FALSE, FALSE, sizeof (Event));
   const char *path = write_shape (&shapes[0], rand, written);
   g_autoptr (KvsTrace) trace = load_trace (path);
-  g_autoptr (KvsEventList) list = kvs_event_list_new (trace);
+  g_autoptr (KvsWorkspace) workspace = kvs_workspace_new (trace);
+  g_autoptr (KvsEventList) list = kvs_event_list_new (workspace);
   g_autoptr (GError) error = NULL;
 
   g_assert_cmpint (truncate (path, 20000), ==, 0);

@@ -32,9 +32,9 @@ write_script (const char *text)
 }
 
 static KvsEventViewport *
-make_viewport (KvsTrace *trace, KvsPrinter *printer)
+make_viewport (KvsPrinter *printer)
 {
-  g_autoptr (KvsEventList) list = kvs_event_list_new (trace);
+  g_autoptr (KvsEventList) list = kvs_event_list_new (kvs_printer_get_workspace (printer));
 
   return kvs_event_viewport_new (list, printer);
 }
@@ -63,8 +63,9 @@ static void
 test_crash_and_hang (void)
 {
   g_autoptr (KvsTrace) trace = load_trace (write_steps (4, TRUE));
-  g_autoptr (KvsPrinter) printer = kvs_printer_new (trace, KVS_ARGV (FAULTY_PLUGIN));
-  g_autoptr (KvsEventViewport) viewport = make_viewport (trace, printer);
+  g_autoptr (KvsWorkspace) workspace = kvs_workspace_new (trace);
+  g_autoptr (KvsPrinter) printer = kvs_printer_new (workspace, KVS_ARGV (FAULTY_PLUGIN));
+  g_autoptr (KvsEventViewport) viewport = make_viewport (printer);
 
   assert_texts (viewport, 0, 4, "plugin-0 plugin-1 step=2 plugin-3");
   assert_warning (printer, "A plugin crashed on step, so the default text is shown.");
@@ -86,8 +87,9 @@ static void
 test_cancel_during_hang (void)
 {
   g_autoptr (KvsTrace) trace = load_trace (write_steps (1, TRUE));
-  g_autoptr (KvsPrinter) printer = kvs_printer_new (trace, KVS_ARGV (FAULTY_PLUGIN));
-  g_autoptr (KvsEventViewport) viewport = make_viewport (trace, printer);
+  g_autoptr (KvsWorkspace) workspace = kvs_workspace_new (trace);
+  g_autoptr (KvsPrinter) printer = kvs_printer_new (workspace, KVS_ARGV (FAULTY_PLUGIN));
+  g_autoptr (KvsEventViewport) viewport = make_viewport (printer);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (KvsJob) job = kvs_job_new (cancellable);
   g_autoptr (GError) error = NULL;
@@ -113,8 +115,9 @@ test_only_visible_rows (void)
                                      "def register(pevent):\n"
                                      "    pevent.register_event_handler('test', 'step', count)\n");
   g_autoptr (KvsTrace) trace = load_trace (write_steps (200000, FALSE));
-  g_autoptr (KvsPrinter) printer = kvs_printer_new (trace, KVS_ARGV (script));
-  g_autoptr (KvsEventViewport) viewport = make_viewport (trace, printer);
+  g_autoptr (KvsWorkspace) workspace = kvs_workspace_new (trace);
+  g_autoptr (KvsPrinter) printer = kvs_printer_new (workspace, KVS_ARGV (script));
+  g_autoptr (KvsEventViewport) viewport = make_viewport (printer);
 
   if (!script)
     return;

@@ -155,8 +155,8 @@ run_names (GBytes *input)
       KvsTerm term = { keys[i], { name } };
 
       g_assert_nonnull (kvs_names_get_device (ranges, &term));
-      g_free (kvs_names_get_symbol (symbols, keys[i].value));
-      g_free (kvs_names_get_symbol (symbols, 0xffffffff81000000 | keys[i].value));
+      g_free (kvs_names_get_symbol (symbols, 0, keys[i].value));
+      g_free (kvs_names_get_symbol (symbols, 0, 0xffffffff81000000 | keys[i].value));
     }
   return ranges || symbols;
 }

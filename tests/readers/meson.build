@@ -7,6 +7,7 @@ foreach name : [
   'containers',
   'damage',
   'field-cases',
+  'guests',
   'interrupts',
   'memory',
   'names',

@@ -14,8 +14,9 @@ static const GOptionEntry options[] = {
 };
 
 static gpointer
-prepare (KvsTrace *trace, KvsJob *job, GError **error)
+prepare (KvsWorkspace *workspace, KvsJob *job, GError **error)
 {
+  KvsTrace *trace = kvs_workspace_get_trace (workspace, 0);
   g_autoptr (KvsMemory) memory =
       kvs_memory_is_recorded (trace) ? kvs_memory_load (trace, 0, job, error) : NULL;
   g_autoptr (KvsSymbols) symbols = memory ? kvs_symbols_new (trace, &symbol_options, error) : NULL;

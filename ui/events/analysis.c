@@ -23,20 +23,20 @@ static const GOptionEntry options[] = {
 };
 
 static gpointer
-prepare (KvsTrace *trace, KvsJob *job, GError **error)
+prepare (KvsWorkspace *workspace, KvsJob *job, GError **error)
 {
   g_autoptr (GError) refusal = NULL;
   EventsData *events;
 
-  if (kvs_trace_get_recording (trace)->n_events == 0)
+  if (kvs_trace_get_recording (kvs_workspace_get_trace (workspace, 0))->n_events == 0)
     return NULL;
   events = g_new0 (EventsData, 1);
-  events->printer = kvs_printer_new (trace, (const char *const *) plugins);
+  events->printer = kvs_printer_new (workspace, (const char *const *) plugins);
   if (!kvs_printer_check (events->printer, job, &refusal))
     {
       events->warning = g_strdup (refusal->message);
       kvs_printer_unref (events->printer);
-      events->printer = kvs_printer_new (trace, NULL);
+      events->printer = kvs_printer_new (workspace, NULL);
     }
   return events;
 }

@@ -13,11 +13,12 @@
 #define MAX_TEXT_LENGTH 1000
 
 void
-kvs_event_row_measure_columns (const KvsTrace *trace, guint widths[KVS_N_EVENT_COLUMNS])
+kvs_event_row_measure_columns (const KvsWorkspace *workspace, guint widths[KVS_N_EVENT_CELLS])
 {
+  const KvsTrace *trace = kvs_workspace_get_trace (workspace, 0);
   g_autofree char *last_time =
       kvs_format_time (kvs_trace_get_recording (trace)->last_time, kvs_trace_is_in_ticks (trace));
-  g_autoptr (GPtrArray) names = kvs_events_get_names (trace);
+  g_autoptr (GPtrArray) names = kvs_events_get_names (workspace);
   guint name_width = 0;
 
   for (guint i = 0; i < names->len; i++)
@@ -25,10 +26,11 @@ kvs_event_row_measure_columns (const KvsTrace *trace, guint widths[KVS_N_EVENT_C
   widths[KVS_EVENT_COLUMN_TIME] = strlen (last_time);
   widths[KVS_EVENT_COLUMN_CPU] = 4;
   widths[KVS_EVENT_COLUMN_TID] = 7;
-  widths[KVS_EVENT_COLUMN_COMM] = COMM_WIDTH;
+  widths[KVS_EVENT_COLUMN_COMM] =
+      kvs_workspace_count_traces (workspace) > 1 ? 2 * COMM_WIDTH : COMM_WIDTH;
   widths[KVS_EVENT_COLUMN_NAME] = MIN (name_width, MAX_NAME_WIDTH);
   widths[KVS_EVENT_COLUMN_TEXT] = 0;
-  for (guint i = 0; i < KVS_N_EVENT_COLUMNS; i++)
+  for (guint i = 0; i < KVS_N_EVENT_CELLS; i++)
     widths[i] = MAX (widths[i], kvs_text_width (_ (kvs_event_columns[i].title)));
 }
 
@@ -38,7 +40,7 @@ create_row (const guint *widths, const char *style, GtkAccessibleRole cell_role)
   GtkWidget *row = g_object_new (GTK_TYPE_BOX, "accessible-role", GTK_ACCESSIBLE_ROLE_ROW, NULL);
 
   gtk_widget_add_css_class (row, style);
-  for (guint i = 0; i < KVS_N_EVENT_COLUMNS; i++)
+  for (guint i = 0; i < KVS_N_EVENT_CELLS; i++)
     {
       gboolean is_number = kvs_event_columns[i].type != KVS_COLUMN_TEXT;
       GtkWidget *cell = g_object_new (GTK_TYPE_INSCRIPTION, "accessible-role", cell_role,
@@ -54,13 +56,13 @@ create_row (const guint *widths, const char *style, GtkAccessibleRole cell_role)
 }
 
 GtkWidget *
-kvs_event_row_new (const guint widths[KVS_N_EVENT_COLUMNS])
+kvs_event_row_new (const guint widths[KVS_N_EVENT_CELLS])
 {
   return create_row (widths, "event-row", GTK_ACCESSIBLE_ROLE_GRID_CELL);
 }
 
 GtkWidget *
-kvs_event_row_new_heading (const guint widths[KVS_N_EVENT_COLUMNS])
+kvs_event_row_new_heading (const guint widths[KVS_N_EVENT_CELLS])
 {
   GtkWidget *row = create_row (widths, "event-heading", GTK_ACCESSIBLE_ROLE_COLUMN_HEADER);
   GtkWidget *cell = gtk_widget_get_first_child (row);
@@ -91,6 +93,18 @@ measure_row (GtkWidget *row)
   return row_width + text_width;
 }
 
+static char *
+format_cell (const KvsTable *table, guint row, KvsEventColumn column)
+{
+  g_autofree char *text = kvs_table_format_cell (table, row, column), *guest = NULL;
+
+  if (column != KVS_EVENT_COLUMN_COMM || !kvs_events_is_guest_row (table, row))
+    return g_steal_pointer (&text);
+  guest = kvs_table_format_cell (table, row, KVS_EVENT_COLUMN_GUEST);
+  /* Translators: a task, and the name of its guest. */
+  return g_strdup_printf (_ ("%s in %s"), text, guest);
+}
+
 int
 kvs_event_row_show (GtkWidget *widget, const KvsTable *table, guint row, guint64 number)
 {
@@ -100,7 +114,7 @@ kvs_event_row_show (GtkWidget *widget, const KvsTable *table, guint row, guint64
 
   for (guint i = 0; cell; i++, cell = gtk_widget_get_next_sibling (cell))
     {
-      g_autofree char *text = kvs_table_format_cell (table, row, i);
+      g_autofree char *text = format_cell (table, row, i);
 
       if (g_utf8_strlen (text, -1) > MAX_TEXT_LENGTH)
         memset (g_utf8_offset_to_pointer (text, MAX_TEXT_LENGTH), 0, 1);
@@ -112,6 +126,8 @@ kvs_event_row_show (GtkWidget *widget, const KvsTable *table, guint row, guint64
           kvs_set_accessible_label (cell, text);
         }
     }
+  (kvs_events_is_guest_row (table, row) ? gtk_widget_add_css_class
+                                        : gtk_widget_remove_css_class) (widget, "guest-event");
   kvs_set_accessible_label (widget, line->str);
   gtk_accessible_update_relation (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_RELATION_ROW_INDEX,
                                   (int) MIN (number + 1, G_MAXINT), -1);

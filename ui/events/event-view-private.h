@@ -27,7 +27,7 @@ struct _KvsEventView
   double shown_top;
   KvsTable *shown;
 
-  guint widths[KVS_N_EVENT_COLUMNS];
+  guint widths[KVS_N_EVENT_CELLS];
   GtkWidget *heading;
   GPtrArray *rows; /* row N is shown by the widget N modulo their number */
   int heading_height;

@@ -343,11 +343,11 @@ kvs_event_view_init (KvsEventView *self)
 }
 
 GtkWidget *
-kvs_event_view_new (const KvsTrace *trace)
+kvs_event_view_new (const KvsWorkspace *workspace)
 {
   KvsEventView *self = g_object_new (KVS_TYPE_EVENT_VIEW, NULL);
 
-  kvs_event_row_measure_columns (trace, self->widths);
+  kvs_event_row_measure_columns (workspace, self->widths);
   self->heading = kvs_event_row_new_heading (self->widths);
   gtk_widget_set_parent (self->heading, GTK_WIDGET (self));
   add_row_widget (self);

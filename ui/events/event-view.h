@@ -13,7 +13,7 @@
 #define KVS_TYPE_EVENT_VIEW (kvs_event_view_get_type ())
 G_DECLARE_FINAL_TYPE (KvsEventView, kvs_event_view, KVS, EVENT_VIEW, KvsScrollArea)
 
-GtkWidget *kvs_event_view_new (const KvsTrace *trace);
+GtkWidget *kvs_event_view_new (const KvsWorkspace *workspace);
 
 /* Shows @viewport's list from its first event at or after @time. */
 void kvs_event_view_set_viewport (KvsEventView *self, KvsEventViewport *viewport, gint64 time);

@@ -129,8 +129,10 @@ static KvsEventFilter *
 make_filter (KvsEventsTab *self, const Scope *scope)
 {
   KvsTrace *trace = kvs_view_state_get_trace (get_state (self));
-  KvsEventFilter *filter = scope->has_exit ? kvs_event_filter_new_for_exit (trace, scope->exit)
-                                           : kvs_event_filter_new (kvs_query_new (trace));
+  KvsEventFilter *filter =
+      scope->has_exit
+          ? kvs_event_filter_new_for_exit (trace, scope->exit)
+          : kvs_event_filter_new (kvs_query_new (trace), kvs_printer_get_workspace (self->printer));
   guint name = gtk_drop_down_get_selected (self->name_menu);
   const char *search = gtk_editable_get_text (GTK_EDITABLE (self->search_entry));
 
@@ -441,15 +443,14 @@ kvs_events_tab_new (KvsViewState *state, KvsPrinter *printer, const char *warnin
 {
   KvsEventsTab *self = g_object_new (KVS_TYPE_EVENTS_TAB, "state", state, "name", "events", "title",
                                      _ ("Events"), NULL);
-  const KvsTrace *trace = kvs_view_state_get_trace (state);
   GtkStringList *menu = GTK_STRING_LIST (gtk_drop_down_get_model (self->name_menu));
 
   self->printer = kvs_printer_ref (printer);
-  self->names = kvs_events_get_names (trace);
+  self->names = kvs_events_get_names (kvs_printer_get_workspace (printer));
   for (guint i = 0; i < self->names->len; i++)
     gtk_string_list_take (menu, kvs_text_for_display (self->names->pdata[i]));
 
-  self->view = KVS_EVENT_VIEW (kvs_event_view_new (trace));
+  self->view = KVS_EVENT_VIEW (kvs_event_view_new (kvs_printer_get_workspace (printer)));
   kvs_set_accessible_label (self->view, _ ("Events"));
   g_signal_connect_swapped (self->view, "row-activated", G_CALLBACK (on_row_activated), self);
   g_signal_connect_swapped (self->view, "shown", G_CALLBACK (on_rows_shown), self);

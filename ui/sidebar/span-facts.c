@@ -1,5 +1,6 @@
 #include "ui/sidebar/span-facts.h"
 
+#include "query/guests.h"
 #include "query/matcher.h"
 #include "ui/state/describe.h"
 
@@ -118,6 +119,8 @@ kvs_add_span_facts (KvsFacts *facts, const KvsSelectedSpan *span)
   else if (details->pc != KVS_ABSENT)
     {
       kvs_facts_add (facts, _ ("Address"), g_strdup_printf ("0x%" PRIx64, details->pc));
-      kvs_facts_add (facts, _ ("Symbol"), kvs_names_get_symbol (names, details->pc));
+      kvs_facts_add (facts, _ ("Symbol"),
+                     kvs_query_get_symbol (kvs_view_state_get_filter (span->state), span->ref.owner,
+                                           details->pc));
     }
 }

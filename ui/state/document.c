@@ -95,7 +95,7 @@ run_analyses (KvsDocument *document, const KvsAnalysisLoader *const *loaders, Kv
     {
       g_autoptr (GError) error = NULL;
       KvsAnalysisResult result = { .loader = *each,
-                                   .data = (*each)->prepare (document->trace, job, &error) };
+                                   .data = (*each)->prepare (document->workspace, job, &error) };
       KvsLaneGroup group = { 0 };
 
       if (error)
@@ -114,7 +114,7 @@ static KvsRange
 find_whole (const KvsDocument *document)
 {
   const KvsTrace *trace = document->trace;
-  KvsRange whole = kvs_workspace_get_range (document->workspace);
+  KvsRange whole = kvs_trace_get_range (trace);
 
   if (document->lane_groups->len > 0)
     {

@@ -8,21 +8,26 @@ static gboolean
 is_useful (const KvsTrace *trace, guint report, KvsBy by)
 {
   const KvsTraceInfo *info = kvs_trace_get_info (trace);
-  const gboolean lies_in_exits = report != KVS_KIND_INTERRUPTS;
+  const KvsKindFlags flags = kvs_trace_get_kind (trace, report)->flags;
+  const gboolean lies_in_exits = !(flags & (KVS_KIND_HAS_SENDERS | KVS_KIND_NEEDS_GUEST));
 
   switch (by)
     {
     case KVS_BY_REASON:
     case KVS_BY_PC:
+    case KVS_BY_FUNCTION:
+    case KVS_BY_MODE:
       return lies_in_exits;
     case KVS_BY_LEVEL:
       return lies_in_exits && info->has_nested_exits;
     case KVS_BY_ENDING:
       return lies_in_exits && info->has_endings;
     case KVS_BY_HANDLER:
-      return report == KVS_KIND_HANDLERS;
+      return report == KVS_KIND_HANDLERS || report == KVS_KIND_GUEST_HANDLERS;
+    case KVS_BY_GUEST_TASK:
+      return info->has_guests;
     case KVS_BY_SENDER:
-      return report == KVS_KIND_INTERRUPTS;
+      return (flags & KVS_KIND_HAS_SENDERS) != 0;
     default:
       return TRUE;
     }
@@ -32,12 +37,13 @@ static const char *
 get_title (guint report, KvsBy by)
 {
   static const char *const titles[KVS_N_BY] = {
-    [KVS_BY_REASON] = N_ ("Reason"), [KVS_BY_DETAIL] = N_ ("Detail"),
-    [KVS_BY_DEVICE] = N_ ("Device"), [KVS_BY_PC] = N_ ("Guest Address"),
-    [KVS_BY_VCPU] = N_ ("vCPU"),     [KVS_BY_VM] = N_ ("VM"),
-    [KVS_BY_CPU] = N_ ("Host CPU"),  [KVS_BY_LEVEL] = N_ ("Level"),
-    [KVS_BY_ENDING] = N_ ("Ending"), [KVS_BY_HANDLER] = N_ ("Handler"),
-    [KVS_BY_SENDER] = N_ ("Sender"),
+    [KVS_BY_REASON] = N_ ("Reason"),     [KVS_BY_DETAIL] = N_ ("Detail"),
+    [KVS_BY_DEVICE] = N_ ("Device"),     [KVS_BY_PC] = N_ ("Guest Address"),
+    [KVS_BY_VCPU] = N_ ("vCPU"),         [KVS_BY_VM] = N_ ("VM"),
+    [KVS_BY_CPU] = N_ ("Host CPU"),      [KVS_BY_LEVEL] = N_ ("Level"),
+    [KVS_BY_ENDING] = N_ ("Ending"),     [KVS_BY_HANDLER] = N_ ("Handler"),
+    [KVS_BY_SENDER] = N_ ("Sender"),     [KVS_BY_GUEST_TASK] = N_ ("Guest Task"),
+    [KVS_BY_FUNCTION] = N_ ("Function"), [KVS_BY_MODE] = N_ ("Guest Mode"),
   };
 
   return report == KVS_KIND_INTERRUPTS && by == KVS_BY_DETAIL ? _ ("Interrupt") : _ (titles[by]);

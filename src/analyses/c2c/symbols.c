@@ -309,7 +309,7 @@ find_in_kernel (KvsSymbols *symbols, const KvsMap *map, guint64 address)
   /* Modules do not move with the image. */
   if (!symbols->kernel || (map && !is_image && symbols->kernel_shift))
     return NULL;
-  return kvs_names_get_symbol (symbols->kernel, address + symbols->kernel_shift);
+  return kvs_names_get_symbol (symbols->kernel, 0, address + symbols->kernel_shift);
 }
 
 static KvsLocation

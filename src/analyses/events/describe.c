@@ -46,11 +46,10 @@ compare_names (gconstpointer a, gconstpointer b)
   return strcmp (*(const char *const *) a, *(const char *const *) b);
 }
 
-GPtrArray *
-kvs_events_get_names (const KvsTrace *trace)
+static void
+add_names (GPtrArray *names, const KvsTrace *trace)
 {
   const KvsRecording *recording = kvs_trace_get_recording (trace);
-  GPtrArray *names = g_ptr_array_new_null_terminated (1, NULL, TRUE);
   const char *name;
 
   for (guint i = 0; i < recording->schema->formats->len; i++)
@@ -63,6 +62,15 @@ kvs_events_get_names (const KvsTrace *trace)
   for (guint i = 0; (name = kvs_events_get_sample_name (trace, i)); i++)
     if (kvs_perf_get_attr (kvs_trace_get_reader (trace), i)->type != PERF_TYPE_TRACEPOINT)
       g_ptr_array_add (names, (gpointer) name);
+}
+
+GPtrArray *
+kvs_events_get_names (const KvsWorkspace *workspace)
+{
+  GPtrArray *names = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+
+  for (guint i = 0; i < kvs_workspace_count_traces (workspace); i++)
+    add_names (names, kvs_workspace_get_trace (workspace, i));
   g_ptr_array_sort (names, compare_names);
   for (guint i = names->len; i > 1; i--)
     if (g_str_equal (names->pdata[i - 1], names->pdata[i - 2]))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/trace.h"
+#include "model/workspace.h"
 
 /* What can be said of a record without libtraceevent. The strings may hold any bytes. */
 
@@ -8,8 +8,8 @@
 const char *kvs_event_get_name (const KvsTrace *trace, const KvsRecord *record);
 /* The name of a perf.data's event at @index; NULL beyond the last, and for other formats. */
 const char *kvs_events_get_sample_name (const KvsTrace *trace, guint index);
-/* The names that occur, sorted and NULL-terminated. They are the trace's strings. */
-GPtrArray *kvs_events_get_names (const KvsTrace *trace);
+/* The names that occur, sorted and NULL-terminated. They are the traces' strings. */
+GPtrArray *kvs_events_get_names (const KvsWorkspace *workspace);
 /* NULL where the recording does not name the thread. */
 const char *kvs_event_get_comm (const KvsTrace *trace, const KvsRecord *record);
 /* FALSE where @field is NULL, no number, or beyond the record's end. */

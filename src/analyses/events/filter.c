@@ -24,7 +24,7 @@ struct _KvsEventMatcher
   gboolean picks_threads;
   GHashTable *lanes_by_tid; /* thread id → GSList of lanes, as ids are reused */
   gboolean *lane_passes;
-  guint8 *type_passes;      /* NULL for all */
+  guint8 *type_passes;      /* By source and then by type. NULL for all. */
   GHashTable *sample_names; /* The names of the perf events that pass. */
   struct
   {
@@ -35,11 +35,12 @@ struct _KvsEventMatcher
 };
 
 KvsEventFilter *
-kvs_event_filter_new (KvsQuery *query)
+kvs_event_filter_new (KvsQuery *query, KvsWorkspace *workspace)
 {
   KvsEventFilter *filter = g_new0 (KvsEventFilter, 1);
 
   filter->query = query;
+  filter->workspace = workspace ? kvs_workspace_ref (workspace) : kvs_workspace_new (query->trace);
   return filter;
 }
 
@@ -48,7 +49,7 @@ kvs_event_filter_new_for_exit (KvsTrace *trace, KvsSpanRef exit)
 {
   const KvsTrack *track = kvs_trace_get_track (trace, exit.owner, exit.kind);
   const KvsSpan span = kvs_track_get_span (track, exit.index);
-  KvsEventFilter *filter = kvs_event_filter_new (kvs_query_new (trace));
+  KvsEventFilter *filter = kvs_event_filter_new (kvs_query_new (trace), NULL);
 
   filter->with_scheduler = TRUE;
   kvs_query_list_add (&filter->query->owners, (gint32) exit.owner);
@@ -66,24 +67,17 @@ void
 kvs_event_filter_free (KvsEventFilter *filter)
 {
   kvs_query_free (filter->query);
+  kvs_workspace_unref (filter->workspace);
   g_strfreev (filter->names);
   g_free (filter->search);
   g_free (filter);
 }
 
 static gboolean
-list_allows (const GArray *list, gint32 value)
+admit_name (KvsEventMatcher *matcher, guint source, const char *pattern)
 {
-  for (guint i = 0; list && i < list->len; i++)
-    if (g_array_index (list, gint32, i) == value)
-      return TRUE;
-  return !list;
-}
-
-static gboolean
-admit_name (KvsEventMatcher *matcher, const char *pattern)
-{
-  const KvsRecording *recording = kvs_trace_get_recording (matcher->trace);
+  const KvsTrace *trace = kvs_workspace_get_trace (matcher->filter->workspace, source);
+  const KvsRecording *recording = kvs_trace_get_recording (trace);
   const char *colon = strchr (pattern, ':');
   g_autofree char *system = colon ? g_strndup (pattern, colon - pattern) : NULL;
   const char *name;
@@ -96,11 +90,11 @@ admit_name (KvsEventMatcher *matcher, const char *pattern)
       if (g_pattern_match_simple (colon ? colon + 1 : pattern, format->name) &&
           (!system || !format->system || g_pattern_match_simple (system, format->system)))
         {
-          matcher->type_passes[format->id] = TRUE;
+          matcher->type_passes[(gsize) source * KVS_N_EVENT_TYPES + format->id] = TRUE;
           found |= kvs_recording_has_event (recording, format);
         }
     }
-  for (guint i = 0; (name = kvs_events_get_sample_name (matcher->trace, i)); i++)
+  for (guint i = 0; (name = kvs_events_get_sample_name (trace, i)); i++)
     if (g_pattern_match_simple (pattern, name))
       {
         g_hash_table_add (matcher->sample_names, (gpointer) name);
@@ -110,22 +104,33 @@ admit_name (KvsEventMatcher *matcher, const char *pattern)
 }
 
 static gboolean
+fail_unknown_name (const KvsEventMatcher *matcher, const char *pattern, GError **error)
+{
+  g_autoptr (GPtrArray) names = kvs_events_get_names (matcher->filter->workspace);
+  g_autofree char *known = g_strjoinv (", ", (GStrv) names->pdata);
+
+  if (!*known)
+    return kvs_fail (error, KVS_ERROR_MISSING_EVENTS, _ ("%s has no events."),
+                     kvs_trace_get_path (matcher->trace));
+  return kvs_fail (error, KVS_ERROR_MISSING_EVENTS, _ ("%s has no event named “%s”. It has: %s"),
+                   kvs_trace_get_path (matcher->trace), pattern, known);
+}
+
+static gboolean
 admit_names (KvsEventMatcher *matcher, GError **error)
 {
-  matcher->type_passes = g_malloc0 (KVS_N_EVENT_TYPES);
-  for (char **pattern = matcher->filter->names; *pattern; pattern++)
-    if (!admit_name (matcher, *pattern))
-      {
-        g_autoptr (GPtrArray) names = kvs_events_get_names (matcher->trace);
-        g_autofree char *known = g_strjoinv (", ", (GStrv) names->pdata);
+  const guint n_sources = kvs_workspace_count_traces (matcher->filter->workspace);
 
-        if (!*known)
-          return kvs_fail (error, KVS_ERROR_MISSING_EVENTS, _ ("%s has no events."),
-                           kvs_trace_get_path (matcher->trace));
-        return kvs_fail (error, KVS_ERROR_MISSING_EVENTS,
-                         _ ("%s has no event named “%s”. It has: %s"),
-                         kvs_trace_get_path (matcher->trace), *pattern, known);
-      }
+  matcher->type_passes = g_malloc0_n (n_sources, KVS_N_EVENT_TYPES);
+  for (char **pattern = matcher->filter->names; *pattern; pattern++)
+    {
+      gboolean is_found = FALSE;
+
+      for (guint source = 0; source < n_sources; source++)
+        is_found |= admit_name (matcher, source, *pattern);
+      if (!is_found)
+        return fail_unknown_name (matcher, *pattern, error);
+    }
   return TRUE;
 }
 
@@ -144,8 +149,8 @@ index_lanes (KvsEventMatcher *matcher)
       g_hash_table_steal (matcher->lanes_by_tid, tid);
       g_hash_table_insert (matcher->lanes_by_tid, tid,
                            g_slist_prepend (lanes, GUINT_TO_POINTER (i)));
-      matcher->lane_passes[i] =
-          list_allows (query->owners, (gint32) i) && list_allows (query->vcpus, lane->vcpu);
+      matcher->lane_passes[i] = kvs_query_list_allows (query->owners, (gint32) i) &&
+                                kvs_query_list_allows (query->vcpus, lane->vcpu);
     }
 }
 
@@ -255,7 +260,7 @@ thread_passes (const KvsEventMatcher *matcher, gint32 tid, gint32 pid, gint64 ti
   gboolean is_vcpu;
   guint lane = 0;
 
-  if (!list_allows (query->tids, tid))
+  if (!kvs_query_list_allows (query->tids, tid))
     return FALSE;
   is_vcpu = find_lane (matcher, tid, time, &lane);
   if (query->pids && pid == KVS_UNKNOWN)
@@ -266,7 +271,7 @@ thread_passes (const KvsEventMatcher *matcher, gint32 tid, gint32 pid, gint64 ti
             : task  ? task->pid
                     : KVS_UNKNOWN;
     }
-  if (!list_allows (query->pids, pid))
+  if (!kvs_query_list_allows (query->pids, pid))
     return FALSE;
   if (!is_vcpu)
     return !query->owners && !query->vcpus;
@@ -280,9 +285,26 @@ name_passes (const KvsEventMatcher *matcher, const KvsRecord *record)
   if (!matcher->type_passes)
     return TRUE;
   if (record->type == KVS_RECORD_SAMPLE)
-    return g_hash_table_contains (matcher->sample_names,
-                                  kvs_event_get_name (matcher->trace, record));
-  return matcher->type_passes[record->type];
+    return g_hash_table_contains (
+        matcher->sample_names,
+        kvs_event_get_name (kvs_workspace_get_trace (matcher->filter->workspace, record->source),
+                            record));
+  return matcher->type_passes[(gsize) record->source * KVS_N_EVENT_TYPES + record->type];
+}
+
+/* Its CPU is the guest's own, so it passes no choice of host CPUs. */
+static gboolean
+guest_event_passes (const KvsEventMatcher *matcher, const KvsRecord *record)
+{
+  const KvsQuery *query = matcher->filter->query;
+  const guint owner = kvs_guest_cpu_get_owner (
+      kvs_workspace_get_guest (matcher->filter->workspace, record->source)->owners, record->cpu);
+
+  if (query->cpus)
+    return FALSE;
+  if (owner == KVS_NO_OWNER)
+    return !query->owners && !query->vcpus && !query->tids && !query->pids;
+  return kvs_query_has_owner (query, owner);
 }
 
 gboolean
@@ -292,8 +314,10 @@ kvs_event_matcher_passes (const KvsEventMatcher *matcher, const KvsRecord *recor
   guint64 target;
 
   if (record->time < query->from || record->time >= query->to ||
-      !list_allows (query->cpus, record->cpu) || !name_passes (matcher, record))
+      !kvs_query_list_allows (query->cpus, record->cpu) || !name_passes (matcher, record))
     return FALSE;
+  if (record->source != 0)
+    return guest_event_passes (matcher, record);
   if (!matcher->picks_threads || thread_passes (matcher, record->tid, record->pid, record->time))
     return TRUE;
   for (guint i = 0; i < matcher->n_targets; i++)

@@ -7,6 +7,9 @@ typedef struct
 {
   /* Its range, lanes, ids and no_idle apply. Thread and process ids need not be a vCPU's. */
   KvsQuery *query;
+  /* That of the query's trace. The ids choose among a guest's events by the vCPU that logged them.
+   */
+  KvsWorkspace *workspace;
   /* Also the scheduler's events in which another thread wakes one of the query's, or yields to it.
    */
   gboolean with_scheduler;
@@ -14,8 +17,8 @@ typedef struct
   char *search; /* see search.h; may be NULL */
 } KvsEventFilter;
 
-/* Takes @query. */
-KvsEventFilter *kvs_event_filter_new (KvsQuery *query);
+/* Takes @query. Without @workspace, it lists only the query's trace. */
+KvsEventFilter *kvs_event_filter_new (KvsQuery *query, KvsWorkspace *workspace);
 /* From the exit to its entry or, where it is unpaired, up to the thread's next exit. */
 KvsEventFilter *kvs_event_filter_new_for_exit (KvsTrace *trace, KvsSpanRef exit);
 void kvs_event_filter_free (KvsEventFilter *filter);

@@ -17,7 +17,7 @@ typedef struct
 
 struct _KvsEventList
 {
-  KvsTrace *trace;
+  KvsWorkspace *workspace;
   GArray *listed_segments;
   guint64 n_rows;
 
@@ -56,32 +56,51 @@ listed_segment_clear (gpointer data)
 }
 
 GArray *
-kvs_listed_segments_new (const KvsTrace *trace, gint64 from, gint64 to)
+kvs_listed_segments_new (const KvsWorkspace *workspace, gint64 from, gint64 to)
 {
   GArray *listed_segments = g_array_new (FALSE, FALSE, sizeof (KvsListedSegment));
-  guint n_segments;
-  const KvsSegment *segments = kvs_reader_get_segments (kvs_trace_get_reader (trace), &n_segments);
 
   g_array_set_clear_func (listed_segments, listed_segment_clear);
-  for (guint i = 0; i < n_segments; i++)
+  for (guint source = 0; source < kvs_workspace_count_traces (workspace); source++)
     {
-      KvsListedSegment listed = { .segment = i,
-                                  .n_events = segments[i].n_events,
-                                  .first_time = segments[i].first_time,
-                                  .last_time = segments[i].last_time };
+      guint n_segments;
+      const KvsSegment *segments = kvs_reader_get_segments (
+          kvs_trace_get_reader (kvs_workspace_get_trace (workspace, source)), &n_segments);
 
-      if (listed.n_events > 0 && listed.last_time >= from && listed.first_time < to)
-        g_array_append_val (listed_segments, listed);
+      for (guint i = 0; i < n_segments; i++)
+        {
+          const KvsListedSegment listed = { .source = source,
+                                            .segment = i,
+                                            .n_events = segments[i].n_events,
+                                            .first_time = segments[i].first_time,
+                                            .last_time = segments[i].last_time };
+
+          if (listed.n_events > 0 && listed.last_time >= from && listed.first_time < to)
+            g_array_append_val (listed_segments, listed);
+        }
     }
   return listed_segments;
 }
 
+gboolean
+kvs_listed_segment_read (const KvsListedSegment *listed, const KvsWorkspace *workspace,
+                         KvsBatch *batch, GError **error)
+{
+  KvsReader *reader = kvs_trace_get_reader (kvs_workspace_get_trace (workspace, listed->source));
+
+  if (!kvs_reader_read_segment (reader, listed->segment, batch, error))
+    return FALSE;
+  for (guint i = 0; i < batch->n_records; i++)
+    batch->records[i].source = listed->source;
+  return TRUE;
+}
+
 KvsEventList *
-kvs_event_list_new_for_segments (KvsTrace *trace, GArray *listed_segments)
+kvs_event_list_new_for_segments (KvsWorkspace *workspace, GArray *listed_segments)
 {
   KvsEventList *list = g_atomic_rc_box_new0 (KvsEventList);
 
-  list->trace = kvs_trace_ref (trace);
+  list->workspace = kvs_workspace_ref (workspace);
   list->listed_segments = listed_segments;
   list->cache = g_new0 (CachedTimes, listed_segments->len);
   g_mutex_init (&list->lock);
@@ -91,10 +110,10 @@ kvs_event_list_new_for_segments (KvsTrace *trace, GArray *listed_segments)
 }
 
 KvsEventList *
-kvs_event_list_new (KvsTrace *trace)
+kvs_event_list_new (KvsWorkspace *workspace)
 {
-  return kvs_event_list_new_for_segments (trace,
-                                          kvs_listed_segments_new (trace, G_MININT64, G_MAXINT64));
+  return kvs_event_list_new_for_segments (
+      workspace, kvs_listed_segments_new (workspace, G_MININT64, G_MAXINT64));
 }
 
 KvsEventList *
@@ -115,7 +134,7 @@ list_clear (gpointer data)
   g_free (list->cache);
   g_array_unref (list->listed_segments);
   g_mutex_clear (&list->lock);
-  kvs_trace_unref (list->trace);
+  kvs_workspace_unref (list->workspace);
 }
 
 void
@@ -124,10 +143,10 @@ kvs_event_list_unref (KvsEventList *list)
   g_atomic_rc_box_release_full (list, list_clear);
 }
 
-KvsTrace *
-kvs_event_list_get_trace (const KvsEventList *list)
+KvsWorkspace *
+kvs_event_list_get_workspace (const KvsEventList *list)
 {
-  return list->trace;
+  return list->workspace;
 }
 
 guint64
@@ -167,7 +186,7 @@ decode_segment (KvsEventList *list, guint worker, guint number, GError **error)
   if (!list->batches[worker])
     list->batches[worker] = kvs_batch_new ();
   batch = list->batches[worker];
-  if (!kvs_reader_read_segment (kvs_trace_get_reader (list->trace), listed->segment, batch, error))
+  if (!kvs_listed_segment_read (listed, list->workspace, batch, error))
     return NULL;
 
   for (guint i = 0, event = 0; i < batch->n_records; i++)

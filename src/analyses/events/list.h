@@ -1,8 +1,9 @@
 #pragma once
 
-#include "model/trace.h"
+#include "model/workspace.h"
 
-/* Events in time order; those of equal time are in file order. The list keeps a few words per
+/* Events in time order; those of equal time are in the order of the traces and their files. A
+ * record's source is the number of its trace in the workspace. The list keeps a few words per
  * segment of the file, and finds a row by decoding the segments around it. Any thread may use it.
  */
 typedef struct _KvsEventList KvsEventList;
@@ -10,6 +11,7 @@ typedef struct _KvsEventList KvsEventList;
 /* The events that one segment gives to a list. */
 typedef struct
 {
+  guint source;
   guint segment;
   guint32 n_events;
   gint64 first_time;
@@ -27,16 +29,19 @@ typedef struct
 } KvsEventPage;
 
 /* Lists all events, without reading the file. */
-KvsEventList *kvs_event_list_new (KvsTrace *trace);
+KvsEventList *kvs_event_list_new (KvsWorkspace *workspace);
 /* Takes @listed_segments: KvsListedSegment in file order, from kvs_listed_segments_new (). */
-KvsEventList *kvs_event_list_new_for_segments (KvsTrace *trace, GArray *listed_segments);
+KvsEventList *kvs_event_list_new_for_segments (KvsWorkspace *workspace, GArray *listed_segments);
 KvsEventList *kvs_event_list_ref (KvsEventList *list);
 void kvs_event_list_unref (KvsEventList *list);
 
 /* Lists all events of each segment that may have some in [@from, @to). */
-GArray *kvs_listed_segments_new (const KvsTrace *trace, gint64 from, gint64 to);
+GArray *kvs_listed_segments_new (const KvsWorkspace *workspace, gint64 from, gint64 to);
+/* Reads all of its records, chosen or not. */
+gboolean kvs_listed_segment_read (const KvsListedSegment *listed, const KvsWorkspace *workspace,
+                                  KvsBatch *batch, GError **error);
 
-KvsTrace *kvs_event_list_get_trace (const KvsEventList *list);
+KvsWorkspace *kvs_event_list_get_workspace (const KvsEventList *list);
 guint64 kvs_event_list_get_n_rows (const KvsEventList *list);
 
 /* The first row at or after @time; the number of rows if there is none. */

@@ -44,6 +44,8 @@ struct _KvsPrinter
   History *histories; /* by format id */
   GAsyncQueue *idle;  /* KvsPrintProcess */
   GAsyncQueue *warnings;
+  KvsWorkspace *workspace; /* NULL in the printer of a guest. */
+  GPtrArray *guests;       /* A printer for each, since every trace has its own formats. */
 };
 
 static void warn_once (KvsPrinter *printer, guint type, Warned kind, const char *format, ...)
@@ -88,8 +90,8 @@ warn_of_raw_text (KvsPrinter *printer, guint type)
              get_format (printer, type)->name);
 }
 
-KvsPrinter *
-kvs_printer_new (KvsTrace *trace, const char *const *plugins)
+static KvsPrinter *
+create_printer (KvsTrace *trace, const char *const *plugins, GAsyncQueue *warnings)
 {
   KvsPrinter *printer = g_atomic_rc_box_new0 (KvsPrinter);
   guint n_plugins = plugins ? g_strv_length ((GStrv) plugins) : 0;
@@ -104,7 +106,21 @@ kvs_printer_new (KvsTrace *trace, const char *const *plugins)
     printer->setup.plugins[i] = g_canonicalize_filename (plugins[i], NULL);
   printer->histories = g_new0 (History, kvs_trace_get_recording (trace)->schema->by_id->len);
   printer->idle = g_async_queue_new_full ((GDestroyNotify) kvs_print_process_free);
-  printer->warnings = g_async_queue_new_full (g_free);
+  printer->warnings = g_async_queue_ref (warnings);
+  printer->guests = g_ptr_array_new_with_free_func ((GDestroyNotify) kvs_printer_unref);
+  return printer;
+}
+
+KvsPrinter *
+kvs_printer_new (KvsWorkspace *workspace, const char *const *plugins)
+{
+  g_autoptr (GAsyncQueue) warnings = g_async_queue_new_full (g_free);
+  KvsPrinter *printer = create_printer (kvs_workspace_get_trace (workspace, 0), plugins, warnings);
+
+  printer->workspace = kvs_workspace_ref (workspace);
+  for (guint i = 1; i < kvs_workspace_count_traces (workspace); i++)
+    g_ptr_array_add (printer->guests,
+                     create_printer (kvs_workspace_get_trace (workspace, i), plugins, warnings));
   return printer;
 }
 
@@ -121,6 +137,8 @@ printer_clear (gpointer data)
 
   g_async_queue_unref (printer->idle);
   g_async_queue_unref (printer->warnings);
+  g_clear_pointer (&printer->workspace, kvs_workspace_unref);
+  g_ptr_array_unref (printer->guests);
   g_free (printer->histories);
   g_strfreev (printer->setup.plugins);
   kvs_trace_unref (printer->setup.trace);
@@ -130,6 +148,12 @@ void
 kvs_printer_unref (KvsPrinter *printer)
 {
   g_atomic_rc_box_release_full (printer, printer_clear);
+}
+
+KvsWorkspace *
+kvs_printer_get_workspace (const KvsPrinter *printer)
+{
+  return printer->workspace;
 }
 
 void
@@ -303,13 +327,53 @@ print_batch (KvsPrinter *printer, const KvsRecord *records, guint n_records, GSt
   return TRUE;
 }
 
-gboolean
-kvs_printer_print (KvsPrinter *printer, const KvsRecord *records, guint n_records, GString *texts,
-                   KvsJob *job, GError **error)
+static gboolean
+print_own (KvsPrinter *printer, const KvsRecord *records, guint n_records, GString *texts,
+           KvsJob *job, GError **error)
 {
   for (guint done = 0; done < n_records; done += BATCH_RECORDS)
     if (!print_batch (printer, records + done, MIN (BATCH_RECORDS, n_records - done), texts, job,
                       error))
       return FALSE;
   return TRUE;
+}
+
+/* Prints each trace's records together, and then puts the texts back in order. */
+static gboolean
+print_mixed (KvsPrinter *printer, const KvsRecord *records, guint n_records, GString *texts,
+             KvsJob *job, GError **error)
+{
+  g_autofree gsize *next_texts = g_new0 (gsize, 1 + printer->guests->len);
+  g_autofree KvsRecord *own = g_new (KvsRecord, n_records);
+  g_autoptr (GString) by_source = g_string_new (NULL);
+
+  for (guint source = 0; source <= printer->guests->len; source++)
+    {
+      guint n_own = 0;
+
+      for (guint i = 0; i < n_records; i++)
+        if (records[i].source == source)
+          own[n_own++] = records[i];
+      next_texts[source] = by_source->len;
+      if (!print_own (source ? printer->guests->pdata[source - 1] : printer, own, n_own, by_source,
+                      job, error))
+        return FALSE;
+    }
+  for (guint i = 0; i < n_records; i++)
+    {
+      const char *text = by_source->str + next_texts[records[i].source];
+      const gsize size = strlen (text) + 1;
+
+      g_string_append_len (texts, text, (gssize) size);
+      next_texts[records[i].source] += size;
+    }
+  return TRUE;
+}
+
+gboolean
+kvs_printer_print (KvsPrinter *printer, const KvsRecord *records, guint n_records, GString *texts,
+                   KvsJob *job, GError **error)
+{
+  return (printer->guests->len > 0 ? print_mixed : print_own) (printer, records, n_records, texts,
+                                                               job, error);
 }

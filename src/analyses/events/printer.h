@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/trace.h"
+#include "model/workspace.h"
 
 /* Gives records their text. libtraceevent and the plugins run in child processes, which start when
  * needed: one for each thread that prints at the same time. A record that crashes or stalls a child
@@ -8,9 +8,11 @@
 typedef struct _KvsPrinter KvsPrinter;
 
 /* @plugins are .so and .py files, NULL-terminated; it may be NULL. */
-KvsPrinter *kvs_printer_new (KvsTrace *trace, const char *const *plugins);
+KvsPrinter *kvs_printer_new (KvsWorkspace *workspace, const char *const *plugins);
 KvsPrinter *kvs_printer_ref (KvsPrinter *printer);
 void kvs_printer_unref (KvsPrinter *printer);
+
+KvsWorkspace *kvs_printer_get_workspace (const KvsPrinter *printer);
 
 /* How long one record may take. Set it before printing. */
 void kvs_printer_set_timeout (KvsPrinter *printer, guint milliseconds);

@@ -18,6 +18,7 @@ const KvsColumn kvs_event_columns[KVS_N_EVENT_COLUMNS] = {
   { .name = "comm", .title = N_ ("Task"), .type = KVS_COLUMN_TEXT },
   { .name = "event", .title = N_ ("Event"), .type = KVS_COLUMN_TEXT },
   { .name = "text", .title = N_ ("Text"), .type = KVS_COLUMN_TEXT },
+  { .name = "guest", .title = N_ ("Guest"), .type = KVS_COLUMN_TEXT },
 };
 
 /* Records for several tables, which are filled in parallel and written in order. */
@@ -30,15 +31,20 @@ typedef struct
 } TableBatch;
 
 KvsTable *
-kvs_events_new_table (const KvsTrace *trace)
+kvs_events_new_table (const KvsWorkspace *workspace)
 {
-  return kvs_table_new (kvs_event_columns, KVS_N_EVENT_COLUMNS, kvs_trace_is_in_ticks (trace), 0);
+  return kvs_table_new (kvs_event_columns,
+                        kvs_workspace_count_traces (workspace) > 1 ? KVS_N_EVENT_COLUMNS
+                                                                   : KVS_EVENT_COLUMN_GUEST,
+                        kvs_trace_is_in_ticks (kvs_workspace_get_trace (workspace, 0)), 0);
 }
 
 void
-kvs_events_add_row (KvsTable *table, const KvsTrace *trace, const KvsRecord *record,
+kvs_events_add_row (KvsTable *table, const KvsWorkspace *workspace, const KvsRecord *record,
                     const char *text)
 {
+  const KvsTrace *trace = kvs_workspace_get_trace (workspace, record->source);
+
   kvs_table_add_row (table);
   kvs_table_put_integer (table, record->time);
   kvs_table_put_id (table, record->cpu);
@@ -46,13 +52,22 @@ kvs_events_add_row (KvsTable *table, const KvsTrace *trace, const KvsRecord *rec
   kvs_table_put_text (table, kvs_event_get_comm (trace, record));
   kvs_table_put_text (table, kvs_event_get_name (trace, record));
   kvs_table_put_text (table, text);
+  if (record->source != 0)
+    kvs_table_put_text (table, kvs_workspace_get_guest (workspace, record->source)->name);
+}
+
+gboolean
+kvs_events_is_guest_row (const KvsTable *table, guint row)
+{
+  return kvs_table_get_n_columns (table) > KVS_EVENT_COLUMN_GUEST &&
+         kvs_table_get_cell (table, row, KVS_EVENT_COLUMN_GUEST)->state == KVS_CELL_SET;
 }
 
 static gboolean
 make_table (guint worker, gsize item, gpointer user_data, GError **error)
 {
   TableBatch *batch = user_data;
-  const KvsTrace *trace = kvs_event_list_get_trace (batch->export->list);
+  const KvsWorkspace *workspace = kvs_event_list_get_workspace (batch->export->list);
   const KvsRecord *records = batch->records + item * TABLE_ROWS;
   guint n_records = MIN (TABLE_ROWS, batch->n_records - item * TABLE_ROWS);
   g_autoptr (GString) texts = g_string_new (NULL);
@@ -61,10 +76,10 @@ make_table (guint worker, gsize item, gpointer user_data, GError **error)
   if (!kvs_printer_print (batch->export->printer, records, n_records, texts, batch->export->job,
                           error))
     return FALSE;
-  batch->tables[item] = kvs_events_new_table (trace);
+  batch->tables[item] = kvs_events_new_table (workspace);
   text = texts->str;
   for (guint i = 0; i < n_records; i++, text += strlen (text) + 1)
-    kvs_events_add_row (batch->tables[item], trace, &records[i], text);
+    kvs_events_add_row (batch->tables[item], workspace, &records[i], text);
   return TRUE;
 }
 
@@ -109,7 +124,8 @@ kvs_events_write (GOutputStream *stream, gpointer data, GError **error)
   kvs_job_begin (export->job, _ ("Writing events"), end - row);
   if (row == end)
     {
-      g_autoptr (KvsTable) header = kvs_events_new_table (kvs_event_list_get_trace (export->list));
+      g_autoptr (KvsTable) header =
+          kvs_events_new_table (kvs_event_list_get_workspace (export->list));
 
       if (!kvs_table_writer_add (writer, header, error))
         return FALSE;

@@ -12,14 +12,16 @@ typedef enum
   KVS_EVENT_COLUMN_COMM,
   KVS_EVENT_COLUMN_NAME,
   KVS_EVENT_COLUMN_TEXT,
+  KVS_EVENT_COLUMN_GUEST, /* Only a workspace with guests has it. It is empty for the host's. */
   KVS_N_EVENT_COLUMNS,
 } KvsEventColumn;
 
 extern const KvsColumn kvs_event_columns[KVS_N_EVENT_COLUMNS];
 
-KvsTable *kvs_events_new_table (const KvsTrace *trace);
-void kvs_events_add_row (KvsTable *table, const KvsTrace *trace, const KvsRecord *record,
+KvsTable *kvs_events_new_table (const KvsWorkspace *workspace);
+void kvs_events_add_row (KvsTable *table, const KvsWorkspace *workspace, const KvsRecord *record,
                          const char *text);
+gboolean kvs_events_is_guest_row (const KvsTable *table, guint row);
 
 typedef struct
 {

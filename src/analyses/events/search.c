@@ -4,7 +4,7 @@
 
 struct _KvsEventSearch
 {
-  const KvsTrace *trace;
+  const KvsWorkspace *workspace;
   char *phrase;        /* in lower case, as are the synonyms */
   GPtrArray *synonyms; /* count only as whole words: EXIT_IOIO is "io", and not "ioapic" */
   GPtrArray *exit_formats;
@@ -42,11 +42,12 @@ add_synonym (KvsEventSearch *search, const char *typed, const char *printed)
 }
 
 KvsEventSearch *
-kvs_event_search_new (const KvsTrace *trace, const char *phrase)
+kvs_event_search_new (const KvsWorkspace *workspace, const char *phrase)
 {
+  const KvsTrace *trace = kvs_workspace_get_trace (workspace, 0);
   KvsEventSearch *search = g_new0 (KvsEventSearch, 1);
 
-  search->trace = trace;
+  search->workspace = workspace;
   search->phrase = g_ascii_strdown (phrase, -1);
   search->synonyms = g_ptr_array_new_with_free_func (g_free);
   search->exit_formats = g_ptr_array_new ();
@@ -87,13 +88,13 @@ gboolean
 kvs_event_search_matches (const KvsEventSearch *search, const KvsRecord *record, const char *text,
                           GString *line)
 {
-  const char *comm = kvs_event_get_comm (search->trace, record);
-  const KvsFormat *format =
-      kvs_schema_get (kvs_trace_get_recording (search->trace)->schema, record->type);
+  const KvsTrace *trace = kvs_workspace_get_trace (search->workspace, record->source);
+  const char *comm = kvs_event_get_comm (trace, record);
+  const KvsFormat *format = kvs_schema_get (kvs_trace_get_recording (trace)->schema, record->type);
 
   g_string_assign (line, comm ? comm : "");
   g_string_append_c (line, ' ');
-  g_string_append (line, kvs_event_get_name (search->trace, record));
+  g_string_append (line, kvs_event_get_name (trace, record));
   g_string_append (line, ": ");
   g_string_append (line, text);
   for (char *c = line->str, *end = c + line->len; c < end; c++)

@@ -7,6 +7,7 @@
 
 typedef struct
 {
+  const KvsWorkspace *workspace;
   const KvsQuery *query;
   const KvsEventMatcher *matcher;
   const KvsEventSearch *search; /* may be NULL */
@@ -79,8 +80,7 @@ select_in_segment (guint worker, gsize item, gpointer user_data, GError **error)
   if (!selection->batches[worker])
     selection->batches[worker] = kvs_batch_new ();
   batch = selection->batches[worker];
-  if (!kvs_reader_read_segment (kvs_trace_get_reader (selection->query->trace), listed->segment,
-                                batch, error))
+  if (!kvs_listed_segment_read (listed, selection->workspace, batch, error))
     return FALSE;
   positions = g_new (guint32, batch->n_records);
   candidates = (Candidates){ .records = batch->records, .positions = positions };
@@ -114,9 +114,10 @@ kvs_events_select (const KvsEventFilter *filter, KvsPrinter *printer, KvsJob *jo
   if (!matcher)
     return NULL;
   if (filter->search && *filter->search)
-    search = kvs_event_search_new (query->trace, filter->search);
-  listed_segments = kvs_listed_segments_new (query->trace, query->from, query->to);
-  selection = (Selection){ .query = query,
+    search = kvs_event_search_new (filter->workspace, filter->search);
+  listed_segments = kvs_listed_segments_new (filter->workspace, query->from, query->to);
+  selection = (Selection){ .workspace = filter->workspace,
+                           .query = query,
                            .matcher = matcher,
                            .search = search,
                            .printer = printer,
@@ -128,7 +129,7 @@ kvs_events_select (const KvsEventFilter *filter, KvsPrinter *printer, KvsJob *jo
   selected = kvs_parallel_for (listed_segments->len, select_in_segment, &selection, job, error);
   for (guint i = 0; i < KVS_MAX_WORKERS; i++)
     g_clear_pointer (&selection.batches[i], kvs_batch_free);
-  return selected
-             ? kvs_event_list_new_for_segments (query->trace, g_steal_pointer (&listed_segments))
-             : NULL;
+  return selected ? kvs_event_list_new_for_segments (filter->workspace,
+                                                     g_steal_pointer (&listed_segments))
+                  : NULL;
 }

@@ -97,7 +97,7 @@ KvsTable *
 kvs_event_viewport_read (KvsEventViewport *viewport, guint64 first_row, guint n_rows, KvsJob *job,
                          GError **error)
 {
-  const KvsTrace *trace = kvs_event_list_get_trace (viewport->list);
+  const KvsWorkspace *workspace = kvs_event_list_get_workspace (viewport->list);
   guint64 n_listed = kvs_event_list_get_n_rows (viewport->list);
   KvsTable *table;
   guint start;
@@ -109,8 +109,8 @@ kvs_event_viewport_read (KvsEventViewport *viewport, guint64 first_row, guint n_
   start = first_row - viewport->page->first_row;
   if (!print_missing (viewport, start, start + n_rows, job, error))
     return NULL;
-  table = kvs_events_new_table (trace);
+  table = kvs_events_new_table (workspace);
   for (guint i = start; i < start + n_rows; i++)
-    kvs_events_add_row (table, trace, &viewport->page->records[i], viewport->texts->pdata[i]);
+    kvs_events_add_row (table, workspace, &viewport->page->records[i], viewport->texts->pdata[i]);
   return table;
 }

@@ -134,6 +134,14 @@ add_known_facts (KvsRecording *recording, const KvsReader *known)
   recording->has_all_formats = known->recording->has_all_formats;
   recording->n_expected = known->recording->n_expected;
   recording->in_ticks = known->recording->in_ticks;
+  recording->tsc_khz = known->recording->tsc_khz;
+  recording->trace_id = known->recording->trace_id;
+  recording->host = known->recording->host;
+  recording->conversion = known->recording->conversion;
+  g_array_unref (recording->guests);
+  recording->guests = g_array_ref (known->recording->guests);
+  g_array_unref (recording->tsc_offsets);
+  recording->tsc_offsets = g_array_ref (known->recording->tsc_offsets);
   for (g_hash_table_iter_init (&iter, known->recording->tasks);
        g_hash_table_iter_next (&iter, &id, &value);)
     kvs_recording_set_task (recording, GPOINTER_TO_INT (id), ((KvsTask *) value)->pid,

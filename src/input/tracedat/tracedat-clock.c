@@ -42,12 +42,12 @@ read_syncs (KvsCursor *option)
 }
 
 void
-kvs_clock_read_host_sync (KvsClock *clock, KvsCursor *option)
+kvs_clock_read_host_sync (KvsClock *clock, KvsCursor *option, KvsHostLink *link)
 {
   g_autoptr (GPtrArray) cpus = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   guint32 n_cpus;
 
-  kvs_cursor_u64 (option); /* the host's trace id */
+  link->trace_id = kvs_cursor_u64 (option);
   clock->interpolates = kvs_cursor_u32 (option) & SYNC_INTERPOLATES;
   n_cpus = kvs_cursor_u32 (option);
   option->overrun |= n_cpus > KVS_MAX_CPUS;
@@ -64,6 +64,10 @@ kvs_clock_read_host_sync (KvsClock *clock, KvsCursor *option)
       for (guint i = 0; i < syncs->len && option->left >= sizeof (guint64); i++)
         g_array_index (syncs, SyncSample, i).fraction = kvs_cursor_u64 (option) % 64;
       g_array_sort (syncs, compare_syncs);
+      link->is_synchronised |= syncs->len > 0;
+      for (guint i = 0; i < syncs->len; i++)
+        link->is_scaled |= g_array_index (syncs, SyncSample, i).scaling !=
+                           G_GUINT64_CONSTANT (1) << g_array_index (syncs, SyncSample, i).fraction;
     }
   kvs_clock_clear (clock);
   clock->host_syncs = g_steal_pointer (&cpus);
@@ -72,11 +76,11 @@ kvs_clock_read_host_sync (KvsClock *clock, KvsCursor *option)
 void
 kvs_clock_read_conversion (KvsClock *clock, KvsCursor *option)
 {
-  clock->multiplier = kvs_cursor_u32 (option);
-  clock->shift = kvs_cursor_u32 (option);
-  if (clock->shift > 32 || option->overrun)
+  clock->conversion.multiplier = kvs_cursor_u32 (option);
+  clock->conversion.shift = kvs_cursor_u32 (option);
+  if (clock->conversion.shift > 32 || option->overrun)
     {
-      clock->multiplier = 0;
+      clock->conversion.multiplier = 0;
       option->overrun = TRUE;
     }
 }
@@ -116,10 +120,7 @@ kvs_clock_apply (const KvsClock *clock, guint cpu, guint64 time)
 {
   if (clock->host_syncs && cpu < clock->host_syncs->len)
     time = sync_to_host (clock->host_syncs->pdata[cpu], clock->interpolates, time);
-  if (clock->multiplier)
-    time = (((time & G_MAXUINT32) * clock->multiplier) >> clock->shift) +
-           (((time >> 32) * clock->multiplier) << (32 - clock->shift));
-  return (gint64) (time + clock->offset);
+  return kvs_clock_convert (&clock->conversion, time);
 }
 
 char *

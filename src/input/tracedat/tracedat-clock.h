@@ -1,25 +1,24 @@
 #pragma once
 
 #include "input/bytes.h"
+#include "input/recording.h"
 
 /* The options of a trace.dat that move its times, applied in trace-cmd's order. */
 typedef struct
 {
   GPtrArray *host_syncs; /* by CPU, for a guest's trace; or NULL */
   gboolean interpolates;
-  guint32 multiplier; /* 0 where the clock is not converted */
-  guint32 shift;
-  guint64 offset;
+  KvsClockConversion conversion;
 } KvsClock;
 
-void kvs_clock_read_host_sync (KvsClock *clock, KvsCursor *option);
+void kvs_clock_read_host_sync (KvsClock *clock, KvsCursor *option, KvsHostLink *link);
 void kvs_clock_read_conversion (KvsClock *clock, KvsCursor *option);
 void kvs_clock_clear (KvsClock *clock);
 
 static inline gboolean
 kvs_clock_is_plain (const KvsClock *clock)
 {
-  return !clock->host_syncs && !clock->multiplier && !clock->offset;
+  return !clock->host_syncs && !clock->conversion.multiplier && !clock->conversion.offset;
 }
 
 gint64 kvs_clock_apply (const KvsClock *clock, guint cpu, guint64 time);

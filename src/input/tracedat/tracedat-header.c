@@ -249,10 +249,12 @@ kvs_tracedat_read_header (KvsTracedat *self, GError **error)
     return FALSE;
 
   recording->variant = g_strdup_printf ("v%s, %s", version, codec_names[self->codec]);
-  recording->in_ticks = kvs_clock_counts_ticks (recording->clock) && !self->clock.multiplier;
-  if (self->clock.multiplier)
-    recording->tsc_khz =
-        (G_GUINT64_CONSTANT (1000000) << self->clock.shift) / self->clock.multiplier;
+  recording->conversion = self->clock.conversion;
+  recording->in_ticks =
+      kvs_clock_counts_ticks (recording->clock) && !recording->conversion.multiplier;
+  if (recording->conversion.multiplier)
+    recording->tsc_khz = (G_GUINT64_CONSTANT (1000000) << recording->conversion.shift) /
+                         recording->conversion.multiplier;
   recording->schema->long_size = self->tracing.commit_size;
   return TRUE;
 }

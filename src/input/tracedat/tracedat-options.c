@@ -122,13 +122,16 @@ kvs_tracedat_read_option (KvsTracedat *self, guint16 id, KvsCursor *option, GErr
   switch (id)
     {
     case KVS_OPTION_DATE:
-      self->clock.offset += (guint64) g_ascii_strtoll (text, NULL, 0) * NS_PER_US;
+      self->clock.conversion.offset += (guint64) g_ascii_strtoll (text, NULL, 0) * NS_PER_US;
       break;
     case KVS_OPTION_OFFSET:
-      self->clock.offset += (guint64) g_ascii_strtoll (text, NULL, 0);
+      self->clock.conversion.offset += (guint64) g_ascii_strtoll (text, NULL, 0);
       break;
     case KVS_OPTION_TIME_SHIFT:
-      kvs_clock_read_host_sync (&self->clock, option);
+      kvs_clock_read_host_sync (&self->clock, option, &recording->host);
+      break;
+    case KVS_OPTION_TRACEID:
+      recording->trace_id = kvs_cursor_u64 (option);
       break;
     case KVS_OPTION_GUEST:
       read_guest (recording, option);

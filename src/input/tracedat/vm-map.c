@@ -3,6 +3,7 @@
 #include "base/limits.h"
 
 #include <glib/gi18n.h>
+#include <inttypes.h>
 
 #define SIGNATURE "kvmscope-vm-map"
 /* Raise this only for a change that would make an earlier release misread the map. */
@@ -18,6 +19,26 @@ parse_id (const char *text, gint32 *id)
 
   *id = number;
   return valid;
+}
+
+/* The fields are the process, the vCPU id, the offset, the ratio and its fraction bits. */
+static gboolean
+parse_tsc_offset (KvsRecording *recording, char **fields)
+{
+  KvsTscOffset tsc;
+  guint64 vcpu, bits;
+
+  if (g_strv_length (fields) < 5 || recording->tsc_offsets->len == KVS_MAX_LANES ||
+      !parse_id (fields[0], &tsc.pid) ||
+      !g_ascii_string_to_unsigned (fields[1], 10, 0, G_MAXINT32, &vcpu, NULL) ||
+      !g_ascii_string_to_signed (fields[2], 10, G_MININT64, G_MAXINT64, &tsc.offset, NULL) ||
+      !g_ascii_string_to_unsigned (fields[3], 10, 1, G_MAXUINT64, &tsc.ratio, NULL) ||
+      !g_ascii_string_to_unsigned (fields[4], 10, 0, 63, &bits, NULL))
+    return FALSE;
+  tsc.vcpu = (gint32) vcpu;
+  tsc.fraction_bits = bits;
+  kvs_recording_set_tsc_offset (recording, tsc);
+  return TRUE;
 }
 
 /* Kinds of lines and fields that a later release has added are passed over. */
@@ -43,6 +64,8 @@ parse_fields (KvsRecording *recording, char **fields)
         return FALSE;
       kvs_recording_set_task (recording, tid, pid, *name ? name : NULL);
     }
+  else if (g_strcmp0 (fields[0], "tsc") == 0)
+    return parse_tsc_offset (recording, fields + 1);
   return TRUE;
 }
 
@@ -126,6 +149,13 @@ kvs_vm_map_format (const KvsRecording *recording)
         continue;
       g_string_append_printf (text, "thread\t%d\t%d\t", GPOINTER_TO_INT (tid->data), task->pid);
       append_name (text, task->name);
+    }
+  for (guint i = 0; i < recording->tsc_offsets->len; i++)
+    {
+      const KvsTscOffset *tsc = &g_array_index (recording->tsc_offsets, KvsTscOffset, i);
+
+      g_string_append_printf (text, "tsc\t%d\t%d\t%" PRId64 "\t%" PRIu64 "\t%u\n", tsc->pid,
+                              tsc->vcpu, tsc->offset, tsc->ratio, tsc->fraction_bits);
     }
   return g_string_free_to_bytes (text);
 }
