@@ -1,8 +1,11 @@
 i18n = import('i18n')
 po_dir = meson.project_source_root() / 'po'
 
-# base/paths.h finds the sample in the build folder's data/, or in share/kvmscope.
+# base/paths.h finds the samples in the build folder's data/, or in share/kvmscope.
 sample = import('fs').copyfile('sample.trace.dat', install: true, install_dir: pkgdatadir)
+foreach name : ['pair.trace.dat', 'pair.guest.trace.dat']
+  import('fs').copyfile(name, install: true, install_dir: pkgdatadir)
+endforeach
 
 install_man('man' / 'kvmscope-cli.1')
 completion_dir = get_option('datadir') / 'bash-completion' / 'completions'
