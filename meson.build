@@ -65,7 +65,7 @@ library_args += cc.get_supported_arguments('-Wa,-mbranches-within-32B-boundaries
 
 # The one list of analyses, in the order of their commands and tabs. Each NAME has a library in
 # src/analyses/NAME/, a command in src/cli/command-NAME.c and its part of the window in ui/NAME/.
-analyses = ['c2c', 'events']
+analyses = ['findings', 'c2c', 'events']
 
 analysis_calls = []
 foreach name : analyses

@@ -54,6 +54,9 @@ const KvsTextEvent kvs_common_text_events[] = {
                   "poll{waited=0} time {ns:d} ns, polling invalid{valid=0}",
                   "wait{waited=1} time {ns:d} ns{?}, polling valid{valid=1}",
                   "poll{waited=0} time {ns:d} ns{?}, polling valid{valid=1}" } },
+  { .system = "kvm",
+    .name = "kvm_unmap_hva_range",
+    .patterns = { "mmu notifier unmap range: {start:x} -- {end:x}" } },
   { .system = "sched",
     .name = "sched_switch",
     .patterns = { "prev_comm={prev_comm:s} prev_pid={prev_pid:d} prev_prio={prev_prio:d} "

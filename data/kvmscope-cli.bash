@@ -26,6 +26,7 @@ _kvmscope_columns ()
     report) echo name label samples unpaired {samples,time,sem}_pct {total,min,max,mean,p50,p90,p99,p999}_ns ;;
     vcpus) echo pid tid vcpu comm vm samples unpaired {guest,idle,exit}_ns "$parts" top_reason migrations poll_success_pct ;;
     exits) echo {start,duration}_ns pid tid vcpu cpu name detail guest_pc "$parts" label symbol doubtful ending level ;;
+    findings) echo rank id severity title evidence remedy {cost,start,end}_ns tid cause command ;;
     histogram) echo {from,to}_ns samples samples_pct ;;
     preemptors) echo comm tid pid samples time_pct {total,max,wakeup}_ns ;;
     ipis) echo sender_vcpu pid tid vcpu sent samples {p50,p99,max}_ns ;;
@@ -45,7 +46,8 @@ _kvmscope_complete_value ()
     help=${help#*"${BASH_REMATCH[0]}"}
     [[ $prev == "${BASH_REMATCH[2]}" || "$prev, " == "${BASH_REMATCH[1]}" ]] || continue
     case ${BASH_REMATCH[2]}=${BASH_REMATCH[3]} in
-      --format=*) _kvmscope_offer table csv json ;;
+      --format=*) _kvmscope_offer table csv json "$([[ ${words[1]} == findings ]] && echo html)" ;;
+      --severity=*) _kvmscope_offer problem hint ;;
       --event=*) _kvmscope_offer vmexit mmio ioport msr hcall resume interrupt irq guest-irq handled ;;
       --level=*) _kvmscope_offer L1 L2 L2-handled L2-reflected ;;
       --ending=*) _kvmscope_offer any fatal ;;

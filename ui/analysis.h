@@ -11,9 +11,12 @@ typedef struct
   KvsAnalysisLoader loader;
   const GOptionEntry *options; /* its own options of the kvmscope command; may be NULL */
 
+  /* Optional. */
   KvsTab *(*create_tab) (gpointer data, KvsViewState *state);
   /* Optional. Goes below the details of the selected exit. */
   GtkWidget *(*create_details) (gpointer data, KvsViewState *state);
+  /* Optional. Takes the place of the details while nothing is selected. */
+  GtkWidget *(*create_summary) (gpointer data, KvsViewState *state);
 } KvsAnalysis;
 
 /* Every analysis, and the loader of each. Both lists end in NULL. */

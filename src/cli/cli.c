@@ -59,6 +59,18 @@ kvs_cli_get_format (const KvsCli *cli)
 }
 
 gboolean
+kvs_cli_wants_page (const KvsCli *cli)
+{
+  return g_strcmp0 (cli->own.format, "html") == 0;
+}
+
+const KvsOptionText *
+kvs_cli_get_option_text (const KvsCli *cli)
+{
+  return &cli->options.text;
+}
+
+gboolean
 kvs_cli_has_order (const KvsCli *cli)
 {
   return cli->own.sort || cli->own.reverse;
@@ -71,7 +83,7 @@ kvs_cli_get_output (KvsCli *cli)
     return cli->output;
   g_clear_pointer (&cli->progress, kvs_progress_line_stop);
   if (cli->format == KVS_OUTPUT_TABLE && (cli->command->shared_options & KVS_CLI_FORMAT) &&
-      !cli->own.no_pager)
+      !cli->own.no_pager && !kvs_cli_wants_page (cli))
     cli->pager = kvs_pager_start ();
   /* The pager handles Ctrl+C. If that ended this process, the pager would keep the terminal. */
   if (cli->pager)
@@ -172,6 +184,8 @@ kvs_cli_load (KvsCli *cli, guint position, GError **error)
 
   if (cli->command->shared_options & KVS_CLI_LOADS_ALL)
     options.from = options.to = NULL;
+  if (cli->command->shared_options & KVS_CLI_LOADS_ALL_THREADS)
+    options.tids = NULL;
   options.left_out &= ~cli->command->contents;
   options.allows_any_vcpu_count = (cli->command->shared_options & KVS_CLI_ANY_VCPU_COUNT) != 0;
   g_clear_pointer (&cli->workspace, kvs_workspace_unref);
@@ -316,7 +330,9 @@ add_own_entries (KvsCli *cli, GOptionContext *context)
     { .long_name = "format",
       .arg = G_OPTION_ARG_FILENAME,
       .arg_data = &own->format,
-      .description = N_ ("table (default), csv or json"),
+      .description = cli->command->shared_options & KVS_CLI_PAGE
+                         ? N_ ("table (default), csv, json or html")
+                         : N_ ("table (default), csv or json"),
       .arg_description = N_ ("FORMAT") },
     { .long_name = "columns",
       .arg = G_OPTION_ARG_FILENAME,
@@ -349,14 +365,16 @@ add_own_entries (KvsCli *cli, GOptionContext *context)
 static gboolean
 parse_format (KvsCli *cli, GError **error)
 {
-  static const char *const names[] = {
-    [KVS_OUTPUT_TABLE] = "table", [KVS_OUTPUT_CSV] = "csv", [KVS_OUTPUT_JSON] = "json", NULL
-  };
+  const char *const names[] = { [KVS_OUTPUT_TABLE] = "table",
+                                [KVS_OUTPUT_CSV] = "csv",
+                                [KVS_OUTPUT_JSON] = "json",
+                                cli->command->shared_options & KVS_CLI_PAGE ? "html" : NULL,
+                                NULL };
   guint format = KVS_OUTPUT_TABLE;
 
   if (!kvs_parse_choice ("--format", cli->own.format, names, &format, error))
     return FALSE;
-  cli->format = format;
+  cli->format = kvs_cli_wants_page (cli) ? KVS_OUTPUT_TABLE : format;
   return TRUE;
 }
 

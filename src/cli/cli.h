@@ -21,6 +21,8 @@ typedef enum
   KVS_CLI_LOADS_ALL = 1 << 10,      /* The command looks beyond --from and --to. */
   KVS_CLI_LISTS_NOTES = 1 << 11,    /* The trace's notes are part of its result. */
   KVS_CLI_ANY_VCPU_COUNT = 1 << 12, /* It does no work for each vCPU, so their limit is lifted. */
+  KVS_CLI_LOADS_ALL_THREADS = 1 << 13, /* The command looks beyond --tid. */
+  KVS_CLI_PAGE = 1 << 14,              /* --format also takes html. */
   KVS_CLI_QUERY = KVS_OPTIONS_ALL | KVS_CLI_FORMAT | KVS_CLI_SORT,
 } KvsCliOptions;
 
@@ -73,6 +75,9 @@ const char *const *kvs_cli_get_arguments (const KvsCli *cli);
 /* The job's progress is shown on standard error, if that is a terminal. */
 KvsJob *kvs_cli_get_job (const KvsCli *cli);
 KvsOutputFormat kvs_cli_get_format (const KvsCli *cli);
+/* Whether --format is html. */
+gboolean kvs_cli_wants_page (const KvsCli *cli);
+const KvsOptionText *kvs_cli_get_option_text (const KvsCli *cli);
 /* Standard output, through the pager for a table on a terminal. */
 GOutputStream *kvs_cli_get_output (KvsCli *cli);
 

@@ -2,6 +2,7 @@ layer_sources = files(
   'group-names.c',
   'guest-tables.c',
   'histogram-table.c',
+  'html.c',
   'interrupt-tables.c',
   'perfetto.c',
   'statistics-table.c',

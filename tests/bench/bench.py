@@ -126,6 +126,15 @@ def measure_interrupts(lab: Lab) -> Iterator[Row]:
               seconds(many, plain), many["seconds"] / plain["seconds"], "× the time")
 
 
+def measure_findings(lab: Lab) -> Iterator[Row]:
+    files = {"4 vCPUs": lab.recording(100), "1,024 vCPUs": lab.recording(10, cpus=256, vcpus=1024)}
+    for (width, file), query in zip(files.items(),
+                                    lab.probe("tests/bench/bench-query", list(files.values()))):
+        yield Row(f"Findings against the load, {amount(file.events)} events, {width}",
+                  f"{query['findings_ms']:.0f} ms against {query['load_ms']:.0f} ms",
+                  query["findings_ms"] / query["load_ms"], "× the time", 0.5)
+
+
 def crowded(lab: Lab, millions: int, mix: str = "full") -> Recording:
     """With enough vCPUs to fill the window with lanes of the least height."""
     return lab.recording(millions, mix=mix, cpus=8, vcpus=24)
@@ -196,6 +205,7 @@ MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "growth": measure_growth,
     "width": measure_width,
     "interrupts": measure_interrupts,
+    "findings": measure_findings,
     "paint": measure_paint,
     "idle": measure_idle,
     "range": measure_range,

@@ -1,4 +1,6 @@
-/* Times what the window does without drawing: its load, and the statistics of new ranges. */
+/* Times what the window does without drawing: its load, its findings, and the statistics of new
+ * ranges. */
+#include "analyses/findings/findings.h"
 #include "load/load.h"
 #include "output/tables.h"
 #include "query/shading.h"
@@ -88,6 +90,17 @@ time_ranges (KvsQuery *query)
   printf ("range_ms %.3f\npercentiles_ms %.3f\n", worst_quick, worst_exact);
 }
 
+static void
+time_findings (const KvsQuery *query)
+{
+  g_autoptr (GError) error = NULL;
+  const gint64 start = g_get_monotonic_time ();
+  g_autoptr (KvsFindings) findings = kvs_query_findings (query, NULL, &error);
+
+  check (findings != NULL, &error);
+  printf ("findings_ms %.3f\n", ms_since (start));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -105,6 +118,7 @@ main (int argc, char **argv)
   g_autoptr (KvsShading) shading = kvs_shading_new (query, NULL, NULL, &error);
   check (shading != NULL, &error);
   printf ("load_ms %.3f\nwindow_load_ms %.3f\n", load_ms, ms_since (start));
+  time_findings (query);
   time_ranges (query);
   return EXIT_SUCCESS;
 }

@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 SOURCE = Path(os.environ["KVS_TEST_SOURCE_DIR"])
-PAGES = ["README.md", "docs/cli.md", "docs/interrupts.md", "docs/sharing.md"]
+PAGES = ["README.md", "docs/cli.md", "docs/findings.md", "docs/interrupts.md", "docs/sharing.md"]
 
 
 def examples(page):
@@ -21,6 +21,7 @@ class Manual(unittest.TestCase):
     def test_examples(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (folder / "data").symlink_to(SOURCE / "data")
+        (folder / "tests").symlink_to(SOURCE / "tests")
         shutil.copy(SOURCE / "data/sample.trace.dat", folder / "trace.dat")
         build = os.environ["KVS_TEST_BUILD_DIR"]
         (folder / "build").symlink_to(build)

@@ -49,6 +49,7 @@ class CommandLine(unittest.TestCase):
             ["vcpus", SAMPLE],
             ["exits", SAMPLE, "--slowest=50"],
             ["histogram", SAMPLE],
+            ["findings", SAMPLE],
             ["preemptors", SAMPLE],
             ["compare", SAMPLE, LOST],
             ["events", LOST, "--limit=500"],

@@ -117,7 +117,7 @@ class Completion(unittest.TestCase):
 
     def test_columns(self):
         sample = SOURCE / "data/sample.trace.dat"
-        for command in "report", "vcpus", "exits", "histogram", "preemptors", "events":
+        for command in "report", "vcpus", "exits", "histogram", "preemptors", "events", "findings":
             header = run(CLI, command, sample, "--to=1", "--format=csv").stdout.splitlines()[0]
             self.assertEqual(complete(CLI, command, "--columns", ""), set(header.split(",")))
 

@@ -182,6 +182,9 @@ kvs_exit_pane_new (KvsDocument *document, KvsViewState *state)
       if (kvs_analysis_for_result (result)->create_details)
         gtk_box_append (GTK_BOX (self->details),
                         kvs_analysis_for_result (result)->create_details (result->data, state));
+      if (kvs_analysis_for_result (result)->create_summary)
+        gtk_box_append (GTK_BOX (self->placeholder),
+                        kvs_analysis_for_result (result)->create_summary (result->data, state));
     }
   return KVS_TAB (self);
 }

@@ -1,7 +1,7 @@
 #include "ui/state/palette.h"
 
-/* The reasons' colours are Okabe and Ito's, with a violet in place of black. */
-#define LIGHT_REASONS 0xd55e00, 0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0x6a3d9a
+#include "query/shade-colors.h"
+
 #define DARK_REASONS 0xf07830, 0x3d95d6, 0xf0b429, 0x1fb88c, 0xdb8dba, 0x8fd3f7, 0xa683e0
 /* Tasks are paler than any reason, and none is green, which stands for a vCPU. */
 #define LIGHT_TASKS 0xb8a9d9, 0xe3b58f, 0x9db8d9, 0xd9a3ae, 0xcfc48a, 0x93c5cf, 0xb5a398
@@ -19,15 +19,7 @@ static const KvsPalette light = {
 .accent = 0x1c71d8,
 .warning = 0x9c6e03,
 .error = 0xc01c28,
-.shades = { LIGHT_REASONS,
-[KVS_SHADE_OTHER] = 0x77767b,
-[KVS_SHADE_MUTED] = 0xc9c9cd,
-[KVS_SHADE_IDLE] = 0xf0f0f2,
-[KVS_SHADE_POLL] = 0xcfd9f2,
-[KVS_SHADE_RESUME] = 0xf7df7c,
-[KVS_SHADE_GUEST] = 0xcfe3d4,
-[KVS_SHADE_LOST] = 0xf3c6c6,
-},
+.shades = { KVS_LIGHT_SHADES },
 .parts = { LIGHT_EXIT_PARTS, [KVS_PART_POLL] = 0xcfd9f2, [KVS_PART_SLEEP] = 0xe0e0e4, [KVS_PART_RESUME] = 0xf7df7c, },
 .tasks = { LIGHT_TASKS },
 };
@@ -63,7 +55,7 @@ static const KvsPalette light_high_contrast = {
 .accent = 0x1a5fb4,
 .warning = 0x6b4a00,
 .error = 0xa51d2d,
-.shades = { LIGHT_REASONS,
+.shades = { KVS_LIGHT_REASONS,
 [KVS_SHADE_OTHER] = 0x4d4d50,
 [KVS_SHADE_MUTED] = 0xb0b0b4,
 [KVS_SHADE_IDLE] = 0xe6e6e8,

@@ -1,4 +1,5 @@
 #include "query/spans.h"
+#include "ui/findings/page-export.h"
 #include "ui/tabs/tab-export.h"
 #include "ui/widgets/files.h"
 #include "ui/widgets/prompt.h"
@@ -407,6 +408,12 @@ export_image (KvsTraceView *self)
       self, &(KvsFileQuestion){ _ ("Export Timeline as PNG or SVG"), name, on_image_path_chosen });
 }
 
+static void
+export_findings (KvsTraceView *self)
+{
+  kvs_export_findings (GTK_WIDGET (self), self->state);
+}
+
 typedef struct
 {
   KvsNames *names;
@@ -514,6 +521,7 @@ static const Command commands[] = {
   { "export-table", export_table },
   { "copy-table", copy_table, FALSE, { GDK_KEY_c }, 0, GDK_CONTROL_MASK },
   { "export-image", export_image },
+  { "export-findings", export_findings, TRUE },
   { "load-names", load_names, TRUE },
   { "load-symbols", load_symbols, TRUE },
 };

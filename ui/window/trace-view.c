@@ -69,7 +69,9 @@ create_tab (KvsTraceView *self, guint place)
     {
       result =
           &g_array_index (self->document->analysis_results, KvsAnalysisResult, place - n_kinds - 1);
-      return kvs_analysis_for_result (result)->create_tab (result->data, self->state);
+      return kvs_analysis_for_result (result)->create_tab
+                 ? kvs_analysis_for_result (result)->create_tab (result->data, self->state)
+                 : NULL;
     }
   for (guint i = 0; place < n_kinds && i < G_N_ELEMENTS (first_tabs); i++)
     if (first_tabs[i] == (int) place)
