@@ -22,9 +22,9 @@ exec pkg-config "$@"
 def setUpModule():
     source, build, pkg_config = WORK / "source", WORK / "build", WORK / "pkg-config"
     source.mkdir()
-    for name in ("arch", "data", "po", "src", "ui"):
+    for name in ("arch", "build-aux", "data", "docs", "po", "src", "ui"):
         shutil.copytree(SOURCE / name, source / name)
-    for name in ("meson.build", "meson_options.txt"):
+    for name in ("README.md", "meson.build", "meson_options.txt"):
         shutil.copy(SOURCE / name, source)
     pkg_config.write_text(PKG_CONFIG)
     pkg_config.chmod(0o755)
