@@ -11,6 +11,9 @@
 #define TIME_SLICE 3000000
 #define FIRST_WORKER_TID 100
 #define FIRST_VM_PID 20000
+#define FIRST_TASK_TID 1000000
+#define TASKS_PER_BURST 16
+#define FIRST_MMIO_PAGE G_GUINT64_CONSTANT (0x4000000000)
 /* An idle host's exits take this long between their events, and one in so many is a spike. */
 #define FAST_EXIT_NS 80
 #define EXITS_PER_SPIKE 20000
@@ -98,6 +101,11 @@ static const Cause causes[] = {
   { 2, KVS_VMX_VMCALL, "VMCALL", 1600, HYPERCALL, 10, TRUE, FALSE, "hcall", "KVM_HC_SEND_IPI" },
 };
 
+/* Its addresses are too many to book, so only its reason has a right answer. */
+static const Cause scattered_write = {
+  0, KVS_VMX_EPT_MISCONFIG, "EPT_MISCONFIG", 2500, MMIO, FIRST_MMIO_PAGE, TRUE
+};
+
 typedef struct
 {
   int tid;
@@ -144,6 +152,7 @@ struct KvsHost
   guint64 random, n_events, n_exits;
   Cpu *cpus;
   Vcpu *vcpus;
+  Task *tasks;
   KvsTally by_reason[N_REASONS], by_cause[G_N_ELEMENTS (causes)];
 };
 
@@ -204,7 +213,11 @@ plan_detail (KvsHost *host, Cpu *cpu, Vcpu *vcpu)
       PLAN (PIO, cause->write, cause->address, 1, 1, value);
       break;
     case MMIO:
-      PLAN (MMIO, cause->write ? 2 : 1, 4, cause->address, value);
+      PLAN (MMIO, cause->write ? 2 : 1, 4,
+            cause == &scattered_write
+                ? cause->address + ((guint64) below (host, host->workload.n_mmio_pages) << 12)
+                : cause->address,
+            value);
       break;
     case MSR:
       PLAN (MSR, cause->write, cause->address, cpu->now * 2);
@@ -288,6 +301,21 @@ enter_guest (KvsHost *host, Cpu *cpu, Vcpu *vcpu)
   cpu->vcpu = vcpu;
 }
 
+/* The events are the same for any number of tasks, but for the names and ids in them. */
+static void
+run_tasks (KvsHost *host, Cpu *cpu)
+{
+  const Task *interrupted = cpu->running;
+  for (guint i = 0; i < TASKS_PER_BURST; i++)
+    {
+      const Task *task = &host->tasks[below (host, host->workload.n_tasks)];
+      for (Event event = WAKING; event <= WAKEUP; event++)
+        PLAN (event, KVS_SYNTH_TEXT (task->comm), task->tid, 120, cpu->number);
+      switch_to (host, cpu, i == 0 ? KVS_TASK_RUNNABLE : KVS_TASK_SLEEPING, task);
+    }
+  switch_to (host, cpu, KVS_TASK_SLEEPING, interrupted);
+}
+
 /* A vCPU that sleeps for no time is preempted. One in eight comes back on any CPU. */
 static void
 deschedule (KvsHost *host, Cpu *cpu, Vcpu *vcpu, guint sleep_ns)
@@ -296,6 +324,8 @@ deschedule (KvsHost *host, Cpu *cpu, Vcpu *vcpu, guint sleep_ns)
              sleep_ns ? &cpu->idle : &cpu->worker);
   vcpu->resumed_part = vcpu->part;
   begin_part (vcpu, sleep_ns ? ASLEEP : PREEMPTED, cpu->now);
+  if (host->workload.n_tasks > 0)
+    run_tasks (host, cpu);
   spend (host, cpu, sleep_ns ? 300 : 15000);
   vcpu->ready_time = cpu->now + sleep_ns;
   cpu->vcpu = NULL;
@@ -327,9 +357,14 @@ exit_guest (KvsHost *host, Cpu *cpu, Vcpu *vcpu)
   for (guint dice = below (host, 100); dice >= cause->weight; cause++)
     dice -= cause->weight;
   spend (host, cpu, 8000);
+  if (host->workload.n_addresses > 0)
+    vcpu->rip = KERNEL_TEXT + below (host, host->workload.n_addresses);
+  else
+    vcpu->rip = KERNEL_TEXT + 0x10000 * (cause - causes) +
+                0x35 * below (host, cause->detail == EXIT ? 200 : 4);
+  if (host->workload.n_mmio_pages > 0)
+    cause = &scattered_write;
   vcpu->cause = cause;
-  vcpu->rip = KERNEL_TEXT + 0x10000 * (cause - causes) +
-              0x35 * below (host, cause->detail == EXIT ? 200 : 4);
   PLAN (EXIT, cause->reason, vcpu->rip, 1, cause->address << 16, 0, 0, 0, vcpu->id);
   host->n_exits++;
   host->by_reason[cause->reason].unpaired++;
@@ -454,6 +489,19 @@ add_vcpus (KvsHost *host)
     }
 }
 
+static void
+add_tasks (KvsHost *host)
+{
+  host->tasks = g_new0 (Task, host->workload.n_tasks);
+  for (guint i = 0; i < host->workload.n_tasks; i++)
+    {
+      Task *task = &host->tasks[i];
+      task->tid = FIRST_TASK_TID + i;
+      g_snprintf (task->comm, sizeof task->comm, "task-%u", i);
+      kvs_synth_thread (host->s, task->tid, task->tid, task->comm);
+    }
+}
+
 KvsHost *
 kvs_host_new (KvsSynth *s, const KvsWorkload *workload)
 {
@@ -476,6 +524,7 @@ kvs_host_new (KvsSynth *s, const KvsWorkload *workload)
       kvs_synth_thread (s, cpu->worker.tid, cpu->worker.tid, cpu->worker.comm);
     }
   add_vcpus (host);
+  add_tasks (host);
   return host;
 }
 
@@ -486,6 +535,7 @@ kvs_host_free (KvsHost *host)
     g_ptr_array_unref (host->cpus[i].waiting);
   g_free (host->cpus);
   g_free (host->vcpus);
+  g_free (host->tasks);
   g_free (host);
 }
 

@@ -74,13 +74,16 @@ int
 main (int argc, char **argv)
 {
   gint64 n_events = 1000000;
-  int n_cpus = 2, n_vcpus = 4;
+  int n_cpus = 2, n_vcpus = 4, n_tasks = 0, n_mmio_pages = 0, n_addresses = 0;
   g_autofree char *mix = NULL;
   g_autofree char *formats = NULL;
   const GOptionEntry entries[] = {
     { "events", 0, 0, G_OPTION_ARG_INT64, &n_events, "About this many events (1000000)", "N" },
     { "cpus", 0, 0, G_OPTION_ARG_INT, &n_cpus, "Host CPUs (2)", "N" },
     { "vcpus", 0, 0, G_OPTION_ARG_INT, &n_vcpus, "vCPUs, or threads that use memory (4)", "N" },
+    { "tasks", 0, 0, G_OPTION_ARG_INT, &n_tasks, "Busy tasks that are no vCPUs (0)", "N" },
+    { "mmio-pages", 0, 0, G_OPTION_ARG_INT, &n_mmio_pages, "Exit only to write to N pages", "N" },
+    { "addresses", 0, 0, G_OPTION_ARG_INT, &n_addresses, "Exit from N guest addresses", "N" },
     { "mix", 0, 0, G_OPTION_ARG_STRING, &mix, "full, idle, interrupts, exits or memory", "MIX" },
     { "formats", 0, 0, G_OPTION_ARG_STRING, &formats, "Some of plain,zstd,perf (all)", "LIST" },
     { NULL },
@@ -90,7 +93,8 @@ main (int argc, char **argv)
   gboolean parsed = g_option_context_parse (context, &argc, &argv, NULL);
   gboolean memory = g_strcmp0 (mix, "memory") == 0, exits_only = g_strcmp0 (mix, "exits") == 0;
   gboolean interrupts = g_strcmp0 (mix, "interrupts") == 0, idle = g_strcmp0 (mix, "idle") == 0;
-  if (!parsed || argc != 2 || n_events < 1 || n_cpus < 1 + memory || n_vcpus < 1 ||
+  if (!parsed || argc != 2 || n_events < 1 || n_cpus < 1 + memory || n_vcpus < 1 || n_tasks < 0 ||
+      n_mmio_pages < 0 || n_addresses < 0 ||
       (mix && !memory && !exits_only && !interrupts && !idle && !g_str_equal (mix, "full")))
     {
       g_autofree char *help = g_option_context_get_help (context, TRUE, NULL);
@@ -98,7 +102,8 @@ main (int argc, char **argv)
       return 2;
     }
 
-  KvsWorkload workload = { n_events, n_cpus, n_vcpus, exits_only, interrupts, idle };
+  KvsWorkload workload = { n_events, n_cpus,  n_vcpus,      exits_only, interrupts,
+                           idle,     n_tasks, n_mmio_pages, n_addresses };
   g_autofree char *stem = g_canonicalize_filename (argv[1], NULL);
   if (memory)
     write_memory (&workload, stem);

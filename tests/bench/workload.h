@@ -10,7 +10,10 @@ typedef struct
   guint n_cpus, n_vcpus;
   gboolean exits_only;
   gboolean has_fewer_interrupts; /* One for three exits, as in a recorded test of IPIs. */
-  gboolean is_idle; /* As on real hardware: 99% idle, with exits of 300 ns and rare spikes. */
+  gboolean is_idle;   /* As on real hardware: 99% idle, with exits of 300 ns and rare spikes. */
+  guint n_tasks;      /* If not 0, so many other tasks take turns whenever a vCPU leaves its CPU. */
+  guint n_mmio_pages; /* If not 0, every exit writes to one of so many pages. */
+  guint n_addresses;  /* If not 0, the guests exit from so many addresses. */
 } KvsWorkload;
 
 /* A host that runs VMs. Prepare it before opening any file. */
