@@ -4,7 +4,7 @@ import re
 import unittest
 from collections.abc import Callable
 
-from scenes import KERNEL, MS, SECOND, SOURCE, TO_VMM, US, Scene, Vcpu, verdicts
+from scenes import KERNEL, MS, SECOND, SOURCE, TO_VMM, US, Scene, Vcpu, read_findings, verdicts
 
 Play = Callable[[Vcpu], None]
 FIRED: set[str] = set()
@@ -384,6 +384,42 @@ class Failures(RuleTest):
             "stuck problem", progress, loop(100, 3 * US, "VMCALL"), evidence="same instruction"
         )
         self.misses("stuck", progress, loop(100, 3 * US, "VMCALL", skip=3))
+
+    def test_exits_after_their_instruction_are_no_retries(self) -> None:
+        for reason in "APIC_WRITE", "EOI_INDUCED", "msr", "avic_incomplete_ipi":
+            with self.subTest(reason):
+                self.misses("stuck", loop(4, 3 * US, reason, info1=0x380))
+
+    def test_mmio_that_looks_like_a_fault(self) -> None:
+        self.misses("stuck", loop(200, 3 * US, "EPT_VIOLATION", SAME_FAULT, skip=3))
+        self.misses("stuck", loop(200, 3 * US, "npf", info1=0x10000000F))
+
+    def test_arm64(self) -> None:
+        def repeats(reason: str, *events: str) -> list[str]:
+            lines = [
+                f"kvm_exit: TRAP: HSR_EC: {reason}, PC: 0x1000",
+                *events,
+                "kvm_entry: PC: 0x1000",
+            ]
+            text = "".join(
+                f"vcpu-100 [000] 10.{i:06}: {line}\n" for i, line in enumerate(lines * 4)
+            )
+            return verdicts(read_findings("-", text=text))
+
+        fault = "kvm_guest_fault: ipa 0x9000000, hsr 0x93820046, hxfar 0x9000000, pc 0x1000"
+        self.assertEqual(repeats("0x0024 (DABT_LOW)", fault), ["stuck problem"])
+        self.assertEqual(repeats("0x0024 (DABT_LOW)", fault, TO_VMM), [])
+        self.assertEqual(repeats("0x0024 (DABT_LOW)"), [])
+        self.assertEqual(repeats("0x0016 (HVC64)"), [])
+
+    def test_exits_alone(self) -> None:
+        def reads(*ports: int) -> list[str]:
+            scene = play(*(loop(1, MS, "IO_INSTRUCTION", info1=port << 16 | 8) for port in ports))
+            text = "".join(line for line in scene.text().splitlines(True) if "kvm_exit" in line)
+            return verdicts(read_findings("-", text=text))
+
+        self.assertEqual(reads(0x64, 0x64, 0x64, 0x64), ["stuck hint"])
+        self.assertEqual(reads(0x60, 0x64, 0x60, 0x64), [])
 
     def test_busy_devices_are_not_stuck(self) -> None:
         for exit in port(0x3F8), port(0x3FD, "read"), port(0x608, "read"), mmio(0xFEBF0000):

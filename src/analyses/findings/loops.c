@@ -45,7 +45,8 @@ repeats (const KvsTrial *trial, const KvsSpan *exit, const KvsSpan *seed)
 
   /* The trace may end before the event that gives the last exit its detail. */
   return exit->pc == seed->pc && class->reason == wanted->reason &&
-         (class->detail == wanted->detail || class->state == KVS_STATE_UNPAIRED);
+         (class->detail == wanted->detail ||
+          (!class->detail && class->state == KVS_STATE_UNPAIRED));
 }
 
 /* The host's interrupts come and go whatever the guest does. */
@@ -304,6 +305,7 @@ typedef struct
   GArray *pages;
   guint n_entries; /* Those that give an address. */
   guint n_retries;
+  gboolean goes_to_vmm;
 } Inspection;
 
 static void
@@ -327,6 +329,7 @@ inspect_event (const KvsSampledEvent *event, gpointer user_data)
     g_array_append_val (inspection->pages, page);
   if (inspection->entry && kvs_sampled_event_is (event, inspection->entry->event))
     pc = kvs_sampled_event_get (event, inspection->entry->pc_field);
+  inspection->goes_to_vmm |= kvs_sampled_event_is (event, "kvm_userspace_exit");
   inspection->n_entries += pc != KVS_ABSENT;
   inspection->n_retries += pc == inspection->pc;
 }
@@ -354,8 +357,8 @@ inspect (const KvsTrial *trial)
     .entry = find_entry_probe (trial->survey->info->arch),
     .pages = g_array_new (FALSE, FALSE, sizeof (guint64)),
   };
-  const char *const names[] = { KVS_FAULT_EVENTS, inspection.entry ? inspection.entry->event : NULL,
-                                NULL };
+  const char *const names[] = { KVS_FAULT_EVENTS, "kvm_userspace_exit",
+                                inspection.entry ? inspection.entry->event : NULL, NULL };
 
   kvs_survey_read_events (trial->survey, range, MAX_INSPECTED_SEGMENTS, names, inspect_event,
                           &inspection);
@@ -389,6 +392,9 @@ kvs_loop_faults_on_one_page (KvsTrial *trial)
 {
   g_auto (Inspection) inspection = inspect (trial);
 
+  /* An access that the VMM serves, or that the guest gets past, is MMIO. */
+  if (inspection.goes_to_vmm || (inspection.n_entries > 0 && inspection.n_retries == 0))
+    return KVS_SEVERITY_NONE;
   if (inspection.pages->len >= 2)
     {
       trial->remark = _ ("The faults are on one and the same page.");

@@ -5,13 +5,6 @@
 /* A timer interrupt and its handler take a few exits. */
 #define EXITS_OF_AN_INTERRUPT 8
 
-/* After these exits, the guest rightly goes on at the same instruction: interrupts, spins, faults,
- * a full log, locked bus cycles, and the repeated string instructions of ports. */
-#define NO_RETRIES                                                                                 \
-  KVS_HOST_INTERRUPTS                                                                              \
-  "|PREEMPTION_TIMER|nmi|" KVS_SPIN_REASONS "|EPT_VIOLATION|npf|[DI]ABT_LOW|"                      \
-  "H_.*_STORAGE|EXC_.*_GUEST_PAGE_FAULT|PML_FULL|BUS_LOCK|buslock|IO_INSTRUCTION|io$"
-
 #define SEE_THE_CODE                                                                               \
   { .place = N_ ("See the guest’s state, in QEMU’s monitor"), .setting = "info registers -a" },    \
   {                                                                                                \
@@ -61,7 +54,7 @@ const KvsRule kvs_failure_rules[] = {
     .view = KVS_VIEW_EXITS,
     .signatures = { KVS_FAULT_SIGNATURES,
                     { .detail = "#PF" },
-                    { .reason = "npf|[DI]ABT_LOW|EXC_.*_GUEST_PAGE_FAULT", .detail = "" } },
+                    { .reason = "IABT_LOW|EXC_INST_GUEST_PAGE_FAULT" } },
     .condition = kvs_loop_faults_on_one_page,
     .max_interruption = EXITS_OF_AN_INTERRUPT,
   },
@@ -76,9 +69,14 @@ const KvsRule kvs_failure_rules[] = {
     },
     .gauge = &kvs_gauge_loop,
     .view = KVS_VIEW_EXITS,
-    .signatures = { { .reason = "(?!" NO_RETRIES ").*",
-                      .detail = "(?!#PF|#AC|NMI|WFE).*",
-                      .device = "(?!MMIO page|VGA).*" } },
+    /* An entry at the exit's address means a retry only for these. Other exits come after their
+     * instruction, or are logged after KVM has skipped it, as AMD's MSR writes can be. arm64 skips
+     * it after logging the entry. */
+    .signatures = { { .reason = "EXCEPTION_NMI|.. excp", .detail = "(?!#PF|#AC|#DB|NMI).*" },
+                    { .reason = "EPT_MISCONFIG", .detail = "" },
+                    { .reason = "VMCALL|hypercall|CPUID|cpuid|MSR_READ|MSR_WRITE|CR_ACCESS|XSETBV|"
+                                "xsetbv|TASK_SWITCH|task_switch|NOTIFY|(INTERRUPT|NMI)_WINDOW|"
+                                "PENDING_INTERRUPT|vintr" } },
     .condition = kvs_loop_retries_instruction,
   },
   {
