@@ -91,6 +91,13 @@ report_failure (const GError *error)
              : STATUS_FAILED;
 }
 
+static void
+print_notes (const KvsNotes *notes)
+{
+  for (guint i = 0; i < notes->len; i++)
+    g_printerr ("kvmscope: %s\n", ((const KvsNote *) notes->pdata[i])->display_text);
+}
+
 static int
 export_image (const KvsRequest *request, const char *path)
 {
@@ -103,8 +110,8 @@ export_image (const KvsRequest *request, const char *path)
   if (!image || !kvs_image_save (image, &error))
     return report_failure (error);
   notes = kvs_trace_get_notes (document->trace);
-  for (guint i = 0; i < notes->len; i++)
-    g_printerr ("kvmscope: %s\n", ((const KvsNote *) notes->pdata[i])->display_text);
+  print_notes (notes);
+  print_notes (document->notes);
   return kvs_notes_have_damage (notes) ? STATUS_DAMAGED : 0;
 }
 
@@ -129,7 +136,9 @@ main (int argc, char **argv)
   if (arguments.image_path)
     {
       request->path = g_strdup (arguments.paths[0]);
-      if (!kvs_check_output_is_not_trace (arguments.image_path, request->path, &error))
+      if (!kvs_check_output_is_not_trace (arguments.image_path, request->path, &error) ||
+          !kvs_request_follow_workspace (request, &error) ||
+          !kvs_check_output_is_not_trace (arguments.image_path, request->path, &error))
         return report_failure (error);
       return export_image (request, arguments.image_path);
     }

@@ -70,6 +70,7 @@ ui_sources = files(
   'window/window-actions.c',
   'window/window-notes.c',
   'window/window-recent.c',
+  'window/window-workspace.c',
   'window/window.c',
 )
 ui_sources += gnome.compile_resources('resources', 'resources.xml', c_name: 'kvs')

@@ -192,6 +192,6 @@ kvs_class_get_task_hue (const KvsClass *class, const KvsTrace *trace)
 
   if (task->key.kind != KVS_KEY_TASK && task->key.kind != KVS_KEY_GUEST_TASK)
     return -1;
-  stem = g_strndup (task->description.name, strcspn (task->description.name, "/"));
+  stem = g_strndup (task->description.name, strcspn (task->description.name, "/0123456789"));
   return (int) (g_str_hash (stem) % KVS_N_TASK_HUES);
 }

@@ -102,7 +102,7 @@ guint kvs_trace_count_classes (const KvsTrace *trace);
 const guint32 *kvs_trace_get_families (const KvsTrace *trace);
 
 /* Which of KVS_N_TASK_HUES colours a class of tasks has, or -1 for any other class. The task's name
- * up to a slash decides, so all kworkers have one colour, and have it in every trace. */
+ * up to a slash or a digit decides, so all kworkers have one colour, and have it in every trace. */
 int kvs_class_get_task_hue (const KvsClass *class, const KvsTrace *trace);
 
 /* Term 0 is a blank. The exit reasons are those from 1 to kvs_trace_count_reasons (). */

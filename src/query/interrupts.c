@@ -1,5 +1,7 @@
 #include "query/interrupts.h"
 
+#include "query/spans.h"
+
 static const KvsClass *
 get_class (const KvsTrace *trace, const KvsSpan *span)
 {
@@ -9,22 +11,7 @@ get_class (const KvsTrace *trace, const KvsSpan *span)
 gboolean
 kvs_trace_find_sender (const KvsTrace *trace, const KvsClass *class, gint64 time, guint *owner)
 {
-  gboolean is_found = FALSE;
-
-  /* A thread id may have several lanes, one after another. */
-  for (guint i = 0; class->sender_tid != KVS_UNKNOWN && i < kvs_trace_count_vcpus (trace); i++)
-    {
-      const KvsTrack *exits = kvs_trace_get_track (trace, i, KVS_KIND_EXITS);
-
-      if (kvs_trace_get_owner (trace, i)->tid != class->sender_tid ||
-          kvs_track_get_length (exits) == 0)
-        continue;
-      if (!is_found ||
-          (kvs_track_get_extent (exits).from <= time && time <= kvs_track_get_extent (exits).to))
-        *owner = i;
-      is_found = TRUE;
-    }
-  return is_found;
+  return kvs_trace_find_vcpu (trace, class->sender_tid, time, owner);
 }
 
 gboolean

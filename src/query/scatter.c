@@ -33,6 +33,8 @@ kvs_class_get_point_shade (const KvsClass *class, const KvsTrace *trace, guint k
     case KVS_KIND_RESUME:
       return KVS_SHADE_RESUME;
     case KVS_KIND_INTERRUPTS:
+    case KVS_KIND_HANDLED:
+    case KVS_KIND_GUEST_HANDLERS:
       return kvs_category_get_shade (KVS_CATEGORY_GUEST_INTERRUPT);
     case KVS_KIND_HANDLERS:
       return kvs_category_get_shade (KVS_CATEGORY_HOST_INTERRUPT);

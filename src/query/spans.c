@@ -109,6 +109,50 @@ kvs_class_get_name (const KvsClass *class, const KvsTrace *trace)
   return kvs_trace_get_term (trace, term)->description.name;
 }
 
+gboolean
+kvs_trace_find_vcpu (const KvsTrace *trace, gint32 tid, gint64 time, guint *owner)
+{
+  gboolean is_found = FALSE;
+
+  /* A thread id may have several lanes, one after another. */
+  for (guint i = 0; tid != KVS_UNKNOWN && i < kvs_trace_count_vcpus (trace); i++)
+    {
+      const KvsTrack *exits = kvs_trace_get_track (trace, i, KVS_KIND_EXITS);
+
+      if (kvs_trace_get_owner (trace, i)->tid != tid || kvs_track_get_length (exits) == 0)
+        continue;
+      if (!is_found ||
+          (kvs_track_get_extent (exits).from <= time && time <= kvs_track_get_extent (exits).to))
+        *owner = i;
+      is_found = TRUE;
+    }
+  return is_found;
+}
+
+gboolean
+kvs_trace_find_exit_of_event (const KvsTrace *trace, gint32 tid, gint64 time, KvsSpanRef *exit)
+{
+  KvsSpan span;
+
+  exit->kind = KVS_KIND_EXITS;
+  if (!kvs_trace_find_vcpu (trace, tid, time, &exit->owner))
+    return FALSE;
+  exit->index =
+      kvs_track_search (kvs_trace_get_track (trace, exit->owner, KVS_KIND_EXITS), time + 1);
+  if (exit->index-- == 0)
+    return FALSE;
+  span = kvs_trace_get_span (trace, *exit);
+  switch (kvs_trace_get_classes (trace)[span.class_id].state)
+    {
+    case KVS_STATE_TIMED:
+      return time <= span.end;
+    case KVS_STATE_UNPAIRED:
+      return time == span.start || !(span.flags & KVS_SPAN_THEN_LOST);
+    default:
+      return FALSE;
+    }
+}
+
 /* Where a pixel holds many spans, the one that stands out in it is a fatal one, or else the longest
  * that is not idle. */
 gboolean

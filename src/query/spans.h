@@ -37,6 +37,13 @@ void kvs_trace_get_brief_details (const KvsTrace *trace, KvsSpanRef ref, KvsSpan
 /* The name of the span's own term: its handler, or else its reason, or else its detail. */
 const char *kvs_class_get_name (const KvsClass *class, const KvsTrace *trace);
 
+/* Finds the vCPU that the thread was at @time. FALSE if it never was one. */
+gboolean kvs_trace_find_vcpu (const KvsTrace *trace, gint32 tid, gint64 time, guint *owner);
+/* Finds the exit in which the thread logged an event at @time. Its entry counts, and one that was
+ * not timed lasts until the next. */
+gboolean kvs_trace_find_exit_of_event (const KvsTrace *trace, gint32 tid, gint64 time,
+                                       KvsSpanRef *exit);
+
 /* Finds the span of a track that covers @time, or else the longest within @tolerance of it. */
 gboolean kvs_trace_find_span (const KvsTrace *trace, KvsTrackRef track, gint64 time,
                               guint64 tolerance, KvsSpanRef *found);

@@ -1,4 +1,4 @@
-foreach name : ['base', 'loader', 'new-kind', 'queries', 'runs', 'shading']
+foreach name : ['base', 'loader', 'new-kind', 'queries', 'runs', 'scatter', 'shading']
   test('core-' + name,
     executable('test-' + name, 'test-@0@.c'.format(name), 'model.c', dependencies: [support_dep, kvmscope_dep]),
     kwargs: test_defaults,

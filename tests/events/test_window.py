@@ -89,6 +89,30 @@ class EventsTest(driver.WindowTest):
         app.key("d", "d", "d", "d", "d", "d", "d", "d")
         app.wait(lambda: shown(app)[0] > "17.556766531")
 
+    def test_a_hit_selects_its_exit_and_the_search_keeps_its_place(self) -> None:
+        app, found = self.start_in_tab(), listed("--search=pio_write at 0xcfc")
+        self.search(app, "pio_write at 0xcfc")
+        app.wait(lambda: shown(app)[:3] == found[:3])
+        app.settle()
+        before = shown(app)
+        app.click(rows(app)[2], times=2)
+        app.wait(lambda: "0xcfc:POUT" in app.all(name="exit-details")[0].description)
+        app.key("s", "s", "d", "ctrl+0")
+        app.settle()
+        self.assertEqual(shown(app), before)
+        app.find(text=f"{len(found)} events")
+        app.key("Down")
+        app.find(label=found[3], focused=True)
+
+        # The last hit has a mark of its own on the overview, which leads to its row.
+        overview = app.find(css="overview")
+        first, last = map(float, re.findall(r"\d+\.\d{9}", overview.description))
+        place = (float(found[-1].split(",")[0]) - first) / (last - first)
+        app.move(overview, place, 0.95)
+        app.find(text="An event that matches “pio_write at 0xcfc”")
+        app.click(overview, place + 1 / overview.width, 0.95)
+        app.wait(lambda: shown(app)[-1] == found[-1])
+
     def test_narrows_to_the_selected_exit(self) -> None:
         app = self.start(driver.SAMPLE)
         app.open_tab("Slowest")
@@ -109,6 +133,8 @@ class EventsTest(driver.WindowTest):
 
     def test_plugin_formats_only_rows_on_screen(self) -> None:
         app, calls = self.start_with_plugin(0), self.home / "calls"
+        # A row selects its exit, whose events the details pane would format too.
+        app.key("F9")
         app.click(app.find(type="GtkDropDown", label="Kind of Event"))
         app.settle()
         app.click(app.all(css="popover")[0].matching(type="GtkSearchEntry")[0])

@@ -15,9 +15,19 @@ test('window-cache-lines', ui_python,
   kwargs: threaded_ui_defaults + { 'depends': ui_test_defaults['depends'] + [workers, write_example] },
 )
 
-foreach name : ['causes', 'files', 'findings', 'image', 'interrupts', 'layers', 'tables', 'timeline']
+foreach name : ['causes', 'files', 'findings', 'image', 'interrupts', 'layers', 'moving', 'tables', 'timeline']
   test('window-' + name, ui_python, args: ['-B', files('test_@0@.py'.format(name))],
-    kwargs: name in ['tables', 'timeline'] ? threaded_ui_defaults : ui_test_defaults,
+    kwargs: name in ['moving', 'tables', 'timeline'] ? threaded_ui_defaults : ui_test_defaults,
+  )
+endforeach
+
+# These paint the timeline with no display.
+foreach name : ['arrows', 'lanes', 'moving', 'workspace']
+  program = executable('test-' + name, 'test-@0@.c'.format(name), 'view.c', dependencies: [ui_dep, synth_dep])
+  test('timeline-' + name, find_program('env'),
+    args: ['LSAN_OPTIONS=suppressions="@0@"'.format(meson.current_source_dir() / 'leaks.supp'), program],
+    kwargs: test_defaults,
+    suite: 'core',
   )
 endforeach
 

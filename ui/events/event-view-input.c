@@ -12,6 +12,7 @@ move_cursor (KvsEventView *self, gint64 row, gboolean extends)
     return;
   self->cursor = CLAMP (row, 0, kvs_event_position_count_rows (&self->wanted) - 1);
   self->activates_cursor = FALSE;
+  self->chooses_cursor = !extends;
   if (!extends || self->anchor == KVS_NO_ROW)
     self->anchor = self->cursor;
   kvs_event_view_scroll_to_row (

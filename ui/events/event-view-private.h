@@ -36,7 +36,8 @@ struct _KvsEventView
 
   gint64 cursor; /* the selection reaches from the anchor to it */
   gint64 anchor;
-  gboolean activates_cursor; /* once its row has been read */
+  gboolean chooses_cursor; /* Both wait until its row has been read. */
+  gboolean activates_cursor;
 };
 
 static inline gint64

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static guint row_activated_signal, shown_signal;
+static guint row_chosen_signal, row_activated_signal, shown_signal;
 
 static void fetch (KvsEventView *self);
 
@@ -75,6 +75,18 @@ kvs_event_view_show_cursor (KvsEventView *self)
                                     row <= MAX (self->cursor, self->anchor));
   if (holds_focus (GTK_WIDGET (self)))
     gtk_widget_grab_focus (GTK_WIDGET (self));
+  if (self->chooses_cursor && kvs_event_view_shows_row (self, self->cursor))
+    {
+      const KvsCell *tid =
+          kvs_table_get_cell (self->shown, self->cursor - first, KVS_EVENT_COLUMN_TID);
+
+      self->chooses_cursor = FALSE;
+      g_signal_emit (self, row_chosen_signal, 0, get_shown_time (self, self->cursor - first),
+                     tid->state == KVS_CELL_SET &&
+                             !kvs_events_is_guest_row (self->shown, self->cursor - first)
+                         ? (int) tid->integer
+                         : KVS_UNKNOWN);
+    }
   if (self->activates_cursor && kvs_event_view_shows_row (self, self->cursor))
     {
       self->activates_cursor = FALSE;
@@ -320,6 +332,8 @@ kvs_event_view_class_init (KvsEventViewClass *klass)
   gtk_widget_class_set_css_name (widget_class, "eventview");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GRID);
 
+  row_chosen_signal = g_signal_new ("row-chosen", KVS_TYPE_EVENT_VIEW, G_SIGNAL_RUN_LAST, 0, NULL,
+                                    NULL, NULL, G_TYPE_NONE, 2, G_TYPE_INT64, G_TYPE_INT);
   row_activated_signal =
       g_signal_new ("row-activated", KVS_TYPE_EVENT_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                     G_TYPE_NONE, 2, G_TYPE_INT64, G_TYPE_INT64);
@@ -361,7 +375,7 @@ kvs_event_view_set_viewport (KvsEventView *self, KvsEventViewport *viewport, gin
   g_clear_pointer (&self->wanted.viewport, kvs_event_viewport_unref);
   self->wanted.viewport = kvs_event_viewport_ref (viewport);
   self->cursor = self->anchor = KVS_NO_ROW;
-  self->activates_cursor = FALSE;
+  self->chooses_cursor = self->activates_cursor = FALSE;
   gtk_accessible_update_relation (
       GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_RELATION_ROW_COUNT,
       (int) MIN (kvs_event_position_count_rows (&self->wanted), G_MAXINT), -1);

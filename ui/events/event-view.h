@@ -7,9 +7,11 @@
  * overflow at about 80 million rows; this one has widgets and heights for the rows on screen only.
  *
  * Its signals:
+ *   row-chosen (gint64 time, int host_tid)
  *   row-activated (gint64 time, gint64 time_on_screen)
  *   shown (const char *failure)
- * The second comes after each reading of rows; @failure is NULL if they could be read. */
+ * The first comes when the user puts the cursor on a row, and so before the second. The third comes
+ * after each reading of rows; @failure is NULL if they could be read. */
 #define KVS_TYPE_EVENT_VIEW (kvs_event_view_get_type ())
 G_DECLARE_FINAL_TYPE (KvsEventView, kvs_event_view, KVS, EVENT_VIEW, KvsScrollArea)
 

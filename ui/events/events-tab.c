@@ -4,7 +4,9 @@
 #include "analyses/events/select.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "query/spans.h"
 #include "ui/events/event-view.h"
+#include "ui/events/hit-finder.h"
 #include "ui/state/worker.h"
 #include "ui/widgets/style.h"
 
@@ -55,7 +57,13 @@ struct _KvsEventsTab
   guint progress_timer;
   Scope scope;        /* of the last request */
   KvsEventList *list; /* as shown */
-  KvsRange own_move;  /* where activating a row took the timeline */
+  KvsHitFinder *hit_finder;
+
+  /* What choosing a row has done to the timeline. The list must not follow that. */
+  KvsRange own_move;
+  gint64 own_moment;
+  gboolean has_own_exit;
+  KvsSpanRef own_exit;
 };
 
 G_DEFINE_FINAL_TYPE (KvsEventsTab, kvs_events_tab, KVS_TYPE_TAB)
@@ -105,6 +113,13 @@ get_scope (KvsEventsTab *self)
   if (!gtk_toggle_button_get_active (self->narrow_button))
     return scope;
   scope.has_exit = kvs_view_state_get_exit (state, &scope.exit);
+  self->has_own_exit &= scope.has_exit && scope.exit.owner == self->own_exit.owner &&
+                        scope.exit.index == self->own_exit.index;
+  if (self->has_own_exit)
+    {
+      scope.has_exit = self->scope.has_exit;
+      scope.exit = self->scope.exit;
+    }
   scope.has_range = !scope.has_exit && kvs_view_state_get_selection (state, &scope.range);
   scope.has_lanes = !scope.has_exit && kvs_view_state_get_lanes (state);
   return scope;
@@ -173,16 +188,16 @@ describe_list (const Scope *scope, guint64 n_rows)
   return g_strdup_printf (ngettext ("%s event", "%s events", n_rows), count);
 }
 
-/* The marked event where that is in view, or else the timeline's left edge. */
+/* The selected moment where that is in view, or else the timeline's left edge. */
 static gint64
 get_timeline_time (KvsEventsTab *self)
 {
   KvsRange visible = kvs_view_state_get_visible (get_state (self));
-  gint64 marker;
+  gint64 moment;
 
-  return kvs_view_state_get_moment (get_state (self), &marker) && marker >= visible.from &&
-                 marker < visible.to
-             ? marker
+  return kvs_view_state_get_moment (get_state (self), &moment) && moment >= visible.from &&
+                 moment < visible.to
+             ? moment
              : visible.from;
 }
 
@@ -241,6 +256,7 @@ on_result (gpointer owner, gpointer input, gpointer list, const GError *error)
   viewport = kvs_event_viewport_new (list, self->printer);
   kvs_event_view_set_viewport (self->view, viewport,
                                from_top ? G_MININT64 : get_timeline_time (self));
+  kvs_hit_finder_show (self->hit_finder, list, request->filter->search);
 }
 
 static void
@@ -274,6 +290,14 @@ refresh (KvsEventsTab *self)
     self->progress_timer = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, self);
 }
 
+/* Pressing "Selection Only" anew narrows the list even to an exit that one of its rows selected. */
+static void
+on_narrow_toggled (KvsEventsTab *self)
+{
+  self->has_own_exit = FALSE;
+  refresh (self);
+}
+
 static void
 stop (KvsEventsTab *self)
 {
@@ -296,6 +320,26 @@ on_search_activated (KvsEventsTab *self)
 }
 
 static void
+on_row_chosen (KvsEventsTab *self, gint64 time, int tid)
+{
+  KvsViewState *state = get_state (self);
+  const KvsRange whole = kvs_view_state_get_whole (state);
+
+  /* An event outside any exit leaves the exit that the list is narrowed to, or the list would
+   * change. */
+  if (kvs_trace_find_exit_of_event (kvs_view_state_get_trace (state), tid, time, &self->own_exit))
+    kvs_view_state_set_span (state, &self->own_exit);
+  else if (!self->scope.has_exit)
+    kvs_view_state_set_span (state, NULL);
+  self->has_own_exit = kvs_view_state_get_exit (state, &self->own_exit);
+  self->own_moment = time;
+  kvs_view_state_set_moment (state, &time);
+  if (time >= whole.from && time <= whole.to)
+    kvs_view_state_reveal (state, time);
+  self->own_move = kvs_view_state_get_visible (state);
+}
+
+static void
 on_row_activated (KvsEventsTab *self, gint64 time, gint64 time_on_screen)
 {
   KvsViewState *state = get_state (self);
@@ -308,10 +352,21 @@ on_row_activated (KvsEventsTab *self, gint64 time, gint64 time_on_screen)
       kvs_show_toast (GTK_WIDGET (self), _ ("This event is outside the timeline"));
       return;
     }
-  kvs_view_state_set_moment (state, &time);
   kvs_view_state_set_visible (
       state, (KvsRange){ .from = time - length / 2, .to = time - length / 2 + length });
   self->own_move = kvs_view_state_get_visible (state);
+}
+
+/* Among the hits of a search, the user's place is the row that they chose, wherever they then look.
+ */
+static gboolean
+follows_view (KvsEventsTab *self)
+{
+  guint64 first_row, n_rows;
+
+  return !ranges_equal (self->own_move, kvs_view_state_get_visible (get_state (self))) &&
+         !(*gtk_editable_get_text (GTK_EDITABLE (self->search_entry)) &&
+           kvs_event_view_get_selection (self->view, &first_row, &n_rows));
 }
 
 static void
@@ -319,12 +374,18 @@ kvs_events_tab_update (KvsTab *tab, KvsChange changes)
 {
   KvsEventsTab *self = KVS_EVENTS_TAB (tab);
   Scope scope = get_scope (self);
+  gint64 moment;
 
   if (!scopes_equal (&scope, &self->scope) || (scope.has_lanes && changes & KVS_CHANGE_LANES) ||
       (!self->list && !kvs_worker_get_job (self->worker)))
     refresh (self);
-  else if (changes & KVS_CHANGE_VISIBLE &&
-           !ranges_equal (self->own_move, kvs_view_state_get_visible (get_state (self))))
+  else if (changes & KVS_CHANGE_MOMENT && kvs_view_state_get_moment (get_state (self), &moment) &&
+           moment != self->own_moment)
+    {
+      self->own_moment = G_MININT64;
+      kvs_event_view_scroll_to_time (self->view, moment);
+    }
+  else if (changes & KVS_CHANGE_VISIBLE && follows_view (self))
     {
       self->own_move = (KvsRange){ 0 };
       kvs_event_view_scroll_to_time (self->view, get_timeline_time (self));
@@ -393,6 +454,7 @@ kvs_events_tab_dispose (GObject *object)
 
   g_clear_handle_id (&self->progress_timer, g_source_remove);
   g_clear_pointer (&self->worker, kvs_worker_free);
+  g_clear_pointer (&self->hit_finder, kvs_hit_finder_free);
   g_clear_pointer (&self->list, kvs_event_list_unref);
   g_clear_pointer (&self->names, g_ptr_array_unref);
   G_OBJECT_CLASS (kvs_events_tab_parent_class)->dispose (object);
@@ -426,6 +488,7 @@ kvs_events_tab_class_init (KvsEventsTabClass *klass)
   gtk_widget_class_bind_template_child (widget_class, KvsEventsTab, empty_label);
   gtk_widget_class_bind_template_child (widget_class, KvsEventsTab, scroller);
   gtk_widget_class_bind_template_callback (widget_class, refresh);
+  gtk_widget_class_bind_template_callback (widget_class, on_narrow_toggled);
   gtk_widget_class_bind_template_callback (widget_class, stop);
   gtk_widget_class_bind_template_callback (widget_class, hide_warning);
   gtk_widget_class_bind_template_callback (widget_class, on_search_stopped);
@@ -452,10 +515,12 @@ kvs_events_tab_new (KvsViewState *state, KvsPrinter *printer, const char *warnin
 
   self->view = KVS_EVENT_VIEW (kvs_event_view_new (kvs_printer_get_workspace (printer)));
   kvs_set_accessible_label (self->view, _ ("Events"));
+  g_signal_connect_swapped (self->view, "row-chosen", G_CALLBACK (on_row_chosen), self);
   g_signal_connect_swapped (self->view, "row-activated", G_CALLBACK (on_row_activated), self);
   g_signal_connect_swapped (self->view, "shown", G_CALLBACK (on_rows_shown), self);
   gtk_scrolled_window_set_child (self->scroller, GTK_WIDGET (self->view));
   self->worker = kvs_worker_new (self);
+  self->hit_finder = kvs_hit_finder_new (GTK_WIDGET (self), state);
   if (warning)
     show_warning (self, warning);
   return KVS_TAB (self);

@@ -8,7 +8,6 @@
 
 #include <glib/gi18n.h>
 
-#define N_SLOWEST_EXITS 10
 /* Below this share of the vCPUs' time, exits are too thin to see among the time shares. */
 #define LEAST_VISIBLE_SHARE 0.01
 
@@ -34,11 +33,12 @@ kvs_request_copy (const KvsRequest *request)
   copy->from = g_strdup (request->from);
   copy->to = g_strdup (request->to);
   copy->options = request->options;
+  copy->workspace = request->workspace ? kvs_workspace_file_ref (request->workspace) : NULL;
   return copy;
 }
 
-void
-kvs_request_free (KvsRequest *request)
+static void
+request_clear (KvsRequest *request)
 {
   g_free (request->path);
   g_clear_pointer (&request->bytes, g_bytes_unref);
@@ -46,7 +46,41 @@ kvs_request_free (KvsRequest *request)
   g_free (request->from);
   g_free (request->to);
   g_clear_pointer (&request->names, kvs_names_unref);
+  g_clear_pointer (&request->workspace, kvs_workspace_file_unref);
+}
+
+void
+kvs_request_free (KvsRequest *request)
+{
+  request_clear (request);
   g_free (request);
+}
+
+gboolean
+kvs_request_follow_workspace (KvsRequest *request, GError **error)
+{
+  const gboolean use_libtracecmd = request->use_libtracecmd;
+  KvsWorkspaceFile *file;
+
+  if (request->bytes || request->workspace || !kvs_is_workspace_file (request->path))
+    return TRUE;
+  file = kvs_workspace_file_read (request->path, error);
+  if (!file)
+    return FALSE;
+  request_clear (request);
+  *request = (KvsRequest){
+    .path = g_strdup (file->trace_paths->pdata[0]),
+    .use_libtracecmd = use_libtracecmd,
+    .tsc_khz = file->options.load.tsc_khz,
+    .pairs = g_strdupv (file->options.text.pairs),
+    .from = g_strdup (file->options.load.from),
+    .to = g_strdup (file->options.load.to),
+    .names = kvs_names_ref (file->options.filter.names),
+    .options = &file->options,
+    .workspace = file,
+    .restores_view = TRUE,
+  };
+  return TRUE;
 }
 
 char *
@@ -64,8 +98,8 @@ kvs_request_is_for_file (const KvsRequest *request)
          g_file_test (request->path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR);
 }
 
-KvsTrace *
-kvs_request_load_trace (const KvsRequest *request, KvsJob *job, GError **error)
+KvsLoadOptions
+kvs_request_get_load_options (const KvsRequest *request)
 {
   KvsLoadOptions options = {
     .use_libtracecmd = request->use_libtracecmd,
@@ -79,6 +113,14 @@ kvs_request_load_trace (const KvsRequest *request, KvsJob *job, GError **error)
   /* Interrupts need the whole trace, and a user who opens a part may have no room for that. */
   if (options.from || options.to || options.tids)
     options.left_out = KVS_CONTENT_INTERRUPTS;
+  return options;
+}
+
+KvsTrace *
+kvs_request_load_trace (const KvsRequest *request, KvsJob *job, GError **error)
+{
+  const KvsLoadOptions options = kvs_request_get_load_options (request);
+
   if (request->bytes)
     return kvs_trace_load_bytes (request->bytes, request->path, &options, job, error);
   kvs_remember_trace_path (request->path);
@@ -178,14 +220,13 @@ summarize_exits (KvsDocument *document, KvsJob *job, GError **error)
   if (kvs_trace_get_info (document->trace)->has_endings)
     find_fatal_exits (document, job);
   query->no_idle = query->no_doubtful = TRUE;
-  slowest = kvs_query_slowest (query, N_SLOWEST_EXITS, job, NULL);
+  slowest = kvs_query_slowest (query, 1, job, NULL);
   if (slowest && slowest->len > 0)
     {
       const KvsSpan exit =
           kvs_trace_get_span (document->trace, g_array_index (slowest, KvsSpanRef, 0));
 
       document->longest_exit = kvs_span_get_duration (&exit);
-      g_array_append_vals (document->slowest_exits, slowest->data, slowest->len);
     }
   return kvs_job_check (job, error);
 }
@@ -231,6 +272,31 @@ clear_analysis_result (gpointer data)
     result->loader->free_data (result->data);
 }
 
+/* The window starts without the idle exits, unless a reason was asked for, which may be one. */
+static KvsViewState *
+create_usual_state (const KvsDocument *document)
+{
+  KvsViewState *state = kvs_view_state_new (document->trace, document->whole);
+  KvsQuery *filter = kvs_query_copy (document->filter);
+
+  filter->kind = KVS_KIND_EXITS;
+  filter->no_idle |= !filter->reason;
+  kvs_view_state_take_filter (state, filter);
+  kvs_view_state_set_report (state, document->filter->kind);
+  kvs_view_state_set_mode (state, document->mode);
+  return state;
+}
+
+/* Tries the view out, so that what is wrong with it is told while loading. */
+static gboolean
+take_saved_view (KvsDocument *document, KvsWorkspaceFile *file, GError **error)
+{
+  g_autoptr (KvsViewState) state = create_usual_state (document);
+
+  document->saved_view = kvs_workspace_file_ref (file);
+  return kvs_workspace_file_restore (file, state, document->notes, error);
+}
+
 KvsDocument *
 kvs_document_load (const KvsRequest *request, const KvsAnalysisLoader *const *loaders, KvsJob *job,
                    GError **error)
@@ -254,7 +320,6 @@ kvs_document_new (KvsWorkspace *workspace, const KvsRequest *request,
   g_array_set_clear_func (document->analysis_results, clear_analysis_result);
   document->lane_groups = g_array_new (FALSE, FALSE, sizeof (KvsLaneGroup));
   document->notes = kvs_notes_new ();
-  document->slowest_exits = g_array_new (FALSE, FALSE, sizeof (KvsSpanRef));
   document->fatal_exits = g_array_new (FALSE, FALSE, sizeof (KvsSpanRef));
   document->workspace = kvs_workspace_ref (workspace);
   document->trace = kvs_workspace_get_trace (workspace, 0);
@@ -267,25 +332,27 @@ kvs_document_new (KvsWorkspace *workspace, const KvsRequest *request,
   if (!kvs_job_check (job, error))
     return NULL;
   if (kvs_trace_count_vcpus (document->trace) > 0)
-    return summarize_exits (document, job, error) ? g_steal_pointer (&document) : NULL;
-  if (!stands_alone && !kvs_trace_require_kind (document->trace, KVS_KIND_EXITS, error))
+    {
+      if (!summarize_exits (document, job, error))
+        return NULL;
+    }
+  else if (stands_alone || kvs_trace_require_kind (document->trace, KVS_KIND_EXITS, error))
+    count_other_activity (document);
+  else
     return NULL;
-  count_other_activity (document);
+  if (request->restores_view && !take_saved_view (document, request->workspace, error))
+    return NULL;
   return g_steal_pointer (&document);
 }
 
-/* The window starts without the idle exits, unless a reason was asked for, which may be one. */
 KvsViewState *
 kvs_document_create_state (const KvsDocument *document)
 {
-  KvsViewState *state = kvs_view_state_new (document->trace, document->whole);
-  KvsQuery *filter = kvs_query_copy (document->filter);
+  KvsViewState *state = create_usual_state (document);
+  g_autoptr (KvsNotes) repeated = kvs_notes_new ();
 
-  filter->kind = KVS_KIND_EXITS;
-  filter->no_idle |= !filter->reason;
-  kvs_view_state_take_filter (state, filter);
-  kvs_view_state_set_report (state, document->filter->kind);
-  kvs_view_state_set_mode (state, document->mode);
+  if (document->saved_view)
+    kvs_workspace_file_restore (document->saved_view, state, repeated, NULL);
   return state;
 }
 
@@ -301,7 +368,6 @@ document_clear (gpointer data)
   KvsDocument *document = data;
 
   g_array_unref (document->lane_groups);
-  g_array_unref (document->slowest_exits);
   g_array_unref (document->fatal_exits);
   g_array_unref (document->senders);
   g_array_unref (document->analysis_results);
@@ -309,6 +375,7 @@ document_clear (gpointer data)
   g_clear_pointer (&document->shading, kvs_shading_unref);
   g_clear_pointer (&document->filter, kvs_query_free);
   g_clear_pointer (&document->names, kvs_names_unref);
+  g_clear_pointer (&document->saved_view, kvs_workspace_file_unref);
   kvs_workspace_unref (document->workspace);
   g_free (document->title);
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "model/workspace.h"
-#include "options/options.h"
 #include "ui/state/analysis-loader.h"
+#include "ui/state/workspace-file.h"
 
 /* What to open, and how. It owns its members. */
 typedef struct
@@ -15,7 +15,9 @@ typedef struct
   char *from;
   char *to;
   KvsNames *names;
-  const KvsOptions *options; /* The filters of the command line, or NULL. They are borrowed. */
+  const KvsOptions *options;   /* The filters of the command line, or NULL. They are borrowed. */
+  KvsWorkspaceFile *workspace; /* the file that all this came from, or NULL; it owns @options */
+  gboolean restores_view;      /* The document starts with that file's view. A copy does not. */
 } KvsRequest;
 
 KvsRequest *kvs_request_copy (const KvsRequest *request);
@@ -26,6 +28,10 @@ void kvs_request_free (KvsRequest *request);
 char *kvs_request_get_title (const KvsRequest *request);
 /* FALSE for pasted text and for pipes. */
 gboolean kvs_request_is_for_file (const KvsRequest *request);
+/* If the path is a workspace file's, this makes it the request for that workspace's trace. */
+gboolean kvs_request_follow_workspace (KvsRequest *request, GError **error);
+/* They point into @request. */
+KvsLoadOptions kvs_request_get_load_options (const KvsRequest *request);
 KvsTrace *kvs_request_load_trace (const KvsRequest *request, KvsJob *job, GError **error);
 
 #define KVS_OVERVIEW_BINS 2048
@@ -36,16 +42,15 @@ typedef struct
   KvsWorkspace *workspace;
   KvsTrace *trace; /* the workspace's host */
   KvsNames *names;
-  KvsQuery *filter; /* The one that the command line asked for, with @names. */
+  KvsQuery *filter;             /* The one that the command line asked for, with @names. */
+  KvsWorkspaceFile *saved_view; /* the file that has its first view, or NULL */
   char *title;
   KvsRange whole;
   KvsShading *shading;  /* unfiltered; NULL without vCPU lanes */
   guint64 longest_exit; /* that is not idle */
-  GArray
-      *slowest_exits;  /* KvsSpanRef, longest first, of those that are neither idle nor doubtful */
-  GArray *fatal_exits; /* KvsSpanRef; at most one in each bin of the overview */
-  KvsLaneMode mode;    /* the one that shows this trace best */
-  GArray *senders;     /* KvsOtherSender */
+  GArray *fatal_exits;  /* KvsSpanRef; at most one in each bin of the overview */
+  KvsLaneMode mode;     /* the one that shows this trace best */
+  GArray *senders;      /* KvsOtherSender */
   guint64 activity[KVS_OVERVIEW_BINS];
   GArray *analysis_results; /* KvsAnalysisResult, of those that apply */
   GArray *lane_groups;      /* KvsLaneGroup */
@@ -63,7 +68,7 @@ KvsDocument *kvs_document_new (KvsWorkspace *workspace, const KvsRequest *reques
 KvsDocument *kvs_document_ref (KvsDocument *document);
 void kvs_document_unref (KvsDocument *document);
 
-/* The first view of it, with the filter of the command line. */
+/* The first view of it, with the filter of the command line, or as its workspace file says. */
 KvsViewState *kvs_document_create_state (const KvsDocument *document);
 
 /* "x86 AMD · Linux 6.1 · 2 vCPUs · 18.4 s" */

@@ -41,6 +41,13 @@ kvs_lane_settings_with (KvsLaneSettings *settings, const char *key, const KvsLan
   return copy;
 }
 
+gboolean
+kvs_lane_starts_hidden (const char *key)
+{
+  return g_str_equal (key, kvs_builtin_kinds[KVS_KIND_TASKS].name) ||
+         g_str_has_prefix (key, "sender ");
+}
+
 guint
 kvs_count_earlier_twins (const KvsTrace *trace, guint vcpu)
 {

@@ -11,11 +11,10 @@ typedef GHashTable KvsLaneSettings;
 
 typedef struct
 {
-  char *name;         /* NULL for the usual title */
-  guint height;       /* in logical pixels, or 0 for the usual height */
-  gboolean is_pinned; /* It stays at the top. */
-  gboolean
-      is_toggled; /* A heading is folded or a sender's lane is shown, or the other way round. */
+  char *name;          /* NULL for the usual title */
+  guint height;        /* in logical pixels, or 0 for the usual height */
+  gboolean is_pinned;  /* It stays at the top. */
+  gboolean is_toggled; /* It is shown although it starts hidden, or the other way round. */
 } KvsLaneSetting;
 
 #define KVS_MIN_LANE_HEIGHT 24
@@ -26,6 +25,9 @@ const KvsLaneSetting *kvs_lane_settings_get (KvsLaneSettings *settings, const ch
 /* A copy in which @key has @setting. */
 KvsLaneSettings *kvs_lane_settings_with (KvsLaneSettings *settings, const char *key,
                                          const KvsLaneSetting *setting);
+
+/* Whether it is a heading that starts folded, or the lane of a sender. */
+gboolean kvs_lane_starts_hidden (const char *key);
 
 /* "vcpu 0 thread 124", or "cpu 3". */
 char *kvs_make_owner_key (const KvsTrace *trace, guint owner);

@@ -10,6 +10,10 @@ state_library = static_library('kvmscope-state',
   'view-moves.c',
   'view-state.c',
   'worker.c',
+  'workspace-keys.c',
+  'workspace-read.c',
+  'workspace-restore.c',
+  'workspace-write.c',
   dependencies: state_deps,
 )
 state_dep = declare_dependency(link_with: state_library, dependencies: state_deps)

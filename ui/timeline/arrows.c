@@ -19,13 +19,15 @@ get_class (const KvsTrace *trace, KvsSpanRef ref)
 GArray *
 kvs_list_arrows_of_span (const KvsTrace *trace, KvsSpanRef span)
 {
+  const gboolean is_interrupt =
+      (kvs_trace_get_kind (trace, span.kind)->flags & KVS_KIND_HAS_SENDERS) != 0;
   g_autoptr (GArray) sent = NULL;
   GArray *interrupts;
   KvsSpanRef exit;
 
-  if (span.kind == KVS_KIND_INTERRUPTS || !kvs_trace_find_holder (trace, span, &exit))
+  if (is_interrupt || !kvs_trace_find_holder (trace, span, &exit))
     return g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (KvsSpanRef)), &span,
-                                span.kind == KVS_KIND_INTERRUPTS);
+                                is_interrupt);
   interrupts = kvs_trace_list_delivered (trace, exit);
   if (get_class (trace, exit)->is_idle)
     g_array_set_size (interrupts, MIN (interrupts->len, 1));
@@ -105,6 +107,7 @@ contains (const GArray *refs, KvsSpanRef ref)
 {
   for (guint i = 0; refs && i < refs->len; i++)
     if (g_array_index (refs, KvsSpanRef, i).owner == ref.owner &&
+        g_array_index (refs, KvsSpanRef, i).kind == ref.kind &&
         g_array_index (refs, KvsSpanRef, i).index == ref.index)
       return TRUE;
   return FALSE;

@@ -68,9 +68,10 @@ static gboolean
 mutes_exits (const KvsQuery *filter)
 {
   return filter->key.by || filter->levels || filter->ending || filter->no_doubtful ||
-         filter->reason || filter->detail || filter->device || filter->search || filter->vcpus ||
-         filter->tids || filter->pids || filter->cpus || filter->pc != KVS_ABSENT ||
-         filter->min_duration > 0 || filter->max_duration < KVS_MAX_DURATION;
+         filter->reason || filter->detail || filter->device || filter->search ||
+         filter->guest_task || filter->vcpus || filter->tids || filter->pids || filter->cpus ||
+         filter->pc != KVS_ABSENT || filter->min_duration > 0 ||
+         filter->max_duration < KVS_MAX_DURATION;
 }
 
 static void

@@ -460,7 +460,7 @@ begin_lane (KvsLanePainter *painter, const KvsRow *row)
   begin_raster (painter, row);
   painter->track = kvs_trace_get_track (painter->trace, row->lane, row->track_kind);
   memcpy (painter->shades, palette->shades, sizeof painter->shades);
-  if (row->track_kind == KVS_KIND_TASKS)
+  if (row->track_kind == KVS_KIND_TASKS || row->track_kind == KVS_KIND_GUEST_TASKS)
     memcpy (painter->shades, palette->tasks, sizeof palette->tasks);
   data = kvs_row_reader_next (painter->reader);
   painter->pixels = data->pixels;

@@ -1,6 +1,7 @@
 #include "ui/timeline/overview.h"
 
 #include "ui/state/describe.h"
+#include "ui/state/worker.h"
 #include "ui/timeline/raster.h"
 #include "ui/widgets/style.h"
 
@@ -9,6 +10,8 @@
 
 #define GRIP_WIDTH 6
 #define TICK_HEIGHT 9
+#define HIT_HEIGHT 4
+#define N_SLOWEST 10
 /* Marks keep this far from the ends, where the handle of a pane would take their clicks. */
 #define MARK_MARGIN 8
 
@@ -18,7 +21,7 @@ typedef enum
   GRIP_START,
   GRIP_END,
   GRIP_BODY,
-  GRIP_EXIT,
+  GRIP_MARK,
 } Grip;
 
 struct _KvsOverview
@@ -29,6 +32,8 @@ struct _KvsOverview
   KvsViewState *state;
   GdkTexture *chart;
   const KvsPalette *chart_palette;
+  KvsWorker *worker;
+  GArray *slowest; /* KvsSpanRef, longest first */
   Grip grip;
   KvsRange drag_visible;
 };
@@ -97,18 +102,49 @@ snapshot_band (KvsOverview *self, GtkSnapshot *snapshot, double from, double to,
 }
 
 static double
-get_exit_x (KvsOverview *self, KvsSpanRef exit)
+get_mark_x (KvsOverview *self, gint64 time)
 {
-  const double x = to_x (self, kvs_trace_get_span (self->document->trace, exit).start);
+  const double x = to_x (self, time);
 
   return round (MAX (MARK_MARGIN, MIN (x, gtk_widget_get_width (GTK_WIDGET (self)) - MARK_MARGIN)));
+}
+
+static double
+get_exit_x (KvsOverview *self, KvsSpanRef exit)
+{
+  return get_mark_x (self, kvs_trace_get_span (self->document->trace, exit).start);
+}
+
+/* Markers are lines, and the hits of a search are ticks along the bottom. */
+static void
+snapshot_marks (KvsOverview *self, GtkSnapshot *snapshot, const KvsPalette *palette)
+{
+  const GArray *markers = kvs_view_state_get_markers (self->state);
+  const KvsHits *hits = kvs_view_state_get_hits (self->state);
+  const GdkRGBA color = kvs_color_to_rgba (palette->text, 1);
+  const int width = gtk_widget_get_width (GTK_WIDGET (self)),
+            height = gtk_widget_get_height (GTK_WIDGET (self));
+  gint64 hit;
+
+  for (guint i = 0; i < markers->len; i++)
+    {
+      const double x = get_mark_x (self, g_array_index (markers, KvsMarker, i).time);
+
+      snapshot_band (self, snapshot, x - 1, x + 1, palette->warning, 1);
+    }
+  for (int x = 0; hits && x < width; x += 2)
+    if (kvs_times_find_nearest (hits->times, (KvsRange){ to_time (self, x), to_time (self, x + 2) },
+                                &hit))
+      gtk_snapshot_append_color (
+          snapshot, &color,
+          &GRAPHENE_RECT_INIT ((float) x, (float) (height - HIT_HEIGHT), 2, HIT_HEIGHT));
 }
 
 /* The slowest exits are short ticks along the top, and the fatal ones are lines. */
 static void
 snapshot_exits (KvsOverview *self, GtkSnapshot *snapshot, const KvsPalette *palette)
 {
-  const GArray *slowest = self->document->slowest_exits, *fatal = self->document->fatal_exits;
+  const GArray *slowest = self->slowest, *fatal = self->document->fatal_exits;
   const GdkRGBA color = kvs_color_to_rgba (palette->text, 1);
 
   for (guint i = 0; i < slowest->len; i++)
@@ -141,7 +177,51 @@ static gboolean
 find_exit (KvsOverview *self, double x, double y, KvsSpanRef *found)
 {
   return find_near (self, self->document->fatal_exits, x, found) ||
-         (y <= TICK_HEIGHT + 2 && find_near (self, self->document->slowest_exits, x, found));
+         (y <= TICK_HEIGHT + 2 && find_near (self, self->slowest, x, found));
+}
+
+/* The marker or the hit at @x, @y. */
+static gboolean
+find_moment (KvsOverview *self, double x, double y, gint64 *time)
+{
+  const GArray *markers = kvs_view_state_get_markers (self->state);
+  const KvsHits *hits = kvs_view_state_get_hits (self->state);
+
+  for (guint i = 0; i < markers->len; i++)
+    {
+      *time = g_array_index (markers, KvsMarker, i).time;
+      if (fabs (get_mark_x (self, *time) - x) <= 3)
+        return TRUE;
+    }
+  return hits && y >= gtk_widget_get_height (GTK_WIDGET (self)) - HIT_HEIGHT - 2 &&
+         kvs_times_find_nearest (hits->times,
+                                 (KvsRange){ to_time (self, x - 3), to_time (self, x + 3) }, time);
+}
+
+static char *
+describe_exit (KvsOverview *self, KvsSpanRef ref)
+{
+  g_autofree char *description = NULL;
+  KvsSpanDetails span;
+
+  kvs_trace_get_brief_details (self->document->trace, ref, &span);
+  description = kvs_describe_span (self->document->trace, ref.kind, &span);
+  return g_strdup_printf (span.class->is_fatal ? _ ("An exit with a fatal ending: %s")
+                                               : _ ("One of the slowest: %s"),
+                          description);
+}
+
+static char *
+describe_moment (KvsOverview *self, gint64 time)
+{
+  const KvsMarker *marker = kvs_view_state_find_marker (self->state, time);
+  GString *text = g_string_new (NULL);
+
+  kvs_add_phrase (text, marker ? g_strdup (_ ("Marker"))
+                               : g_strdup_printf (_ ("An event that matches “%s”"),
+                                                  kvs_view_state_get_hits (self->state)->phrase));
+  kvs_add_phrase (text, marker ? g_strdup (marker->note) : NULL);
+  return g_string_free (text, FALSE);
 }
 
 static gboolean
@@ -149,22 +229,17 @@ kvs_overview_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboar
                             GtkTooltip *tooltip)
 {
   KvsOverview *self = KVS_OVERVIEW (widget);
-  g_autofree char *description = NULL, *text = NULL;
-  KvsSpanDetails exit;
+  g_autofree char *text = NULL;
   KvsSpanRef ref;
+  gint64 time;
 
-  if (!find_exit (self, x, y, &ref))
-    {
-      gtk_tooltip_set_text (tooltip, _ ("Activity over the whole trace. Drag to zoom or move."));
-      return self->grip == GRIP_NONE;
-    }
-  kvs_trace_get_details (self->document->trace, ref, &exit);
-  description = kvs_describe_exit (self->document->trace, &exit);
-  text = g_strdup_printf (exit.class->is_fatal ? _ ("An exit with a fatal ending: %s")
-                                               : _ ("One of the slowest exits: %s"),
-                          description);
-  gtk_tooltip_set_text (tooltip, text);
-  return TRUE;
+  if (find_exit (self, x, y, &ref))
+    text = describe_exit (self, ref);
+  else if (find_moment (self, x, y, &time))
+    text = describe_moment (self, time);
+  gtk_tooltip_set_text (tooltip,
+                        text ? text : _ ("Activity over the whole trace. Drag to zoom or move."));
+  return self->grip == GRIP_NONE;
 }
 
 static void
@@ -199,6 +274,7 @@ kvs_overview_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
       snapshot_band (self, snapshot, from - 1, from + 1, palette->text, 0.8f);
       snapshot_band (self, snapshot, to - 1, to + 1, palette->text, 0.8f);
     }
+  snapshot_marks (self, snapshot, palette);
   snapshot_exits (self, snapshot, palette);
 }
 
@@ -223,12 +299,16 @@ static void
 on_drag_begin (KvsOverview *self, double x, double y)
 {
   KvsRange visible = kvs_view_state_get_visible (self->state);
-  gint64 half = (visible.to - visible.from) / 2, time = to_time (self, x);
+  gint64 half = (visible.to - visible.from) / 2, time = to_time (self, x), moment;
   KvsSpanRef exit;
 
-  self->grip = find_exit (self, x, y, &exit) ? GRIP_EXIT : find_grip (self, x);
-  if (self->grip == GRIP_EXIT)
+  self->grip = GRIP_MARK;
+  if (find_exit (self, x, y, &exit))
     kvs_view_state_visit_span (self->state, exit);
+  else if (find_moment (self, x, y, &moment))
+    kvs_view_state_go_to_time (self->state, moment);
+  else
+    self->grip = find_grip (self, x);
   if (self->grip == GRIP_BODY &&
       (x < to_x (self, visible.from) - 2 || x > to_x (self, visible.to) + 2))
     kvs_view_state_slide (self->state,
@@ -249,7 +329,7 @@ on_drag_update (KvsOverview *self, double dx, double dy, GtkGestureDrag *gesture
       kvs_view_state_slide (self->state, (KvsRange){ start.from + distance, start.to + distance });
       return;
     }
-  if (self->grip == GRIP_EXIT || (self->grip == GRIP_NONE && fabs (dx) < GRIP_WIDTH))
+  if (self->grip == GRIP_MARK || (self->grip == GRIP_NONE && fabs (dx) < GRIP_WIDTH))
     return;
   gtk_gesture_drag_get_start_point (gesture, &x, NULL);
   fixed = self->grip == GRIP_START ? start.to
@@ -270,12 +350,47 @@ on_motion (KvsOverview *self, double x, double y)
 {
   static const char *const cursors[] = {
     [GRIP_NONE] = "crosshair", [GRIP_START] = "w-resize", [GRIP_END] = "e-resize",
-    [GRIP_BODY] = "grab",      [GRIP_EXIT] = "pointer",
+    [GRIP_BODY] = "grab",      [GRIP_MARK] = "pointer",
   };
   KvsSpanRef exit;
+  gint64 moment;
 
   gtk_widget_set_cursor_from_name (
-      GTK_WIDGET (self), cursors[find_exit (self, x, y, &exit) ? GRIP_EXIT : find_grip (self, x)]);
+      GTK_WIDGET (self), cursors[find_exit (self, x, y, &exit) || find_moment (self, x, y, &moment)
+                                     ? GRIP_MARK
+                                     : find_grip (self, x)]);
+}
+
+static gpointer
+find_slowest (gpointer query, KvsJob *job, GError **error)
+{
+  return kvs_query_slowest (query, N_SLOWEST, job, error);
+}
+
+/* The tables explain a query that the trace cannot answer. */
+static void
+show_slowest (gpointer owner, gpointer query, gpointer slowest, const GError *error)
+{
+  KvsOverview *self = owner;
+
+  g_array_set_size (self->slowest, 0);
+  if (slowest)
+    g_array_append_vals (self->slowest, ((GArray *) slowest)->data, ((GArray *) slowest)->len);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+update_slowest (KvsOverview *self)
+{
+  static const KvsWork work = { .run = find_slowest,
+                                .done = show_slowest,
+                                .free_input = (GDestroyNotify) kvs_query_free,
+                                .free_result = (GDestroyNotify) g_array_unref };
+  KvsQuery *query =
+      kvs_view_state_make_drawn_query (self->state, kvs_view_state_get_report (self->state));
+
+  query->no_doubtful = TRUE;
+  kvs_worker_start (self->worker, &work, query);
 }
 
 static void
@@ -283,7 +398,9 @@ on_state_changed (KvsOverview *self, KvsChange changes)
 {
   g_autofree char *range = NULL;
 
-  if (!(changes & (KVS_CHANGE_VISIBLE | KVS_CHANGE_SELECTION)))
+  if (changes & KVS_CHANGE_DRAWN_QUERY)
+    update_slowest (self);
+  if (!(changes & (KVS_CHANGE_VISIBLE | KVS_CHANGE_SELECTION | KVS_CHANGE_MARKS)))
     return;
   range = kvs_describe_period (self->document->trace, kvs_view_state_get_visible (self->state));
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, range,
@@ -297,6 +414,8 @@ kvs_overview_finalize (GObject *object)
   KvsOverview *self = KVS_OVERVIEW (object);
 
   g_clear_object (&self->chart);
+  kvs_worker_free (self->worker);
+  g_array_unref (self->slowest);
   g_object_unref (self->state);
   kvs_document_unref (self->document);
   G_OBJECT_CLASS (kvs_overview_parent_class)->finalize (object);
@@ -317,6 +436,8 @@ kvs_overview_init (KvsOverview *self)
 {
   GtkGesture *drag = kvs_add_controller (self, gtk_gesture_drag_new ());
 
+  self->worker = kvs_worker_new (self);
+  self->slowest = g_array_new (FALSE, FALSE, sizeof (KvsSpanRef));
   g_signal_connect_swapped (drag, "drag-begin", G_CALLBACK (on_drag_begin), self);
   g_signal_connect_swapped (drag, "drag-update", G_CALLBACK (on_drag_update), self);
   g_signal_connect_swapped (drag, "drag-end", G_CALLBACK (on_drag_end), self);
@@ -338,6 +459,6 @@ kvs_overview_new (KvsDocument *document, KvsViewState *state)
   self->state = g_object_ref (state);
   g_signal_connect_object (state, "changed", G_CALLBACK (on_state_changed), self,
                            G_CONNECT_SWAPPED);
-  on_state_changed (self, KVS_CHANGE_VISIBLE);
+  on_state_changed (self, KVS_CHANGE_ALL);
   return GTK_WIDGET (self);
 }

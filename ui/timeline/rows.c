@@ -33,14 +33,13 @@ section_clear (gpointer section)
 static GArray *
 add_section (KvsRows *rows, KvsRowKind kind, guint track_kind, char *key)
 {
-  const gboolean starts_folded = kind == KVS_ROW_TRACK && track_kind == KVS_KIND_TASKS;
   KvsRowSection section = { .kind = kind,
                             .track_kind = track_kind,
                             .lanes = g_array_new (FALSE, FALSE, sizeof (guint)),
                             .key = keep_key (rows, key) };
 
-  section.is_folded =
-      starts_folded != kvs_lane_settings_get (rows->settings, section.key)->is_toggled;
+  section.is_folded = kvs_lane_starts_hidden (section.key) !=
+                      kvs_lane_settings_get (rows->settings, section.key)->is_toggled;
   g_array_append_val (rows->sections, section);
   return section.lanes;
 }

@@ -41,7 +41,8 @@ present (gpointer owner, const KvsTextQuestion *question, const GError *error)
   AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (
       adw_message_dialog_new (GTK_WINDOW (gtk_widget_get_root (owner)), question->heading, body));
   GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "text", question->text ? question->text : "",
-                                   "activates-default", TRUE, "width-chars", 36, NULL);
+                                   "placeholder-text", question->example, "activates-default", TRUE,
+                                   "width-chars", 36, NULL);
   KvsTextQuestion *kept = g_memdup2 (question, sizeof *question);
 
   kept->text = NULL;

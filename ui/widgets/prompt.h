@@ -13,6 +13,7 @@ typedef struct
   const char *body;
   const char *label;      /* the entry's accessible name */
   const char *button;     /* with a mnemonic */
+  const char *example;    /* what the entry shows while it is empty, or NULL */
   const char *text;       /* what the entry starts with, or NULL */
   KvsAnswerFunc answered; /* not called if the user cancels, or the owner is gone */
   GVariant *subject;      /* what the question is about, or NULL; a floating one is taken */

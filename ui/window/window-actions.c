@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "ui/widgets/files.h"
+#include "ui/widgets/prompt.h"
 #include "ui/widgets/style.h"
 #include "ui/window/window-private.h"
 
@@ -93,6 +94,12 @@ reload (GSimpleAction *action, GVariant *parameter, gpointer self)
 }
 
 static void
+save_workspace (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  kvs_window_save_workspace (self);
+}
+
+static void
 use_frequency (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   kvs_window_use_frequency (self);
@@ -113,36 +120,29 @@ new_window (GSimpleAction *action, GVariant *parameter, gpointer self)
 
 /* Dialogs */
 
-static void
-on_pair_confirmed (KvsWindow *self, const char *response, AdwMessageDialog *dialog)
+static gboolean
+on_pair_given (gpointer self, const char *pair, GVariant *subject, GError **error)
 {
-  g_autofree char *pair = g_strstrip (g_strdup (
-      gtk_editable_get_text (GTK_EDITABLE (adw_message_dialog_get_extra_child (dialog)))));
-
   if (*pair)
     kvs_window_reload (self, pair);
+  return TRUE;
 }
 
 static void
 add_pair (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (
-      self, _ ("Time a Pair of Events"),
-      _ ("Name the event that begins a span and the one that ends it on the same thread, and "
-         "perhaps a field of the first to group by, as BEGIN:END:FIELD.")));
-  GtkWidget *entry =
-      g_object_new (GTK_TYPE_ENTRY, "placeholder-text", "kvm_page_fault:kvm_entry:error_code",
-                    "activates-default", TRUE, "width-chars", 36, NULL);
-
-  kvs_set_accessible_label (entry, _ ("Pair of events"));
-  adw_message_dialog_set_extra_child (dialog, entry);
-  adw_message_dialog_add_responses (dialog, "close", _ ("_Cancel"), "add", _ ("_Add"), NULL);
-  adw_message_dialog_set_response_appearance (dialog, "add", ADW_RESPONSE_SUGGESTED);
-  adw_message_dialog_set_default_response (dialog, "add");
-  g_signal_connect_object (dialog, "response::add", G_CALLBACK (on_pair_confirmed), self,
-                           G_CONNECT_SWAPPED);
-  gtk_window_present (GTK_WINDOW (dialog));
-  gtk_widget_grab_focus (entry);
+  kvs_ask_for_text (
+      self,
+      &(KvsTextQuestion){
+          .heading = _ ("Time a Pair of Events"),
+          .body = _ (
+              "Name the event that begins a span and the one that ends it on the same thread, and "
+              "perhaps a field of the first to group by, as BEGIN:END:FIELD."),
+          .label = _ ("Pair of events"),
+          .button = _ ("_Add"),
+          .example = "kvm_page_fault:kvm_entry:error_code",
+          .answered = on_pair_given,
+      });
 }
 
 static void
@@ -203,6 +203,8 @@ kvs_window_update_actions (KvsWindow *self)
 
   g_object_set (g_action_map_lookup_action (G_ACTION_MAP (self), "reload"), "enabled", can_reload,
                 NULL);
+  g_object_set (g_action_map_lookup_action (G_ACTION_MAP (self), "save-workspace"), "enabled",
+                can_reload && !self->request->bytes, NULL);
   g_object_set (g_action_map_lookup_action (G_ACTION_MAP (self), "use-frequency"), "enabled",
                 can_reload, NULL);
   g_object_set (g_action_map_lookup_action (G_ACTION_MAP (self), "add-pair"), "enabled", can_reload,
@@ -218,6 +220,7 @@ kvs_window_init_actions (KvsWindow *self)
     { "open-sample", open_sample },
     { "paste", paste },
     { "reload", reload },
+    { "save-workspace", save_workspace },
     { "use-frequency", use_frequency },
     { "cancel", cancel },
     { "new-window", new_window },

@@ -49,6 +49,13 @@ void kvs_window_cancel_loading (KvsWindow *self);
 void kvs_window_init_actions (KvsWindow *self);
 void kvs_window_update_actions (KvsWindow *self);
 
+/* window-workspace.c */
+void kvs_window_save_workspace (KvsWindow *self);
+/* Gives the view of a reloaded trace the place, the markers and the lanes of the one before.
+ * @new_khz is the frequency that has turned its ticks into time, or 0. */
+void kvs_carry_over_view (KvsViewState *before, KvsViewState *after, guint64 new_khz);
+gint64 kvs_ticks_to_time (gint64 ticks, guint64 khz);
+
 /* window-recent.c */
 void kvs_window_init_recent (KvsWindow *self);
 void kvs_add_recent_file (const char *path);

@@ -58,7 +58,8 @@ watch_file (KvsWindow *self)
   g_clear_object (&self->monitor);
   if (!kvs_request_is_for_file (self->request))
     return;
-  kvs_add_recent_file (self->request->path);
+  kvs_add_recent_file (self->request->workspace ? self->request->workspace->path
+                                                : self->request->path);
   self->monitor = g_file_monitor (file, G_FILE_MONITOR_NONE, NULL, NULL);
   if (self->monitor)
     g_signal_connect_object (self->monitor, "changed", G_CALLBACK (on_file_changed), self,
@@ -69,18 +70,12 @@ watch_file (KvsWindow *self)
 static void
 carry_over (KvsWindow *self, KvsTraceView *view, const KvsRequest *request)
 {
-  KvsViewState *before = kvs_trace_view_get_state (self->view),
-               *after = kvs_trace_view_get_state (view);
-  KvsRange visible = kvs_view_state_get_visible (before),
-           old_whole = kvs_view_state_get_whole (before), whole = kvs_view_state_get_whole (after);
   guint n_pairs = request->pairs ? g_strv_length (request->pairs) : 0;
   gboolean has_new_pair =
       n_pairs > (self->request->pairs ? g_strv_length (self->request->pairs) : 0);
 
-  if (request->tsc_khz == self->request->tsc_khz &&
-      visible.to - visible.from < old_whole.to - old_whole.from && visible.from < whole.to &&
-      visible.to > whole.from)
-    kvs_view_state_set_visible (after, visible);
+  kvs_carry_over_view (kvs_trace_view_get_state (self->view), kvs_trace_view_get_state (view),
+                       request->tsc_khz == self->request->tsc_khz ? 0 : request->tsc_khz);
   kvs_trace_view_show_tab (
       view, has_new_pair ? request->pairs[n_pairs - 1]
                          : gtk_widget_get_name (GTK_WIDGET (kvs_trace_view_get_tab (self->view))));
@@ -96,6 +91,8 @@ show_document (KvsWindow *self, KvsDocument *document, const KvsRequest *request
   adw_bin_set_child (self->trace_page, GTK_WIDGET (view));
   if (before)
     carry_over (self, view, request);
+  else if (document->saved_view && document->saved_view->tab)
+    kvs_trace_view_show_tab (view, document->saved_view->tab);
   else if (document->filter->kind != KVS_KIND_EXITS)
     kvs_trace_view_show_tab (view,
                              kvs_trace_get_kind (document->trace, document->filter->kind)->name);
@@ -111,7 +108,9 @@ show_document (KvsWindow *self, KvsDocument *document, const KvsRequest *request
 static gpointer
 load (gpointer request, KvsJob *job, GError **error)
 {
-  return kvs_document_load (request, kvs_analysis_loaders, job, error);
+  return kvs_request_follow_workspace (request, error)
+             ? kvs_document_load (request, kvs_analysis_loaders, job, error)
+             : NULL;
 }
 
 static void
@@ -226,12 +225,10 @@ kvs_window_reload (KvsWindow *self, const char *pair)
 static void
 convert_limit (char **limit, gint64 ticks, guint64 khz)
 {
-  const gint64 rate = (gint64) khz, ns_per_ms = 1000000;
-
   if (!*limit)
     return;
   g_free (*limit);
-  *limit = kvs_format_time (ticks / rate * ns_per_ms + ticks % rate * ns_per_ms / rate, FALSE);
+  *limit = kvs_format_time (kvs_ticks_to_time (ticks, khz), FALSE);
 }
 
 void
