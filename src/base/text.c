@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include <string.h>
+#include "base/append.h"
 
 static gboolean
 is_unsafe (gunichar c)
@@ -12,10 +12,34 @@ is_unsafe (gunichar c)
          type == G_UNICODE_PARAGRAPH_SEPARATOR;
 }
 
-/* Appends @text, escaping all that is unsafe but for the ASCII characters in @allowed. */
-static void
+/* Whether all of @text is printable ASCII, as nearly every text is. The loop does not stop early,
+ * so that the compiler can test many bytes at once. */
+static gboolean
+is_plain (const char *text, gsize length)
+{
+  guint8 highest = 0;
+
+  for (gsize i = 0; i < length; i++)
+    {
+      const guint8 rank = text[i] - ' ';
+
+      highest = MAX (highest, rank);
+    }
+  return highest <= '~' - ' ';
+}
+
+/* Appends @text, escaping all that is unsafe but for the ASCII characters in @allowed. Returns
+ * whether it was plain. */
+static gboolean
 append_escaped (GString *out, const char *text, const char *allowed)
 {
+  const gsize length = strlen (text);
+
+  if (is_plain (text, length))
+    {
+      kvs_append_bytes (out, text, length);
+      return TRUE;
+    }
   while (*text)
     {
       gunichar c;
@@ -34,6 +58,7 @@ append_escaped (GString *out, const char *text, const char *allowed)
       g_string_append_unichar (out, c);
       text = g_utf8_next_char (text);
     }
+  return FALSE;
 }
 
 static char *
@@ -49,6 +74,14 @@ char *
 kvs_text_for_display (const char *text)
 {
   return escape (text, "");
+}
+
+guint
+kvs_append_for_display (GString *out, const char *text)
+{
+  const gsize start = out->len;
+
+  return append_escaped (out, text, "") ? out->len - start : kvs_text_width (out->str + start);
 }
 
 char *
@@ -80,7 +113,14 @@ kvs_append_csv_text (GString *out, const char *text)
 void
 kvs_append_json_text (GString *out, const char *text)
 {
+  const gsize length = strlen (text);
+
   g_string_append_c (out, '"');
+  if (is_plain (text, length) && !strpbrk (text, "\"\\"))
+    {
+      kvs_append_bytes (out, text, length);
+      text += length;
+    }
   while (*text)
     {
       gunichar c = (guchar) *text < 0x80 ? (guchar) *text : g_utf8_get_char_validated (text, -1);
@@ -108,12 +148,20 @@ kvs_text_width (const char *text)
 {
   guint width = 0;
 
-  for (; *text; text = g_utf8_next_char (text))
+  while (*text)
     {
-      gunichar c = g_utf8_get_char (text);
+      gunichar c;
 
+      if ((guchar) *text < 0x80)
+        {
+          width++;
+          text++;
+          continue;
+        }
+      c = g_utf8_get_char (text);
       if (!g_unichar_iszerowidth (c))
         width += g_unichar_iswide (c) ? 2 : 1;
+      text = g_utf8_next_char (text);
     }
   return width;
 }

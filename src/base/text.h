@@ -7,6 +7,8 @@
 /* Valid UTF-8 on one line: control characters, direction overrides and stray bytes become \xNN.
  * Safe for a terminal and a plain label; markup still needs g_markup_escape_text (). */
 char *kvs_text_for_display (const char *text);
+/* Appends the same, and returns the terminal cells that it takes. */
+guint kvs_append_for_display (GString *out, const char *text);
 /* The same for a message of ours, whose line breaks stay. */
 char *kvs_message_for_display (const char *message);
 

@@ -1,9 +1,9 @@
 #include "base/units.h"
 
+#include "base/append.h"
 #include "base/limits.h"
 
 #include <glib/gi18n.h>
-#include <inttypes.h>
 
 #define NS_PER_SECOND 1000000000
 
@@ -26,15 +26,25 @@ kvs_format_duration (guint64 duration, gboolean in_ticks)
   return g_strdup_printf ("%.*f %s", decimals, value, units[step]);
 }
 
+void
+kvs_append_time (GString *out, gint64 time, gboolean in_ticks)
+{
+  const guint64 magnitude = kvs_append_sign (out, time);
+
+  kvs_append_unsigned (out, in_ticks ? magnitude : magnitude / NS_PER_SECOND);
+  if (in_ticks)
+    return;
+  g_string_append_c (out, '.');
+  kvs_append_digits (out, magnitude % NS_PER_SECOND, 9);
+}
+
 char *
 kvs_format_time (gint64 time, gboolean in_ticks)
 {
-  guint64 magnitude = time < 0 ? -(guint64) time : (guint64) time;
+  GString *out = g_string_new (NULL);
 
-  if (in_ticks)
-    return g_strdup_printf ("%" PRId64, time);
-  return g_strdup_printf ("%s%" PRIu64 ".%09" PRIu64, time < 0 ? "-" : "",
-                          magnitude / NS_PER_SECOND, magnitude % NS_PER_SECOND);
+  kvs_append_time (out, time, in_ticks);
+  return g_string_free (out, FALSE);
 }
 
 /* A decimal number times @scale, a power of ten. Floating point would lose nanoseconds. */

@@ -6,6 +6,7 @@
 char *kvs_format_duration (guint64 duration, gboolean in_ticks);
 /* "17.556745123", as trace-cmd prints it, or the plain count of ticks. The same in every locale. */
 char *kvs_format_time (gint64 time, gboolean in_ticks);
+void kvs_append_time (GString *out, gint64 time, gboolean in_ticks);
 
 /* Seconds with up to nine decimals, exactly. */
 gboolean kvs_parse_time (const char *text, gint64 *nanoseconds);

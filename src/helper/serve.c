@@ -1,3 +1,4 @@
+#include "base/append.h"
 #include "helper/modes.h"
 #include "helper/parent.h"
 #include "helper/plugins.h"
@@ -145,19 +146,29 @@ print_record (Server *server, struct tep_event *event, const KvsPrintHeader *hea
   return fits ? server->text.buffer : NULL;
 }
 
+static guint64
+mix (guint64 hash, guint64 word)
+{
+  hash = (hash ^ word) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+  return hash ^ hash >> 32;
+}
+
 static CachedText *
 find_cached_text (Server *server, const guint8 *data, guint32 size)
 {
   guint64 hash = size;
+  guint64 word = 0;
+  guint32 done = 0;
 
-  for (guint32 i = 0; i < size; i += sizeof hash)
+  /* A copy of constant size compiles to one load. */
+  for (; done + sizeof word <= size; done += sizeof word)
     {
-      guint64 word = 0;
-
-      memcpy (&word, data + i, MIN (sizeof word, size - i));
-      hash = (hash ^ word) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
-      hash ^= hash >> 32;
+      memcpy (&word, data + done, sizeof word);
+      hash = mix (hash, word);
     }
+  for (word = 0; done < size; done++)
+    word = word << 8 | data[done];
+  hash = mix (hash, word);
   return &server->cache[hash % MEMO_SLOTS];
 }
 
@@ -208,7 +219,8 @@ print_batch (Server *server, GVariant *batch, GString *texts)
       memcpy (&header, next, sizeof header);
       text = get_text (server, &header, next + sizeof header);
       g_string_append_c (texts, text ? KVS_TEXT_PRINTED : KVS_TEXT_UNFIT);
-      g_string_append (texts, text ? text : "");
+      if (text)
+        kvs_append_bytes (texts, text, strlen (text));
       g_string_append_c (texts, '\0');
       next += sizeof header + header.size;
     }

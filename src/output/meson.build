@@ -6,6 +6,7 @@ layer_sources = files(
   'interrupt-tables.c',
   'perfetto.c',
   'statistics-table.c',
+  'table-cells.c',
   'table-text.c',
   'table-writer.c',
   'table.c',

@@ -1,9 +1,9 @@
 #include "output/table-text.h"
 
+#include "base/append.h"
 #include "base/text.h"
 
 #include <glib/gi18n.h>
-#include <inttypes.h>
 
 #define COLUMN_GAP 2
 /* Text is cut to this width before a column is left out. The most useful column is cut only to half
@@ -17,6 +17,7 @@ typedef struct
 {
   guint needed; /* The width of its title and of its widest cell so far. */
   guint width;  /* It is 0 if the column is not shown. */
+  gboolean is_text;
   gboolean has_values;
   gboolean is_left_out;
 } Column;
@@ -25,6 +26,7 @@ struct _KvsAligner
 {
   Column *columns;
   guint n_columns;
+  gboolean has_titles;
   char *remark; /* It names the columns that are left out, or is NULL. */
 };
 
@@ -42,50 +44,15 @@ kvs_aligner_free (KvsAligner *aligner)
   g_free (aligner);
 }
 
-/* A terminal shows more digits than the window does. */
-static char *
-format_for_terminal (const KvsTable *table, guint row, guint index)
-{
-  const KvsColumn *column = kvs_table_get_column (table, index);
-  const KvsCell *cell = kvs_table_get_cell (table, row, index);
-
-  if (cell->state != KVS_CELL_SET)
-    return g_strdup ("-");
-  if (column->type == KVS_COLUMN_PERCENT)
-    return g_strdup_printf (column->flags & KVS_COLUMN_SIGNED ? "%+.2f%%" : "%.2f%%", cell->real);
-  if (column->type == KVS_COLUMN_COUNT ||
-      (column->type == KVS_COLUMN_DURATION && kvs_table_is_in_ticks (table)))
-    return g_strdup_printf ("%" PRId64, cell->integer);
-  if (column->type != KVS_COLUMN_DURATION)
-    return kvs_table_format_cell (table, row, index);
-  if (column->flags & KVS_COLUMN_AS_PERF)
-    return g_strdup_printf ("%.2fus", (double) cell->integer / 1e3);
-  if (cell->integer < 1000000)
-    return g_strdup_printf ("%.3f us", (double) cell->integer / 1e3);
-  return g_strdup_printf ("%.3f ms", (double) cell->integer / 1e6);
-}
-
-static gboolean
-is_text (const KvsTable *table, guint column)
-{
-  return kvs_table_get_column (table, column)->type == KVS_COLUMN_TEXT;
-}
-
 static void
-measure (Column *column, const KvsTable *table, guint index)
+widen (Column *column, const KvsColumn *description, const KvsColumnExtent *extent)
 {
-  const KvsColumn *description = kvs_table_get_column (table, index);
-
   if (description->flags & KVS_COLUMN_EXPORT_ONLY)
     return;
+  column->is_text = description->type == KVS_COLUMN_TEXT;
   column->needed = MAX (column->needed, kvs_text_width (_ (description->title)));
-  for (guint row = 0; row < kvs_table_get_n_rows (table); row++)
-    {
-      g_autofree char *text = format_for_terminal (table, row, index);
-
-      column->needed = MAX (column->needed, kvs_text_width (text));
-      column->has_values |= kvs_table_get_cell (table, row, index)->state == KVS_CELL_SET;
-    }
+  column->needed = MAX (column->needed, extent->width);
+  column->has_values |= extent->has_values;
   column->width = column->is_left_out ? 0 : column->needed;
 }
 
@@ -125,7 +92,7 @@ fit (KvsAligner *aligner, const KvsTable *table, const KvsTableLayout *layout)
       const guint index = g_array_index (order, guint, rank);
       Column *column = &aligner->columns[index];
 
-      if (is_text (table, index))
+      if (column->is_text)
         column->width = MIN (column->needed, rank == 0 ? layout->width / 2 : MIN_TEXT_WIDTH);
       column->is_left_out = n_kept < rank || column->width + COLUMN_GAP > room;
       if (column->is_left_out)
@@ -166,63 +133,105 @@ describe_left_out (const KvsAligner *aligner, const KvsTable *table, guint width
   return g_string_free (remark, FALSE);
 }
 
-/* Appends the cell of one column. @spaces carries the padding on, so that no line ends in it. */
-static void
-append_cell (GString *out, const char *text, guint width, gboolean is_flush_left, guint *spaces)
+/* @spaces carries the padding on to the next cell, so that no line ends in it. */
+static inline void
+append_padded (GString *out, const Column *column, const char *text, KvsCellExtent extent,
+               guint *spaces)
 {
-  guint text_width = kvs_text_width (text);
-  g_autofree char *cut = text_width > width ? kvs_text_ellipsize (text, width) : NULL;
-  const guint padding = width - (cut ? kvs_text_width (cut) : text_width);
+  const guint padding = column->width - extent.width;
+  const gsize indent = *spaces + (column->is_text ? 0 : padding);
+  char *room = kvs_append_room (out, indent + extent.size);
 
-  g_string_append_printf (out, "%*s%s", (int) (*spaces + (is_flush_left ? 0 : padding)), "",
-                          cut ? cut : text);
-  *spaces = COLUMN_GAP + (is_flush_left ? padding : 0);
+  memset (room, ' ', indent);
+  memcpy (room + indent, text, extent.size);
+  *spaces = COLUMN_GAP + (column->is_text ? padding : 0);
+}
+
+static KvsCellExtent
+measure (const char *text)
+{
+  return (KvsCellExtent){ .size = strlen (text), .width = kvs_text_width (text) };
+}
+
+static void
+append_cut (GString *out, const Column *column, const char *text, gsize size, guint *spaces)
+{
+  g_autofree char *whole = g_strndup (text, size);
+  g_autofree char *cut = kvs_text_ellipsize (whole, column->width);
+
+  append_padded (out, column, cut, measure (cut), spaces);
+}
+
+static inline void
+append_cell (GString *out, const Column *column, const char *text, KvsCellExtent extent,
+             guint *spaces)
+{
+  if (column->width == 0)
+    return;
+  if (extent.width > column->width)
+    append_cut (out, column, text, extent.size, spaces);
+  else
+    append_padded (out, column, text, extent, spaces);
 }
 
 void
-kvs_aligner_begin (KvsAligner *aligner, const KvsTable *table, const KvsTableLayout *layout,
-                   GString *out)
+kvs_aligner_widen (KvsAligner *aligner, const KvsTable *table, const KvsCellTexts *texts)
 {
-  gboolean needs_titles = !aligner->columns;
-  guint spaces = 0;
-
   if (!aligner->columns)
     {
       aligner->n_columns = kvs_table_get_n_columns (table);
       aligner->columns = g_new0 (Column, aligner->n_columns);
     }
   for (guint i = 0; i < aligner->n_columns; i++)
-    measure (&aligner->columns[i], table, i);
+    widen (&aligner->columns[i], kvs_table_get_column (table, i), &texts->columns[i]);
+}
+
+static void
+fit_and_append_titles (KvsAligner *aligner, const KvsTable *table, const KvsTableLayout *layout,
+                       GString *out)
+{
+  guint spaces = 0;
+
   if (layout->width > 0 && fit (aligner, table, layout))
     {
       g_free (aligner->remark);
       aligner->remark = describe_left_out (aligner, table, layout->width);
       if (kvs_table_get_n_rows (table) > SCREENFUL)
-        g_string_append_printf (out, "%s%s\n", needs_titles ? "" : "\n", aligner->remark);
-      needs_titles = TRUE;
+        g_string_append_printf (out, "%s%s\n", aligner->has_titles ? "\n" : "", aligner->remark);
+      aligner->has_titles = FALSE;
     }
-  if (!needs_titles)
+  if (aligner->has_titles)
     return;
+  aligner->has_titles = TRUE;
   for (guint i = 0; i < aligner->n_columns; i++)
-    if (aligner->columns[i].width > 0)
-      append_cell (out, _ (kvs_table_get_column (table, i)->title), aligner->columns[i].width,
-                   is_text (table, i), &spaces);
+    {
+      const char *title = _ (kvs_table_get_column (table, i)->title);
+
+      append_cell (out, &aligner->columns[i], title, measure (title), &spaces);
+    }
   g_string_append_c (out, '\n');
 }
 
 void
-kvs_aligner_append_row (const KvsAligner *aligner, const KvsTable *table, guint row, GString *out)
+kvs_aligner_append (KvsAligner *aligner, const KvsTable *table, const KvsCellTexts *texts,
+                    const KvsTableLayout *layout, GString *out)
 {
-  guint spaces = 0;
+  const KvsCellExtent *cell = (gconstpointer) texts->cells->data;
+  const char *text = texts->texts->str;
 
-  for (guint i = 0; i < aligner->n_columns; i++)
-    if (aligner->columns[i].width > 0)
-      {
-        g_autofree char *text = format_for_terminal (table, row, i);
+  kvs_aligner_widen (aligner, table, texts);
+  fit_and_append_titles (aligner, table, layout, out);
+  for (guint row = 0; row < texts->n_rows; row++)
+    {
+      guint spaces = 0;
 
-        append_cell (out, text, aligner->columns[i].width, is_text (table, i), &spaces);
-      }
-  g_string_append_c (out, '\n');
+      for (guint i = 0; i < aligner->n_columns; i++, cell++)
+        {
+          append_cell (out, &aligner->columns[i], text, *cell, &spaces);
+          text += cell->size;
+        }
+      g_string_append_c (out, '\n');
+    }
 }
 
 void

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "output/table.h"
+#include "output/table-cells.h"
 
 /* Which columns of a table are written. Zeros give all the usual ones. */
 typedef struct
@@ -19,11 +19,11 @@ typedef struct _KvsAligner KvsAligner;
 
 KvsAligner *kvs_aligner_new (void);
 void kvs_aligner_free (KvsAligner *aligner);
-/* Makes room for the rows of @table. Appends the titles the first time, and again if a column has
- * to be left out for that. */
-void kvs_aligner_begin (KvsAligner *aligner, const KvsTable *table, const KvsTableLayout *layout,
-                        GString *out);
-void kvs_aligner_append_row (const KvsAligner *aligner, const KvsTable *table, guint row,
-                             GString *out);
+/* Widens the columns for @texts, which are rows of @table. */
+void kvs_aligner_widen (KvsAligner *aligner, const KvsTable *table, const KvsCellTexts *texts);
+/* Does the same, and appends the rows. The titles come before them the first time, and again if a
+ * column has to be left out. */
+void kvs_aligner_append (KvsAligner *aligner, const KvsTable *table, const KvsCellTexts *texts,
+                         const KvsTableLayout *layout, GString *out);
 /* Names the columns that were left out, if any were. */
 void kvs_aligner_finish (const KvsAligner *aligner, GString *out);

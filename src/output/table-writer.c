@@ -1,9 +1,12 @@
 #include "output/table-writer.h"
 
+#include "base/append.h"
 #include "base/text.h"
 #include "output/table-text.h"
 
 #define FLUSH_SIZE (64 << 10)
+/* The text of a longer table is not held all at once. */
+#define MAX_PIECE_ROWS 8192
 
 struct _KvsTableWriter
 {
@@ -13,9 +16,31 @@ struct _KvsTableWriter
   GString *out;
   KvsTableLayout layout;
   KvsAligner *aligner;
+  /* Freed memory goes back to the kernel, and is slow to get again for each table. */
+  KvsTablePiece *scratch;
   gboolean has_header;
   gboolean has_rows;
 };
+
+struct _KvsTablePiece
+{
+  const KvsTable *table;
+  KvsTable *chosen;    /* It is @table if the user chose the columns, and else NULL. */
+  KvsCellTexts *cells; /* Aligned text has these, since its padding depends on the rows before. */
+  GString *rows;       /* The other formats have this. */
+};
+
+static KvsTablePiece *
+piece_new (KvsOutputFormat format)
+{
+  KvsTablePiece *piece = g_new0 (KvsTablePiece, 1);
+
+  if (format == KVS_OUTPUT_TABLE)
+    piece->cells = kvs_cell_texts_new ();
+  else
+    piece->rows = g_string_new (NULL);
+  return piece;
+}
 
 KvsTableWriter *
 kvs_table_writer_new (KvsOutputFormat format, GOutputStream *stream, GCancellable *cancellable)
@@ -26,7 +51,8 @@ kvs_table_writer_new (KvsOutputFormat format, GOutputStream *stream, GCancellabl
                               .stream = stream,
                               .cancellable = cancellable,
                               .out = g_string_new (NULL),
-                              .aligner = kvs_aligner_new () };
+                              .aligner = kvs_aligner_new (),
+                              .scratch = piece_new (format) };
   return writer;
 }
 
@@ -35,6 +61,7 @@ kvs_table_writer_free (KvsTableWriter *writer)
 {
   g_string_free (writer->out, TRUE);
   kvs_aligner_free (writer->aligner);
+  kvs_table_piece_free (writer->scratch);
   g_free (writer);
 }
 
@@ -57,18 +84,6 @@ flush (KvsTableWriter *writer, gsize threshold, GError **error)
   return is_written;
 }
 
-/* A list of millions of exits spends most of its time here, and printf () is five times slower. */
-static void
-append_integer (GString *out, guint64 value, guint base)
-{
-  char digits[24], *first = digits + sizeof digits;
-
-  do
-    *--first = "0123456789abcdef"[base == 16 ? value % 16 : value % 10];
-  while ((value = base == 16 ? value / 16 : value / 10));
-  g_string_append_len (out, first, digits + sizeof digits - first);
-}
-
 static void
 append_number (GString *out, KvsColumnType type, const KvsCell *cell)
 {
@@ -79,44 +94,41 @@ append_number (GString *out, KvsColumnType type, const KvsCell *cell)
                      g_ascii_formatd (buffer, sizeof buffer,
                                       type == KVS_COLUMN_PERCENT ? "%.2f" : "%.3f", cell->real));
   else if (type == KVS_COLUMN_ADDRESS)
-    append_integer (g_string_append (out, "0x"), cell->integer, 16);
-  else if (cell->integer < 0)
-    append_integer (g_string_append_c (out, '-'), -(guint64) cell->integer, 10);
+    kvs_append_address (out, cell->integer);
   else
-    append_integer (out, cell->integer, 10);
+    kvs_append_integer (out, cell->integer);
 }
 
 static void
-append_separated_row (KvsTableWriter *writer, const KvsTable *table, guint row, gboolean is_header)
+append_separated_row (GString *out, gboolean is_csv, const KvsTable *table, guint row,
+                      gboolean is_header)
 {
-  gboolean is_csv = writer->format == KVS_OUTPUT_CSV;
-
   for (guint i = 0; i < kvs_table_get_n_columns (table); i++)
     {
       const KvsColumn *column = kvs_table_get_column (table, i);
       const KvsCell *cell = is_header ? NULL : kvs_table_get_cell (table, row, i);
 
       if (i > 0)
-        g_string_append_c (writer->out, is_csv ? ',' : '\t');
+        g_string_append_c (out, is_csv ? ',' : '\t');
       if (!cell)
-        g_string_append (writer->out, column->name);
+        g_string_append (out, column->name);
       else if (cell->state == KVS_CELL_SET && column->type != KVS_COLUMN_TEXT)
-        append_number (writer->out, column->type, cell);
+        append_number (out, column->type, cell);
       else if (cell->state == KVS_CELL_SET)
         {
           g_autofree char *without_tabs = is_csv ? NULL : kvs_text_for_display (cell->text);
 
-          kvs_append_csv_text (writer->out, is_csv ? cell->text : without_tabs);
+          kvs_append_csv_text (out, is_csv ? cell->text : without_tabs);
         }
     }
-  g_string_append (writer->out, is_csv ? "\r\n" : "\n");
+  g_string_append (out, is_csv ? "\r\n" : "\n");
 }
 
+/* It begins with the comma that follows the row before. */
 static void
-append_json_row (KvsTableWriter *writer, const KvsTable *table, guint row)
+append_json_row (GString *out, const KvsTable *table, guint row)
 {
-  GString *out = g_string_append (writer->out, writer->has_rows ? ",\n  {" : "\n  {");
-
+  g_string_append (out, ",\n  {");
   for (guint i = 0; i < kvs_table_get_n_columns (table); i++)
     {
       const KvsColumn *column = kvs_table_get_column (table, i);
@@ -138,46 +150,107 @@ append_json_row (KvsTableWriter *writer, const KvsTable *table, guint row)
   g_string_append_c (out, '}');
 }
 
+/* Takes the rows from @first_row on, and at most @max_rows. */
 static void
-append_header (KvsTableWriter *writer, const KvsTable *table)
+fill_piece (KvsTablePiece *piece, KvsOutputFormat format, const KvsTable *table, guint first_row,
+            guint max_rows)
 {
-  if (writer->format == KVS_OUTPUT_TABLE)
-    kvs_aligner_begin (writer->aligner, table, &writer->layout, writer->out);
-  else if (!writer->has_header && writer->format == KVS_OUTPUT_JSON)
-    g_string_append_c (writer->out, '[');
-  else if (!writer->has_header)
-    append_separated_row (writer, table, 0, TRUE);
-  writer->has_header = TRUE;
+  const guint n_rows = MIN (max_rows, kvs_table_get_n_rows (table) - first_row);
+
+  piece->table = table;
+  if (piece->cells)
+    {
+      kvs_cell_texts_set (piece->cells, table, first_row, n_rows);
+      return;
+    }
+  g_string_truncate (piece->rows, 0);
+  for (guint row = first_row; row < first_row + n_rows; row++)
+    if (format == KVS_OUTPUT_JSON)
+      append_json_row (piece->rows, table, row);
+    else
+      append_separated_row (piece->rows, format == KVS_OUTPUT_CSV, table, row, FALSE);
+}
+
+void
+kvs_table_piece_free (KvsTablePiece *piece)
+{
+  g_clear_pointer (&piece->chosen, kvs_table_unref);
+  g_clear_pointer (&piece->cells, kvs_cell_texts_free);
+  if (piece->rows)
+    g_string_free (piece->rows, TRUE);
+  g_free (piece);
+}
+
+/* Replaces *@table by the new *@chosen if the layout names columns. */
+static gboolean
+choose_columns (const KvsTableWriter *writer, const KvsTable **table, KvsTable **chosen,
+                GError **error)
+{
+  if (writer->layout.columns)
+    *table = *chosen = kvs_table_choose_columns (*table, writer->layout.columns, error);
+  return *table != NULL;
+}
+
+KvsTablePiece *
+kvs_table_writer_prepare (const KvsTableWriter *writer, const KvsTable *table, GError **error)
+{
+  KvsTable *chosen = NULL;
+  KvsTablePiece *piece;
+
+  if (!choose_columns (writer, &table, &chosen, error))
+    return NULL;
+  piece = piece_new (writer->format);
+  fill_piece (piece, writer->format, table, 0, G_MAXUINT);
+  piece->chosen = chosen;
+  return piece;
 }
 
 static void
-append_row (KvsTableWriter *writer, const KvsTable *table, guint row)
+append_rows (KvsTableWriter *writer, const KvsTablePiece *piece)
 {
-  if (writer->format == KVS_OUTPUT_TABLE)
-    kvs_aligner_append_row (writer->aligner, table, row, writer->out);
-  else if (writer->format == KVS_OUTPUT_JSON)
-    append_json_row (writer, table, row);
-  else
-    append_separated_row (writer, table, row, FALSE);
+  const gboolean is_json = writer->format == KVS_OUTPUT_JSON;
+  const gsize skipped = is_json && !writer->has_rows ? strlen (",") : 0;
+
+  if (!writer->has_header && is_json)
+    g_string_append_c (writer->out, '[');
+  else if (!writer->has_header)
+    append_separated_row (writer->out, writer->format == KVS_OUTPUT_CSV, piece->table, 0, TRUE);
+  writer->has_header = TRUE;
+  if (piece->rows->len == 0)
+    return;
+  kvs_append_bytes (writer->out, piece->rows->str + skipped, piece->rows->len - skipped);
   writer->has_rows = TRUE;
+}
+
+gboolean
+kvs_table_writer_add_piece (KvsTableWriter *writer, const KvsTablePiece *piece, GError **error)
+{
+  if (piece->cells)
+    kvs_aligner_append (writer->aligner, piece->table, piece->cells, &writer->layout, writer->out);
+  else
+    append_rows (writer, piece);
+  return flush (writer, FLUSH_SIZE, error);
 }
 
 gboolean
 kvs_table_writer_add (KvsTableWriter *writer, const KvsTable *table, GError **error)
 {
+  const guint n_rows = kvs_table_get_n_rows (table);
   g_autoptr (KvsTable) chosen = NULL;
 
-  if (writer->layout.columns)
+  if (!choose_columns (writer, &table, &chosen, error))
+    return FALSE;
+  /* The first piece has to be as wide as the later ones. */
+  if (writer->format == KVS_OUTPUT_TABLE)
+    for (guint row = MAX_PIECE_ROWS; row < n_rows; row += MAX_PIECE_ROWS)
+      {
+        fill_piece (writer->scratch, writer->format, table, row, MAX_PIECE_ROWS);
+        kvs_aligner_widen (writer->aligner, table, writer->scratch->cells);
+      }
+  for (guint row = 0; row == 0 || row < n_rows; row += MAX_PIECE_ROWS)
     {
-      table = chosen = kvs_table_choose_columns (table, writer->layout.columns, error);
-      if (!chosen)
-        return FALSE;
-    }
-  append_header (writer, table);
-  for (guint row = 0; row < kvs_table_get_n_rows (table); row++)
-    {
-      append_row (writer, table, row);
-      if (!flush (writer, FLUSH_SIZE, error))
+      fill_piece (writer->scratch, writer->format, table, row, MAX_PIECE_ROWS);
+      if (!kvs_table_writer_add_piece (writer, writer->scratch, error))
         return FALSE;
     }
   return TRUE;

@@ -27,4 +27,14 @@ void kvs_table_writer_set_layout (KvsTableWriter *writer, const KvsTableLayout *
 gboolean kvs_table_writer_add (KvsTableWriter *writer, const KvsTable *table, GError **error);
 gboolean kvs_table_writer_finish (KvsTableWriter *writer, GError **error);
 
+/* kvs_table_writer_add () in two steps, so that other threads can do the formatting. Any thread may
+ * prepare a piece, even while another adds one. @table must outlive its piece. */
+typedef struct _KvsTablePiece KvsTablePiece;
+
+KvsTablePiece *kvs_table_writer_prepare (const KvsTableWriter *writer, const KvsTable *table,
+                                         GError **error);
+gboolean kvs_table_writer_add_piece (KvsTableWriter *writer, const KvsTablePiece *piece,
+                                     GError **error);
+void kvs_table_piece_free (KvsTablePiece *piece);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsTableWriter, kvs_table_writer_free)

@@ -1,4 +1,4 @@
-foreach name : ['base', 'loader', 'new-kind', 'queries', 'runs', 'scatter', 'shading']
+foreach name : ['base', 'loader', 'new-kind', 'queries', 'runs', 'scatter', 'shading', 'table-writer']
   test('core-' + name,
     executable('test-' + name, 'test-@0@.c'.format(name), 'model.c', dependencies: [support_dep, kvmscope_dep]),
     kwargs: test_defaults,

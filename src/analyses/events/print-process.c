@@ -235,11 +235,10 @@ kvs_print_process_free (KvsPrintProcess *process)
 }
 
 KvsPrintOutcome
-kvs_print_process_run (KvsPrintProcess *process, const GByteArray *batch, GBytes **texts,
-                       KvsJob *job)
+kvs_print_process_run (KvsPrintProcess *process, const GString *batch, GBytes **texts, KvsJob *job)
 {
   Reply reply = { 0 };
-  KvsPrintOutcome outcome = send_bytes (process, batch->data, batch->len)
+  KvsPrintOutcome outcome = send_bytes (process, batch->str, batch->len)
                                 ? serve_requests (process, process->setup->timeout_ms, &reply, job)
                                 : KVS_PRINT_CRASHED;
 

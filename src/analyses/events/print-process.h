@@ -30,7 +30,7 @@ void kvs_print_process_free (KvsPrintProcess *process);
 
 /* @batch and @texts are laid out as input/print-protocol.h says. After any outcome but the first,
  * the process is of no more use. */
-KvsPrintOutcome kvs_print_process_run (KvsPrintProcess *process, const GByteArray *batch,
+KvsPrintOutcome kvs_print_process_run (KvsPrintProcess *process, const GString *batch,
                                        GBytes **texts, KvsJob *job);
 /* The index of the record that it was last working on. */
 guint32 kvs_print_process_get_position (const KvsPrintProcess *process);

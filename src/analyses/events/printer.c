@@ -2,6 +2,7 @@
 
 #include "analyses/events/describe.h"
 #include "analyses/events/print-process.h"
+#include "base/append.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "input/print-protocol.h"
@@ -217,10 +218,10 @@ choose_method (const KvsPrinter *printer, const KvsRecord *record, Method method
   return method;
 }
 
-static GByteArray *
+static GString *
 pack_batch (const KvsPrinter *printer, const KvsRecord *records, guint n_records, guint8 *methods)
 {
-  GByteArray *batch = g_byte_array_new ();
+  GString *batch = g_string_new (NULL);
 
   for (guint i = 0; i < n_records; i++)
     {
@@ -233,8 +234,8 @@ pack_batch (const KvsPrinter *printer, const KvsRecord *records, guint n_records
       if (methods[i] == BY_US)
         continue;
       header.skips_plugins = methods[i] != BY_PLUGINS;
-      g_byte_array_append (batch, (const guint8 *) &header, sizeof header);
-      g_byte_array_append (batch, records[i].data, records[i].size);
+      kvs_append_bytes (batch, &header, sizeof header);
+      kvs_append_bytes (batch, records[i].data, records[i].size);
     }
   return batch;
 }
@@ -279,7 +280,7 @@ unpack_texts (KvsPrinter *printer, const KvsRecord *records, guint n_records, co
       const char *end = methods[i] != BY_US && next ? memchr (next, '\0', left) : NULL;
 
       if (end && *next == KVS_TEXT_PRINTED)
-        g_string_append_len (texts, next + 1, end - next - 1);
+        kvs_append_bytes (texts, next + 1, end - next - 1);
       else
         {
           if (methods[i] != BY_US)
@@ -305,7 +306,7 @@ print_batch (KvsPrinter *printer, const KvsRecord *records, guint n_records, GSt
   memset (methods, kvs_printer_has_plugins (printer) ? BY_PLUGINS : BY_LIBRARY, n_records);
   while (!reply)
     {
-      g_autoptr (GByteArray) batch = pack_batch (printer, records, n_records, methods);
+      g_autoptr (GString) batch = pack_batch (printer, records, n_records, methods);
       g_autoptr (KvsPrintProcess) process = NULL;
       KvsPrintOutcome outcome;
 

@@ -21,13 +21,15 @@ const KvsColumn kvs_event_columns[KVS_N_EVENT_COLUMNS] = {
   { .name = "guest", .title = N_ ("Guest"), .type = KVS_COLUMN_TEXT },
 };
 
-/* Records for several tables, which are filled in parallel and written in order. */
+/* Records for several tables, which are filled and formatted in parallel and written in order. */
 typedef struct
 {
   const KvsEventExport *export;
+  const KvsTableWriter *writer;
   const KvsRecord *records;
   guint n_records;
   KvsTable *tables[TABLES_PER_BATCH];
+  KvsTablePiece *pieces[TABLES_PER_BATCH];
 } TableBatch;
 
 KvsTable *
@@ -80,7 +82,8 @@ make_table (guint worker, gsize item, gpointer user_data, GError **error)
   text = texts->str;
   for (guint i = 0; i < n_records; i++, text += strlen (text) + 1)
     kvs_events_add_row (batch->tables[item], workspace, &records[i], text);
-  return TRUE;
+  batch->pieces[item] = kvs_table_writer_prepare (batch->writer, batch->tables[item], error);
+  return batch->pieces[item] != NULL;
 }
 
 static gboolean
@@ -95,6 +98,7 @@ write_page (const KvsEventExport *export, const KvsEventPage *page, KvsTableWrit
   for (guint done = 0; written && done < page->n_records; done += batch_rows)
     {
       TableBatch batch = { .export = export,
+                           .writer = writer,
                            .records = page->records + done,
                            .n_records = MIN (batch_rows, page->n_records - done) };
       guint n_tables = (batch.n_records + TABLE_ROWS - 1) / TABLE_ROWS;
@@ -102,7 +106,8 @@ write_page (const KvsEventExport *export, const KvsEventPage *page, KvsTableWrit
       written = kvs_parallel_for (n_tables, make_table, &batch, export->job, error);
       for (guint i = 0; i < n_tables; i++)
         {
-          written = written && kvs_table_writer_add (writer, batch.tables[i], error);
+          written = written && kvs_table_writer_add_piece (writer, batch.pieces[i], error);
+          g_clear_pointer (&batch.pieces[i], kvs_table_piece_free);
           g_clear_pointer (&batch.tables[i], kvs_table_unref);
         }
       kvs_job_advance (export->job, batch.n_records);
