@@ -17,11 +17,23 @@ typedef struct
   guint32 data_size;
 } RecordHeader;
 
+/* With this bit, @data_size is instead the offset of an earlier record's data in the segment. */
+#define SHARED_DATA (1U << 31)
+
+/* A segment that is being filled. */
+typedef struct
+{
+  GByteArray *bytes;
+  guint64 number;  /* It counts from 1 over all buffers. */
+  gsize full_size; /* This is the size if no data were shared, which bounds a batch. */
+} Pending;
+
 struct _KvsSpool
 {
   KvsSource *file;
   GArray *segments;
-  GPtrArray *pending; /* a GByteArray per buffer */
+  GArray *pending; /* by buffer */
+  guint64 n_begun;
 };
 
 typedef struct
@@ -31,16 +43,22 @@ typedef struct
   guint next;
 } SpoolReader;
 
+static RecordHeader
+make_header (const KvsRecord *record)
+{
+  return (RecordHeader){ .time = record->time,
+                         .size = record->size,
+                         .type = record->type,
+                         .cpu = record->cpu,
+                         .tid = record->tid,
+                         .pid = record->pid,
+                         .data_size = kvs_record_is_event (record) ? record->size : 0 };
+}
+
 void
 kvs_record_serialize (const KvsRecord *record, GByteArray *bytes)
 {
-  RecordHeader header = { .time = record->time,
-                          .size = record->size,
-                          .type = record->type,
-                          .cpu = record->cpu,
-                          .tid = record->tid,
-                          .pid = record->pid,
-                          .data_size = kvs_record_is_event (record) ? record->size : 0 };
+  const RecordHeader header = make_header (record);
 
   g_byte_array_append (bytes, (const guint8 *) &header, sizeof header);
   g_byte_array_append (bytes, record->data, header.data_size);
@@ -52,17 +70,30 @@ is_in_range (gint64 value, gint64 low, gint64 end)
   return value >= low && value < end;
 }
 
-gboolean
-kvs_record_deserialize (KvsCursor *cursor, KvsRecord *record)
+/* Without the start of a @segment, no data can be shared. */
+static inline gboolean
+deserialize (KvsCursor *cursor, const guint8 *segment, KvsRecord *record)
 {
   const guint8 *bytes = cursor->left ? kvs_cursor_take (cursor, sizeof (RecordHeader)) : NULL;
+  const guint8 *data;
   RecordHeader header;
 
   if (!bytes)
     return FALSE;
   memcpy (&header, bytes, sizeof header);
+  if (segment && header.data_size & SHARED_DATA)
+    {
+      const gsize offset = header.data_size & ~SHARED_DATA;
+
+      if (offset + header.size > (gsize) (bytes - segment))
+        return FALSE;
+      data = segment + offset;
+      header.data_size = header.size;
+    }
+  else
+    data = kvs_cursor_take (cursor, header.data_size);
   *record = (KvsRecord){ .time = header.time,
-                         .data = kvs_cursor_take (cursor, header.data_size),
+                         .data = data,
                          .size = header.size,
                          .type = header.type,
                          .cpu = header.cpu,
@@ -70,6 +101,18 @@ kvs_record_deserialize (KvsCursor *cursor, KvsRecord *record)
                          .pid = header.pid };
   return !cursor->overrun && header.type < KVS_N_RECORD_TYPES &&
          (!kvs_record_is_event (record) || header.size == header.data_size);
+}
+
+gboolean
+kvs_record_deserialize (KvsCursor *cursor, KvsRecord *record)
+{
+  return deserialize (cursor, NULL, record);
+}
+
+static void
+pending_clear (gpointer data)
+{
+  g_byte_array_unref (((Pending *) data)->bytes);
 }
 
 KvsSpool *
@@ -80,10 +123,11 @@ kvs_spool_new (GError **error)
 
   if (!file)
     return NULL;
-  spool = g_new (KvsSpool, 1);
+  spool = g_new0 (KvsSpool, 1);
   spool->file = file;
   spool->segments = g_array_new (FALSE, FALSE, sizeof (KvsSegment));
-  spool->pending = g_ptr_array_new_with_free_func ((GDestroyNotify) g_byte_array_unref);
+  spool->pending = g_array_new (FALSE, FALSE, sizeof (Pending));
+  g_array_set_clear_func (spool->pending, pending_clear);
   return spool;
 }
 
@@ -92,27 +136,53 @@ kvs_spool_free (KvsSpool *spool)
 {
   g_clear_pointer (&spool->file, kvs_source_unref);
   g_array_unref (spool->segments);
-  g_ptr_array_unref (spool->pending);
+  g_array_unref (spool->pending);
   g_free (spool);
 }
 
 static gboolean
 flush (KvsSpool *spool, guint buffer, GError **error)
 {
-  GByteArray *pending = spool->pending->pdata[buffer];
-  KvsSegment segment = { .offset = spool->file->size, .size = pending->len, .buffer = buffer };
+  Pending *pending = &g_array_index (spool->pending, Pending, buffer);
+  GByteArray *bytes = pending->bytes;
+  KvsSegment segment = { .offset = spool->file->size, .size = bytes->len, .buffer = buffer };
 
-  if (!kvs_source_append (spool->file, pending->data, pending->len, error))
+  if (!kvs_source_append (spool->file, bytes->data, bytes->len, error))
     return FALSE;
   g_array_append_val (spool->segments, segment);
-  g_byte_array_set_size (pending, 0);
+  *pending = (Pending){ .bytes = g_byte_array_set_size (bytes, 0), .number = ++spool->n_begun };
   return TRUE;
+}
+
+static void
+store (Pending *pending, const KvsRecord *record, KvsSpoolPlace *place)
+{
+  RecordHeader header = make_header (record);
+
+  pending->full_size += sizeof header + header.data_size;
+  if (place && place->segment == pending->number)
+    {
+      header.data_size = SHARED_DATA | place->offset;
+      g_byte_array_append (pending->bytes, (const guint8 *) &header, sizeof header);
+      return;
+    }
+  if (place)
+    *place = (KvsSpoolPlace){ .segment = pending->number,
+                              .offset = pending->bytes->len + sizeof header };
+  kvs_record_serialize (record, pending->bytes);
 }
 
 gboolean
 kvs_spool_append (KvsSpool *spool, guint buffer, const KvsRecord *record, GError **error)
 {
-  GByteArray *pending;
+  return kvs_spool_append_shared (spool, buffer, record, NULL, error);
+}
+
+gboolean
+kvs_spool_append_shared (KvsSpool *spool, guint buffer, const KvsRecord *record,
+                         KvsSpoolPlace *place, GError **error)
+{
+  Pending *pending;
 
   if (buffer >= KVS_MAX_BUFFERS)
     return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more buffers than the limit of %d."),
@@ -124,10 +194,11 @@ kvs_spool_append (KvsSpool *spool, guint buffer, const KvsRecord *record, GError
     return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has a time beyond the limit of 146 years."));
 
   while (buffer >= spool->pending->len)
-    g_ptr_array_add (spool->pending, g_byte_array_new ());
-  pending = spool->pending->pdata[buffer];
-  kvs_record_serialize (record, pending);
-  return pending->len < KVS_SEGMENT_SIZE || flush (spool, buffer, error);
+    g_array_append_vals (spool->pending,
+                         &(Pending){ .bytes = g_byte_array_new (), .number = ++spool->n_begun }, 1);
+  pending = &g_array_index (spool->pending, Pending, buffer);
+  store (pending, record, place);
+  return pending->full_size < KVS_SEGMENT_SIZE || flush (spool, buffer, error);
 }
 
 static gboolean
@@ -152,7 +223,7 @@ decode (KvsReader *reader, const KvsSegment *segment, KvsBatch *batch, GError **
   if (cursor.left < segment->size)
     kvs_batch_add_damage (batch, KVS_UNKNOWN, segment->size - cursor.left);
   for (KvsRecord *record = kvs_batch_reserve (batch, segment->size / sizeof (RecordHeader));
-       kvs_record_deserialize (&cursor, record); record++)
+       deserialize (&cursor, bytes, record); record++)
     batch->n_records++;
   return TRUE;
 }

@@ -11,6 +11,19 @@ KvsSpool *kvs_spool_new (GError **error);
 void kvs_spool_free (KvsSpool *spool);
 
 gboolean kvs_spool_append (KvsSpool *spool, guint buffer, const KvsRecord *record, GError **error);
+
+/* Where a record's data was last stored. Initialize it with zeros. */
+typedef struct
+{
+  guint64 segment;
+  guint32 offset;
+} KvsSpoolPlace;
+
+/* Records that are appended with the same @place must have the same data, which a segment then
+ * stores only once. @place may be NULL. */
+gboolean kvs_spool_append_shared (KvsSpool *spool, guint buffer, const KvsRecord *record,
+                                  KvsSpoolPlace *place, GError **error);
+
 /* Makes a reader of what was appended. Takes @recording, also on failure. */
 KvsReader *kvs_spool_finish (KvsSpool *spool, KvsRecording *recording, GError **error);
 

@@ -1,4 +1,4 @@
-foreach name : ['dialects', 'interrupted', 'mangled', 'name-files', 'printed']
+foreach name : ['dialects', 'interrupted', 'long', 'mangled', 'name-files', 'printed']
   test('text-' + name, executable('test-text-' + name, name + '.c', dependencies: support_dep),
     kwargs: test_defaults,
     suite: 'text',

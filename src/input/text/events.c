@@ -5,10 +5,13 @@
 #define MAX_NAME_SIZE 256
 #define MAX_CACHED_NAMES 4096
 #define TASK_SIZE 16
+#define N_SETTLED_SLOTS 1024
+#define SETTLED_TRIES 4
 
 /* All lines with one event name. */
-typedef struct
+typedef struct _KvsTextEventType
 {
+  KvsSlice name;
   GPtrArray *candidates; /* KvsPatterns; NULL if the grammar has none */
   /* The rest is set by the first readable line. */
   KvsFormat *format;
@@ -24,7 +27,11 @@ struct _KvsTextEvents
   const KvsTextGrammar *grammar;
   KvsSchema *schema;
   GHashTable *by_name;
-  GByteArray *data;
+  /* Events that have their format, for other threads to find. A slot is written once, and an event
+   * that gets none is matched in its turn. */
+  Event *_Atomic settled[N_SETTLED_SLOTS];
+  guint8 *data;
+  gsize data_capacity;
 };
 
 static void
@@ -46,6 +53,12 @@ find_event (const KvsTextEvents *events, KvsSlice name)
   return g_hash_table_lookup (events->by_name, key);
 }
 
+static KvsSlice
+slice_of (const char *text)
+{
+  return (KvsSlice){ .start = text, .end = text + strlen (text) };
+}
+
 static char *
 dup_name (KvsSlice name)
 {
@@ -56,32 +69,57 @@ static Event *
 ensure_event (KvsTextEvents *events, KvsSlice name)
 {
   Event *event = find_event (events, name);
+  char *key;
 
   if (event)
     return event;
   event = g_new0 (Event, 1);
   event->actor_field = -1;
   event->names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  g_hash_table_insert (events->by_name, dup_name (name), event);
+  key = dup_name (name);
+  event->name = slice_of (key);
+  g_hash_table_insert (events->by_name, key, event);
   return event;
 }
 
-static KvsSlice
-slice_of (const char *text)
+static guint
+pick_slot (KvsSlice name, guint attempt)
 {
-  return (KvsSlice){ .start = text, .end = text + strlen (text) };
+  return ((kvs_slice_hash (name) >> 32) + attempt) % N_SETTLED_SLOTS;
+}
+
+static void
+settle (KvsTextEvents *events, Event *event)
+{
+  for (guint i = 0; i < SETTLED_TRIES; i++)
+    if (!events->settled[pick_slot (event->name, i)])
+      {
+        events->settled[pick_slot (event->name, i)] = event;
+        return;
+      }
+}
+
+static Event *
+find_settled (const KvsTextEvents *events, KvsSlice name)
+{
+  for (guint i = 0; i < SETTLED_TRIES; i++)
+    {
+      Event *event = events->settled[pick_slot (name, i)];
+
+      if (!event || kvs_slices_equal (event->name, name))
+        return event;
+    }
+  return NULL;
 }
 
 KvsTextEvents *
 kvs_text_events_new (const KvsTextGrammar *grammar, KvsSchema *schema)
 {
-  KvsTextEvents *events = g_new (KvsTextEvents, 1);
+  KvsTextEvents *events = g_new0 (KvsTextEvents, 1);
 
-  *events = (KvsTextEvents){ .grammar = grammar,
-                             .schema = schema,
-                             .by_name = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
-                                                               event_free),
-                             .data = g_byte_array_new () };
+  events->grammar = grammar;
+  events->schema = schema;
+  events->by_name = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, event_free);
   for (gsize i = 0; i < grammar->n_events; i++)
     {
       Event *event = ensure_event (events, slice_of (grammar->events[i]->name));
@@ -97,7 +135,7 @@ void
 kvs_text_events_free (KvsTextEvents *events)
 {
   g_hash_table_unref (events->by_name);
-  g_byte_array_unref (events->data);
+  g_free (events->data);
   g_free (events);
 }
 
@@ -207,6 +245,7 @@ add_format (KvsTextEvents *events, Event *event, const KvsPatterns *patterns,
 
         add_field (event->format, field, FALSE);
       }
+  settle (events, event);
   return TRUE;
 }
 
@@ -227,6 +266,20 @@ match_words (const KvsFormat *format, const char *text, KvsMatch *match)
           match->has_value |= 1U << field;
         }
     }
+}
+
+void
+kvs_text_events_match_early (const KvsTextEvents *events, const KvsPrefix *prefix,
+                             KvsEarlyMatch *early)
+{
+  Event *event = find_settled (events, prefix->event);
+
+  early->event = NULL;
+  if (event && !event->candidates)
+    match_words (event->format, prefix->text, &early->match);
+  else if (!event || !match_event (event, prefix->text, &early->match))
+    return;
+  early->event = event;
 }
 
 static gboolean
@@ -302,14 +355,24 @@ read_name (Event *event, guint field, KvsMatch *match)
 }
 
 static void
-encode (const KvsFormat *format, const KvsMatch *match, const char *text, GByteArray *data)
+encode (KvsTextEvents *events, const KvsFormat *format, const KvsMatch *match, const char *text,
+        KvsRecord *record)
 {
-  g_byte_array_set_size (data, format->text_offset);
+  const gsize length = strlen (text);
+
+  record->type = format->id;
+  record->size = format->text_offset + length;
+  if (record->size >= events->data_capacity)
+    {
+      events->data_capacity = 2 * (gsize) record->size + 1;
+      events->data = g_realloc (events->data, events->data_capacity);
+    }
+  record->data = events->data;
   for (guint i = 0; i < format->fields->len; i++)
     {
       const KvsField *field = &g_array_index (format->fields, KvsField, i);
       guint64 value = match->has_value & 1U << i ? match->values[i] : KVS_ABSENT;
-      guint8 *slot = data->data + field->offset;
+      guint8 *slot = events->data + field->offset;
 
       if (field->is_number)
         memcpy (slot, &value, sizeof value);
@@ -320,7 +383,7 @@ encode (const KvsFormat *format, const KvsMatch *match, const char *text, GByteA
             kvs_slice_copy (match->texts[i], (char *) slot, TASK_SIZE);
         }
     }
-  g_byte_array_append (data, (const guint8 *) text, strlen (text));
+  memcpy (events->data + format->text_offset, text, length + 1);
 }
 
 /* An event of the grammar in a layout that has no pattern can still be read from a raw dump. */
@@ -332,39 +395,64 @@ may_use_words (const Event *event, const char *text, gboolean may_be_cut)
   return !event->candidates || kvs_words_are_raw (text);
 }
 
-KvsTextResult
-kvs_text_events_convert (KvsTextEvents *events, const KvsPrefix *prefix, gboolean may_be_cut,
-                         KvsRecord *record, guint64 *actor)
+/* The first readable line of an event settles its format. */
+static KvsTextResult
+match_in_turn (KvsTextEvents *events, const KvsPrefix *prefix, gboolean may_be_cut,
+               KvsEarlyMatch *result)
 {
   Event *event = ensure_event (events, prefix->event);
-  KvsMatch match;
-  const KvsPatterns *patterns = match_event (event, prefix->text, &match);
-  guint n_fields;
+  const KvsPatterns *patterns = match_event (event, prefix->text, &result->match);
 
+  result->event = event;
   if (!patterns && !may_use_words (event, prefix->text, may_be_cut))
     return KVS_TEXT_UNREADABLE;
   if (!event->format && !add_format (events, event, patterns, prefix))
     return KVS_TEXT_TOO_MANY_EVENTS;
   if (!patterns)
-    match_words (event->format, prefix->text, &match);
+    match_words (event->format, prefix->text, &result->match);
+  return KVS_TEXT_READ;
+}
 
-  n_fields = kvs_match_count_fields (&match);
+/* Checks the fields against those of earlier lines, and gives the names among them their values. */
+static gboolean
+complete_match (Event *event, gboolean may_be_cut, KvsMatch *match)
+{
+  const KvsPatterns *patterns = event->patterns;
+  const guint n_fields = kvs_match_count_fields (match);
+
   if (!patterns && event->candidates && n_fields < event->format->fields->len)
-    return KVS_TEXT_UNREADABLE;
+    return FALSE;
   if (may_be_cut && event->least_fields != G_MAXUINT && n_fields < event->least_fields)
-    return KVS_TEXT_UNREADABLE;
-  event->least_fields = MIN (event->least_fields, n_fields);
-  for (guint i = 0; patterns && i < patterns->n_fields; i++)
-    if (match.has_text & 1U << i && patterns->conversions[i] != KVS_CONVERT_TASK &&
-        !read_name (event, i, &match))
-      return KVS_TEXT_UNREADABLE;
+    return FALSE;
+  /* Even a write of the same value would take the event out of the other workers' caches. */
+  if (n_fields < event->least_fields)
+    event->least_fields = n_fields;
+  for (guint i = 0; patterns && match->has_text >> i; i++)
+    if (match->has_text & 1U << i && patterns->conversions[i] != KVS_CONVERT_TASK &&
+        !read_name (event, i, match))
+      return FALSE;
+  return TRUE;
+}
 
-  encode (event->format, &match, prefix->text, events->data);
-  record->type = event->format->id;
-  record->data = events->data->data;
-  record->size = events->data->len;
-  *actor = event->actor_field >= 0 && match.has_value & 1U << event->actor_field
-               ? match.values[event->actor_field]
+KvsTextResult
+kvs_text_events_convert (KvsTextEvents *events, const KvsPrefix *prefix, KvsEarlyMatch *early,
+                         gboolean may_be_cut, KvsRecord *record, guint64 *actor)
+{
+  KvsEarlyMatch late, *found = early && early->event ? early : &late;
+  const KvsTextResult result =
+      found == early ? KVS_TEXT_READ : match_in_turn (events, prefix, may_be_cut, found);
+  Event *event = found->event;
+  KvsMatch *match = &found->match;
+
+  /* The match is changed below, so it serves only once. */
+  found->event = NULL;
+  if (result != KVS_TEXT_READ)
+    return result;
+  if (!complete_match (event, may_be_cut, match))
+    return KVS_TEXT_UNREADABLE;
+  encode (events, event->format, match, prefix->text, record);
+  *actor = event->actor_field >= 0 && match->has_value & 1U << event->actor_field
+               ? match->values[event->actor_field]
                : KVS_ABSENT;
   return KVS_TEXT_READ;
 }

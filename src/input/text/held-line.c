@@ -111,6 +111,7 @@ kvs_held_line_complete_prefix (KvsHeldLine *held, const KvsLine *line)
 gboolean
 kvs_held_line_has_soft_break (const KvsHeldLine *held)
 {
-  return held->n_wraps > 0 && g_str_has_suffix (held->line->str, "=") &&
-         held->width >= MIN_SOFT_BREAK_WIDTH && held->width <= MAX_SOFT_BREAK_WIDTH;
+  return held->kind == KVS_PREFIX_EVENT && held->n_wraps > 0 &&
+         g_str_has_suffix (held->line->str, "=") && held->width >= MIN_SOFT_BREAK_WIDTH &&
+         held->width <= MAX_SOFT_BREAK_WIDTH;
 }

@@ -9,6 +9,9 @@
 #define BLOCK_SIZE (128 << 10)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
+#define LINE_BREAKS "\r\n"
+/* All that strip_formatting () changes begins with one of these. */
+#define FORMATTING "\t\033\xc2\xef"
 
 struct _KvsLines
 {
@@ -60,27 +63,40 @@ gboolean
 kvs_lines_fill (KvsLines *lines, GError **error)
 {
   KvsLinesSummary *summary = &lines->summary;
-  g_autofree char *block = g_malloc (BLOCK_SIZE);
+  GString *text = g_string_erase (lines->text, 0, (gssize) lines->position);
+  const gsize n_kept = text->len;
+  char *block = g_string_set_size (text, n_kept + BLOCK_SIZE)->str + n_kept;
   gsize n_read = kvs_source_read (lines->source, summary->n_read_bytes, block, BLOCK_SIZE);
-  gsize length = n_read;
 
+  lines->position = 0;
   lines->at_end = n_read < BLOCK_SIZE;
+  g_string_truncate (text, n_kept + n_read);
   if (summary->encoding)
     {
-      g_autofree char *encoded = g_steal_pointer (&block);
-
+      gsize length;
       /* A character that the block cuts in two is left for the next block. */
-      block =
-          g_convert (encoded, (gssize) n_read, "UTF-8", summary->encoding, &n_read, &length, NULL);
-      if (!block)
+      g_autofree char *converted =
+          g_convert (block, (gssize) n_read, "UTF-8", summary->encoding, &n_read, &length, NULL);
+
+      g_string_truncate (text, n_kept);
+      if (!converted)
         return kvs_fail (error, KVS_ERROR_UNREADABLE, _ ("Invalid %s text at byte %" PRIu64 "."),
                          summary->encoding, summary->n_read_bytes + n_read);
+      g_string_append_len (text, converted, (gssize) length);
     }
   summary->n_read_bytes += n_read;
-  g_string_erase (lines->text, 0, (gssize) lines->position);
-  g_string_append_len (lines->text, block, (gssize) length);
-  lines->position = 0;
   return TRUE;
+}
+
+GString *
+kvs_lines_exchange_text (KvsLines *lines, GString *spare)
+{
+  GString *text = lines->text;
+
+  lines->text = g_string_append_len (g_string_truncate (spare, 0), text->str + lines->position,
+                                     (gssize) (text->len - lines->position));
+  lines->position = 0;
+  return text;
 }
 
 /* Tabs and no-break spaces become spaces; byte order marks and a terminal's colours go. Returns
@@ -112,15 +128,17 @@ strip_formatting (char *start, const char *end)
 
 /* FALSE if nothing is left. */
 static gboolean
-clean_line (char *start, char *end, KvsLine *line)
+clean_line (char *start, char *end, gboolean has_formatting, KvsLine *line)
 {
   *end = '\0';
-  if (strpbrk (start, "\t\033\xc2\xef"))
+  if (has_formatting)
     end = strip_formatting (start, end);
   while (end > start && end[-1] == ' ')
     end--;
   *end = '\0';
-  line->text = start + strspn (start, " >|");
+  line->text = start;
+  while (*line->text == ' ' || *line->text == '>' || *line->text == '|')
+    line->text++;
   line->length = end - line->text;
   line->width = end - start;
   return line->length > 0;
@@ -134,7 +152,8 @@ kvs_lines_next (KvsLines *lines, KvsLine *line)
   while (lines->position < lines->text->len)
     {
       char *start = lines->text->str + lines->position;
-      char *end = start + strcspn (start, "\r\n");
+      char *plain_end = start + strcspn (start, LINE_BREAKS FORMATTING);
+      char *end = *plain_end == '\n' ? plain_end : plain_end + strcspn (plain_end, LINE_BREAKS);
       char ending = *end;
       gboolean is_long = lines->in_long_line || end - start > KVS_MAX_LINE_LENGTH;
       gboolean is_open = end == limit && !lines->at_end;
@@ -151,7 +170,7 @@ kvs_lines_next (KvsLines *lines, KvsLine *line)
       lines->after_carriage_return = ending == '\r';
       line->may_be_cut = ending == '\0';
       line->follows_hole = lines->after_hole;
-      if (!is_long && end > start && clean_line (start, end, line))
+      if (!is_long && end > start && clean_line (start, end, plain_end < end, line))
         {
           line->follows_blank = line->number > lines->last_number + 1;
           lines->last_number = line->number;

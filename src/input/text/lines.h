@@ -33,8 +33,10 @@ gboolean kvs_lines_fill (KvsLines *lines, GError **error);
 /* Whether the last block has been read. */
 gboolean kvs_lines_at_end (const KvsLines *lines);
 /* FALSE after the last line of a block, so that the caller can report progress. @line is valid
- * until the next call. */
+ * until the next block is read. */
 gboolean kvs_lines_next (KvsLines *lines, KvsLine *line);
+/* Takes @spare, and returns the buffer that the block's lines point into, so that they last. */
+GString *kvs_lines_exchange_text (KvsLines *lines, GString *spare);
 const KvsLinesSummary *kvs_lines_get_summary (const KvsLines *lines);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsLines, kvs_lines_free)

@@ -1,4 +1,5 @@
 layer_sources += files(
+  'block.c',
   'events.c',
   'gaps.c',
   'held-line.c',
@@ -6,6 +7,7 @@ layer_sources += files(
   'pattern.c',
   'prefix.c',
   'problems.c',
+  'read-ahead.c',
   'remarks.c',
   'scan.c',
   'text.c',

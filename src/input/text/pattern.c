@@ -20,6 +20,7 @@ typedef struct
 {
   TokenKind kind;
   KvsSlice literal;
+  char first_letter; /* of @literal, after any spaces; 0 if it has none */
   guint field;
   KvsConversion conversion;
   guint64 constant;
@@ -82,6 +83,8 @@ compile (KvsPatterns *patterns, const char *at)
                         ? compile_placeholder (patterns, at + 1)
                         : (Token){ .kind = TOKEN_LITERAL, .literal = { .start = at, .end = end } };
 
+      if (token.kind == TOKEN_LITERAL && kvs_skip_spaces (at) < end)
+        token.first_letter = *kvs_skip_spaces (at);
       is_required &= token.kind != TOKEN_OPTIONAL;
       if (is_required && (token.kind == TOKEN_FIELD || token.kind == TOKEN_CONSTANT))
         patterns->required[patterns->n_patterns] |= 1U << token.field;
@@ -147,6 +150,16 @@ is_name_char (char c)
   return kvs_is_word_char (c) || c == ' ' || c == '-' || c == '+' || c == '|';
 }
 
+/* Most places fail at the first letter of a literal, which is quicker to see than to try. */
+static gboolean
+match_rest (const Token *token, const char *at, KvsMatch *match)
+{
+  if (token->kind == TOKEN_LITERAL && *at != ' ' && token->first_letter &&
+      *at != token->first_letter)
+    return FALSE;
+  return match_tokens (token, at, match);
+}
+
 /* Takes as little as lets the rest match. */
 static gboolean
 match_text (const Token *token, const char *start, KvsMatch *match)
@@ -157,7 +170,7 @@ match_text (const Token *token, const char *start, KvsMatch *match)
                                                       : MAX_NAME_LENGTH;
   const char *end = start;
 
-  while ((is_name && end == start) || !match_tokens (token + 1, end, match))
+  while ((is_name && end == start) || !match_rest (token + 1, end, match))
     {
       if (!*end || end - start == limit || (is_name && !is_name_char (*end)))
         return FALSE;

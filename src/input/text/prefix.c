@@ -196,13 +196,16 @@ skip_log_time (const char *line)
 static gboolean
 may_have_buffer (KvsSlice text, gsize max_comm_length)
 {
-  gsize length = kvs_slice_length (text);
-
-  return length > max_comm_length || memmem (text.start, length, ":  ", strlen (":  "));
+  if (kvs_slice_length (text) > max_comm_length)
+    return TRUE;
+  for (const char *at = text.start; at + 2 < text.end; at++)
+    if (kvs_scan_literal (at, ":  "))
+      return TRUE;
+  return FALSE;
 }
 
-static void
-parse_task (const char *line, const char *end, KvsPrefix *prefix)
+void
+kvs_prefix_parse_task (const char *line, const char *end, KvsPrefix *prefix)
 {
   KvsSlice text = { .start = MIN (skip_wall_clock (skip_log_time (line)), end), .end = end };
   gsize max_comm_length;
@@ -226,7 +229,7 @@ parse_task (const char *line, const char *end, KvsPrefix *prefix)
 static gboolean
 parse_event (const char *at, KvsPrefix *prefix)
 {
-  const char *end = at + strcspn (at, " ");
+  const char *end = strchrnul (at, ' ');
   const char *colon = memchr (at, ':', end - at);
 
   if (!colon || colon == at || end[-1] != ':' || !kvs_is_word_char (*at))
@@ -312,6 +315,37 @@ parse_graph (const char *line, KvsPrefix *prefix)
   return strpbrk (line, "|{};") || strstr (line, " => ") ? KVS_PREFIX_CALL : KVS_PREFIX_NONE;
 }
 
+/* Finds the first time that a colon at or after @from ends. */
+static gboolean
+find_next_time (const char *line, const char *from, guint *n_flags, KvsSlice *place,
+                KvsTimestamp *time)
+{
+  for (const char *colon = strchr (from, ':'); colon; colon = strchr (colon + 1, ':'))
+    if ((colon[1] == ' ' || !colon[1]) &&
+        (place->start = kvs_timestamp_scan_back (line, colon, n_flags, time)))
+      {
+        place->end = colon;
+        return TRUE;
+      }
+  return FALSE;
+}
+
+gboolean
+kvs_prefix_find_time (const char *line, guint *n_flags, KvsSlice *place, KvsTimestamp *time)
+{
+  KvsPrefix graph;
+
+  return (!g_ascii_isdigit (*line) || parse_graph (line, &graph) == KVS_PREFIX_NONE) &&
+         find_next_time (line, line, n_flags, place, time);
+}
+
+gboolean
+kvs_prefix_parse_after_time (const char *colon, KvsPrefix *prefix)
+{
+  prefix->text = skip_extras (kvs_skip_spaces (colon + 1));
+  return parse_event (prefix->text, prefix);
+}
+
 KvsPrefixKind
 kvs_prefix_parse (const char *line, guint *n_flags, KvsPrefix *prefix)
 {
@@ -319,20 +353,15 @@ kvs_prefix_parse (const char *line, guint *n_flags, KvsPrefix *prefix)
 
   if (kind != KVS_PREFIX_NONE)
     return kind == KVS_PREFIX_EVENT && !prefix->time.resolution ? KVS_PREFIX_NONE : kind;
-  for (const char *colon = strchr (line, ':'); colon; colon = strchr (colon + 1, ':'))
+  for (KvsSlice time = { .end = NULL };
+       find_next_time (line, time.end ? time.end + 1 : line, n_flags, &time, &prefix->time);)
     {
-      const char *time = colon[1] == ' ' || !colon[1]
-                             ? kvs_timestamp_scan_back (line, colon, n_flags, &prefix->time)
-                             : NULL;
-      gboolean has_event;
+      const gboolean has_event = kvs_prefix_parse_after_time (time.end, prefix);
 
-      if (!time)
-        continue;
-      prefix->text = skip_extras (kvs_skip_spaces (colon + 1));
-      has_event = parse_event (prefix->text, prefix);
-      parse_task (line, time, prefix);
+      kvs_prefix_parse_task (line, time.start, prefix);
       /* A bare number and a colon are too common in prose, and in a garbled time. */
-      if (prefix->time.resolution || prefix->cpu != KVS_UNKNOWN || (has_event && time == line))
+      if (prefix->time.resolution || prefix->cpu != KVS_UNKNOWN ||
+          (has_event && time.start == line))
         return has_event ? KVS_PREFIX_EVENT : KVS_PREFIX_OTHER;
     }
   return KVS_PREFIX_NONE;
@@ -344,6 +373,6 @@ kvs_prefix_parse_timeless (const char *line, const char *event, KvsPrefix *prefi
   if (parse_graph (line, prefix) == KVS_PREFIX_EVENT)
     return TRUE;
   prefix->time = (KvsTimestamp){ 0 };
-  parse_task (line, event, prefix);
+  kvs_prefix_parse_task (line, event, prefix);
   return parse_event (event, prefix);
 }

@@ -29,6 +29,17 @@ typedef enum
 
 /* @n_flags lasts from line to line: see kvs_timestamp_scan_back (). */
 KvsPrefixKind kvs_prefix_parse (const char *line, guint *n_flags, KvsPrefix *prefix);
+
+/* These three are the steps of kvs_prefix_parse (), for a caller that keeps their results. If they
+ * find a time, an event and a CPU, it gives the same. */
+/* @place is the time's text, up to its colon. */
+gboolean kvs_prefix_find_time (const char *line, guint *n_flags, KvsSlice *place,
+                               KvsTimestamp *time);
+/* Sets the members that stand before the time, which begins at @end. */
+void kvs_prefix_parse_task (const char *line, const char *end, KvsPrefix *prefix);
+/* Sets the members that follow the time's @colon. FALSE if no event does. */
+gboolean kvs_prefix_parse_after_time (const char *colon, KvsPrefix *prefix);
+
 /* For a line without a time, whose event's name begins at @event. */
 gboolean kvs_prefix_parse_timeless (const char *line, const char *event, KvsPrefix *prefix);
 /* Moves the names that trace-cmd puts first, "host.dat: instance:", out of @text. */

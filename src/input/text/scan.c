@@ -1,9 +1,29 @@
 #include "input/text/scan.h"
 
-const char *
-kvs_scan_literal (const char *at, const char *literal)
+static guint64
+mix (guint64 hash, guint64 word)
 {
-  return at && g_str_has_prefix (at, literal) ? at + strlen (literal) : NULL;
+  return ((hash << 32 | hash >> 32) ^ word) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+}
+
+guint64
+kvs_slice_hash (KvsSlice slice)
+{
+  guint64 hash = 0, word = 0;
+
+  if (kvs_slice_length (slice) < sizeof word)
+    {
+      for (const char *at = slice.start; at < slice.end; at++)
+        word = word << 8 | (guchar) *at;
+      return mix (hash, word);
+    }
+  for (const char *at = slice.start; at + sizeof word < slice.end; at += sizeof word)
+    {
+      memcpy (&word, at, sizeof word);
+      hash = mix (hash, word);
+    }
+  memcpy (&word, slice.end - sizeof word, sizeof word);
+  return mix (hash, word);
 }
 
 const char *
@@ -31,6 +51,13 @@ kvs_scan_decimal (const char *at, guint64 *value)
   return at;
 }
 
+/* Digits and letters come in any order, so a branch would often be mispredicted. */
+static guint
+hex_value (guchar digit)
+{
+  return (digit & 0xfU) + 9U * (digit >= 'A');
+}
+
 const char *
 kvs_scan_hex (const char *at, guint64 *value)
 {
@@ -44,7 +71,7 @@ kvs_scan_hex (const char *at, guint64 *value)
     {
       if (sum >> 60)
         return NULL;
-      sum = sum << 4 | (guint) (*at <= '9' ? *at - '0' : (*at | 0x20) - 'a' + 10);
+      sum = sum << 4 | hex_value (*at);
     }
   *value = sum;
   return at;

@@ -23,6 +23,16 @@ kvs_slice_equals (KvsSlice slice, const char *text)
          memcmp (slice.start, text, kvs_slice_length (slice)) == 0;
 }
 
+static inline gboolean
+kvs_slices_equal (KvsSlice a, KvsSlice b)
+{
+  return kvs_slice_length (a) == kvs_slice_length (b) &&
+         memcmp (a.start, b.start, kvs_slice_length (a)) == 0;
+}
+
+/* Its high bits are the best. */
+guint64 kvs_slice_hash (KvsSlice slice);
+
 /* Copies as much as fits, and a NUL. */
 static inline void
 kvs_slice_copy (KvsSlice slice, char *buffer, gsize size)
@@ -49,7 +59,17 @@ kvs_skip_spaces (const char *at)
 
 /* These read NUL-terminated text. They return what follows, or NULL if there is no such thing at
  * @at or it does not fit. They accept a NULL @at, so that calls can be chained. */
-const char *kvs_scan_literal (const char *at, const char *literal);
+static inline const char *
+kvs_scan_literal (const char *at, const char *literal)
+{
+  if (!at)
+    return NULL;
+  while (*literal)
+    if (*at++ != *literal++)
+      return NULL;
+  return at;
+}
+
 const char *kvs_scan_unsigned (const char *at, guint64 *value);
 /* A negative number is in two's complement. */
 const char *kvs_scan_decimal (const char *at, guint64 *value);

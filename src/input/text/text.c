@@ -6,6 +6,7 @@
 #include "input/text/gaps.h"
 #include "input/text/held-line.h"
 #include "input/text/problems.h"
+#include "input/text/read-ahead.h"
 #include "input/text/remarks.h"
 #include "input/text/threads.h"
 
@@ -16,6 +17,7 @@
 #define BINARY_NUL_SPACING 64
 /* Times have at least three decimals, while versions such as 6.12 have fewer. */
 #define MAX_RESOLUTION 1000000
+#define N_RECENT_TASKS 256
 /* function_graph prints this above and below a task switch. */
 #define GRAPH_RULE "------------------------------------------"
 
@@ -29,6 +31,12 @@ typedef struct
 
 typedef struct
 {
+  gint32 tid;
+  const KvsTask *task;
+} RecentTask;
+
+typedef struct
+{
   Layout layout;
   KvsRecording *recording;
   KvsSpool *spool;
@@ -39,6 +47,10 @@ typedef struct
   KvsTextProblems problems;
   KvsLineCount interruption; /* the lines of other text since the last event */
   KvsTextGaps *gaps;
+  RecentTask recent_tasks[N_RECENT_TASKS];
+  KvsTextBlock *block; /* the one that is being read */
+  KvsJob *job;
+  guint64 n_read_bytes;
   guint64 n_events;
   guint first_n_flags;        /* From the first line whose time touches its flags. */
   gboolean has_known_events;  /* events of the grammar were read */
@@ -102,22 +114,25 @@ make_loss (gint32 cpu, guint64 count)
 }
 
 static gboolean
-append (Parser *parser, KvsSlice buffer_name, KvsRecord record, GError **error)
+append (Parser *parser, KvsSlice buffer_name, const KvsRecord *record, KvsSpoolPlace *place,
+        GError **error)
 {
   GPtrArray *names = parser->recording->buffer_names;
   KvsRecord marker = make_loss (KVS_UNKNOWN, 0);
   guint buffer = 0;
 
-  while (buffer < names->len && !kvs_slice_equals (buffer_name, names->pdata[buffer]))
+  /* The first buffer is the one without a name. */
+  while (buffer_name.start < buffer_name.end && buffer < names->len &&
+         !kvs_slice_equals (buffer_name, names->pdata[buffer]))
     buffer++;
   if (buffer == names->len)
     g_ptr_array_add (names, g_strndup (buffer_name.start, kvs_slice_length (buffer_name)));
   if (kvs_text_gaps_take_marker (parser->gaps, buffer) &&
       !kvs_spool_append (parser->spool, buffer, &marker, error))
     return FALSE;
-  if (!kvs_spool_append (parser->spool, buffer, &record, error))
+  if (!kvs_spool_append_shared (parser->spool, buffer, record, place, error))
     return FALSE;
-  kvs_text_gaps_add_record (parser->gaps, &record);
+  kvs_text_gaps_add_record (parser->gaps, record);
   return TRUE;
 }
 
@@ -125,21 +140,31 @@ append (Parser *parser, KvsSlice buffer_name, KvsRecord record, GError **error)
 static gboolean
 append_reported_loss (Parser *parser, KvsSlice buffer, gint32 cpu, guint64 count, GError **error)
 {
+  const KvsRecord loss = make_loss (cpu, count);
+
   parser->has_reported_losses = TRUE;
-  return append (parser, buffer, make_loss (cpu, count), error);
+  return append (parser, buffer, &loss, NULL, error);
 }
 
 static gboolean
-identify_thread (Parser *parser, const KvsPrefix *prefix, guint64 actor, KvsRecord *record,
-                 GError **error)
+tells_nothing_new (const KvsPrefix *prefix, const KvsTask *task)
 {
+  return (prefix->pid == KVS_UNKNOWN || prefix->pid == task->pid) && task->name &&
+         kvs_slice_equals (prefix->comm, task->name);
+}
+
+static gboolean
+identify_thread (Parser *parser, guint64 number, const KvsPrefix *prefix, guint64 actor,
+                 KvsRecord *record, GError **error)
+{
+  RecentTask *recent;
   guint n_threads;
   char comm[64];
 
   if (prefix->tid > KVS_MAX_THREAD_ID || prefix->pid > KVS_MAX_THREAD_ID)
     return kvs_fail (error, KVS_ERROR_LIMIT,
-                     _ ("Line %" PRIu64 " has a thread id beyond the limit of %d."),
-                     parser->held.number, KVS_MAX_THREAD_ID);
+                     _ ("Line %" PRIu64 " has a thread id beyond the limit of %d."), number,
+                     KVS_MAX_THREAD_ID);
   if (prefix->tid == KVS_UNKNOWN && !prefix->is_dying && prefix->cpu < KVS_MAX_CPUS)
     {
       record->tid = KVS_UNKNOWN - 1 -
@@ -148,8 +173,13 @@ identify_thread (Parser *parser, const KvsPrefix *prefix, guint64 actor, KvsReco
     }
   if (record->tid == KVS_UNKNOWN)
     return TRUE;
+  recent = &parser->recent_tasks[(guint) record->tid % N_RECENT_TASKS];
+  if (recent->task && recent->tid == record->tid && tells_nothing_new (prefix, recent->task))
+    return TRUE;
   kvs_slice_copy (prefix->comm, comm, sizeof comm);
   kvs_recording_set_task (parser->recording, record->tid, prefix->pid, *comm ? comm : NULL);
+  *recent = (RecentTask){ .tid = record->tid,
+                          .task = kvs_recording_get_task (parser->recording, record->tid) };
   n_threads = g_hash_table_size (parser->recording->tasks);
   return n_threads <= KVS_MAX_THREADS ||
          kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more threads than the limit of %d."),
@@ -188,46 +218,86 @@ end_interruption (Parser *parser)
   lines->count = 0;
 }
 
+/* Lines with the same @tail have the same data, so it is converted once. */
+static KvsTextResult
+convert_tail (Parser *parser, KvsLineTail *tail, KvsRecord *record, guint64 *actor)
+{
+  GByteArray *data = parser->block->data;
+
+  if (!tail->is_converted)
+    {
+      const KvsTextResult result = kvs_text_events_convert (
+          parser->events, &tail->prefix, &tail->match, FALSE, record, &tail->actor);
+
+      if (result != KVS_TEXT_READ)
+        return result;
+      tail->is_converted = TRUE;
+      tail->type = record->type;
+      tail->size = record->size;
+      tail->data_offset = data->len;
+      g_byte_array_append (data, record->data, record->size);
+    }
+  record->type = tail->type;
+  record->size = tail->size;
+  record->data = tail->size ? data->data + tail->data_offset : NULL;
+  *actor = tail->actor;
+  return KVS_TEXT_READ;
+}
+
+/* @line is the event's first piece. Only a plain line has a @tail. */
+static gboolean
+convert (Parser *parser, const KvsLine *line, const KvsPrefix *prefix, KvsLineTail *tail,
+         GError **error)
+{
+  KvsRecord record = { .time =
+                           parser->layout.is_timeless ? (gint64) line->number : prefix->time.value,
+                       .cpu = prefix->cpu,
+                       .tid = prefix->tid,
+                       .pid = prefix->pid };
+  KvsTextResult result = KVS_TEXT_UNREADABLE;
+  guint64 actor;
+
+  if (accept_clock (parser, prefix->time))
+    result = tail ? convert_tail (parser, tail, &record, &actor)
+                  : kvs_text_events_convert (parser->events, prefix, NULL, line->may_be_cut,
+                                             &record, &actor);
+  if (result == KVS_TEXT_TOO_MANY_EVENTS)
+    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more kinds of event than the limit of %d."),
+                     KVS_MAX_EVENT_TYPES);
+  if (result == KVS_TEXT_UNREADABLE && kvs_held_line_has_soft_break (&parser->held))
+    return kvs_fail (error, KVS_ERROR_UNREADABLE,
+                     _ ("Line %" PRIu64 " breaks off with “=”, as in a mail that is encoded as "
+                        "quoted-printable. Copy the text from a mail program, which decodes it."),
+                     line->number);
+  if (result == KVS_TEXT_UNREADABLE)
+    {
+      count_unreadable (parser, line->text, line->number, line->may_be_cut);
+      return TRUE;
+    }
+  if (!identify_thread (parser, line->number, prefix, actor, &record, error))
+    return FALSE;
+  end_interruption (parser);
+  parser->n_events++;
+  if (!parser->has_known_events && kvs_text_events_have_pattern (parser->events, prefix->event))
+    parser->has_known_events = parser->is_trace = TRUE;
+  if (parser->layout.is_timeless && prefix->system.start > line->text)
+    kvs_line_count_add (&parser->problems.unknown_prefix, line->number, line->text);
+  return append (parser, prefix->buffer, &record, tail ? &tail->place : NULL, error);
+}
+
 static gboolean
 convert_held (Parser *parser, GError **error)
 {
   KvsHeldLine *held = &parser->held;
+  const KvsLine line = { .text = held->line->str,
+                         .number = held->number,
+                         .may_be_cut = held->may_be_cut };
   KvsPrefix prefix = held->prefix;
-  KvsRecord record = { .time =
-                           parser->layout.is_timeless ? (gint64) held->number : prefix.time.value,
-                       .cpu = prefix.cpu,
-                       .tid = prefix.tid,
-                       .pid = prefix.pid };
-  KvsTextResult result = KVS_TEXT_UNREADABLE;
-  guint64 actor;
 
   if (prefix.in_comment && g_str_has_suffix (held->text->str, "*/"))
     g_strchomp (g_string_truncate (held->text, held->text->len - strlen ("*/"))->str);
   prefix.text = held->text->str;
-  if (accept_clock (parser, prefix.time))
-    result = kvs_text_events_convert (parser->events, &prefix, held->may_be_cut, &record, &actor);
-  if (result == KVS_TEXT_TOO_MANY_EVENTS)
-    return kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more kinds of event than the limit of %d."),
-                     KVS_MAX_EVENT_TYPES);
-  if (result == KVS_TEXT_UNREADABLE && kvs_held_line_has_soft_break (held))
-    return kvs_fail (error, KVS_ERROR_UNREADABLE,
-                     _ ("Line %" PRIu64 " breaks off with “=”, as in a mail that is encoded as "
-                        "quoted-printable. Copy the text from a mail program, which decodes it."),
-                     held->number);
-  if (result == KVS_TEXT_UNREADABLE)
-    {
-      count_unreadable (parser, held->line->str, held->number, held->may_be_cut);
-      return TRUE;
-    }
-  if (!identify_thread (parser, &prefix, actor, &record, error))
-    return FALSE;
-  end_interruption (parser);
-  parser->n_events++;
-  if (!parser->has_known_events && kvs_text_events_have_pattern (parser->events, prefix.event))
-    parser->has_known_events = parser->is_trace = TRUE;
-  if (parser->layout.is_timeless && prefix.system.start > held->line->str)
-    kvs_line_count_add (&parser->problems.unknown_prefix, held->number, held->line->str);
-  return append (parser, prefix.buffer, record, error);
+  return convert (parser, &line, &prefix, NULL, error);
 }
 
 static gboolean
@@ -380,29 +450,74 @@ read_line (Parser *parser, KvsLine line, GError **error)
   return TRUE;
 }
 
+/* Reads a plain line that another one follows. It was not wrapped, so it need not be held. */
+static gboolean
+read_whole_event (Parser *parser, const KvsBlockLine *parsed, GError **error)
+{
+  const KvsPrefix prefix = kvs_block_line_get_prefix (parsed);
+
+  if (parser->first_n_flags == 0)
+    parser->first_n_flags = parser->layout.n_flags;
+  parser->is_trace = TRUE;
+  if (!release_held (parser, error))
+    return FALSE;
+  kvs_wrapping_add (&parser->held.wrapping, &parsed->line);
+  return convert (parser, &parsed->line, &prefix, parsed->tail, error);
+}
+
+static gboolean
+read_block (KvsTextBlock *block, gpointer user_data, GError **error)
+{
+  Parser *parser = user_data;
+
+  parser->block = block;
+  for (guint i = 0; i < block->n_lines; i++)
+    {
+      const KvsBlockLine *parsed = &block->lines[i];
+      const gboolean is_whole = i + 1 < block->n_lines && parsed[0].is_plain &&
+                                parsed[1].is_plain && block->n_flags == parser->layout.n_flags &&
+                                !parser->layout.is_timeless;
+
+      if (!(is_whole ? read_whole_event (parser, parsed, error)
+                     : read_line (parser, parsed->line, error)))
+        return FALSE;
+    }
+  block->n_flags = parser->layout.n_flags;
+  kvs_job_advance (parser->job, block->end - parser->n_read_bytes);
+  parser->n_read_bytes = block->end;
+  return kvs_job_check (parser->job, error);
+}
+
+/* Reads until the text has shown that it is a trace, which it must do early on. */
+static gboolean
+read_preamble (Parser *parser, GError **error)
+{
+  g_autoptr (KvsTextBlock) block = kvs_text_block_new ();
+
+  while (!parser->is_trace && parser->n_read_bytes < KVS_MAX_PREAMBLE_SIZE &&
+         !kvs_lines_at_end (parser->lines))
+    {
+      if (!kvs_text_block_fill (block, parser->lines, error))
+        return FALSE;
+      kvs_text_block_parse (block, parser->events);
+      if (!read_block (block, parser, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
 static gboolean
 read_lines (Parser *parser, guint64 size, KvsJob *job, GError **error)
 {
-  const KvsLinesSummary *summary = kvs_lines_get_summary (parser->lines);
-  guint64 n_reported = 0;
-  KvsLine line;
-
   if (!(parser->spool = kvs_spool_new (error)))
     return FALSE;
+  parser->job = job;
   kvs_job_begin (job, _ ("Reading text"), size);
-  while ((parser->is_trace || n_reported < KVS_MAX_PREAMBLE_SIZE) &&
-         !kvs_lines_at_end (parser->lines))
-    {
-      if (!kvs_lines_fill (parser->lines, error))
-        return FALSE;
-      while (kvs_lines_next (parser->lines, &line))
-        if (!read_line (parser, line, error))
-          return FALSE;
-      kvs_job_advance (job, summary->n_read_bytes - n_reported);
-      n_reported = summary->n_read_bytes;
-      if (!kvs_job_check (job, error))
-        return FALSE;
-    }
+  if (!read_preamble (parser, error))
+    return FALSE;
+  if (parser->is_trace &&
+      !kvs_text_read_ahead (parser->lines, parser->events, read_block, parser, error))
+    return FALSE;
   if (!release_held (parser, error))
     return FALSE;
   kvs_text_gaps_end_run (parser->gaps);

@@ -26,21 +26,23 @@ kvs_timestamp_scan (const char *at, KvsTimestamp *time)
 {
   const char *after_unit;
   guint64 value;
+  guint resolution;
 
   if (!(at = kvs_scan_unsigned (at, &value)))
     return NULL;
   after_unit = kvs_scan_literal (at + (*at == ' '), "us");
-  time->resolution = after_unit ? NS_PER_MICROSECOND : *at == '.' ? NS_PER_SECOND : 0;
-  if (value >= KVS_MAX_TIME / MAX (time->resolution, 1))
+  resolution = after_unit ? NS_PER_MICROSECOND : *at == '.' ? NS_PER_SECOND : 0;
+  /* Only a large value is worth a division. */
+  if (value >= KVS_MAX_TIME / NS_PER_SECOND && value >= KVS_MAX_TIME / MAX (resolution, 1))
     return NULL;
-  value *= MAX (time->resolution, 1);
+  value *= MAX (resolution, 1);
   if (*at == '.')
-    for (at++; g_ascii_isdigit (*at) && time->resolution > 1; at++)
+    for (at++; g_ascii_isdigit (*at) && resolution > 1; at++)
       {
-        time->resolution /= 10;
-        value += (guint64) (*at - '0') * time->resolution;
+        resolution /= 10;
+        value += (guint64) (*at - '0') * resolution;
       }
-  time->value = (gint64) value;
+  *time = (KvsTimestamp){ .value = (gint64) value, .resolution = resolution };
   return after_unit ? after_unit : at;
 }
 
