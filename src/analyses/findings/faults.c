@@ -144,12 +144,13 @@ sample_event (const KvsSampledEvent *event, gpointer user_data)
   faults->last_page = page;
 }
 
-/* One reading serves all the vCPUs. */
-static void
-take_sample (KvsSurvey *survey)
+/* One reading serves all the vCPUs. Returns what it shows of the trial's. */
+static const KvsFaults *
+take_sample (const KvsTrial *trial)
 {
   static const char *const names[] = { KVS_FAULT_EVENTS, "kvm_unmap_hva_range",
                                        "kvm_try_async_get_page", NULL };
+  KvsSurvey *survey = trial->survey;
   g_autoptr (GHashTable) by_tid = g_hash_table_new (NULL, NULL);
   Sample sample = { .survey = survey, .by_tid = by_tid };
 
@@ -171,6 +172,7 @@ take_sample (KvsSurvey *survey)
       faults->n_reclaimed_pages = sample.n_reclaimed_pages;
       faults->n_balanced_pages = sample.n_balanced_pages;
     }
+  return trial->vcpu->faults;
 }
 
 static gboolean
@@ -188,7 +190,7 @@ fills_dirty_log (const KvsTrial *trial)
 static Diagnosis
 diagnose (const KvsTrial *trial)
 {
-  const KvsFaults *faults = trial->vcpu->faults;
+  const KvsFaults *faults = trial->vcpu->faults ? trial->vcpu->faults : take_sample (trial);
   const guint64 n_faults = MAX (MAX (faults->n_faults, faults->n_addresses), 1);
 
   if (2 * faults->n_reclaimed_pages >= n_faults)
@@ -222,11 +224,8 @@ diagnose (const KvsTrial *trial)
 static KvsSeverity
 has_cause (KvsTrial *trial, Cause cause)
 {
-  Diagnosis diagnosis;
+  const Diagnosis diagnosis = diagnose (trial);
 
-  if (!trial->vcpu->faults)
-    take_sample (trial->survey);
-  diagnosis = diagnose (trial);
   trial->remark = diagnosis.remark;
   return diagnosis.cause == cause ? KVS_SEVERITY_PROBLEM : KVS_SEVERITY_NONE;
 }

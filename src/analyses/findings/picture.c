@@ -145,8 +145,8 @@ get_peak_height (const Picture *picture, const KvsPixel *pixel)
 {
   if (pixel->longest <= 0)
     return 0;
-  return (int) MAX (
-      1, lround ((1 + log10 (pixel->longest / picture->longest) / N_DECADES) * (PEAKS_HEIGHT - 2)));
+  return (int) MAX (1, lroundf ((1 + log10f (pixel->longest / picture->longest) / N_DECADES) *
+                                (PEAKS_HEIGHT - 2)));
 }
 
 static void

@@ -50,11 +50,11 @@ struct _KvsRule
 {
   KvsAdvice advice;
   const KvsGauge *gauge;
-  KvsView view;
   KvsSignature signatures[KVS_MAX_SIGNATURES + 1];
   /* It runs once the gauge has found something, and gives the highest severity that is due. */
   KvsSeverity (*condition) (KvsTrial *trial);
   gboolean is_only_hint;
+  KvsView view;
 
   /* These are for kvs_gauge_exits. A zero is no limit, or the usual one. */
   guint64 min_count;
