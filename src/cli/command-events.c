@@ -1,3 +1,4 @@
+#include "analyses/events/expression.h"
 #include "analyses/events/rows.h"
 #include "analyses/events/select.h"
 #include "base/error.h"
@@ -8,6 +9,7 @@
 static struct
 {
   GStrv names;
+  char *where;
   char *search;
   GStrv plugins;
   gboolean with_scheduler;
@@ -21,6 +23,11 @@ static const GOptionEntry options[] = {
     .arg_data = &given.names,
     .description = N_ ("Only events of these names; * stands for anything"),
     .arg_description = N_ ("NAME,…") },
+  { .long_name = "where",
+    .arg = G_OPTION_ARG_FILENAME,
+    .arg_data = &given.where,
+    .description = N_ ("Only events whose fields pass this filter, such as 'port == 0x3f8'"),
+    .arg_description = N_ ("EXPRESSION") },
   { .long_name = "search",
     .arg = G_OPTION_ARG_FILENAME,
     .arg_data = &given.search,
@@ -65,11 +72,21 @@ print_events (KvsCli *cli, KvsPrinter *printer, const KvsEventFilter *filter, GE
   return kvs_events_write (kvs_cli_get_output (cli), &export, error);
 }
 
+/* A mistake is reported before the trace is loaded, which may take long. */
+static gboolean
+check_syntax (const char *where, GError **error)
+{
+  g_autoptr (KvsExpression) expression = kvs_expression_parse (where, error);
+
+  return expression != NULL;
+}
+
 static gboolean
 run (KvsCli *cli, GError **error)
 {
   g_auto (GStrv) names = g_steal_pointer (&given.names);
   g_auto (GStrv) plugins = g_steal_pointer (&given.plugins);
+  g_autofree char *where = g_steal_pointer (&given.where);
   g_autofree char *search = g_steal_pointer (&given.search);
   g_autoptr (KvsEventFilter) filter = NULL;
   g_autoptr (KvsPrinter) printer = NULL;
@@ -79,11 +96,14 @@ run (KvsCli *cli, GError **error)
   if (given.limit < 0)
     return kvs_fail (error, KVS_ERROR_USAGE,
                      _ ("Invalid value for --limit. Give a number of events, 0 or more."));
+  if (where && !check_syntax (where, error))
+    return FALSE;
   query = kvs_cli_load_query (cli, error);
   if (!query)
     return FALSE;
   filter = kvs_event_filter_new (query, kvs_cli_get_workspace (cli));
   filter->with_scheduler = given.with_scheduler;
+  filter->where = g_steal_pointer (&where);
   filter->search = g_steal_pointer (&search);
   if (names)
     {

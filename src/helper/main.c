@@ -13,6 +13,7 @@ static const struct
 } modes[] = {
   { .name = "formats", .serve = kvs_serve_formats },
   { .name = "libtracecmd", .serve = kvs_serve_libtracecmd },
+  { .name = "match", .serve = kvs_serve_matching },
   { .name = "print", .serve = kvs_serve_printing },
 };
 

@@ -4,8 +4,10 @@ helper_sources = files(
   'formats.c',
   'libtracecmd.c',
   'main.c',
+  'match.c',
   'parent.c',
   'plugins.c',
+  'records.c',
   'serve.c',
 )
 

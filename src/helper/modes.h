@@ -4,4 +4,5 @@
  */
 int kvs_serve_formats (const char *const *arguments);
 int kvs_serve_libtracecmd (const char *const *arguments);
+int kvs_serve_matching (const char *const *arguments);
 int kvs_serve_printing (const char *const *arguments);

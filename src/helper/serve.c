@@ -2,11 +2,10 @@
 #include "helper/modes.h"
 #include "helper/parent.h"
 #include "helper/plugins.h"
+#include "helper/records.h"
 
 #include <unistd.h>
 
-/* An array may be declared longer than it was recorded, and is read to its declared end. */
-#define RECORD_PADDING (64 << 10)
 #define MEMO_SLOTS (1 << 14)
 #define MAX_CACHED_SIZE 512
 
@@ -25,7 +24,6 @@ typedef struct
   gboolean has_printk;
   GHashTable *events; /* format id → struct tep_event, or NULL for a broken one */
   struct trace_seq text;
-  GByteArray *padded;
   CachedText cache[MEMO_SLOTS];
 } Server;
 
@@ -85,65 +83,24 @@ get_event (Server *server, guint32 type)
   return event;
 }
 
-static gboolean
-fields_fit (struct tep_format_field *fields, const struct tep_record *record)
-{
-  for (struct tep_format_field *field = fields; field; field = field->next)
-    {
-      gboolean is_dynamic = field->flags & TEP_FIELD_IS_DYNAMIC;
-      gint64 room =
-          record->size + (field->flags & TEP_FIELD_IS_ARRAY && !is_dynamic ? RECORD_PADDING : 0);
-      unsigned long long location;
-
-      if (field->offset < 0 || field->size < 0 || (gint64) field->offset + field->size > room)
-        return FALSE;
-      if (is_dynamic && tep_read_number_field (field, record->data, &location) == 0)
-        {
-          guint64 base = field->flags & TEP_FIELD_IS_RELATIVE ? field->offset + field->size : 0;
-
-          if (base + (location & 0xffff) + (location >> 16) > (guint64) record->size)
-            return FALSE;
-        }
-    }
-  return TRUE;
-}
-
 /* NULL where the record does not fit its format. */
 static const char *
 print_record (Server *server, struct tep_event *event, const KvsPrintHeader *header,
               const guint8 *data)
 {
-  struct tep_record record = { .ts = header->time,
-                               .size = (int) header->size,
-                               .record_size = (int) header->size,
-                               .cpu = MAX (header->cpu, 0),
-                               .ref_count = 1 };
-  guint old_length = server->padded->len;
-  gboolean fits;
+  struct tep_record record;
 
-  if (old_length < header->size + RECORD_PADDING)
-    {
-      g_byte_array_set_size (server->padded, header->size + RECORD_PADDING);
-      memset (server->padded->data, 0, server->padded->len);
-    }
-  record.data = memcpy (server->padded->data, data, header->size);
-
+  if (!kvs_tep_record_set (&record, event, header, data))
+    return NULL;
   trace_seq_reset (&server->text);
-  fits = fields_fit (event->format.common_fields, &record) &&
-         fields_fit (event->format.fields, &record) &&
-         tep_find_event_by_record (server->tep, &record) == event;
-  if (fits)
-    {
-      event->flags &= ~TEP_EVENT_FL_NOHANDLE;
-      event->flags |= header->skips_plugins ? TEP_EVENT_FL_NOHANDLE : 0;
-      tep_print_event (server->tep, &server->text, &record, "%s", TEP_PRINT_INFO);
-    }
-  memset (record.data, 0, header->size);
+  event->flags &= ~TEP_EVENT_FL_NOHANDLE;
+  event->flags |= header->skips_plugins ? TEP_EVENT_FL_NOHANDLE : 0;
+  tep_print_event (server->tep, &server->text, &record, "%s", TEP_PRINT_INFO);
 
   while (server->text.len > 0 && server->text.buffer[server->text.len - 1] == '\n')
     server->text.len--;
   trace_seq_terminate (&server->text);
-  return fits ? server->text.buffer : NULL;
+  return server->text.buffer;
 }
 
 static guint64
@@ -193,12 +150,11 @@ get_text (Server *server, const KvsPrintHeader *header, const guint8 *data)
   if (text)
     {
       gsize text_size = strlen (text) + 1;
+      char *copy = g_realloc (cached->data, header->size + text_size);
 
-      *cached = (CachedText){ .size = header->size,
-                              .type = header->type,
-                              .data = g_realloc (cached->data, header->size + text_size) };
-      memcpy (cached->data, data, header->size);
-      memcpy (cached->data + header->size, text, text_size);
+      memcpy (copy, data, header->size);
+      memcpy (copy + header->size, text, text_size);
+      *cached = (CachedText){ .size = header->size, .type = header->type, .data = copy };
     }
   return text;
 }
@@ -240,15 +196,9 @@ kvs_serve_printing (const char *const *arguments)
   dup2 (STDERR_FILENO, STDOUT_FILENO);
   kvs_parent_watch ();
   tep_set_loglevel (TEP_LOG_NONE);
-  server.tep = tep_alloc ();
+  server.tep = kvs_tep_new (arguments);
   server.events = g_hash_table_new (NULL, NULL);
-  server.padded = g_byte_array_new ();
   trace_seq_init (&server.text);
-  tep_set_file_bigendian (server.tep,
-                          g_str_equal (arguments[0], "big") ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-  tep_set_local_bigendian (server.tep,
-                           G_BYTE_ORDER == G_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-  tep_set_long_size (server.tep, g_str_equal (arguments[1], "4") ? 4 : 8);
   tep_set_function_resolver (server.tep, resolve_address, &server);
 
   if (plugins[0])

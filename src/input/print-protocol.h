@@ -3,6 +3,7 @@
 #include <glib.h>
 
 /* The protocol between print-process.c and "kvmscope-helper print big|little LONG-SIZE PLUGIN...".
+ * The mode "match" has no plugins, and answers a batch with verdicts instead of texts.
  *
  * The parent sends only bytes: a batch, or the answer to a question. The child sends a kind, a
  * number and bytes, and asks for each piece of the recording when it first needs it. The file that
@@ -16,8 +17,10 @@ typedef enum
   KVS_PRINT_READY,
   KVS_PRINT_REFUSED,        /* Why a plugin cannot be loaded. The number is a KvsPluginError. */
   KVS_PRINT_TEXTS,          /* per record a KvsTextMark, then a string */
+  KVS_PRINT_VERDICTS,       /* per record a byte with a KvsVerdict */
   KVS_PRINT_HANDLER_FAILED, /* the number is the format's id */
   KVS_PRINT_NEED_FORMAT, /* likewise. The answer is the system as a string, then the format file */
+  KVS_PRINT_NEED_FILTER, /* for a type: the expression as a string, then the format file */
   KVS_PRINT_NEED_KALLSYMS,
   KVS_PRINT_NEED_PRINTK,
   KVS_PRINT_NEED_TASKS, /* as in saved_cmdlines */
@@ -35,6 +38,13 @@ typedef enum
   KVS_TEXT_PRINTED = '+',
   KVS_TEXT_UNFIT = '-', /* the format is broken, or the record does not fit it */
 } KvsTextMark;
+
+typedef enum
+{
+  KVS_VERDICT_MISS, /* also where the format is broken, or the record does not fit it */
+  KVS_VERDICT_MATCH,
+  KVS_VERDICT_FAILED, /* libtraceevent refuses the expression */
+} KvsVerdict;
 
 /* A batch is a run of these, each followed by its data. */
 typedef struct

@@ -27,7 +27,7 @@ struct _KvsTablePiece
   const KvsTable *table;
   KvsTable *chosen;    /* It is @table if the user chose the columns, and else NULL. */
   KvsCellTexts *cells; /* Aligned text has these, since its padding depends on the rows before. */
-  GString *rows;       /* The other formats have this. */
+  GString *rows;       /* The other formats fill this. */
 };
 
 static KvsTablePiece *
@@ -37,8 +37,7 @@ piece_new (KvsOutputFormat format)
 
   if (format == KVS_OUTPUT_TABLE)
     piece->cells = kvs_cell_texts_new ();
-  else
-    piece->rows = g_string_new (NULL);
+  piece->rows = g_string_new (NULL);
   return piece;
 }
 
@@ -176,8 +175,7 @@ kvs_table_piece_free (KvsTablePiece *piece)
 {
   g_clear_pointer (&piece->chosen, kvs_table_unref);
   g_clear_pointer (&piece->cells, kvs_cell_texts_free);
-  if (piece->rows)
-    g_string_free (piece->rows, TRUE);
+  g_string_free (piece->rows, TRUE);
   g_free (piece);
 }
 

@@ -109,6 +109,118 @@ test_search (void)
 }
 
 static void
+check_where (const char *path, const char *reader)
+{
+  assert_times ("30", path, "--where=port == 0x3f8", reader);
+  assert_times ("", path, "--where=port != 1016", reader);
+  assert_times ("30", path, "--where=port&8&&!(rw<1)", reader);
+  assert_times ("25 30", path, "--where=exit_reason == 0x78 || port > 0", reader);
+  assert_times ("", path, "--where=exit_reason == 0x78 && port > 0", reader);
+  assert_times ("25 75", path, "--where=!(exit_reason == 0x7b)", reader);
+  assert_times ("35", path, "--where=next_comm == 'iothread'", reader);
+  assert_times ("35", path, "--where=next_comm =~ \"^IO.*d$\"", reader);
+  assert_times ("45 55", path, "--where=COMM == \"iothread\"", reader);
+  assert_times ("10 20 30 40", path, "--where=CPU == 0 && common_pid == 101", reader);
+  assert_times ("20", path, "--where=exit_reason > 0", "--vcpu=0", reader);
+  assert_times ("75", path, "--where=exit_reason > 0", "--search=exit_intr", reader);
+}
+
+static void
+test_where (void)
+{
+  g_autoptr (KvsSynth) synth = make_two_vms ();
+  const char *path = kvs_synth_save_dat (synth, "where.dat", NULL);
+
+  check_where (path, NULL);
+  check_where (path, "--reader=libtracecmd");
+  check_where (kvs_synth_save_perf (synth, "where.data", NULL), NULL);
+}
+
+static void
+test_where_kinds_of_fields (void)
+{
+  g_autoptr (KvsSynth) synth =
+      kvs_synth_new (&(KvsSynthMachine){ .big_endian = TRUE, .long_size = 4 });
+  g_autoptr (KvsRun) run = NULL;
+  const char *path;
+
+  kvs_synth_declare (synth, "test:named", "__data_loc char[] what; u32 b", "\"%u\", REC->b");
+  /* Printing this one would divide by zero. */
+  kvs_synth_declare (synth, "test:counted", "int what; u32 b", "\"%u\", REC->what / REC->b");
+  kvs_synth_emit (synth, 10, 0, 7, "named", "what=x b=0");
+  kvs_synth_emit (synth, 20, 0, 7, "counted", "what=0xfffffffe b=1");
+  kvs_synth_emit (synth, 30, 0, 7, "counted", "what=5 b=0");
+  path = kvs_synth_save_dat (synth, "kinds.dat", NULL);
+  assert_times ("10", path, "--where=what == 'x'");
+  assert_times ("", path, "--where=what != 'x'");
+  assert_times ("20", path, "--where=what != 5");
+  run = kvs_cli ("events", path, "--where=what == -2", "--columns=time");
+  g_assert_cmpstr (run->out, ==, "       Time\n0.000000020\n");
+  g_assert_null (strstr (run->err, "cannot be printed"));
+}
+
+static void
+test_where_in_text (void)
+{
+  const char *path = kvs_test_write (
+      "where.txt",
+      " CPU 0/KVM-124 [001] 0.000001: kvm_exit: reason EXIT_INTR rip 0x10 info 0 0\n"
+      " CPU 0/KVM-124 [001] 0.000002: my_own_event: depth=3 width=0x10\n"
+      " CPU 0/KVM-124 [001] 0.000003: my_own_event: depth=4\n"
+      " CPU 0/KVM-124 [001] 0.000004: kvm_pio: pio_write at 0x3f8 size 1 count 1 val 0x41\n",
+      -1);
+
+  assert_times ("1000", path, "--where=exit_reason == 0x60");
+  assert_times ("4000", path, "--where=port == 0x3f8 && COMM =~ 'kvm'");
+  assert_times ("2000", path, "--where=width != 1");
+  assert_times ("2000", path, "--where=!(width == 1)");
+  assert_times ("2000 3000", path, "--where=width == 16 || depth == 4");
+}
+
+static void
+test_where_errors (void)
+{
+  static const struct
+  {
+    const char *expression;
+    const char *cause;
+  } mistakes[] = {
+    { .expression = "", .cause = "ends too soon. Expected the name of a field" },
+    { .expression = "port ==", .cause = "ends too soon. Expected a number" },
+    { .expression = "port == 1 &&", .cause = "ends too soon. Expected the name of a field" },
+    { .expression = "(port == 1", .cause = "closing parenthesis" },
+    { .expression = "port == 1 rw", .cause = "at “rw”. Expected && or ||" },
+    { .expression = "port = 1", .cause = "at “= 1”. Expected an operator" },
+    { .expression = "port && rw", .cause = "at “&& rw”. Expected an operator" },
+    { .expression = "port == 0x3g8", .cause = "at “0x3g8”. Expected a number" },
+    { .expression = "port == 0x10000000000000000", .cause = "64 bits" },
+    { .expression = "port % 0", .cause = "divides by zero" },
+    { .expression = "port =~ 1", .cause = "regular expression in quotes" },
+    { .expression = "next_comm == 'a", .cause = "closing quote" },
+    { .expression = "next_comm < 'a'", .cause = "Compare text with" },
+    { .expression = "next_comm == 'a,b'", .cause = "no comma" },
+    { .expression = "next_comm =~ '['", .cause = "not a valid regular expression" },
+    { .expression = "((((((((((((((((((((((((((((((((((", .cause = "too many parentheses" },
+    { .expression = "rw == 1 || prot == 1", .cause = "No event has a field named “prot”" },
+    { .expression = "prot == 1", .cause = ", port, " },
+    { .expression = "exit_reason == 'HLT'", .cause = "“exit_reason” is a number" },
+    { .expression = "next_comm == 1", .cause = "“next_comm” is not a number" },
+    { .expression = "\033[2J", .cause = "“\\x1b[2J”" },
+  };
+  g_autoptr (KvsSynth) synth = make_two_vms ();
+  const char *path = kvs_synth_save_dat (synth, "mistakes.dat", NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (mistakes); i++)
+    {
+      g_autoptr (KvsRun) run = kvs_cli ("events", path, "--where", mistakes[i].expression);
+
+      kvs_assert_status (run, 2);
+      kvs_assert_contains (run->err, mistakes[i].cause);
+      g_assert_cmpstr (run->out, ==, "");
+    }
+}
+
+static void
 test_text_input (void)
 {
   const char *path = kvs_test_write (
@@ -244,6 +356,10 @@ main (int argc, char **argv)
                         test_equals_trace_cmd);
   g_test_add_func ("/events/command/filters", test_filters);
   g_test_add_func ("/events/command/search", test_search);
+  g_test_add_func ("/events/command/where", test_where);
+  g_test_add_func ("/events/command/where-kinds-of-fields", test_where_kinds_of_fields);
+  g_test_add_func ("/events/command/where-in-text", test_where_in_text);
+  g_test_add_func ("/events/command/where-errors", test_where_errors);
   g_test_add_func ("/events/command/text-input", test_text_input);
   g_test_add_func ("/events/command/samples", test_samples);
   g_test_add_func ("/events/command/other-machine", test_other_machine);

@@ -56,7 +56,8 @@ class Commands(unittest.TestCase):
 
     def test_events(self) -> None:
         self.check("events full.zstd.trace.dat --event=kvm_pio", "events exits.txt --limit=20000",
-                   "events full.perf.data --event=kvm_exit --search=HLT")
+                   "events full.perf.data --event=kvm_exit --search=HLT",
+                   "events full.trace.dat --where=port>0")
 
     def test_cache_lines(self) -> None:
         self.check("c2c memory.perf.data")

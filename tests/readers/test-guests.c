@@ -252,12 +252,16 @@ test_events_are_merged (void)
       kvs_cli_csv ("events", ours, "--guest", theirs, "--from=0.000013", "--to=0.000017");
   g_autoptr (KvsCsv) found =
       kvs_cli_csv ("events", ours, "--guest", theirs, "--search=next_comm=scribe");
+  g_autoptr (KvsCsv) filtered =
+      kvs_cli_csv ("events", ours, "--guest", theirs, "--from=0.000013", "--to=0.000017",
+                   "--where=next_comm == 'scribe' || exit_reason >= 0");
   g_autoptr (KvsCsv) other = kvs_cli_csv ("events", ours, "--guest", theirs, "--tid=201");
   g_autoptr (KvsRun) json = kvs_cli ("export", ours, "--guest", theirs, "-o", "-");
 
   kvs_assert_rows (all, "time_ns,event,guest",
                    "13000,kvm_entry, 15000,sched_switch,demo 16000,kvm_exit, 16500,sched_switch,");
   kvs_assert_rows (found, "time_ns,comm", "15000,porter");
+  kvs_assert_rows (filtered, "time_ns,guest", "15000,demo 16000,");
   kvs_assert_rows (other, "event", "kvm_exit kvm_entry");
   kvs_assert_contains (json->out,
                        "\"name\":\"scribe\",\"cat\":\"guest-task\",\"ts\":15.000,\"dur\":8.000");

@@ -69,6 +69,7 @@ kvs_event_filter_free (KvsEventFilter *filter)
   kvs_query_free (filter->query);
   kvs_workspace_unref (filter->workspace);
   g_strfreev (filter->names);
+  g_free (filter->where);
   g_free (filter->search);
   g_free (filter);
 }

@@ -14,6 +14,7 @@ typedef struct
    */
   gboolean with_scheduler;
   GStrv names;  /* "kvm_exit", "kvm:kvm_exit", "sched_*"; NULL for all */
+  char *where;  /* see expression.h; may be NULL */
   char *search; /* see search.h; may be NULL */
 } KvsEventFilter;
 
@@ -23,7 +24,8 @@ KvsEventFilter *kvs_event_filter_new (KvsQuery *query, KvsWorkspace *workspace);
 KvsEventFilter *kvs_event_filter_new_for_exit (KvsTrace *trace, KvsSpanRef exit);
 void kvs_event_filter_free (KvsEventFilter *filter);
 
-/* A filter compiled for testing records. It leaves out the search, which needs their text. */
+/* A filter compiled for testing records. It leaves out what needs a child process: the expression
+ * and the search. */
 typedef struct _KvsEventMatcher KvsEventMatcher;
 
 /* Fails where the trace has no event of a name, or none of the ids that the filter needs. */

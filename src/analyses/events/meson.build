@@ -1,5 +1,7 @@
 layer_sources = files(
   'describe.c',
+  'expression.c',
+  'fields.c',
   'filter.c',
   'list.c',
   'print-process.c',
@@ -8,4 +10,5 @@ layer_sources = files(
   'search.c',
   'select.c',
   'viewport.c',
+  'where.c',
 )

@@ -107,6 +107,8 @@ answer (const KvsPrintProcess *process, const Reply *question)
       g_string_append_c (out, '\0');
       append_bytes (out, format->source);
     }
+  else if (question->kind == KVS_PRINT_NEED_FILTER && process->setup->append_filter)
+    process->setup->append_filter (question->number, out, process->setup->user_data);
   else if (question->kind == KVS_PRINT_NEED_TASKS)
     g_hash_table_foreach (kvs_trace_get_recording (trace)->tasks, append_task, out);
   else if (question->kind == KVS_PRINT_NEED_KALLSYMS)
@@ -144,7 +146,7 @@ serve_requests (KvsPrintProcess *process, guint timeout_ms, Reply *reply, KvsJob
         return kvs_job_check (job, NULL) ? KVS_PRINT_CRASHED : KVS_PRINT_CANCELLED;
       g_variant_get (message, "(uu@ay)", &reply->kind, &reply->number, &payload);
 
-      if (reply->kind == KVS_PRINT_HANDLER_FAILED)
+      if (reply->kind == KVS_PRINT_HANDLER_FAILED && process->setup->handler_failed)
         {
           g_autoptr (GBytes) bytes = g_variant_get_data_as_bytes (payload);
           g_autofree char *reason = copy_string (bytes);
@@ -210,7 +212,8 @@ kvs_print_process_start (const KvsPrintSetup *setup, KvsJob *job, GError **error
                      g_strerror (errno));
       return NULL;
     }
-  g_strv_builder_add_many (builder, "print", schema->big_endian ? "big" : "little",
+  g_strv_builder_add_many (builder, setup->append_filter ? "match" : "print",
+                           schema->big_endian ? "big" : "little",
                            schema->long_size == 4 ? "4" : "8", NULL);
   g_strv_builder_addv (builder, (const char **) setup->plugins);
   arguments = g_strv_builder_end (builder);
@@ -235,7 +238,7 @@ kvs_print_process_free (KvsPrintProcess *process)
 }
 
 KvsPrintOutcome
-kvs_print_process_run (KvsPrintProcess *process, const GString *batch, GBytes **texts, KvsJob *job)
+kvs_print_process_run (KvsPrintProcess *process, const GString *batch, GBytes **result, KvsJob *job)
 {
   Reply reply = { 0 };
   KvsPrintOutcome outcome = send_bytes (process, batch->str, batch->len)
@@ -243,6 +246,6 @@ kvs_print_process_run (KvsPrintProcess *process, const GString *batch, GBytes **
                                 : KVS_PRINT_CRASHED;
 
   process->is_idle = outcome == KVS_PRINT_DONE;
-  *texts = reply.bytes;
+  *result = reply.bytes;
   return outcome;
 }

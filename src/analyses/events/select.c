@@ -1,6 +1,7 @@
 #include "analyses/events/select.h"
 
 #include "analyses/events/search.h"
+#include "analyses/events/where.h"
 #include "base/parallel.h"
 
 #include <glib/gi18n.h>
@@ -10,6 +11,7 @@ typedef struct
   const KvsWorkspace *workspace;
   const KvsQuery *query;
   const KvsEventMatcher *matcher;
+  KvsWhere *where;              /* may be NULL */
   const KvsEventSearch *search; /* may be NULL */
   KvsPrinter *printer;
   KvsJob *job;
@@ -24,6 +26,25 @@ typedef struct
   guint32 *positions;
   guint length;
 } Candidates;
+
+static gboolean
+keep_where (const Selection *selection, Candidates *candidates, GError **error)
+{
+  g_autofree gboolean *matches = g_new (gboolean, candidates->length);
+  guint n_kept = 0;
+
+  if (!kvs_where_test (selection->where, candidates->records, candidates->length, matches,
+                       selection->job, error))
+    return FALSE;
+  for (guint i = 0; i < candidates->length; i++)
+    if (matches[i])
+      {
+        candidates->records[n_kept] = candidates->records[i];
+        candidates->positions[n_kept++] = candidates->positions[i];
+      }
+  candidates->length = n_kept;
+  return TRUE;
+}
 
 static gboolean
 keep_matches (const Selection *selection, Candidates *candidates, GError **error)
@@ -73,7 +94,8 @@ select_in_segment (guint worker, gsize item, gpointer user_data, GError **error)
   KvsBatch *batch;
 
   kvs_job_advance (selection->job, 1);
-  if (!selection->search && kvs_event_matcher_is_time_only (selection->matcher) &&
+  if (!selection->where && !selection->search &&
+      kvs_event_matcher_is_time_only (selection->matcher) &&
       listed->first_time >= selection->query->from && listed->last_time < selection->query->to)
     return TRUE;
 
@@ -95,6 +117,8 @@ select_in_segment (guint worker, gsize item, gpointer user_data, GError **error)
         }
       event++;
     }
+  if (selection->where && !keep_where (selection, &candidates, error))
+    return FALSE;
   if (selection->search && !keep_matches (selection, &candidates, error))
     return FALSE;
   narrow_segment (listed, &candidates);
@@ -106,6 +130,7 @@ kvs_events_select (const KvsEventFilter *filter, KvsPrinter *printer, KvsJob *jo
 {
   const KvsQuery *query = filter->query;
   g_autoptr (KvsEventMatcher) matcher = kvs_event_matcher_new (filter, error);
+  g_autoptr (KvsWhere) where = NULL;
   g_autoptr (KvsEventSearch) search = NULL;
   g_autoptr (GArray) listed_segments = NULL;
   Selection selection;
@@ -113,12 +138,19 @@ kvs_events_select (const KvsEventFilter *filter, KvsPrinter *printer, KvsJob *jo
 
   if (!matcher)
     return NULL;
+  if (filter->where)
+    {
+      where = kvs_where_new (filter->workspace, filter->where, error);
+      if (!where)
+        return NULL;
+    }
   if (filter->search && *filter->search)
     search = kvs_event_search_new (filter->workspace, filter->search);
   listed_segments = kvs_listed_segments_new (filter->workspace, query->from, query->to);
   selection = (Selection){ .workspace = filter->workspace,
                            .query = query,
                            .matcher = matcher,
+                           .where = where,
                            .search = search,
                            .printer = printer,
                            .job = job,
