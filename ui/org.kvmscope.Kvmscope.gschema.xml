@@ -17,7 +17,7 @@
     </key>
     <key name="timeline-share" type="d">
       <range min="0" max="1"/>
-      <default>0.44</default>
+      <default>0.5</default>
       <summary>The timeline’s share of the height</summary>
     </key>
     <key name="sidebar-width" type="d">

@@ -16,11 +16,26 @@ def take(app: App, name: str) -> None:
     app.display.run("convert", path, "-shave", "5x5", "+repage", "-strip", path)
 
 
+def show_durations(app: App) -> None:
+    app.key("3")
+    app.settle()
+    lane = app.find(css="lane", label=re.compile("^vCPU 1"))
+    app.move(lane, 0.62, 0.32)
+    app.xdotool("mousedown", 1)
+    for x, y in (0.7, 0.1), (0.76, 0.02):
+        app.move(lane, x, y)
+        app.settle()
+    app.xdotool("mouseup", 1)
+    take(app, "durations")
+    app.key("Escape", "1")
+
+
 def walk_through(app: App) -> None:
     app.open_tab("vCPUs")
     take(app, "vcpus")
 
     app.open_tab("Exits")
+    show_durations(app)
     app.click_cell("^Reason: io,", "Meaning")
     app.settle()
     app.drag(app.find(css="histogram"), 0.62, 0.99)

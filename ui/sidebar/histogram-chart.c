@@ -50,10 +50,15 @@ static gboolean
 is_bin_chosen (KvsHistogramChart *self, guint bin)
 {
   const KvsQuery *filter = kvs_view_state_get_filter (self->state);
+  const KvsDotBox *box = kvs_view_state_get_box (self->state);
 
   if (self->is_dragging)
     return bin >= MIN (self->drag_bins[0], self->drag_bins[1]) &&
            bin <= MAX (self->drag_bins[0], self->drag_bins[1]);
+  if (box && box->kind == kvs_view_state_get_report (self->state) &&
+      (kvs_histogram_bin_start (bin + 1) <= box->min_duration ||
+       kvs_histogram_bin_start (bin) > box->max_duration))
+    return FALSE;
   return kvs_histogram_bin_start (bin + 1) > filter->min_duration &&
          kvs_histogram_bin_start (bin) <= filter->max_duration;
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "load/load.h"
 #include "query/spans.h"
+#include "query/statistics.h"
 #include "ui/state/describe.h"
 #include "ui/state/trace-paths.h"
 
@@ -182,13 +183,17 @@ find_fatal_exits (KvsDocument *document, KvsJob *job)
     }
 }
 
+/* @costs has the exits that are neither idle nor doubtful. */
 static KvsLaneMode
-choose_mode (const KvsDocument *document)
+choose_mode (const KvsDocument *document, const KvsQuery *costs, KvsJob *job)
 {
-  double exits = 0, known = 0;
+  double known = 0;
+  KvsGroup exits;
 
   if (!kvs_trace_get_info (document->trace)->has_entries)
     return KVS_LANE_RATE;
+  if (!kvs_query_total (costs, KVS_PERCENTILES_PENDING, &exits, job, NULL) || exits.count == 0)
+    return KVS_LANE_SHARES;
   for (guint vcpu = 0; vcpu < kvs_trace_count_vcpus (document->trace); vcpu++)
     {
       const KvsPixel whole = kvs_shading_get_whole (
@@ -196,12 +201,9 @@ choose_mode (const KvsDocument *document)
           document->whole);
 
       for (KvsShade shade = 0; shade < KVS_SHADE_LOST; shade++)
-        {
-          exits += shade <= KVS_SHADE_OTHER ? whole.shares[shade] : 0;
-          known += whole.shares[shade];
-        }
+        known += whole.shares[shade] * (double) (document->whole.to - document->whole.from);
     }
-  return exits > 0 && exits < LEAST_VISIBLE_SHARE * known ? KVS_LANE_DURATIONS : KVS_LANE_SHARES;
+  return (double) exits.total < LEAST_VISIBLE_SHARE * known ? KVS_LANE_DURATIONS : KVS_LANE_SHARES;
 }
 
 static gboolean
@@ -215,11 +217,11 @@ summarize_exits (KvsDocument *document, KvsJob *job, GError **error)
   if (!document->shading)
     return FALSE;
   kvs_trace_count_exits (document->trace, document->whole, KVS_OVERVIEW_BINS, document->activity);
-  document->mode = choose_mode (document);
 
   if (kvs_trace_get_info (document->trace)->has_endings)
     find_fatal_exits (document, job);
   query->no_idle = query->no_doubtful = TRUE;
+  document->mode = choose_mode (document, query, job);
   slowest = kvs_query_slowest (query, 1, job, NULL);
   if (slowest && slowest->len > 0)
     {

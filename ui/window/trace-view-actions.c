@@ -2,7 +2,6 @@
 #include "ui/findings/page-export.h"
 #include "ui/tabs/tab-export.h"
 #include "ui/widgets/files.h"
-#include "ui/widgets/prompt.h"
 #include "ui/widgets/style.h"
 #include "ui/window/trace-view-private.h"
 
@@ -88,104 +87,6 @@ clear_selections (KvsTraceView *self)
   kvs_view_state_set_moment (self->state, NULL);
   kvs_view_state_select_lanes (self->state, 0, 0, FALSE);
   kvs_view_state_take_highlight (self->state, NULL);
-}
-
-static void
-go_back (KvsTraceView *self)
-{
-  kvs_view_state_retrace (self->state, FALSE);
-}
-
-static void
-go_forward (KvsTraceView *self)
-{
-  kvs_view_state_retrace (self->state, TRUE);
-}
-
-static gboolean
-on_time_given (gpointer owner, const char *text, GVariant *subject, GError **error)
-{
-  KvsViewState *state = KVS_TRACE_VIEW (owner)->state;
-  gint64 time;
-
-  if (!kvs_view_state_parse_time (state, text, &time, error))
-    return FALSE;
-  kvs_view_state_go_to_time (state, time);
-  return TRUE;
-}
-
-static void
-go_to_time (KvsTraceView *self)
-{
-  kvs_ask_for_text (self, &(KvsTextQuestion){
-                              .heading = _ ("Go to Time"),
-                              .body = _ ("Give a time on the trace’s clock, such as 17.556745, or "
-                                         "a distance from the ruler’s origin, such as +1.5ms."),
-                              .label = _ ("Time"),
-                              .button = _ ("_Go"),
-                              .answered = on_time_given,
-                          });
-}
-
-/* Markers and lanes */
-
-static void
-set_origin (KvsTraceView *self)
-{
-  kvs_view_state_set_origin (self->state, kvs_lanes_get_time (self->lanes));
-}
-
-static void
-edit_marker (KvsTraceView *self)
-{
-  kvs_lanes_edit_marker (self->lanes, kvs_lanes_get_time (self->lanes));
-}
-
-static void
-remove_marker (KvsTraceView *self)
-{
-  kvs_view_state_set_marker (self->state, kvs_lanes_get_time (self->lanes), NULL);
-}
-
-static void
-go_to_marker (KvsTraceView *self, gboolean forward)
-{
-  if (!kvs_view_state_go_to_marker (self->state, forward))
-    kvs_show_toast (GTK_WIDGET (self), _ ("There is no further marker"));
-}
-
-static void
-previous_marker (KvsTraceView *self)
-{
-  go_to_marker (self, FALSE);
-}
-
-static void
-next_marker (KvsTraceView *self)
-{
-  go_to_marker (self, TRUE);
-}
-
-static void
-show_senders (KvsTraceView *self)
-{
-  kvs_lanes_show_senders (self->lanes, TRUE);
-}
-
-static void
-hide_senders (KvsTraceView *self)
-{
-  kvs_lanes_show_senders (self->lanes, FALSE);
-}
-
-static void
-choose_mode (KvsTraceView *self, GVariant *name)
-{
-  guint mode = KVS_LANE_SHARES;
-
-  if (kvs_parse_choice ("lane-mode", g_variant_get_string (name, NULL), kvs_lane_mode_names, &mode,
-                        NULL))
-    kvs_view_state_set_mode (self->state, mode);
 }
 
 /* Finding exits */
@@ -504,16 +405,6 @@ static const Command commands[] = {
   { "previous-exit", previous_exit, TRUE, { GDK_KEY_comma } },
   { "next-exit", next_exit, TRUE, { GDK_KEY_period } },
   { "slowest-exit", slowest_exit, TRUE, { GDK_KEY_m } },
-  { "back", go_back },
-  { "forward", go_forward },
-  { "go-to-time", go_to_time },
-  { "set-origin", set_origin, FALSE, { GDK_KEY_o } },
-  { "edit-marker", edit_marker },
-  { "remove-marker", remove_marker, FALSE, { GDK_KEY_Delete } },
-  { "previous-marker", previous_marker, FALSE, { GDK_KEY_bracketleft } },
-  { "next-marker", next_marker, FALSE, { GDK_KEY_bracketright } },
-  { "show-senders", show_senders },
-  { "hide-senders", hide_senders },
   { "search", search },
   { "next-tab", next_tab },
   { "previous-tab", previous_tab },
@@ -549,20 +440,14 @@ kvs_trace_view_handle_key (KvsTraceView *self, guint key, guint code, GdkModifie
 {
   const GdkModifierType held = modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK | GDK_SUPER_MASK);
   const Command *command = find_command (gdk_keyval_to_lower (key), code, held);
-  const guint mode = key - GDK_KEY_1;
 
   if (command)
     g_action_group_activate_action (G_ACTION_GROUP (self->actions), command->name, NULL);
-  else if (!held && mode < KVS_N_LANE_MODES)
-    g_action_group_activate_action (G_ACTION_GROUP (self->actions), "lane-mode",
-                                    g_variant_new_string (kvs_lane_mode_names[mode]));
-  else
-    return FALSE;
-  return TRUE;
+  return command || (!held && kvs_trace_view_handle_timeline_key (self, key));
 }
 
-static void
-set_enabled (KvsTraceView *self, const char *name, gboolean is_enabled)
+void
+kvs_trace_view_set_enabled (KvsTraceView *self, const char *name, gboolean is_enabled)
 {
   g_simple_action_set_enabled (
       G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self->actions), name)),
@@ -570,33 +455,16 @@ set_enabled (KvsTraceView *self, const char *name, gboolean is_enabled)
 }
 
 static void
-show_mode (KvsTraceView *self)
+on_state_changed (KvsTraceView *self)
 {
-  static const char *const titles[KVS_N_LANE_MODES] = { [KVS_LANE_SHARES] = N_ ("Shares"),
-                                                        [KVS_LANE_RATE] = N_ ("Rate"),
-                                                        [KVS_LANE_DURATIONS] = N_ ("Durations") };
-  const KvsLaneMode mode = kvs_view_state_get_mode (self->state);
-
-  gtk_menu_button_set_label (self->mode_button, _ (titles[mode]));
-  g_simple_action_set_state (
-      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self->actions), "lane-mode")),
-      g_variant_new_string (kvs_lane_mode_names[mode]));
+  kvs_trace_view_set_enabled (self, "fit-selection",
+                              kvs_view_state_get_selection (self->state, NULL) ||
+                                  kvs_view_state_get_span (self->state, NULL));
 }
 
-static void
-on_state_changed (KvsTraceView *self, KvsChange changes)
-{
-  if (changes & KVS_CHANGE_MODE)
-    show_mode (self);
-  set_enabled (self, "back", kvs_view_state_can_retrace (self->state, FALSE));
-  set_enabled (self, "forward", kvs_view_state_can_retrace (self->state, TRUE));
-  set_enabled (self, "fit-selection",
-               kvs_view_state_get_selection (self->state, NULL) ||
-                   kvs_view_state_get_span (self->state, NULL));
-}
-
-static void
-add_action (KvsTraceView *self, const char *name, const GVariantType *parameter, GCallback run)
+void
+kvs_trace_view_add_action (KvsTraceView *self, const char *name, const GVariantType *parameter,
+                           GCallback run)
 {
   g_autoptr (GSimpleAction) action = g_simple_action_new (name, parameter);
 
@@ -612,17 +480,6 @@ add_toggle (KvsTraceView *self, const char *name, gpointer object, const char *p
   g_action_map_add_action (G_ACTION_MAP (self->actions), G_ACTION (action));
 }
 
-static void
-add_mode_action (KvsTraceView *self, gboolean is_enabled)
-{
-  g_autoptr (GSimpleAction) action =
-      g_simple_action_new_stateful ("lane-mode", G_VARIANT_TYPE_STRING, g_variant_new_string (""));
-
-  g_simple_action_set_enabled (action, is_enabled);
-  g_signal_connect_object (action, "activate", G_CALLBACK (choose_mode), self, G_CONNECT_SWAPPED);
-  g_action_map_add_action (G_ACTION_MAP (self->actions), G_ACTION (action));
-}
-
 void
 kvs_trace_view_init_actions (KvsTraceView *self)
 {
@@ -632,16 +489,14 @@ kvs_trace_view_init_actions (KvsTraceView *self)
   self->actions = g_simple_action_group_new ();
   for (const Command *command = commands; command < commands + G_N_ELEMENTS (commands); command++)
     {
-      add_action (self, command->name, NULL, G_CALLBACK (command->run));
-      set_enabled (self, command->name, has_exits || !command->needs_exits);
+      kvs_trace_view_add_action (self, command->name, NULL, G_CALLBACK (command->run));
+      kvs_trace_view_set_enabled (self, command->name, has_exits || !command->needs_exits);
     }
-  set_enabled (self, "slowest-exit",
-               has_exits && kvs_trace_get_info (self->document->trace)->has_entries);
-  set_enabled (self, "show-senders", self->document->senders->len > 0);
-  set_enabled (self, "hide-senders", self->document->senders->len > 0);
-  add_mode_action (self, has_exits);
-  add_action (self, "show-tab", G_VARIANT_TYPE_STRING, G_CALLBACK (show_tab));
-  add_action (self, "focus-tab", G_VARIANT_TYPE_INT32, G_CALLBACK (focus_tab));
+  kvs_trace_view_set_enabled (self, "slowest-exit",
+                              has_exits && kvs_trace_get_info (self->document->trace)->has_entries);
+  kvs_trace_view_add_timeline_actions (self);
+  kvs_trace_view_add_action (self, "show-tab", G_VARIANT_TYPE_STRING, G_CALLBACK (show_tab));
+  kvs_trace_view_add_action (self, "focus-tab", G_VARIANT_TYPE_INT32, G_CALLBACK (focus_tab));
   if (has_exits)
     {
       add_toggle (self, "show-filter", search_bar, "search-mode-enabled");
@@ -651,5 +506,5 @@ kvs_trace_view_init_actions (KvsTraceView *self)
                            G_CALLBACK (on_search_mode_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->state, "changed", G_CALLBACK (on_state_changed), self,
                            G_CONNECT_SWAPPED);
-  on_state_changed (self, KVS_CHANGE_ALL);
+  on_state_changed (self);
 }

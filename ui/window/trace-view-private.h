@@ -35,3 +35,11 @@ struct _KvsTraceView
 
 /* trace-view-actions.c */
 void kvs_trace_view_init_actions (KvsTraceView *self);
+/* @run gets the view, and then the parameter. */
+void kvs_trace_view_add_action (KvsTraceView *self, const char *name, const GVariantType *parameter,
+                                GCallback run);
+void kvs_trace_view_set_enabled (KvsTraceView *self, const char *name, gboolean is_enabled);
+
+/* trace-view-timeline.c */
+void kvs_trace_view_add_timeline_actions (KvsTraceView *self);
+gboolean kvs_trace_view_handle_timeline_key (KvsTraceView *self, guint key);
