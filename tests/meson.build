@@ -24,6 +24,7 @@ subdir('text')
 subdir('arch')
 subdir('core')
 subdir('layers')
+subdir('bench')
 subdir('cli')
 subdir('events')
 subdir('c2c')
@@ -34,7 +35,6 @@ if get_option('gui')
   subdir('ui')
 endif
 subdir('packaging')
-subdir('bench')
 if get_option('b_sanitize') == 'thread'
   subdir('races')
 endif

@@ -1,9 +1,12 @@
 #include "base/memory.h"
 
 #include "base/error.h"
+#include "base/spill.h"
 
 #include <glib/gi18n.h>
+#include <malloc.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 
 #define RESERVE ((guint64) 64 << 20)
 #define CHECK_INTERVAL_US 20000
@@ -33,6 +36,8 @@ static const Hierarchy hierarchies[] = {
   },
 };
 
+static _Atomic guint64 memory_limit; /* It is 0 until it is set or asked for. */
+
 gboolean
 kvs_fail_out_of_memory (GError **error)
 {
@@ -54,37 +59,48 @@ read_number (const char *folder, const char *name, const char *key, guint64 fall
   return found && end != found + strlen (key) ? value : fallback;
 }
 
-/* Whether @group, or a group above it, is nearly at its limit. */
-static gboolean
-is_group_full (const char *root, const Hierarchy *hierarchy, const char *group)
+/* What is left of @limit beyond a reserve. */
+static guint64
+subtract_usage (guint64 limit, guint64 usage)
+{
+  return limit - MIN (limit, usage + MIN (RESERVE, limit / 8));
+}
+
+/* The least room in @group and the groups above it. */
+static guint64
+measure_group (const char *root, const Hierarchy *hierarchy, const char *group)
 {
   g_autofree char *path = g_strdup (group);
+  guint64 room = G_MAXUINT64;
 
   for (;;)
     {
       g_autofree char *folder = g_build_filename (root, hierarchy->mount_point, path, NULL);
-      guint64 limit = read_number (folder, hierarchy->limit_file, "", G_MAXUINT64);
+      const guint64 limit = read_number (folder, hierarchy->limit_file, "", G_MAXUINT64);
       char *last_slash = strrchr (path, '/');
 
-      if (limit != G_MAXUINT64 &&
-          read_number (folder, "memory.stat", hierarchy->usage_key, 0) + MIN (RESERVE, limit / 8) >
-              limit)
-        return TRUE;
+      if (limit != G_MAXUINT64)
+        {
+          const guint64 usage = read_number (folder, "memory.stat", hierarchy->usage_key, 0);
+
+          room = MIN (room, subtract_usage (limit, usage));
+        }
       if (!last_slash)
-        return FALSE;
+        return room;
       *last_slash = '\0';
     }
 }
 
-static gboolean
-is_any_group_full (const char *root)
+static guint64
+measure_groups (const char *root)
 {
   g_autofree char *path = g_build_filename (root, "proc/self/cgroup", NULL);
   g_autofree char *text = NULL;
   g_auto (GStrv) lines = NULL;
+  guint64 room = G_MAXUINT64;
 
   if (!g_file_get_contents (path, &text, NULL, NULL))
-    return FALSE;
+    return room;
   lines = g_strsplit (text, "\n", -1);
   for (GStrv line = lines; *line; line++)
     {
@@ -92,18 +108,57 @@ is_any_group_full (const char *root)
       g_auto (GStrv) parts = g_strsplit (*line, ":", 3);
 
       for (guint i = 0; i < G_N_ELEMENTS (hierarchies) && g_strv_length (parts) == 3; i++)
-        if (g_str_equal (parts[1], hierarchies[i].controller) &&
-            is_group_full (root, &hierarchies[i], parts[2]))
-          return TRUE;
+        if (g_str_equal (parts[1], hierarchies[i].controller))
+          {
+            const guint64 in_group = measure_group (root, &hierarchies[i], parts[2]);
+
+            room = MIN (room, in_group);
+          }
     }
-  return FALSE;
+  return room;
 }
 
-gboolean
-kvs_is_memory_low (const char *root)
+guint64
+kvs_measure_free_memory (const char *root)
 {
-  return read_number (root, "proc/meminfo", "MemAvailable:", G_MAXUINT64) < RESERVE / 1024 ||
-         is_any_group_full (root);
+  const guint64 available =
+      read_number (root, "proc/meminfo", "MemAvailable:", G_MAXUINT64 / 1024) * 1024;
+  const guint64 in_groups = measure_groups (root);
+
+  return MIN (available - MIN (available, RESERVE), in_groups);
+}
+
+static guint64
+measure_free_address_space (void)
+{
+  struct rlimit space;
+
+  if (getrlimit (RLIMIT_AS, &space) != 0 || space.rlim_cur == RLIM_INFINITY)
+    return G_MAXUINT64;
+  return subtract_usage (space.rlim_cur,
+                         read_number ("/", "proc/self/status", "VmSize:", 0) * 1024);
+}
+
+void
+kvs_set_memory_limit (guint64 size)
+{
+  memory_limit = size;
+#ifdef M_ARENA_MAX
+  /* glibc gives each thread a heap of its own, and what one has freed is no use to the others. */
+  mallopt (M_ARENA_MAX, 1);
+#endif
+}
+
+guint64
+kvs_get_memory_limit (void)
+{
+  if (!memory_limit)
+    {
+      const guint64 memory = kvs_measure_free_memory ("/"), space = measure_free_address_space ();
+
+      memory_limit = MAX (MIN (memory, space), 1);
+    }
+  return memory_limit;
 }
 
 gboolean
@@ -112,9 +167,11 @@ kvs_check_memory (GError **error)
   static _Atomic gint64 next_check;
   gint64 now = g_get_monotonic_time ();
 
+  if (!kvs_spill_check (error))
+    return FALSE;
   if (now < next_check)
     return TRUE;
-  if (kvs_is_memory_low ("/"))
+  if (kvs_measure_free_memory ("/") == 0)
     return kvs_fail_out_of_memory (error);
   next_check = now + CHECK_INTERVAL_US;
   return TRUE;

@@ -1,5 +1,4 @@
 layer_sources = files(
-  'arena.c',
   'error.c',
   'job.c',
   'memory.c',
@@ -9,6 +8,7 @@ layer_sources = files(
   'parallel.c',
   'paths.c',
   'pool.c',
+  'spill.c',
   'temporary-name.c',
   'text.c',
   'units.c',

@@ -1,5 +1,7 @@
 #include "base/pool.h"
 
+#include "base/out-of-memory.h"
+
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -49,7 +51,9 @@ serve (gpointer data)
 {
   KvsPoolThread *thread = data;
   GMutex *mutex = &thread->group->mutex;
+  KvsCrashStack crash_stack;
 
+  kvs_set_crash_stack (&crash_stack);
   is_background_thread = thread->group == &background;
   /* On Linux a priority belongs to one thread, and the process's id means the main thread. */
   if (is_background_thread)

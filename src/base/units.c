@@ -106,3 +106,24 @@ kvs_parse_duration (const char *text, guint64 *duration)
       return parse_scaled (text, end, units[i].scale, duration);
   return FALSE;
 }
+
+gboolean
+kvs_parse_size (const char *text, guint64 *size)
+{
+  static const char units[] = "KMGT";
+  char *rest;
+  double value = g_ascii_strtod (text, &rest);
+  const char *unit;
+
+  rest += strspn (rest, " ");
+  unit = *rest ? strchr (units, g_ascii_toupper (*rest)) : NULL;
+  if (unit)
+    {
+      value *= (double) (G_GUINT64_CONSTANT (1) << 10 * (unit - units + 1));
+      rest += g_ascii_strcasecmp (rest + 1, "iB") == 0 ? 2 : 1;
+    }
+  if (!g_ascii_isdigit (*text) || (*rest && g_ascii_strcasecmp (rest, "B") != 0) || value > 0x1p62)
+    return FALSE;
+  *size = (guint64) value;
+  return TRUE;
+}

@@ -12,3 +12,5 @@ void kvs_append_time (GString *out, gint64 time, gboolean in_ticks);
 gboolean kvs_parse_time (const char *text, gint64 *nanoseconds);
 /* "250ns", "1.5 us", "3ms", "2s". A bare number is nanoseconds, or ticks. */
 gboolean kvs_parse_duration (const char *text, guint64 *duration);
+/* "256M", "1.5 GiB", "900k". The units are powers of 1024, and a bare number is bytes. */
+gboolean kvs_parse_size (const char *text, guint64 *size);

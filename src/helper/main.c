@@ -1,3 +1,4 @@
+#include "base/out-of-memory.h"
 #include "helper/modes.h"
 
 #include <glib.h>
@@ -24,6 +25,7 @@ main (int argc, char **argv)
   setrlimit (RLIMIT_CORE, &(struct rlimit){ .rlim_cur = 0, .rlim_max = 0 });
   /* Ctrl+C in a pager reaches the whole group. We end when the socket closes. */
   signal (SIGINT, SIG_IGN);
+  kvs_install_out_of_memory_handler ();
 
   for (guint i = 0; argc > 1 && i < G_N_ELEMENTS (modes); i++)
     if (g_str_equal (argv[1], modes[i].name))

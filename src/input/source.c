@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/spill.h"
 #include "input/decompress.h"
 
 #include <errno.h>
@@ -58,33 +59,12 @@ kvs_source_unref (KvsSource *source)
   g_atomic_rc_box_release_full (source, source_clear);
 }
 
-static int
-open_temporary (const char *folder)
-{
-  g_autofree char *path = g_build_filename (folder, "kvmscope-XXXXXX", NULL);
-  int fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
-
-  if (fd >= 0)
-    g_unlink (path);
-  return fd;
-}
-
 KvsSource *
 kvs_source_new_temporary (GError **error)
 {
-  /* /tmp is often memory, and traces are large. */
-  int fd = g_getenv ("TMPDIR") ? -1 : open_temporary ("/var/tmp");
+  const int fd = kvs_open_unlinked_file (error);
 
-  if (fd < 0)
-    fd = open_temporary (g_get_tmp_dir ());
-  if (fd < 0)
-    {
-      kvs_set_error (error, KVS_ERROR_FAILED,
-                     _ ("Cannot make a temporary file in %s: %s. Set TMPDIR to another folder."),
-                     g_get_tmp_dir (), g_strerror (errno));
-      return NULL;
-    }
-  return source_new (fd, 0);
+  return fd < 0 ? NULL : source_new (fd, 0);
 }
 
 gsize
@@ -119,10 +99,7 @@ kvs_source_append (KvsSource *source, const void *data, gsize size, GError **err
       gssize written = write (source->fd, (const char *) data + done, size - done);
 
       if (written < 0 && errno != EINTR)
-        return kvs_fail (
-            error, KVS_ERROR_FAILED,
-            _ ("Cannot write a temporary file: %s. Set TMPDIR to a folder with more room."),
-            g_strerror (errno));
+        return kvs_fail_to_write_temporary (error, errno);
       done += MAX (written, 0);
     }
   source->size += size;

@@ -69,7 +69,7 @@ seek (Cursor *cursor, gint64 time)
       for (; cursor->position < cursor->block.count; cursor->position++)
         if (kvs_block_get_end (&cursor->block, cursor->position) >= time)
           return TRUE;
-      if (!kvs_track_take_block (cursor->track, &cursor->rest, &cursor->block))
+      if (!kvs_track_next_block (cursor->track, &cursor->rest, &cursor->block))
         return FALSE;
       cursor->position = 0;
     }
@@ -309,6 +309,8 @@ kvs_deliveries_pair (KvsDeliveries *deliveries, const KvsTrace *trace, guint own
       else
         take_accept (&vcpu, event, arrival);
     }
+  kvs_block_clear (&vcpu.exits.block);
+  kvs_block_clear (&vcpu.resumes.block);
   deliveries->interrupts = make_track (spans);
   deliveries->merged = kvs_track_builder_finish (merged);
   deliveries->timers = kvs_track_builder_finish (timers);

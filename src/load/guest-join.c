@@ -59,7 +59,7 @@ copy_track (const Join *join, const KvsTrack *source, KvsTrackRef target)
   KvsIndexRange range = { .first = kvs_track_search_end (source, watched.from + 1),
                           .end = kvs_track_search (source, watched.to) };
 
-  for (KvsBlock block; kvs_track_take_block (source, &range, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (source, &range, &block);)
     for (guint32 i = 0; i < block.count; i++)
       if (!kvs_track_builder_append (
               builder, (KvsSpan){ .start = MAX (block.starts[i], watched.from),

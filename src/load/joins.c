@@ -14,7 +14,7 @@ add_idle_stretches (const KvsTrace *trace, const KvsSpan *wait, KvsLane *lane)
   tasks = kvs_trace_get_track (trace, cpu, KVS_KIND_TASKS);
   range = (KvsIndexRange){ .first = kvs_track_search_end (tasks, wait->start + 1),
                            .end = kvs_track_get_length (tasks) };
-  for (KvsBlock block; kvs_track_take_block (tasks, &range, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (tasks, &range, &block);)
     for (guint32 i = 0; i < block.count; i++)
       {
         KvsSpan stretch = *wait;
@@ -39,7 +39,7 @@ kvs_join_throttling (const KvsTrace *trace, guint owner, KvsLane *lane)
   KvsIndexRange range = { .first = lane->n_joined_parts, .end = kvs_track_get_length (parts) };
 
   lane->n_joined_parts = range.end;
-  for (KvsBlock block; kvs_track_take_block (parts, &range, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (parts, &range, &block);)
     for (guint32 i = 0; i < block.count; i++)
       {
         KvsSpan wait;

@@ -22,6 +22,7 @@ typedef struct
 struct _KvsLoader
 {
   KvsTraceFile *file;
+  const KvsReader *reader;
   KvsRecording *recording;
   KvsBindings *bindings;
   KvsTokenizer *tokenizer;

@@ -11,13 +11,17 @@
 
 #define TOKENS_PER_READ 512
 #define READS_PER_CHECK 64
+/* A round frees its tokens and seals its chunks, so this bounds the memory that cannot be spilled.
+ */
+#define EVENTS_PER_ROUND (1 << 20)
 
-/* One call of kvs_loader_advance (). */
+/* The pairing of all that lies before one watermark. */
 typedef struct
 {
   KvsLoader *loader;
   KvsJob *job;
   gint64 watermark;
+  gboolean is_last; /* Of the whole load. */
   GPtrArray *streams;
   KvsClassCache *caches[KVS_MAX_WORKERS];
   guint32 *new_class_ids;
@@ -60,6 +64,7 @@ kvs_loader_new (const char *path, KvsReader *reader, const KvsLoadOptions *optio
                 KVS_CONTENT_KIND (KVS_KIND_RESUME);
 
   loader->file = kvs_trace_file_new (path, reader);
+  loader->reader = reader;
   loader->recording = kvs_reader_get_recording (reader);
   loader->streams = g_hash_table_new_full (NULL, NULL, NULL, stream_free);
   loader->cpu_type = options->guest_arch ? KVS_OWNER_GUEST_CPU : KVS_OWNER_HOST_CPU;
@@ -151,6 +156,8 @@ drop_doubled_buffers (KvsStream *stream)
       if (i == chosen || !buffers[i].n_words || buffers[i].last < buffers[chosen].first ||
           buffers[i].first > buffers[chosen].last)
         runs[n_kept++] = runs[r];
+      else
+        kvs_run_buffer_unref (runs[r].memory);
     }
   if (n_kept < all->len)
     stream->chosen_buffer = (int) chosen;
@@ -207,11 +214,10 @@ pair_stream (guint worker, gsize item, gpointer user_data, GError **error)
       if (n_reads % READS_PER_CHECK == 0 && !check_limits (round, stream, error))
         return FALSE;
     }
-  if (loader->is_finished && stream->pairer)
+  if (round->is_last && stream->pairer)
     kvs_pairer_finish (stream->pairer, classes);
-  else if (loader->is_finished && stream->tasks)
+  else if (round->is_last && stream->tasks)
     kvs_cpu_tasks_finish (stream->tasks, classes, loader->recording->last_time);
-  kvs_job_advance (round->job, stream->n_new_words);
   return check_limits (round, stream, error);
 }
 
@@ -257,12 +263,10 @@ compare_by_work (gconstpointer a, gconstpointer b)
   return (left < right) - (left > right);
 }
 
-/* Fills in the round's streams, and returns the amount of their work. */
-static guint64
-choose_streams (Round *round, const GPtrArray *threads)
+static GPtrArray *
+choose_streams (KvsLoader *loader, const GPtrArray *threads)
 {
-  KvsLoader *loader = round->loader;
-  guint64 n_words = 0;
+  GPtrArray *streams = g_ptr_array_new ();
 
   for (guint i = 0; i < threads->len; i++)
     {
@@ -279,12 +283,11 @@ choose_streams (Round *round, const GPtrArray *threads)
       stream->n_new_words = 0;
       for (guint run = 0; run < thread->runs->len; run++)
         stream->n_new_words += g_array_index (thread->runs, KvsRun, run).n_words;
-      n_words += stream->n_new_words;
-      g_ptr_array_add (round->streams, stream);
+      g_ptr_array_add (streams, stream);
     }
   /* The longest go first, so that no worker is left with one at the end. */
-  g_ptr_array_sort (round->streams, compare_by_work);
-  return n_words;
+  g_ptr_array_sort (streams, compare_by_work);
+  return streams;
 }
 
 /* What a buffer without tokens has lost is of no concern. */
@@ -317,31 +320,75 @@ update_setup (KvsLoader *loader)
   setup->coarse_duration = 10 * (guint64) loader->recording->time_resolution;
 }
 
-gboolean
-kvs_loader_advance (KvsLoader *loader, gint64 watermark, KvsJob *job, GError **error)
+static gboolean
+run_round (Round round, GError **error)
 {
-  const GPtrArray *threads = kvs_tokenizer_collect (loader->tokenizer, error);
-  g_autoptr (GPtrArray) streams = g_ptr_array_new ();
-  g_autoptr (KvsLosses) losses = kvs_loader_collect_losses (loader);
-  Round round = { .loader = loader, .job = job, .watermark = watermark, .streams = streams };
-  gboolean is_done;
+  gboolean is_done = kvs_parallel_for (round.streams->len, pair_stream, &round, round.job, error);
 
-  if (!threads)
-    return FALSE;
-  update_setup (loader);
-  loader->setup.losses = losses;
-  kvs_job_begin (job, _ ("Pairing exits"), choose_streams (&round, threads));
-  is_done = kvs_parallel_for (streams->len, pair_stream, &round, job, error);
-  loader->setup.losses = NULL;
   for (guint i = 0; i < KVS_MAX_WORKERS; i++)
     g_free (round.caches[i]);
   if (!is_done)
     return FALSE;
-
-  round.new_class_ids = kvs_class_table_renumber (loader->classes);
-  is_done = kvs_parallel_for (streams->len, seal_stream, &round, job, error);
+  round.new_class_ids = kvs_class_table_renumber (round.loader->classes);
+  is_done = kvs_parallel_for (round.streams->len, seal_stream, &round, round.job, error);
   g_free (round.new_class_ids);
-  return is_done;
+  kvs_job_advance (round.job, 1);
+  return is_done && kvs_check_memory (error);
+}
+
+static int
+compare_segments (gconstpointer a, gconstpointer b)
+{
+  const KvsSegment *left = a, *right = b;
+
+  return (left->first_time > right->first_time) - (left->first_time < right->first_time);
+}
+
+/* The watermarks up to @end. They come from the file alone, so that classes get the same numbers in
+ * every load. */
+static GArray *
+plan_rounds (const KvsLoader *loader, gint64 end)
+{
+  GArray *watermarks = g_array_new (FALSE, FALSE, sizeof (gint64));
+  g_autoptr (GArray) segments = g_array_new (FALSE, FALSE, sizeof (KvsSegment));
+  guint n_segments = 0;
+  const KvsSegment *known =
+      loader->is_finished ? kvs_reader_get_segments (loader->reader, &n_segments) : NULL;
+  guint64 n_events = 0;
+
+  g_array_sort (g_array_append_vals (segments, known, n_segments), compare_segments);
+  for (guint i = 0; i < n_segments; i++)
+    {
+      const KvsSegment *segment = &g_array_index (segments, KvsSegment, i);
+
+      if (n_events >= (guint64) EVENTS_PER_ROUND * (watermarks->len + 1))
+        g_array_append_val (watermarks, segment->first_time);
+      n_events += segment->n_events;
+    }
+  return g_array_append_val (watermarks, end);
+}
+
+gboolean
+kvs_loader_advance (KvsLoader *loader, gint64 watermark, KvsJob *job, GError **error)
+{
+  const GPtrArray *threads = kvs_tokenizer_collect (loader->tokenizer, watermark, error);
+  g_autoptr (GPtrArray) streams = threads ? choose_streams (loader, threads) : NULL;
+  g_autoptr (KvsLosses) losses = kvs_loader_collect_losses (loader);
+  g_autoptr (GArray) watermarks = plan_rounds (loader, watermark);
+  gboolean is_going = streams != NULL;
+
+  update_setup (loader);
+  loader->setup.losses = losses;
+  kvs_job_begin (job, _ ("Pairing exits"), watermarks->len);
+  for (guint i = 0; is_going && i < watermarks->len; i++)
+    is_going = run_round ((Round){ .loader = loader,
+                                   .job = job,
+                                   .watermark = g_array_index (watermarks, gint64, i),
+                                   .is_last = loader->is_finished && i + 1 == watermarks->len,
+                                   .streams = streams },
+                          error);
+  loader->setup.losses = NULL;
+  return is_going;
 }
 
 KvsTrace *

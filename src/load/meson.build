@@ -26,5 +26,6 @@ layer_sources = files(
   'snapshot.c',
   'sorter.c',
   'terms.c',
+  'threads.c',
   'tokenizer.c',
 )

@@ -1,19 +1,38 @@
 #include "load/runs.h"
 
-/* A thread's buffers grow, since most threads have only a few tokens. The busiest get buffers that
- * can be whole huge pages, which the system can use again as soon as they are released. */
-#define MIN_BUFFER_SIZE 256
-#define USUAL_BUFFER_SIZE (128 << 10)
-#define HUGE_BUFFERS_FROM (4 * KVS_HUGE_PAGE_SIZE)
+/* A thread's buffers grow, since most threads have only a few tokens. */
+#define MIN_BUFFER_WORDS 32
+#define MAX_BUFFER_WORDS (16 << 10)
+#define MIN_SPILLED_WORDS 1024
+#define NOT_REPLAYED (1U << 31)
 /* This is room for the time, the CPU and the process, for an exit with its operand and ending, and
  * for the word that the sorter reads ahead. */
 #define MAX_RECORD_WORDS 12
+
+KvsRunBuffer *
+kvs_run_buffer_new (guint32 n_words)
+{
+  const KvsRunBuffer memory = { .words = kvs_bulk_alloc (n_words * sizeof (guint64)),
+                                .n_words = n_words,
+                                .n_references = 1 };
+
+  return memory.words ? g_memdup2 (&memory, sizeof memory) : NULL;
+}
+
+void
+kvs_run_buffer_unref (KvsRunBuffer *memory)
+{
+  if (--memory->n_references > 0)
+    return;
+  kvs_bulk_free (memory->words, memory->n_words * sizeof (guint64));
+  g_clear_pointer (&memory->spilled, kvs_spilled_free);
+  g_free (memory);
+}
 
 void
 kvs_run_store_init (KvsRunStore *store, KvsRange range)
 {
   *store = (KvsRunStore){
-    .arena = kvs_arena_new (),
     .range = range,
     .open_writers = g_ptr_array_new (),
   };
@@ -23,7 +42,6 @@ void
 kvs_run_store_clear (KvsRunStore *store)
 {
   g_ptr_array_unref (store->open_writers);
-  kvs_arena_free (store->arena);
 }
 
 KvsRunWriter *
@@ -47,27 +65,31 @@ kvs_run_writer_new (guint key, gint32 tid, gint32 cpu)
 void
 kvs_run_writer_free (KvsRunWriter *writer)
 {
+  for (guint i = 0; i < writer->thread.runs->len; i++)
+    kvs_run_buffer_unref (g_array_index (writer->thread.runs, KvsRun, i).memory);
   g_array_unref (writer->thread.runs);
+  kvs_run_writer_leave_buffer (writer);
   g_free (writer);
 }
 
 void
 kvs_run_writer_leave_buffer (KvsRunWriter *writer)
 {
-  writer->memory = NULL;
-  writer->word = writer->memory_end = NULL;
-  writer->total_size = 0;
+  g_clear_pointer (&writer->memory, kvs_run_buffer_unref);
+  writer->word = NULL;
+  writer->total_words = 0;
 }
 
 static void
 close_run (KvsRunWriter *writer)
 {
-  if (!writer->run.words)
+  if (!writer->run.memory)
     return;
-  writer->run.n_words = writer->word - writer->run.words;
+  writer->run.n_words = writer->word - writer->memory->words - writer->run.first_word;
   writer->run.last_time = writer->time;
   g_array_append_val (writer->thread.runs, writer->run);
-  writer->run.words = writer->quick_end = NULL;
+  writer->run.memory = NULL;
+  writer->quick_end = NULL;
 }
 
 gboolean
@@ -82,27 +104,37 @@ kvs_run_store_close_runs (KvsRunStore *store)
   return had_runs;
 }
 
-static gboolean
-has_room (const KvsRunWriter *writer)
+/* A record whose tokens begin behind this may not fit. */
+static guint64 *
+get_last_place (const KvsRunBuffer *memory)
 {
-  return writer->memory && writer->memory_end - writer->word >= MAX_RECORD_WORDS;
+  return memory->words + memory->n_words - MAX_RECORD_WORDS;
 }
 
 static gboolean
-add_buffer (KvsRunWriter *writer, KvsRunStore *store)
+has_room (const KvsRunWriter *writer)
 {
-  const gsize size = writer->total_size >= HUGE_BUFFERS_FROM
-                         ? KVS_HUGE_PAGE_SIZE
-                         : CLAMP (writer->total_size, MIN_BUFFER_SIZE, USUAL_BUFFER_SIZE);
-  KvsRunBuffer *memory = kvs_arena_take (store->arena, size);
+  return writer->memory && writer->word <= get_last_place (writer->memory);
+}
 
-  if (!memory)
+static gboolean
+add_buffer (KvsRunWriter *writer)
+{
+  KvsRunBuffer *full = writer->memory;
+
+  if (full && full->n_words >= MIN_SPILLED_WORDS)
+    {
+      full->spilled = kvs_spill_if_needed (full->words, full->n_words * sizeof (guint64));
+      if (full->spilled)
+        full->words = NULL;
+    }
+  g_clear_pointer (&full, kvs_run_buffer_unref);
+  writer->memory =
+      kvs_run_buffer_new (CLAMP (writer->total_words, MIN_BUFFER_WORDS, MAX_BUFFER_WORDS));
+  if (!writer->memory)
     return FALSE;
-  memory->size = size;
-  writer->memory = memory;
-  writer->total_size += size;
-  writer->word = memory->words;
-  writer->memory_end = memory->words + (size - sizeof *memory) / sizeof *memory->words;
+  writer->total_words += writer->memory->n_words;
+  writer->word = writer->memory->words;
   return TRUE;
 }
 
@@ -110,7 +142,7 @@ add_buffer (KvsRunWriter *writer, KvsRunStore *store)
 static void
 rewind_run (KvsRunWriter *writer, gint64 time)
 {
-  writer->word = writer->run.words;
+  writer->word = writer->memory->words + writer->run.first_word;
   writer->run.first_time = writer->time = time;
   writer->exit_pc = 0;
   writer->cpu = writer->pid = KVS_UNKNOWN;
@@ -121,25 +153,26 @@ open_run (KvsRunWriter *writer, KvsRunStore *store, gint64 time)
 {
   const gboolean is_partial = store->range.from > -KVS_MAX_TIME || store->range.to < KVS_MAX_TIME;
 
-  if (!writer->run.words)
+  if (!writer->run.memory)
     g_ptr_array_add (store->open_writers, writer);
   close_run (writer);
-  if (!has_room (writer) && !add_buffer (writer, store))
+  if (!has_room (writer) && !add_buffer (writer))
     {
       store->is_out_of_memory = TRUE;
       return FALSE;
     }
-  writer->memory->n_unread_runs++;
+  writer->memory->n_references++;
   writer->run = (KvsRun){
     .memory = writer->memory,
-    .words = writer->word,
+    .first_word = writer->word - writer->memory->words,
     .buffer = store->buffer,
-    .order = (guint64) store->segment << 32 | store->n_runs++,
+    .order =
+        (guint64) store->segment << 32 | (store->is_replaying ? 0 : NOT_REPLAYED) | store->n_runs++,
   };
   rewind_run (writer, time);
   writer->is_past_range = FALSE;
   /* With a range, every token has to be looked at. */
-  writer->quick_end = is_partial ? NULL : writer->memory_end - MAX_RECORD_WORDS;
+  writer->quick_end = is_partial ? NULL : get_last_place (writer->memory);
   return TRUE;
 }
 
@@ -154,7 +187,7 @@ kvs_run_writer_prepare (KvsRunWriter *writer, KvsRunStore *store, gint64 time, c
                         guint role)
 {
   const gboolean is_exit_or_entry = role == KVS_ROLE_EXIT || role == KVS_ROLE_ENTRY;
-  const gboolean continues_run = writer->run.words && time >= writer->time;
+  const gboolean continues_run = writer->run.memory && time >= writer->time;
 
   /* Behind the range, pairing needs the tokens up to the first exit or entry. Before it, it needs
    * those since the last one, and of a CPU only the last task. */

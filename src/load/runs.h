@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/arena.h"
 #include "base/compiler.h"
 #include "input/record.h"
 #include "load/tokens.h"
@@ -30,12 +29,12 @@ void kvs_thread_absorb (KvsThread *thread, KvsThread *other);
 /* What the writers of one worker share. */
 typedef struct
 {
-  KvsArena *arena;
   KvsRange range; /* Only the tokens that the spans which touch it need are kept. */
   guint segment;
   guint buffer;
   guint32 n_runs;          /* In this segment. */
   GPtrArray *open_writers; /* Those that have an open run. */
+  gboolean is_replaying;   /* Its runs go before those that their segment has already. */
   gboolean is_out_of_memory;
 } KvsRunStore;
 
@@ -49,10 +48,10 @@ typedef struct
   gint32 cpu;
   gint32 pid;
   gboolean is_past_range;
+  gboolean is_direct; /* Its tokens no longer go to the log of bystanders. */
   KvsRunBuffer *memory;
-  guint64 *memory_end;
-  gsize total_size; /* Of all its buffers so far. */
-  KvsRun run;
+  gsize total_words; /* Of all its buffers so far. */
+  KvsRun run;        /* It has memory while it is open. */
   KvsThread thread;
 } KvsRunWriter;
 
@@ -63,7 +62,7 @@ gboolean kvs_run_store_close_runs (KvsRunStore *store);
 
 KvsRunWriter *kvs_run_writer_new (guint key, gint32 tid, gint32 cpu);
 void kvs_run_writer_free (KvsRunWriter *writer);
-/* Makes it write its next run elsewhere, since the sorter releases a buffer that it has read. */
+/* Makes it write its next run elsewhere, so that the buffer is freed once it has been read. */
 void kvs_run_writer_leave_buffer (KvsRunWriter *writer);
 
 /* Readies @writer for a token that cannot simply be appended. FALSE if it is to be left out. */

@@ -3,8 +3,8 @@
 
 #include "load/sorter.h"
 
-#include "base/arena.h"
 #include "base/compiler.h"
+#include "base/out-of-memory.h"
 
 typedef struct
 {
@@ -51,6 +51,8 @@ kvs_sorter_take_runs (KvsSorter *sorter, GArray *runs)
   gsize count;
   g_autofree KvsRun *taken = g_array_steal (runs, &count);
 
+  if (count == 0)
+    return;
   g_array_remove_range (sorter->runs, 0, sorter->n_begun);
   sorter->n_begun = 0;
   g_array_append_vals (sorter->runs, taken, count);
@@ -60,6 +62,10 @@ kvs_sorter_take_runs (KvsSorter *sorter, GArray *runs)
 void
 kvs_sorter_free (KvsSorter *sorter)
 {
+  for (guint i = sorter->n_begun; i < sorter->runs->len; i++)
+    kvs_run_buffer_unref (g_array_index (sorter->runs, KvsRun, i).memory);
+  for (guint i = 0; i < sorter->heap->len; i++)
+    kvs_run_buffer_unref (g_array_index (sorter->heap, Cursor, i).memory);
   g_array_unref (sorter->runs);
   g_array_unref (sorter->heap);
   g_free (sorter);
@@ -149,27 +155,47 @@ replace_top (Cursor *heap, guint length, const Cursor *cursor)
   heap[hole] = *cursor;
 }
 
+/* The other runs of a spilled buffer may be due much later, so this reads only the one. */
+static void
+read_back (KvsRun *run)
+{
+  /* take_pc () reads a word ahead. */
+  KvsRunBuffer *copy = kvs_run_buffer_new (run->n_words + 1);
+
+  if (!copy)
+    kvs_exit_out_of_memory ();
+  kvs_spilled_read (run->memory->spilled, run->first_word * sizeof (guint64), copy->words,
+                    copy->n_words * sizeof (guint64));
+  kvs_run_buffer_unref (run->memory);
+  run->memory = copy;
+  run->first_word = 0;
+}
+
 /* Starts the runs that are due, and returns the first that is not. */
 static Cursor
 start_runs (KvsSorter *sorter)
 {
   for (; sorter->n_begun < sorter->runs->len; sorter->n_begun++)
     {
-      const KvsRun *run = &g_array_index (sorter->runs, KvsRun, sorter->n_begun);
+      KvsRun *run = &g_array_index (sorter->runs, KvsRun, sorter->n_begun);
       Cursor cursor = {
         .time = run->first_time,
         .order = run->order,
-        .word = run->words,
-        .end = run->words + run->n_words,
         .pid = KVS_UNKNOWN,
         .cpu = KVS_UNKNOWN,
-        .memory = run->memory,
       };
 
       if (sorter->heap->len > 0 && is_before (&g_array_index (sorter->heap, Cursor, 0), &cursor))
         return cursor;
+      if (run->memory->spilled)
+        read_back (run);
+      cursor.memory = run->memory;
+      cursor.word = run->memory->words + run->first_word;
+      cursor.end = cursor.word + run->n_words;
       if (settle (&cursor))
         push (sorter->heap, &cursor);
+      else
+        kvs_run_buffer_unref (run->memory);
     }
   return (Cursor){ .time = G_MAXINT64 };
 }
@@ -213,8 +239,7 @@ kvs_sorter_read (KvsSorter *sorter, gint64 watermark, KvsToken *tokens, guint ma
 
       if (!has_more)
         {
-          if (--cursor.memory->n_unread_runs == 0)
-            kvs_arena_release (cursor.memory, cursor.memory->size);
+          kvs_run_buffer_unref (cursor.memory);
           cursor = heap[--length];
           g_array_set_size (sorter->heap, length);
         }

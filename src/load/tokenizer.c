@@ -1,55 +1,15 @@
-#include "load/tokenizer.h"
+/* Decides which thread each record is a token of. */
 
-#include "base/error.h"
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "load/classes.h"
-#include "load/fast-path.h"
 #include "load/interrupt-log.h"
-
-#include <glib/gi18n.h>
-
-/* A writer's key is a thread id, or lies in one of these ranges. The second and the third go by
- * the number of the CPU plus 1. */
-#define KEY_NAMELESS_THREAD (KVS_MAX_THREAD_ID + 1)
-#define KEY_THREADLESS (KEY_NAMELESS_THREAD + KVS_MAX_THREADS + 2)
-#define KEY_CPU (KEY_THREADLESS + KVS_MAX_CPUS + 1)
-#define KEY_INTERRUPT_LOG (KEY_CPU + KVS_MAX_CPUS + 1)
-#define N_KEYS (KEY_INTERRUPT_LOG + 1)
-#define KEYS_PER_PAGE 1024
+#include "load/tokenizer-private.h"
 
 #define RECORDS_PER_SIEVE 256
 #define MAX_HANDLER_NAME 64
 #define COMMON_FLAGS_OFFSET 2
 /* The bits of common_flags for a hard and for a soft interrupt. */
 #define IN_HANDLER_FLAGS 0x18
-
-/* The state of one worker. */
-typedef struct
-{
-  const KvsTokenizer *tokenizer;
-  KvsRunStore store;
-  KvsRunWriter **pages[N_KEYS / KEYS_PER_PAGE + 1];
-  GPtrArray *writers;
-  KvsRunWriter *own_writer; /* That of the latest record that was a token of its own thread. */
-  gint32 own_tid;
-  GHashTable *handlers; /* A KvsIrqHandler for each key's value. */
-  guint64 n_malformed;
-  gboolean has_tokens[KVS_MAX_BUFFERS];
-} Worker;
-
-struct _KvsTokenizer
-{
-  const KvsBindings *bindings;
-  KvsTokenTable **tables;
-  gboolean big_endian;
-  KvsRange range;
-  Worker *workers[KVS_MAX_WORKERS];
-  GPtrArray *threads;
-  GHashTable *threads_by_key;
-};
-
-static const KvsKey no_key = { .kind = KVS_KEY_NONE };
 
 KvsTokenizer *
 kvs_tokenizer_new (const KvsBindings *bindings, KvsRange range)
@@ -101,39 +61,31 @@ kvs_tokenizer_free (KvsTokenizer *tokenizer)
   g_free (tokenizer);
 }
 
-static G_GNUC_NO_INLINE KvsRunWriter *
-add_writer (Worker *worker, guint key)
-{
-  KvsRunWriter ***page = &worker->pages[key / KEYS_PER_PAGE];
-  const gint32 tid = key < KEY_NAMELESS_THREAD ? (gint32) key
-                     : key < KEY_THREADLESS    ? KEY_NAMELESS_THREAD - (gint32) key
-                                               : KVS_UNKNOWN;
-  const gboolean is_cpu = key >= KEY_CPU && key < KEY_INTERRUPT_LOG;
-  KvsRunWriter *writer =
-      kvs_run_writer_new (key, tid, is_cpu ? (gint32) (key - KEY_CPU) - 1 : KVS_UNKNOWN);
-
-  writer->thread.is_interrupt_log = key == KEY_INTERRUPT_LOG;
-  if (!*page)
-    *page = g_new0 (KvsRunWriter *, KEYS_PER_PAGE);
-  (*page)[key % KEYS_PER_PAGE] = writer;
-  g_ptr_array_add (worker->writers, writer);
-  return writer;
-}
-
-static inline KvsRunWriter *
-get_writer (Worker *worker, guint key)
-{
-  KvsRunWriter **page = worker->pages[key / KEYS_PER_PAGE];
-
-  return G_LIKELY (page && page[key % KEYS_PER_PAGE]) ? page[key % KEYS_PER_PAGE]
-                                                      : add_writer (worker, key);
-}
-
 /* Thread 0 is every CPU's idle task. */
 static inline gboolean
 is_thread (guint64 tid)
 {
   return tid - 1 < KVS_MAX_THREAD_ID;
+}
+
+/* Most of a host's threads are no vCPUs, and runs of their own would cost more than all the rest.
+ * So until a thread logs an event of KVM's, what happens to it goes to one log of bystanders. */
+static inline void
+add_host_token (Worker *worker, KvsRunWriter *writer, const KvsRecord *record, const KvsRecord *own,
+                guint role, KvsKey key)
+{
+  if (!writer->is_direct)
+    {
+      const KvsKey thread = { .value = writer->thread.key };
+
+      writer = get_writer (worker, KEY_BYSTANDERS);
+      if (kvs_role_is_handler (role))
+        kvs_run_writer_add (writer, &worker->store, record->time, NULL, KVS_TOKEN_THREAD, thread,
+                            0);
+      else
+        key = thread;
+    }
+  kvs_run_writer_add (writer, &worker->store, record->time, own, role, key, 0);
 }
 
 static inline void
@@ -145,7 +97,7 @@ add_switch_token (Worker *worker, const KvsRecord *record, guint64 tid, guint ro
 
   /* Only a vCPU needs to know when it runs. */
   if (worker->tokenizer->bindings->arch && !worker->tokenizer->bindings->is_guest)
-    kvs_run_writer_add (writer, &worker->store, record->time, record, role, no_key, 0);
+    add_host_token (worker, writer, record, record, role, no_key);
   if (comm_offset && record->time >= thread->comm_time)
     {
       thread->comm_time = record->time;
@@ -187,6 +139,7 @@ get_own_writer (Worker *worker, const KvsRecord *record)
                                          : KEY_THREADLESS + record->cpu + 1;
   worker->own_tid = record->tid;
   worker->own_writer = get_writer (worker, key);
+  worker->own_writer->is_direct = TRUE;
   return worker->own_writer;
 }
 
@@ -318,9 +271,11 @@ apply_binding (Worker *worker, const KvsBinding *binding, const KvsRecord *recor
   else if (role == KVS_ROLE_WAKEUP || role == KVS_ROLE_WAKING)
     {
       if (is_thread (fields[0]))
-        kvs_run_writer_add (get_writer (worker, fields[0]), &worker->store, record->time, NULL,
-                            role, no_key, 0);
+        add_host_token (worker, get_writer (worker, fields[0]), record, NULL, role, no_key);
     }
+  else if (kvs_role_is_handler (role) && is_thread (record->tid))
+    add_host_token (worker, get_writer (worker, record->tid), record, record, role,
+                    key.kind || kvs_role_has_bare_value (role) ? key : no_key);
   else if (role == KVS_ROLE_EXIT)
     add_exit (worker, binding, record, key);
   else if (role == KVS_ROLE_ENTRY)
@@ -374,14 +329,6 @@ add_records (Worker *worker, const KvsRecord *records, guint count)
     }
 }
 
-static gboolean
-check_thread_count (guint count, GError **error)
-{
-  return count <= KVS_MAX_THREADS ||
-         kvs_fail (error, KVS_ERROR_LIMIT, _ ("It has more threads than the limit of %d."),
-                   KVS_MAX_THREADS);
-}
-
 gboolean
 kvs_tokenizer_add_batch (KvsTokenizer *tokenizer, guint index, const KvsBatch *batch,
                          GError **error)
@@ -398,29 +345,8 @@ kvs_tokenizer_add_batch (KvsTokenizer *tokenizer, guint index, const KvsBatch *b
   if (worker->store.is_out_of_memory)
     return kvs_fail_out_of_memory (error);
   /* This only refuses early what the count over all workers would refuse anyway. */
-  return check_thread_count (worker->writers->len, error) && kvs_check_memory (error);
-}
-
-const GPtrArray *
-kvs_tokenizer_collect (KvsTokenizer *tokenizer, GError **error)
-{
-  for (guint i = 0; i < KVS_MAX_WORKERS; i++)
-    for (guint j = 0; tokenizer->workers[i] && j < tokenizer->workers[i]->writers->len; j++)
-      {
-        KvsRunWriter *writer = tokenizer->workers[i]->writers->pdata[j];
-        gpointer key = GUINT_TO_POINTER (writer->thread.key);
-        KvsThread *thread = g_hash_table_lookup (tokenizer->threads_by_key, key);
-
-        kvs_run_writer_leave_buffer (writer);
-        if (!thread)
-          {
-            g_hash_table_insert (tokenizer->threads_by_key, key, &writer->thread);
-            g_ptr_array_add (tokenizer->threads, &writer->thread);
-          }
-        else if (thread != &writer->thread)
-          kvs_thread_absorb (thread, &writer->thread);
-      }
-  return check_thread_count (tokenizer->threads->len, error) ? tokenizer->threads : NULL;
+  return kvs_check_thread_count (MAX (worker->writers->len, 1) - 1, error) &&
+         kvs_check_memory (error);
 }
 
 guint64

@@ -15,8 +15,8 @@ gboolean kvs_tokenizer_add_batch (KvsTokenizer *tokenizer, guint worker, const K
                                   GError **error);
 
 /* Gathers the workers' new runs. Returns one KvsThread for each thread and CPU so far, which the
- * tokenizer keeps. NULL if they are more than the limit. */
-const GPtrArray *kvs_tokenizer_collect (KvsTokenizer *tokenizer, GError **error);
+ * tokenizer keeps. NULL if they are more than the limit. No record before @watermark may follow. */
+const GPtrArray *kvs_tokenizer_collect (KvsTokenizer *tokenizer, gint64 watermark, GError **error);
 
 /* The records that were too short for their format. */
 guint64 kvs_tokenizer_count_malformed (const KvsTokenizer *tokenizer);

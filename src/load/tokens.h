@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/spill.h"
 #include "load/bindings.h"
 
 /* A token is what one event means for one thread. Between reading and pairing, tokens are packed
@@ -11,7 +12,8 @@ enum
   KVS_TOKEN_PREEMPT = KVS_N_ROLES,
   KVS_TOKEN_SLEEP,
   KVS_TOKEN_SWITCH_IN,
-  KVS_TOKEN_RUN, /* The value is the thread that the CPU runs next. */
+  KVS_TOKEN_RUN,    /* The value is the thread that the CPU runs next. */
+  KVS_TOKEN_THREAD, /* In the log of bystanders, the value is the thread of the next token. */
   /* These hold for the tokens that follow them, and the sorter takes them out. */
   KVS_TOKEN_SET_TIME,
   KVS_TOKEN_SET_CPU,
@@ -79,19 +81,25 @@ kvs_token_get_key (const KvsToken *token)
   return (KvsKey){ .value = token->value, .kind = token->kind };
 }
 
-/* The memory of some runs of one thread. */
+/* The memory of some runs of one thread. Each of them holds a reference, and so does the writer
+ * that still fills it. */
 typedef struct
 {
-  guint32 size;
-  guint32 n_unread_runs;
-  guint64 words[];
+  guint64 *words; /* NULL once they are spilled. */
+  KvsSpilled *spilled;
+  guint32 n_words;
+  guint32 n_references;
 } KvsRunBuffer;
+
+/* NULL when memory runs out. */
+KvsRunBuffer *kvs_run_buffer_new (guint32 n_words);
+void kvs_run_buffer_unref (KvsRunBuffer *memory);
 
 /* Tokens of one thread in time order, from one segment. */
 typedef struct
 {
   KvsRunBuffer *memory;
-  guint64 *words;
+  guint32 first_word;
   guint32 n_words;
   guint16 buffer;         /* The recording's buffer that the segment is from. */
   guint16 has_kvm_events; /* A thread's run has an exit, or the log's an interrupt. */

@@ -6,40 +6,56 @@
 #define MAX_BLOCK_CLASSES (KVS_BLOCK_SPANS / 8)
 #define N_SLOTS (MAX_BLOCK_CLASSES * 4)
 
+static gsize
+get_columns_size (guint32 capacity, gboolean has_pcs)
+{
+  return ((gsize) capacity * (has_pcs ? 3 : 2) + 1) * sizeof (guint64) +
+         capacity * sizeof (guint32);
+}
+
 KvsChunk *
 kvs_chunk_new (guint32 first, guint32 capacity, gboolean has_pcs)
 {
-  const gsize n_words = (gsize) capacity * (has_pcs ? 3 : 2) + 1;
-  guint64 *words = g_try_malloc (n_words * sizeof (guint64) + capacity * sizeof (guint32));
+  guint64 *memory = kvs_bulk_alloc (get_columns_size (capacity, has_pcs));
   KvsChunk *chunk;
 
-  if (!words)
+  if (!memory)
     return NULL;
   chunk = g_atomic_rc_box_new0 (KvsChunk);
   chunk->first = first;
   chunk->capacity = capacity;
-  chunk->starts = (gint64 *) words;
-  chunk->extents = words + capacity + 1;
-  chunk->pcs = has_pcs ? chunk->extents + capacity : NULL;
-  chunk->classes = (guint32 *) (words + n_words);
+  chunk->has_pcs = has_pcs;
+  chunk->memory = memory;
   return chunk;
 }
 
 KvsChunk *
 kvs_chunk_copy (const KvsChunk *chunk, guint32 capacity)
 {
-  KvsChunk *copy = kvs_chunk_new (chunk->first, capacity, chunk->pcs != NULL);
+  KvsChunk *copy = kvs_chunk_new (chunk->first, capacity, chunk->has_pcs);
+  const KvsChunkColumns from = kvs_chunk_lay_out (chunk, chunk->memory);
   const gsize length = chunk->length;
+  KvsChunkColumns to;
 
   if (!copy)
     return NULL;
   copy->length = chunk->length;
-  memcpy (copy->starts, chunk->starts, (length + 1) * sizeof *chunk->starts);
-  memcpy (copy->extents, chunk->extents, length * sizeof *chunk->extents);
-  memcpy (copy->classes, chunk->classes, length * sizeof *chunk->classes);
-  if (copy->pcs)
-    memcpy (copy->pcs, chunk->pcs, length * sizeof *chunk->pcs);
+  to = kvs_chunk_lay_out (copy, copy->memory);
+  memcpy (to.starts, from.starts, (length + 1) * sizeof *to.starts);
+  memcpy (to.extents, from.extents, length * sizeof *to.extents);
+  memcpy (to.classes, from.classes, length * sizeof *to.classes);
+  if (to.pcs && from.pcs)
+    memcpy (to.pcs, from.pcs, length * sizeof *to.pcs);
   return copy;
+}
+
+void
+kvs_chunk_spill_if_needed (KvsChunk *chunk)
+{
+  chunk->spilled =
+      kvs_spill_if_needed (chunk->memory, get_columns_size (chunk->capacity, chunk->has_pcs));
+  if (chunk->spilled)
+    chunk->memory = NULL;
 }
 
 KvsChunk *
@@ -53,7 +69,8 @@ chunk_clear (gpointer data)
 {
   KvsChunk *chunk = data;
 
-  g_free (chunk->starts);
+  kvs_bulk_free (chunk->memory, get_columns_size (chunk->capacity, chunk->has_pcs));
+  g_clear_pointer (&chunk->spilled, kvs_spilled_free);
   g_free (chunk->totals);
   g_clear_pointer (&chunk->summary, kvs_summary_free);
 }
@@ -123,12 +140,13 @@ kvs_chunk_seal (KvsChunk *chunk, const KvsChunk *previous)
   KvsTotals totals[KVS_CHUNK_BLOCKS * MAX_BLOCK_CLASSES];
   guint32 n_totals = 0;
 
+  chunk->first_start = kvs_chunk_lay_out (chunk, chunk->memory).starts[0];
   chunk->states[0] =
       previous ? previous->states[KVS_CHUNK_BLOCKS] : (KvsTrackState){ .latest_end = G_MININT64 };
   for (guint i = 0; i < kvs_chunk_count_blocks (chunk); i++)
     {
       const guint32 first = i * KVS_BLOCK_SPANS;
-      const KvsBlock block =
+      g_auto (KvsBlock) block =
           kvs_chunk_get_columns (chunk, first, MIN (first + KVS_BLOCK_SPANS, chunk->length));
 
       /* Totals of the last few spans would cost more memory than they save time. */

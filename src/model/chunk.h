@@ -2,6 +2,7 @@
 
 /* Only the model includes this. */
 
+#include "base/spill.h"
 #include "model/summary.h"
 
 #define KVS_CHUNK_BLOCKS 8
@@ -21,13 +22,13 @@ typedef struct
   guint32 first; /* The track's index of its first span. */
   guint32 length;
   guint32 capacity;
-  /* The columns lie in one allocation, which holds no pointers and begins with @starts. */
-  gint64 *starts;
-  guint64 *extents;
-  guint64 *pcs;
-  guint32 *classes;
+  gboolean has_pcs;
+  /* The columns lie in one piece of memory, or have been spilled since the chunk was sealed. */
+  guint64 *memory;
+  KvsSpilled *spilled;
 
-  /* Sealing fills in these. Each has an entry before every block, and one behind the last. */
+  /* Sealing fills in these. The arrays have an entry before every block, and one at the end. */
+  gint64 first_start;
   KvsTrackState states[KVS_CHUNK_BLOCKS + 1];
   guint32 first_totals[KVS_CHUNK_BLOCKS + 1];
   KvsTotals *totals;
@@ -44,6 +45,27 @@ struct _KvsTrack
   KvsChunk *chunks[];
 };
 
+typedef struct
+{
+  gint64 *starts;
+  guint64 *extents;
+  guint64 *pcs;
+  guint32 *classes;
+} KvsChunkColumns;
+
+static inline KvsChunkColumns
+kvs_chunk_lay_out (const KvsChunk *chunk, guint64 *memory)
+{
+  guint64 *pcs = memory + 2 * (gsize) chunk->capacity + 1;
+
+  return (KvsChunkColumns){
+    .starts = (gint64 *) memory,
+    .extents = memory + chunk->capacity + 1,
+    .pcs = chunk->has_pcs ? pcs : NULL,
+    .classes = (guint32 *) (chunk->has_pcs ? pcs + chunk->capacity : pcs),
+  };
+}
+
 /* These two return NULL when memory runs out. A copy is not sealed. */
 KvsChunk *kvs_chunk_new (guint32 first, guint32 capacity, gboolean has_pcs);
 KvsChunk *kvs_chunk_copy (const KvsChunk *chunk, guint32 capacity);
@@ -52,18 +74,25 @@ void kvs_chunk_unref (KvsChunk *chunk);
 
 /* @previous is the sealed chunk before it, or NULL. FALSE when memory runs out. */
 gboolean kvs_chunk_seal (KvsChunk *chunk, const KvsChunk *previous);
+/* Moves a sealed chunk's columns out of memory if that is short. No track may have it yet. */
+void kvs_chunk_spill_if_needed (KvsChunk *chunk);
 
-/* The spans from position @first up to @end, without totals. */
+/* The spans from position @first up to @end, without totals. Clear the block after use. */
 static inline KvsBlock
 kvs_chunk_get_columns (const KvsChunk *chunk, guint32 first, guint32 end)
 {
+  const KvsChunkColumns columns = kvs_chunk_lay_out (
+      chunk,
+      G_UNLIKELY (chunk->spilled) ? (guint64 *) kvs_spilled_pin (chunk->spilled) : chunk->memory);
+
   return (KvsBlock){
     .first = chunk->first + first,
     .count = end - first,
-    .starts = chunk->starts + first,
-    .extents = chunk->extents + first,
-    .classes = chunk->classes + first,
-    .pcs = chunk->pcs ? chunk->pcs + first : NULL,
+    .starts = columns.starts + first,
+    .extents = columns.extents + first,
+    .classes = columns.classes + first,
+    .pcs = columns.pcs ? columns.pcs + first : NULL,
+    .pinned = chunk->spilled,
   };
 }
 

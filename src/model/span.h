@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/spill.h"
 #include "input/recording.h"
 
 /* A span is a stretch of time on a track. These are the forms in which the model hands spans out.
@@ -65,8 +66,8 @@ typedef struct
   guint32 longest; /* The track's index of the first span that lasts @max. */
 } KvsTotals;
 
-/* Consecutive spans of one track, as columns. The pointers are valid for as long as the track is.
- */
+/* Consecutive spans of one track, as columns. They may have been read back from disk, so the
+ * pointers are valid only until the block is cleared. Declare one with g_auto (). */
 typedef struct
 {
   guint32 first; /* The track's index of the span at position 0. */
@@ -78,7 +79,17 @@ typedef struct
   /* The sums over exactly these spans, by class. There are none if the model has not kept them. */
   const KvsTotals *totals;
   guint n_totals;
+  KvsSpilled *pinned;
 } KvsBlock;
+
+static inline void
+kvs_block_clear (KvsBlock *block)
+{
+  if (G_UNLIKELY (block->pinned))
+    kvs_spilled_unpin (g_steal_pointer (&block->pinned));
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (KvsBlock, kvs_block_clear)
 
 static inline guint64
 kvs_block_get_duration (const KvsBlock *block, gsize position)

@@ -180,7 +180,7 @@ rank_reasons (KvsTrace *trace)
   for (guint owner = 0; owner < trace->n_vcpus; owner++)
     {
       const KvsTrack *exits = kvs_trace_get_track (trace, owner, KVS_KIND_EXITS);
-      KvsTotalsIter iter =
+      g_auto (KvsTotalsIter) iter =
           kvs_track_iterate (exits, (KvsIndexRange){ .end = kvs_track_get_length (exits) }, FALSE);
 
       for (KvsTotals totals; kvs_totals_iter_next (&iter, &totals);)

@@ -43,6 +43,7 @@ kvs_track_builder_make_room (KvsTrackBuilder *builder)
 {
   const KvsChunk *full = get_open_chunk (builder);
   const gboolean grows = full && full->capacity < KVS_CHUNK_SPANS;
+  KvsChunkColumns columns;
   KvsChunk *chunk;
 
   if (builder->chunks->len == MAX_CHUNKS)
@@ -56,10 +57,11 @@ kvs_track_builder_make_room (KvsTrackBuilder *builder)
   if (grows)
     g_ptr_array_remove_index (builder->chunks, builder->chunks->len - 1);
   g_ptr_array_add (builder->chunks, chunk);
-  builder->starts = chunk->starts;
-  builder->extents = chunk->extents;
-  builder->pcs = chunk->pcs;
-  builder->classes = chunk->classes;
+  columns = kvs_chunk_lay_out (chunk, chunk->memory);
+  builder->starts = columns.starts;
+  builder->extents = columns.extents;
+  builder->pcs = columns.pcs;
+  builder->classes = columns.classes;
   builder->length = chunk->length;
   builder->capacity = chunk->capacity;
   return TRUE;
@@ -79,15 +81,17 @@ kvs_track_builder_seal (KvsTrackBuilder *builder, const guint32 *new_ids)
   for (guint i = builder->n_sealed_chunks; i < builder->chunks->len; i++)
     {
       KvsChunk *chunk = builder->chunks->pdata[i];
+      guint32 *classes = kvs_chunk_lay_out (chunk, chunk->memory).classes;
 
       for (guint32 position = builder->n_renumbered_spans - chunk->first, end = chunk->length;
            new_ids && position < end; position++)
-        chunk->classes[position] = new_ids[chunk->classes[position]];
+        classes[position] = new_ids[classes[position]];
       builder->n_renumbered_spans = chunk->first + chunk->length;
       if (chunk == open)
         break;
       if (!kvs_chunk_seal (chunk, get_last_sealed_chunk (builder)))
         return FALSE;
+      kvs_chunk_spill_if_needed (chunk);
       builder->n_sealed_chunks++;
     }
   return TRUE;

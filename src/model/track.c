@@ -38,7 +38,7 @@ KvsRange
 kvs_track_get_extent (const KvsTrack *track)
 {
   return (KvsRange){
-    .from = track->chunks[0]->starts[0],
+    .from = track->chunks[0]->first_start,
     .to = get_state_after_block (track, (track->length - 1) / KVS_BLOCK_SPANS).latest_end,
   };
 }
@@ -47,7 +47,7 @@ KvsSpan
 kvs_track_get_span (const KvsTrack *track, guint32 index)
 {
   const KvsChunk *chunk = get_chunk (track, index);
-  const KvsBlock columns = kvs_chunk_get_columns (chunk, 0, chunk->length);
+  g_auto (KvsBlock) columns = kvs_chunk_get_columns (chunk, 0, chunk->length);
 
   return kvs_block_get_span (&columns, index - chunk->first);
 }
@@ -55,19 +55,19 @@ kvs_track_get_span (const KvsTrack *track, guint32 index)
 guint32
 kvs_track_search (const KvsTrack *track, gint64 time)
 {
-  const KvsChunk *chunk;
+  g_auto (KvsBlock) spans = { 0 };
   guint32 n_begun = 0, position = 0;
 
   for (guint count = track->n_chunks; count > 0; count /= 2)
-    if (track->chunks[n_begun + count / 2]->starts[0] < time)
+    if (track->chunks[n_begun + count / 2]->first_start < time)
       n_begun += count - count / 2;
   if (n_begun == 0)
     return 0;
-  chunk = track->chunks[n_begun - 1];
-  for (guint32 count = chunk->length; count > 0; count /= 2)
-    if (chunk->starts[position + count / 2] < time)
+  spans = kvs_track_read_chunk (track, n_begun - 1);
+  for (guint32 count = spans.count; count > 0; count /= 2)
+    if (spans.starts[position + count / 2] < time)
       position += count - count / 2;
-  return chunk->first + position;
+  return spans.first + position;
 }
 
 static guint32
@@ -117,42 +117,66 @@ kvs_track_find_span_at (const KvsTrack *track, gint64 time, guint32 *index)
 }
 
 /* The spans must lie in one block. */
-static KvsBlock
-read_block (const KvsTrack *track, guint32 first, guint32 end)
+static void
+read_block (const KvsTrack *track, guint32 first, guint32 end, gboolean totals_suffice,
+            KvsBlock *block)
 {
   const KvsChunk *chunk = get_chunk (track, first);
   const guint32 *first_totals = &chunk->first_totals[(first - chunk->first) / KVS_BLOCK_SPANS];
-  KvsBlock block = kvs_chunk_get_columns (chunk, first - chunk->first, end - chunk->first);
+  const gboolean has_totals = end - first == KVS_BLOCK_SPANS && first_totals[1] > first_totals[0];
 
-  if (block.count == KVS_BLOCK_SPANS && first_totals[1] > first_totals[0])
+  kvs_block_clear (block);
+  *block = has_totals && totals_suffice
+               ? (KvsBlock){ .first = first, .count = end - first }
+               : kvs_chunk_get_columns (chunk, first - chunk->first, end - chunk->first);
+  if (has_totals)
     {
-      block.totals = chunk->totals + first_totals[0];
-      block.n_totals = first_totals[1] - first_totals[0];
+      block->totals = chunk->totals + first_totals[0];
+      block->n_totals = first_totals[1] - first_totals[0];
     }
-  return block;
 }
 
-gboolean
-kvs_track_take_block (const KvsTrack *track, KvsIndexRange *range, KvsBlock *block)
+static gboolean
+read_first (const KvsTrack *track, KvsIndexRange *range, gboolean totals_suffice, KvsBlock *block)
 {
   const guint32 first = range->first;
 
   if (first >= range->end)
     return FALSE;
   range->first = MIN (range->end, (first / KVS_BLOCK_SPANS + 1) * KVS_BLOCK_SPANS);
-  *block = read_block (track, first, range->first);
+  read_block (track, first, range->first, totals_suffice, block);
   return TRUE;
 }
 
 gboolean
-kvs_track_take_last_block (const KvsTrack *track, KvsIndexRange *range, KvsBlock *block)
+kvs_track_next_block (const KvsTrack *track, KvsIndexRange *range, KvsBlock *block)
+{
+  return read_first (track, range, FALSE, block);
+}
+
+gboolean
+kvs_totals_iter_next_block (KvsTotalsIter *iter)
+{
+  KvsBlock *block = &iter->block;
+
+  if (!read_first (iter->track, &iter->rest, !iter->is_by_span, block))
+    return FALSE;
+  if (iter->is_by_span)
+    block->n_totals = 0;
+  iter->position = 0;
+  iter->n_positions = block->n_totals ? block->n_totals : block->count;
+  return TRUE;
+}
+
+gboolean
+kvs_track_previous_block (const KvsTrack *track, KvsIndexRange *range, KvsBlock *block)
 {
   const guint32 end = range->end;
 
   if (range->first >= end)
     return FALSE;
   range->end = MAX (range->first, (end - 1) / KVS_BLOCK_SPANS * KVS_BLOCK_SPANS);
-  *block = read_block (track, range->end, end);
+  read_block (track, range->end, end, FALSE, block);
   return TRUE;
 }
 
@@ -162,7 +186,7 @@ get_guest_time_before (const KvsTrack *track, gint64 time)
   const guint32 n_begun = kvs_track_search (track, time);
   const KvsChunk *chunk;
   guint32 position;
-  KvsBlock earlier;
+  g_auto (KvsBlock) earlier = { 0 };
   KvsSpan last;
   guint64 sum;
 
@@ -207,7 +231,7 @@ kvs_track_get_summary (const KvsTrack *track, guint index, const guint32 *famili
 {
   KvsChunk *chunk = track->chunks[index];
   KvsSummary *summary = g_atomic_pointer_get (&chunk->summary);
-  KvsBlock columns;
+  g_auto (KvsBlock) columns = { 0 };
 
   if (summary)
     return summary;

@@ -5,7 +5,7 @@
 /* A track holds the spans of one kind and one owner, sorted by start. It never changes, and it is
  * read a block at a time:
  *
- *   for (KvsBlock block; kvs_track_take_block (track, &range, &block);)
+ *   for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (track, &range, &block);)
  */
 typedef struct _KvsTrack KvsTrack;
 
@@ -29,9 +29,10 @@ KvsIndexRange kvs_track_find_starts (const KvsTrack *track, KvsRange range);
 /* Finds the first span that has begun by @time, and ends after it. */
 gboolean kvs_track_find_span_at (const KvsTrack *track, gint64 time, guint32 *index);
 
-/* These take the first, or the last, block off @range. They are FALSE once it is empty. */
-gboolean kvs_track_take_block (const KvsTrack *track, KvsIndexRange *range, KvsBlock *block);
-gboolean kvs_track_take_last_block (const KvsTrack *track, KvsIndexRange *range, KvsBlock *block);
+/* These take the first, or the last, block off @range. They are FALSE once it is empty. They
+ * clear @block before they fill it. */
+gboolean kvs_track_next_block (const KvsTrack *track, KvsIndexRange *range, KvsBlock *block);
+gboolean kvs_track_previous_block (const KvsTrack *track, KvsIndexRange *range, KvsBlock *block);
 
 /* How much of @range lies in gaps that are flagged KVS_SPAN_THEN_GUEST. */
 guint64 kvs_track_get_guest_time (const KvsTrack *track, KvsRange range);
@@ -43,7 +44,7 @@ typedef struct
   const KvsTrack *track;
   KvsIndexRange rest;
   gboolean is_by_span;
-  KvsBlock block; /* The block of the latest totals. */
+  KvsBlock block; /* That of the latest totals. It has columns only if it has no totals. */
   guint position;
   guint n_positions;
 } KvsTotalsIter;
@@ -54,20 +55,21 @@ kvs_track_iterate (const KvsTrack *track, KvsIndexRange range, gboolean is_by_sp
   return (KvsTotalsIter){ .track = track, .rest = range, .is_by_span = is_by_span };
 }
 
+static inline void
+kvs_totals_iter_clear (KvsTotalsIter *iter)
+{
+  kvs_block_clear (&iter->block);
+}
+
+gboolean kvs_totals_iter_next_block (KvsTotalsIter *iter);
+
 static inline gboolean
 kvs_totals_iter_next (KvsTotalsIter *iter, KvsTotals *totals)
 {
-  KvsBlock *block = &iter->block;
+  const KvsBlock *block = &iter->block;
 
-  if (G_UNLIKELY (iter->position == iter->n_positions))
-    {
-      if (!kvs_track_take_block (iter->track, &iter->rest, block))
-        return FALSE;
-      if (iter->is_by_span)
-        block->n_totals = 0;
-      iter->position = 0;
-      iter->n_positions = block->n_totals ? block->n_totals : block->count;
-    }
+  if (G_UNLIKELY (iter->position == iter->n_positions) && !kvs_totals_iter_next_block (iter))
+    return FALSE;
   *totals = block->n_totals ? block->totals[iter->position]
                             : kvs_block_get_span_totals (block, iter->position);
   iter->position++;
@@ -75,3 +77,4 @@ kvs_totals_iter_next (KvsTotalsIter *iter, KvsTotals *totals)
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsTrack, kvs_track_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (KvsTotalsIter, kvs_totals_iter_clear)

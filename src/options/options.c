@@ -1,6 +1,7 @@
 #include "options/options.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/units.h"
 #include "options/entries.h"
 #include "query/ids.h"
@@ -8,6 +9,7 @@
 #include <glib/gi18n.h>
 
 #define MAX_KHZ 1000000000
+#define MIN_MEMORY_LIMIT (1 << 20)
 
 static gboolean
 fail_choice (const char *option, const char *value, const char *choices, GError **error)
@@ -200,6 +202,22 @@ check_guests (KvsOptions *options, GError **error)
 }
 
 static gboolean
+apply_memory_limit (const char *value, GError **error)
+{
+  guint64 limit;
+
+  if (!value)
+    return TRUE;
+  if (!kvs_parse_size (value, &limit) || limit < MIN_MEMORY_LIMIT)
+    return kvs_fail (error, KVS_ERROR_USAGE,
+                     _ ("Invalid size “%s” for --memory-limit. Give one of 1M or more, such as "
+                        "256M or 2G."),
+                     value);
+  kvs_set_memory_limit (limit);
+  return TRUE;
+}
+
+static gboolean
 replace_names (KvsQuery *filter, KvsNames *names)
 {
   kvs_names_unref (filter->names);
@@ -216,7 +234,8 @@ kvs_options_check (KvsOptions *options, GError **error)
   guint reader = 0;
 
   if (!kvs_parse_choice ("--reader", text->reader, readers, &reader, error) ||
-      !check_filter (options, error) || !check_guests (options, error))
+      !check_filter (options, error) || !check_guests (options, error) ||
+      !apply_memory_limit (text->memory_limit, error))
     return FALSE;
   options->load = (KvsLoadOptions){ .use_libtracecmd = reader == 1,
                                     .pairs = (const char *const *) text->pairs,

@@ -10,7 +10,7 @@
 
 typedef enum
 {
-  KVS_OPTIONS_READING = 1 << 0, /* --reader, --tsc-khz, --guest and its two aids */
+  KVS_OPTIONS_READING = 1 << 0, /* --reader, --tsc-khz, --memory-limit, --guest and its aids */
   KVS_OPTIONS_SCOPE = 1 << 1,   /* --vcpu, --tid, --pid, --cpu, --from, --to, --no-idle */
   KVS_OPTIONS_EXITS = 1 << 2,   /* --reason, --detail and the other filters; the files of names */
   KVS_OPTIONS_REPORT = 1 << 3,  /* --event, --pair */
@@ -22,6 +22,7 @@ typedef struct
 {
   char *reader;
   char *tsc_khz;
+  char *memory_limit;
   GStrv guests;
   GStrv guest_offsets;
   GStrv guest_tids;
@@ -60,7 +61,8 @@ typedef struct
 
 /* Has @context parse the options of @groups into @options. */
 void kvs_options_add_entries (KvsOptions *options, KvsOptionGroups groups, GOptionContext *context);
-/* Checks all that can be checked without the trace, and reads the files of names. */
+/* Checks all that can be checked without the trace, reads the files of names, and sets the
+ * memory limit of the process. */
 gboolean kvs_options_check (KvsOptions *options, GError **error);
 /* The filter and the range on @trace. It does not check that the trace has the events for them. */
 KvsQuery *kvs_options_make_query (const KvsOptions *options, KvsTrace *trace, GError **error);

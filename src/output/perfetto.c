@@ -129,7 +129,7 @@ add_parts (Export *export, guint owner, const KvsSpan *exit)
   KvsIndexRange range =
       kvs_track_find_starts (parts, (KvsRange){ .from = exit->start, .to = exit->end });
 
-  for (KvsBlock block; kvs_track_take_block (parts, &range, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (parts, &range, &block);)
     for (guint32 i = 0; i < block.count; i++)
       {
         const KvsPart part = kvs_state_get_part (export->matcher->classes[block.classes[i]].state);
@@ -292,7 +292,7 @@ write_track (Export *export, KvsTrackRef ref, GError **error)
   KvsIndexRange range = { .first = kvs_track_search_end (track, query->from),
                           .end = kvs_track_search (track, query->to) };
 
-  for (KvsBlock block; kvs_track_take_block (track, &range, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (track, &range, &block);)
     for (guint32 i = 0; i < block.count; i++)
       {
         const KvsSpan span = kvs_block_get_span (&block, i);
@@ -338,7 +338,7 @@ write_guest_track (Export *export, guint kind, const char *title, GError **error
   set_track (export, owner->pid != KVS_UNKNOWN ? owner->pid : UNKNOWN_VMS_PID,
              FIRST_GUEST_TRACK_TID + export->n_guest_tracks++);
   add_name (export, "thread_name", name);
-  for (KvsBlock block; kvs_track_take_block (track, &range, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (track, &range, &block);)
     for (guint32 i = 0; i < block.count; i++)
       {
         const KvsClass *class = &export->matcher->classes[block.classes[i]];

@@ -51,7 +51,7 @@ add_exits (const Audit *audit, KvsRange range, KvsBudget *budget)
 {
   const KvsMatcher *matcher = &audit->matcher;
   const KvsTrackRef track = { .owner = budget->owner, .kind = KVS_KIND_EXITS };
-  KvsClippedIter iter = kvs_track_iterate_clipped (
+  g_auto (KvsClippedIter) iter = kvs_track_iterate_clipped (
       kvs_trace_get_track (matcher->trace, track.owner, track.kind), range, audit->is_by_span);
   const KvsBlock *block = &iter.spans.block;
   guint64 max = 0;

@@ -103,14 +103,13 @@ get_pc (const KvsGroups *groups, const KvsBlock *block, guint32 position)
 }
 
 KvsGroup *
-kvs_groups_look_up (KvsGroups *groups, const KvsBlock *block, guint32 position)
+kvs_groups_look_up (KvsGroups *groups, guint32 class_id, const KvsBlock *block, guint32 position)
 {
   const KvsTrace *trace = groups->matcher.trace;
-  const guint32 class_id = block->classes[position];
   const KvsClass *class = &groups->matcher.classes[class_id];
   const KvsQuery *query = groups->matcher.query;
   const guint owner = groups->owner;
-  const gint64 start = block->starts[position];
+  const gint64 start = groups->is_by_span ? block->starts[position] : 0;
   const guint64 pc = groups->by & KVS_KEYS_OF_PC ? get_pc (groups, block, position) : 0;
   const KvsGroupKey key = {
     .by = groups->by,
@@ -158,8 +157,9 @@ add_range (KvsGroups *groups, KvsIndexRange range)
 {
   const KvsMatcher *matcher = &groups->matcher;
   const guint owner = groups->owner, kind = matcher->query->kind;
-  KvsTotalsIter iter = kvs_track_iterate (kvs_trace_get_track (matcher->trace, owner, kind), range,
-                                          matcher->needs_spans || groups->is_by_span);
+  g_auto (KvsTotalsIter) iter =
+      kvs_track_iterate (kvs_trace_get_track (matcher->trace, owner, kind), range,
+                         matcher->needs_spans || groups->is_by_span);
 
   for (KvsTotals totals; kvs_totals_iter_next (&iter, &totals);)
     {
@@ -202,7 +202,7 @@ add_merged_interrupts (KvsGroups *groups)
       query->max_duration < KVS_MAX_DURATION)
     return;
   groups->matcher.kind = KVS_KIND_MERGED;
-  for (KvsBlock block; kvs_track_take_block (track, &range, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (track, &range, &block);)
     for (guint32 i = 0; i < block.count; i++)
       if (kvs_matcher_accepts_span (matcher, groups->owner, &block, i))
         kvs_groups_find (groups, block.classes[i], &block, i)->n_merged++;

@@ -23,13 +23,15 @@ void kvs_groups_clear (KvsGroups *groups);
 
 /* Returns the range of the owner's spans, and readies kvs_groups_find () for them. */
 KvsIndexRange kvs_groups_enter_owner (KvsGroups *groups, guint owner);
-KvsGroup *kvs_groups_look_up (KvsGroups *groups, const KvsBlock *block, guint32 position);
+KvsGroup *kvs_groups_look_up (KvsGroups *groups, guint32 class_id, const KvsBlock *block,
+                              guint32 position);
 
 static inline KvsGroup *
 kvs_groups_find (KvsGroups *groups, guint32 class_id, const KvsBlock *block, guint32 position)
 {
-  return G_LIKELY (groups->by_class[class_id]) ? groups->by_class[class_id]
-                                               : kvs_groups_look_up (groups, block, position);
+  return G_LIKELY (groups->by_class[class_id])
+             ? groups->by_class[class_id]
+             : kvs_groups_look_up (groups, class_id, block, position);
 }
 
 /* Finds the counts, the sums and the extremes. */

@@ -67,7 +67,7 @@ add_exits (Ledger *ledger, guint owner, KvsJob *job, GError **error)
                           .end = kvs_track_search (exits, query->to) };
   guint32 next_part = kvs_track_search_end (parts, query->from);
 
-  for (KvsBlock block; kvs_track_take_block (exits, &range, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (exits, &range, &block);)
     {
       if (!kvs_job_check (job, error))
         return FALSE;
@@ -110,7 +110,7 @@ add_guest_time (Ledger *ledger, guint owner)
   guint64 uncovered =
       kvs_track_get_guest_time (exits, (KvsRange){ .from = query->from, .to = query->to });
 
-  for (KvsBlock block; kvs_track_take_block (tasks, &range, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (tasks, &range, &block);)
     for (guint32 i = 0; i < block.count; i++)
       {
         const guint64 time = kvs_track_get_guest_time (

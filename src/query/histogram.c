@@ -24,7 +24,7 @@ kvs_query_histogram (const KvsQuery *query, KvsHistogram *histogram, KvsJob *job
       const KvsTrack *track = kvs_trace_get_track (trace, owner, query->kind);
       KvsIndexRange range = kvs_query_find_spans (query, owner, query->kind);
 
-      for (KvsBlock block; kvs_track_take_block (track, &range, &block);)
+      for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (track, &range, &block);)
         {
           if (!kvs_job_check (job, error))
             return FALSE;

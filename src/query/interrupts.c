@@ -34,7 +34,7 @@ kvs_trace_list_delivered (const KvsTrace *trace, KvsSpanRef exit)
                           .end = kvs_track_search (track, entry + 1) };
   GArray *refs = g_array_new (FALSE, FALSE, sizeof (KvsSpanRef));
 
-  for (KvsBlock block; kvs_track_take_block (track, &range, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (track, &range, &block);)
     for (guint32 i = 0; i < block.count; i++)
       {
         const KvsSpan span = kvs_block_get_span (&block, i);

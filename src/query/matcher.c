@@ -294,7 +294,7 @@ kvs_matcher_accepts_holder (const KvsMatcher *matcher, guint owner, const KvsSpa
     return FALSE;
   range = (KvsIndexRange){ .first = kvs_track_search_end (track, exit->start),
                            .end = kvs_track_get_length (track) };
-  for (KvsBlock block; kvs_track_take_block (track, &range, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (track, &range, &block);)
     for (guint32 i = 0; i < block.count; i++)
       {
         const KvsSpan span = kvs_block_get_span (&block, i);

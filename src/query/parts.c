@@ -46,7 +46,7 @@ kvs_clipped_iter_next (KvsClippedIter *iter, KvsTotals *totals)
 static guint64
 add_up_track (const KvsTrack *track, KvsRange range, const guint8 *accepts)
 {
-  KvsClippedIter iter = kvs_track_iterate_clipped (track, range, FALSE);
+  g_auto (KvsClippedIter) iter = kvs_track_iterate_clipped (track, range, FALSE);
   guint64 sum = 0;
 
   for (KvsTotals totals; kvs_clipped_iter_next (&iter, &totals);)
@@ -61,7 +61,7 @@ kvs_add_exit_parts (const KvsTrace *trace, guint owner, KvsRange range, const gu
 {
   const KvsClass *classes = kvs_trace_get_classes (trace);
   const guint64 preempted_before = parts[KVS_PART_PREEMPTED];
-  KvsClippedIter iter =
+  g_auto (KvsClippedIter) iter =
       kvs_track_iterate_clipped (kvs_trace_get_track (trace, owner, KVS_KIND_PARTS), range, FALSE);
 
   for (KvsTotals totals; kvs_clipped_iter_next (&iter, &totals);)

@@ -29,3 +29,11 @@ void kvs_add_halt_parts (const KvsTrace *trace, guint owner, KvsRange range, con
                          guint64 parts[KVS_N_PARTS]);
 /* Fills in those two, from the lengths of the exits and of the halts that @parts is about. */
 void kvs_complete_parts (guint64 parts[KVS_N_PARTS], guint64 exit_time, guint64 halt_time);
+
+static inline void
+kvs_clipped_iter_clear (KvsClippedIter *iter)
+{
+  kvs_totals_iter_clear (&iter->spans);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (KvsClippedIter, kvs_clipped_iter_clear)

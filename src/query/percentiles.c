@@ -19,7 +19,27 @@ typedef struct
 {
   guint64 *values;
   gsize length;
+  /* In a bin with more spans than durations, @values counts the spans of each from @least on. */
+  gboolean is_tally;
+  guint64 least;
 } Pile;
+
+static gboolean
+pile_init (Pile *pile, guint64 count, guint64 least, guint64 n_durations)
+{
+  *pile = (Pile){ .is_tally = count > n_durations, .least = least };
+  pile->values = pile->is_tally ? g_try_new0 (guint64, n_durations) : g_try_new (guint64, count);
+  return pile->values != NULL;
+}
+
+static inline void
+pile_add (Pile *pile, guint64 duration)
+{
+  if (pile->is_tally)
+    pile->values[duration - pile->least]++;
+  else
+    pile->values[pile->length++] = duration;
+}
 
 typedef struct
 {
@@ -46,7 +66,7 @@ visit_span (Selector *selector, guint64 duration, gboolean gathers)
       pile = gathers ? *bin : ++*bin;
     }
   if (gathers && pile)
-    selector->piles[pile - 1].values[selector->piles[pile - 1].length++] = duration;
+    pile_add (&selector->piles[pile - 1], duration);
 }
 
 KVS_HOT_INLINE void
@@ -81,7 +101,7 @@ visit_spans (KvsGroups *groups, Selector *selectors, gboolean gathers, KvsJob *j
       const KvsTrack *track = kvs_trace_get_track (query->trace, owner, query->kind);
       KvsIndexRange range = kvs_groups_enter_owner (groups, owner);
 
-      for (KvsBlock block; kvs_track_take_block (track, &range, &block);)
+      for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (track, &range, &block);)
         {
           if (!kvs_job_check (job, error))
             return FALSE;
@@ -101,16 +121,19 @@ plan_piles (Selector *selector, guint64 count)
   for (guint i = 0; i < KVS_N_PERCENTILES; i++)
     {
       /* Nearest rank, counted from 0. */
-      guint64 rank = (count * permilles[i] + 999) / 1000 - 1;
+      guint64 rank = (count * permilles[i] + 999) / 1000 - 1, least;
 
       while (selector->bins && before + selector->bins[bin] <= rank)
         before += selector->bins[bin++];
       bins[i] = bin;
       selector->wanted[i].rank = rank - before;
       selector->wanted[i].pile = i > 0 && bin == bins[i - 1] ? selector->wanted[i - 1].pile : i;
-      if (selector->wanted[i].pile == i &&
-          !(selector->piles[i].values =
-                g_try_new (guint64, selector->bins ? selector->bins[bin] : count)))
+      if (selector->wanted[i].pile != i)
+        continue;
+      least = kvs_bin_get_start (bin, SUB_BITS);
+      if (selector->bins ? !pile_init (&selector->piles[i], selector->bins[bin], least,
+                                       kvs_bin_get_start (bin + 1, SUB_BITS) - least)
+                         : !pile_init (&selector->piles[i], count, 0, G_MAXUINT64))
         return FALSE;
     }
   if (selector->bins)
@@ -122,6 +145,16 @@ plan_piles (Selector *selector, guint64 count)
   return TRUE;
 }
 
+static guint64
+find_in_tally (const Pile *pile, gsize rank)
+{
+  guint64 offset = 0;
+
+  for (; rank >= pile->values[offset]; offset++)
+    rank -= pile->values[offset];
+  return pile->least + offset;
+}
+
 /* Quickselect. The pivots are random, so no trace can make it slow. */
 static guint64
 select_rank (const Pile *pile, gsize rank, guint64 *random)
@@ -129,6 +162,8 @@ select_rank (const Pile *pile, gsize rank, guint64 *random)
   guint64 *values = pile->values;
   gssize low = 0, high = (gssize) pile->length - 1;
 
+  if (pile->is_tally)
+    return find_in_tally (pile, rank);
   while (low < high)
     {
       guint64 pivot = values[low + (*random >> 24) % (high - low + 1)];

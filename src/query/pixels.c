@@ -277,6 +277,7 @@ find_visible_spans (const KvsShadedLane *lane, KvsRange view)
 static void
 enter_chunk (Canvas *canvas, const KvsShadedLane *lane, guint chunk)
 {
+  kvs_block_clear (&canvas->columns);
   canvas->columns = kvs_track_read_chunk (lane->track, chunk);
   canvas->summary = lane->chunks[chunk].summary;
   canvas->class_styles = lane->class_styles;
@@ -316,6 +317,7 @@ add_lane (const KvsShadedLane *lane, const gint64 *edges, guint width, KvsPixel 
       else
         paint_spans (&canvas, 0, canvas.columns.count);
     }
+  kvs_block_clear (&canvas.columns);
 }
 
 static void
@@ -420,6 +422,7 @@ kvs_shading_get_boxes (const KvsShading *shading, KvsTrackRef ref, KvsRange view
           gap.start < view.to)
         g_array_append_val (boxes, gap);
     }
+  kvs_block_clear (&canvas.columns);
   return TRUE;
 }
 

@@ -72,7 +72,7 @@ charge_range (Ledger *ledger, guint owner, KvsRange range, const guint8 *accepts
   KvsIndexRange rest = { .first = kvs_track_search_end (parts, range.from + 1),
                          .end = kvs_track_get_length (parts) };
 
-  for (KvsBlock block; kvs_track_take_block (parts, &rest, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (parts, &rest, &block);)
     for (guint32 i = 0; i < block.count; i++)
       {
         KvsSpan wait = kvs_block_get_span (&block, i);
@@ -105,7 +105,7 @@ charge_owner (Ledger *ledger, guint owner)
                     matcher->accepts);
       return;
     }
-  for (KvsBlock block; kvs_track_take_block (track, &rest, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (track, &rest, &block);)
     for (guint32 i = 0; i < block.count; i++)
       if (kvs_matcher_accepts (matcher, ref, &block, i))
         charge_range (ledger, owner,

@@ -169,7 +169,7 @@ walk_lane (Walk *walk, const KvsScatter *scatter, guint vcpu, KvsColumns columns
   while (rest.first < rest.end)
     {
       const guint chunk = kvs_track_find_chunk (track, rest.first);
-      const KvsBlock spans = kvs_track_read_chunk (track, chunk);
+      g_auto (KvsBlock) spans = kvs_track_read_chunk (track, chunk);
 
       walk->chunk = &scatter->chunks[scatter->first_chunks[vcpu] + chunk];
       walk->starts = spans.starts;

@@ -14,8 +14,9 @@ kvs_scatter_get_shade (const KvsScatter *scatter, guint vcpu, guint32 index)
   const KvsTrack *track = get_track (scatter, vcpu);
   const guint chunk = kvs_track_find_chunk (track, index);
   const guint16 *keys = scatter->chunks[scatter->first_chunks[vcpu] + chunk].keys;
+  g_auto (KvsBlock) spans = kvs_track_read_chunk (track, chunk);
 
-  return keys[index - kvs_track_read_chunk (track, chunk).first] % KVS_KEY_SHADES;
+  return keys[index - spans.first] % KVS_KEY_SHADES;
 }
 
 gboolean
@@ -26,7 +27,7 @@ kvs_scatter_find (const KvsScatter *scatter, guint vcpu, KvsRange range, guint64
   KvsIndexRange rest = kvs_track_find_starts (track, range);
   guint64 best_score = 0;
 
-  for (KvsBlock block; kvs_track_take_block (track, &rest, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (track, &rest, &block);)
     for (guint32 i = 0; i < block.count; i++)
       {
         const guint64 duration = kvs_block_get_duration (&block, i);
@@ -86,7 +87,7 @@ kvs_scatter_find_slowest (const KvsScatter *scatter, guint vcpu, KvsRange range,
     {
       const guint index = kvs_track_find_chunk (track, rest.first);
       const KvsScatterChunk *chunk = &scatter->chunks[scatter->first_chunks[vcpu] + index];
-      const KvsBlock spans = kvs_track_read_chunk (track, index);
+      g_auto (KvsBlock) spans = kvs_track_read_chunk (track, index);
       const guint position = find_slowest_in (
           chunk, &spans, chunk->nodes, (KvsIndexRange){ .end = spans.count },
           (KvsIndexRange){ .first = rest.first - spans.first, .end = rest.end - spans.first });

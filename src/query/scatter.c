@@ -188,7 +188,7 @@ build_chunk (guint worker, gsize item, gpointer user_data, GError **error)
   Build *build = user_data;
   const KvsScatter *scatter = build->scatter;
   const guint owner = build->owners[item];
-  const KvsBlock spans =
+  g_auto (KvsBlock) spans =
       kvs_track_read_chunk (kvs_trace_get_track (scatter->trace, owner, scatter->info.kind),
                             (guint) item - scatter->first_chunks[owner]);
   KvsScatterChunk *chunk = &scatter->chunks[item];

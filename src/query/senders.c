@@ -72,7 +72,7 @@ kvs_other_sender_list_times (KvsOtherSender sender, const KvsTrace *trace, KvsJo
 
       if (!kvs_job_check (job, error))
         return NULL;
-      for (KvsBlock block; kvs_track_take_block (track, &rest, &block);)
+      for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (track, &rest, &block);)
         for (guint32 i = 0; i < block.count; i++)
           if (is_its[block.classes[i]])
             g_array_append_vals (times, &block.starts[i], 1);

@@ -200,7 +200,7 @@ shade_chunk (guint worker, gsize item, gpointer user_data, GError **error)
 {
   const Build *build = user_data;
   const Task *task = &g_array_index (build->tasks, Task, item);
-  const KvsBlock columns = kvs_track_read_chunk (task->lane->track, task->chunk);
+  g_auto (KvsBlock) columns = kvs_track_read_chunk (task->lane->track, task->chunk);
   const KvsSummary **summary = &task->lane->chunks[task->chunk].summary;
 
   if (task->filter != EFFECT_BY_SPAN && task->highlight != EFFECT_BY_SPAN)

@@ -163,13 +163,13 @@ kvs_trace_find_span (const KvsTrace *trace, KvsTrackRef ref, gint64 time, guint6
   const gint64 reach = (gint64) MIN (tolerance, KVS_MAX_DURATION);
   const KvsIndexRange range = { .first = kvs_track_search_end (track, time - reach),
                                 .end = kvs_track_search (track, time + reach + 1) };
-  KvsTotalsIter iter = kvs_track_iterate (track, range, FALSE);
+  g_auto (KvsTotalsIter) iter = kvs_track_iterate (track, range, FALSE);
   guint64 best_score = 0;
 
   for (KvsTotals totals; kvs_totals_iter_next (&iter, &totals);)
     {
       const KvsClass *class = &kvs_trace_get_classes (trace)[totals.class_id];
-      const KvsSpan span = kvs_block_get_span (&iter.block, totals.longest - iter.block.first);
+      const KvsSpan span = kvs_track_get_span (track, totals.longest);
       const gboolean is_under_pointer =
           span.start <= time && time < span.end && totals.max >= tolerance;
       const guint64 score = (guint64) class->is_fatal << 63 | (guint64) is_under_pointer << 62 |
@@ -246,10 +246,10 @@ may_hold_match (const Scan *scan, const KvsBlock *block, guint64 duration)
 static gboolean
 take_match (Scan *scan, gboolean forward, guint64 duration, Match *match)
 {
-  KvsBlock block;
+  g_auto (KvsBlock) block = { 0 };
 
-  while (forward ? kvs_track_take_block (scan->track, &scan->rest, &block)
-                 : kvs_track_take_last_block (scan->track, &scan->rest, &block))
+  while (forward ? kvs_track_next_block (scan->track, &scan->rest, &block)
+                 : kvs_track_previous_block (scan->track, &scan->rest, &block))
     for (guint32 n = may_hold_match (scan, &block, duration) ? 0 : block.count; n < block.count;
          n++)
       {

@@ -10,3 +10,8 @@ foreach name : ['contract', 'manual']
     suite: 'cli',
   )
 endforeach
+test('cli-memory-limit', find_program('python3'),
+  args: files('test_memory_limit.py'),
+  kwargs: test_defaults + { 'depends': [cli, helper, bench_workload] },
+  suite: 'cli',
+)

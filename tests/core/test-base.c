@@ -1,4 +1,3 @@
-#include "base/arena.h"
 #include "base/error.h"
 #include "base/output.h"
 #include "base/parallel.h"
@@ -100,30 +99,6 @@ test_failed_write (void)
   g_assert_null (g_dir_read_name (folder));
 }
 
-static void
-test_blocks_keep_apart (void)
-{
-  static const gsize sizes[] = { 1,   0,       300 << 10, 63,      2 << 20, 7 << 20,
-                                 100, 9 << 20, 8 << 20,   2 << 20, 70001 };
-  KvsArena *arena = kvs_arena_new ();
-  guint8 *blocks[G_N_ELEMENTS (sizes)];
-
-  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++)
-    {
-      blocks[i] = kvs_arena_take (arena, sizes[i]);
-      g_assert_nonnull (blocks[i]);
-      g_assert_cmpuint ((guintptr) blocks[i] % sizeof (guint64), ==, 0);
-      memset (blocks[i], (int) i + 1, sizes[i]);
-    }
-  for (guint i = 0; i < G_N_ELEMENTS (sizes); i += 2)
-    kvs_arena_release (blocks[i], sizes[i]);
-  for (guint i = 1; i < G_N_ELEMENTS (sizes); i += 2)
-    for (gsize at = 0; at < sizes[i]; at++)
-      g_assert_cmpuint (blocks[i][at], ==, i + 1);
-  g_assert_null (kvs_arena_take (arena, G_MAXSIZE / 4 * 3));
-  kvs_arena_free (arena);
-}
-
 typedef struct
 {
   KvsTurns turns;
@@ -168,7 +143,6 @@ main (int argc, char **argv)
   g_test_add_func ("/base/durations", test_durations);
   g_test_add_func ("/base/hostile-text", test_hostile_text);
   g_test_add_func ("/base/failed-write", test_failed_write);
-  g_test_add_func ("/base/arena-blocks-keep-apart", test_blocks_keep_apart);
   g_test_add_func ("/base/turns-keep-their-order", test_turns_keep_their_order);
   return g_test_run ();
 }

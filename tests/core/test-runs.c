@@ -1,6 +1,6 @@
-/* Tokens come back as they were written, from buffers of every size that are released on the way.
- */
+/* Tokens come back as they were written, from memory and from the temporary file. */
 
+#include "base/memory.h"
 #include "load/runs.h"
 #include "load/sorter.h"
 
@@ -24,14 +24,16 @@ make_token (guint number)
 }
 
 static void
-test_round_trip (void)
+test_round_trip (gconstpointer is_limited)
 {
   KvsRunWriter *writer = kvs_run_writer_new (1, 1, KVS_UNKNOWN);
   KvsToken tokens[100];
   KvsRunStore store;
+  const KvsRun *middle;
   KvsSorter *sorter;
   guint n_read = 0;
 
+  kvs_set_memory_limit (is_limited ? 1 << 20 : G_MAXUINT64);
   kvs_run_store_init (&store, (KvsRange){ -KVS_MAX_TIME, KVS_MAX_TIME });
   /* CPU after CPU, as in a trace.dat. */
   for (int cpu = 0; cpu < 2; cpu++)
@@ -46,7 +48,8 @@ test_round_trip (void)
         if ((i + 1) % TOKENS_PER_SEGMENT == 0 || i + 1 == N_TOKENS)
           store.segment += kvs_run_store_close_runs (&store);
       }
-  g_assert_cmpuint (writer->memory->size, >, 1 << 20);
+  middle = &g_array_index (writer->thread.runs, KvsRun, writer->thread.runs->len / 2);
+  g_assert_cmpint (middle->memory->spilled != NULL, ==, is_limited != NULL);
 
   sorter = kvs_sorter_new ();
   kvs_sorter_take_runs (sorter, writer->thread.runs);
@@ -73,6 +76,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/runs/round-trip", test_round_trip);
+  g_test_add_data_func ("/runs/round-trip", NULL, test_round_trip);
+  g_test_add_data_func ("/runs/spilled", GINT_TO_POINTER (TRUE), test_round_trip);
   return g_test_run ();
 }

@@ -18,11 +18,11 @@ test_machine (void)
 {
   const char *root = kvs_test_scratch ("machine");
 
-  g_assert_false (kvs_is_memory_low (root));
+  g_assert_cmpuint (kvs_measure_free_memory (root), >, 0);
   put (root, "proc/meminfo", "MemFree: 10 kB\nMemAvailable:  900000 kB\n");
-  g_assert_false (kvs_is_memory_low (root));
+  g_assert_cmpuint (kvs_measure_free_memory (root), >, 0);
   put (root, "proc/meminfo", "MemFree: 10 kB\nMemAvailable:  9000 kB\n");
-  g_assert_true (kvs_is_memory_low (root));
+  g_assert_cmpuint (kvs_measure_free_memory (root), ==, 0);
 }
 
 static void
@@ -42,11 +42,11 @@ test_cgroup_v2 (void)
 
       put (group, "memory.max", "1000000000\n");
       put (group, "memory.stat", "anon 500000000\nfile 499000000\n");
-      g_assert_false (kvs_is_memory_low (root));
+      g_assert_cmpuint (kvs_measure_free_memory (root), >, 0);
       put (group, "memory.stat", "anon 990000000\nfile 0\n");
-      g_assert_true (kvs_is_memory_low (root));
+      g_assert_cmpuint (kvs_measure_free_memory (root), ==, 0);
       put (group, "memory.max", "max\n");
-      g_assert_false (kvs_is_memory_low (root));
+      g_assert_cmpuint (kvs_measure_free_memory (root), >, 0);
     }
 }
 
@@ -59,9 +59,9 @@ test_cgroup_v1 (void)
   put (root, "sys/fs/cgroup/memory/a/b/memory.limit_in_bytes", "9223372036854771712\n");
   put (root, "sys/fs/cgroup/memory/a/memory.limit_in_bytes", "1000000000\n");
   put (root, "sys/fs/cgroup/memory/a/memory.stat", "rss 0\ntotal_rss 500000000\n");
-  g_assert_false (kvs_is_memory_low (root));
+  g_assert_cmpuint (kvs_measure_free_memory (root), >, 0);
   put (root, "sys/fs/cgroup/memory/a/memory.stat", "rss 0\ntotal_rss 990000000\n");
-  g_assert_true (kvs_is_memory_low (root));
+  g_assert_cmpuint (kvs_measure_free_memory (root), ==, 0);
 }
 
 /* Raises the limit until the command works. The steps are fine where most allocations fail. */
@@ -72,7 +72,7 @@ sweep_address_space (const char *command, const char *path)
   guint n_refusals = 0;
 
   kvs_assert_status (unlimited, 0);
-  for (guint kib = 8 << 10; kib < 4 << 20; kib += n_refusals < 16 ? 384 : kib / 4)
+  for (guint kib = 8 << 10; kib < 4 << 20; kib += n_refusals < 48 ? 96 : kib / 4)
     {
       g_autofree char *script = g_strdup_printf ("ulimit -v %u; exec \"$@\"", kib);
       g_autoptr (KvsRun) run =

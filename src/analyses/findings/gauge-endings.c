@@ -95,8 +95,8 @@ measure_fatal_exits (KvsTrial *trial)
   KvsSeverity severity = KVS_SEVERITY_NONE;
   KvsIndexRange rest = kvs_track_find_starts (vcpu->exits, vcpu->range);
 
-  for (KvsBlock block;
-       trial->survey->info->has_endings && kvs_track_take_block (vcpu->exits, &rest, &block);)
+  for (g_auto (KvsBlock) block = { 0 };
+       trial->survey->info->has_endings && kvs_track_next_block (vcpu->exits, &rest, &block);)
     {
       gboolean may_have_any = block.n_totals == 0;
 
@@ -211,9 +211,9 @@ is_unfinished (const KvsTrial *trial)
   const KvsRecording *recording = kvs_trace_get_recording (survey->trace);
   KvsIndexRange last = trial->exits;
   const KvsClass *class;
-  KvsBlock block;
+  g_auto (KvsBlock) block = { 0 };
 
-  kvs_track_take_block (trial->vcpu->exits, &last, &block);
+  kvs_track_next_block (trial->vcpu->exits, &last, &block);
   class = &survey->matcher.classes[block.classes[0]];
   return class->state == KVS_STATE_UNPAIRED && !class->is_idle && !class->is_fatal &&
          survey->info->has_entries && !survey->info->has_gaps && recording->losses->len == 0 &&

@@ -84,7 +84,7 @@ find_slices (const KvsTrial *trial)
 
   if (survey->info->has_part[KVS_PART_PREEMPTED] || limit == 0)
     return slices;
-  for (KvsBlock block; kvs_track_take_block (vcpu->exits, &rest, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (vcpu->exits, &rest, &block);)
     {
       gboolean may_have_any = block.n_totals == 0;
 
@@ -166,10 +166,10 @@ trim_range (const KvsTrial *trial, gboolean is_start, KvsRange *range)
 {
   const KvsTrack *exits = trial->vcpu->exits;
   KvsIndexRange rest = kvs_track_find_starts (exits, *range);
-  KvsBlock block;
+  g_auto (KvsBlock) block = { 0 };
 
-  while (is_start ? kvs_track_take_block (exits, &rest, &block)
-                  : kvs_track_take_last_block (exits, &rest, &block))
+  while (is_start ? kvs_track_next_block (exits, &rest, &block)
+                  : kvs_track_previous_block (exits, &rest, &block))
     for (guint32 n = may_hold_evidence (trial, &block) ? 0 : block.count; n < block.count; n++)
       {
         const guint32 position = is_start ? n : block.count - 1 - n;

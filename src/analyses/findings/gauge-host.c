@@ -205,7 +205,7 @@ describe_migrations (const KvsTrial *trial, GString *evidence, KvsFinding *findi
   g_auto (KvsWords) words = kvs_words_begin (trial);
   g_autoptr (GHashTable) cpus = g_hash_table_new (NULL, NULL);
 
-  for (KvsBlock block; kvs_track_take_block (moves, &rest, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (moves, &rest, &block);)
     for (guint32 i = 0; i < block.count; i++)
       g_hash_table_add (cpus, GINT_TO_POINTER (kvs_block_get_cpu (&block, i)));
   kvs_add_sentence (evidence, _ ("%s moved %s times in %s, among %s host CPUs."),

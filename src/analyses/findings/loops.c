@@ -126,7 +126,7 @@ find_longest_loop (const KvsTrial *trial)
   KvsIndexRange rest = kvs_track_find_starts (vcpu->exits, vcpu->range);
   Loop longest = { .count = 0 };
 
-  for (KvsBlock block; kvs_track_take_block (vcpu->exits, &rest, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (vcpu->exits, &rest, &block);)
     for (guint32 i = STRIDE; i < block.count; i += STRIDE)
       {
         KvsSpan exit;
@@ -205,7 +205,7 @@ is_in_query (const KvsTrial *trial)
 
   rest.first = MAX (rest.first, trial->exits.first);
   rest.end = MAX (MIN (rest.end, trial->exits.end), rest.first);
-  for (KvsBlock block; kvs_track_take_block (trial->vcpu->exits, &rest, &block);)
+  for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (trial->vcpu->exits, &rest, &block);)
     for (guint32 i = 0; i < block.count; i++)
       if (block.pcs[i] == first.pc &&
           kvs_matcher_accepts_span (matcher, trial->vcpu->owner, &block, i))

@@ -26,7 +26,8 @@ has_period_of_tick (KvsTrial *trial)
   guint counts[G_N_ELEMENTS (frequencies)] = { 0 }, n_seen = 0;
   gint64 previous = 0;
 
-  for (KvsBlock block; n_seen <= N_INTERVALS && kvs_track_take_block (exits, &rest, &block);)
+  for (g_auto (KvsBlock) block = { 0 };
+       n_seen <= N_INTERVALS && kvs_track_next_block (exits, &rest, &block);)
     for (guint32 i = 0; i < block.count && n_seen <= N_INTERVALS; i++)
       {
         const double seconds = (double) (block.starts[i] - previous) / trial->survey->second;

@@ -76,7 +76,7 @@ static void
 count_parts (const Counter *counter, KvsRange range)
 {
   const KvsMatcher *matcher = &counter->survey->matcher;
-  KvsClippedIter iter = kvs_track_iterate_clipped (
+  g_auto (KvsClippedIter) iter = kvs_track_iterate_clipped (
       kvs_trace_get_track (matcher->trace, counter->vcpu->owner, KVS_KIND_PARTS), range, FALSE);
 
   for (KvsTotals totals; kvs_clipped_iter_next (&iter, &totals);)
@@ -100,7 +100,8 @@ count_exits (const Counter *counter)
   const KvsMatcher *matcher = &counter->survey->matcher;
   const KvsRange range = { .from = matcher->query->from, .to = matcher->query->to };
   KvsVcpu *vcpu = counter->vcpu;
-  KvsClippedIter iter = kvs_track_iterate_clipped (vcpu->exits, range, matcher->needs_spans);
+  g_auto (KvsClippedIter) iter =
+      kvs_track_iterate_clipped (vcpu->exits, range, matcher->needs_spans);
   const KvsBlock *block = &iter.spans.block;
 
   for (KvsTotals totals; kvs_clipped_iter_next (&iter, &totals);)
@@ -110,7 +111,9 @@ count_exits (const Counter *counter)
       KvsTally *tally;
 
       vcpu->n_exits += !class->is_idle && class->state != KVS_STATE_ENTRY ? totals.count : 0;
-      if (class->is_idle || !kvs_matcher_accepts_span (matcher, vcpu->owner, block, position))
+      if (class->is_idle || !matcher->accepts[totals.class_id] ||
+          (matcher->needs_spans &&
+           !kvs_matcher_accepts_values (matcher, vcpu->owner, block, position)))
         continue;
       tally = get_tally (counter, totals.class_id);
       tally->count += totals.count;
