@@ -1,5 +1,6 @@
 #include "arch/descriptor.h"
 
+#define DEVICE_NAMES_BLOCK_SIZE 4096
 #define MMIO_PAGE_MASK (~(guint64) 0xfff)
 
 const KvsCode *
@@ -74,16 +75,24 @@ kvs_describe_mmio_page (guint64 address, KvsDescription *description)
   description->device = kvs_intern_device ("MMIO page 0x%" PRIx64, address & MMIO_PAGE_MASK);
 }
 
+/* A trace can touch a million pages. With g_intern_string (), whose memory grows with the square of
+ * their number, that would take gigabytes. */
 const char *
 kvs_intern_device (const char *format, ...)
 {
+  static GMutex lock;
+  static GStringChunk *names;
+  g_autoptr (GMutexLocker) locker = NULL;
   g_autofree char *name = NULL;
   va_list arguments;
 
   va_start (arguments, format);
   name = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  return g_intern_string (name);
+  locker = g_mutex_locker_new (&lock);
+  if (!names)
+    names = g_string_chunk_new (DEVICE_NAMES_BLOCK_SIZE);
+  return g_string_chunk_insert_const (names, name);
 }
 
 void

@@ -209,7 +209,7 @@ describe_hcall (const KvsNaming *naming, guint64 number, KvsDescription *descrip
   kvs_describe_code (kvs_naming_get_table (naming, "kvm_hv", "kvm_hcall_enter", "req", 0),
                      kvs_ppc_hcalls, number, description);
   kvs_describe_range (devices, number, &range);
-  description->device = range.device ? range.device : g_intern_string (description->name);
+  description->device = range.device ? range.device : kvs_intern_device ("%s", description->name);
   if (description->label)
     g_free (range.label);
   else
