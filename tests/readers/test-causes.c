@@ -182,6 +182,29 @@ test_throttling (void)
   expect (s, "preemptors", "comm,total_ns", "(throttled),8000 <idle>,500 kworker/0:1,200");
 }
 
+/* Both vCPUs wait while a worker and the idle task take 20 turns each. */
+static void
+test_waits_outlast_many_tasks (void)
+{
+  g_autoptr (KvsSynth) s = kvs_two_vms (NULL);
+  kvs_synth_exit (s, 1000, 0, A, KVS_VMX_EXTERNAL_INTERRUPT);
+  kvs_synth_switch (s, 1100, 0, A, KVS_TASK_RUNNABLE, WORKER);
+  kvs_synth_switch (s, 1200, 0, WORKER, KVS_TASK_SLEEPING, B);
+  kvs_synth_exit (s, 1900, 0, B, KVS_VMX_EXTERNAL_INTERRUPT);
+  kvs_synth_switch (s, 2000, 0, B, KVS_TASK_RUNNABLE, 0);
+  for (guint64 time = 2000; time < 22000; time += 1000)
+    {
+      kvs_synth_switch (s, time + 700, 0, 0, KVS_TASK_RUNNABLE, WORKER);
+      kvs_synth_switch (s, time + 1000, 0, WORKER, KVS_TASK_SLEEPING, 0);
+    }
+  kvs_synth_switch (s, 22100, 0, 0, KVS_TASK_RUNNABLE, A);
+  kvs_synth_entry (s, 22200, 0, A);
+  kvs_synth_switch (s, 22300, 0, A, KVS_TASK_SLEEPING, B);
+  kvs_synth_entry (s, 22400, 0, B);
+  expect (s, "preemptors", "samples,total_ns,max_ns",
+          "42,28200,700 41,12100,300 1,800,800 1,200,200");
+}
+
 static void
 test_endings (void)
 {
@@ -227,6 +250,7 @@ main (int argc, char **argv)
   g_test_add_func ("/causes/what-is-not-recorded-is-empty", test_what_is_not_recorded_is_empty);
   g_test_add_func ("/causes/nested-handlers-count-once", test_nested_handlers_count_once);
   g_test_add_func ("/causes/throttling", test_throttling);
+  g_test_add_func ("/causes/waits-outlast-many-tasks", test_waits_outlast_many_tasks);
   g_test_add_func ("/causes/endings", test_endings);
   g_test_add_func ("/causes/cycle-clocks-frequency-is-offered",
                    test_cycle_clocks_frequency_is_offered);
