@@ -2,16 +2,27 @@
 
 #include "base/limits.h"
 
+#define FIRST_SLOT_BITS 8
+
 G_STATIC_ASSERT (KVS_KEY_HOST_IRQ == KVS_KEY_HOST_VECTOR + 1 &&
                  KVS_KEY_HOST_SOFTIRQ == KVS_KEY_HOST_VECTOR + 2);
+
+typedef struct
+{
+  guint32 hash;
+  guint32 number; /* It is the class's id plus 1, or 0 in an empty slot. */
+} Slot;
 
 struct _KvsClassTable
 {
   const KvsArch *arch;
   const KvsSchema *schema;
   GMutex lock;
-  GHashTable *by_key;
-  GPtrArray *entries;  /* KvsClassEntry, by id. */
+  GArray *entries; /* KvsClassEntry, by id. */
+  /* A hash table that is at most half full. There may be millions of classes, and a
+   * GHashTable would need each in an allocation of its own. */
+  Slot *slots;
+  guint slot_bits;
   GHashTable *reasons; /* A KvsClassEntry with only a reason for each reason met. */
   guint n_final_ids;
   _Atomic gboolean is_full;
@@ -38,7 +49,10 @@ kvs_class_key_unpack (const KvsClassKey *key, KvsKey terms[KVS_N_CLASS_TERMS])
 static guint
 hash_key (gconstpointer key)
 {
-  return kvs_class_key_hash (key) >> 32;
+  const guint64 hash = kvs_class_key_hash (key);
+
+  /* Without a second round, addresses that are a page apart would crowd together. */
+  return (hash ^ hash >> 32) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> 32;
 }
 
 static gboolean
@@ -55,8 +69,9 @@ kvs_class_table_new (const KvsArch *arch, const KvsSchema *schema)
   table->arch = arch;
   table->schema = schema;
   g_mutex_init (&table->lock);
-  table->by_key = g_hash_table_new (hash_key, keys_equal);
-  table->entries = g_ptr_array_new_with_free_func (g_free);
+  table->entries = g_array_new (FALSE, FALSE, sizeof (KvsClassEntry));
+  table->slot_bits = FIRST_SLOT_BITS;
+  table->slots = g_new0 (Slot, 1U << table->slot_bits);
   table->reasons = g_hash_table_new_full (hash_key, keys_equal, g_free, NULL);
   return table;
 }
@@ -65,8 +80,8 @@ void
 kvs_class_table_free (KvsClassTable *table)
 {
   g_hash_table_unref (table->reasons);
-  g_hash_table_unref (table->by_key);
-  g_ptr_array_unref (table->entries);
+  g_free (table->slots);
+  g_array_unref (table->entries);
   g_mutex_clear (&table->lock);
   g_free (table);
 }
@@ -119,25 +134,57 @@ find_facts (KvsClassTable *table, const KvsClassKey *key)
   return facts;
 }
 
+static gboolean
+holds (const KvsClassTable *table, Slot slot, guint32 hash, const KvsClassKey *key)
+{
+  return key && slot.hash == hash &&
+         kvs_class_key_equal (&kvs_class_table_get (table, slot.number - 1)->key, key);
+}
+
+/* The slot that has @key's class, or else the empty one where it belongs. @key may be NULL. */
+static Slot *
+find_slot (const KvsClassTable *table, guint32 hash, const KvsClassKey *key)
+{
+  guint32 at = hash >> (32 - table->slot_bits);
+
+  while (table->slots[at].number && !holds (table, table->slots[at], hash, key))
+    at = (at + 1) & ((1U << table->slot_bits) - 1);
+  return &table->slots[at];
+}
+
+static void
+double_slots (KvsClassTable *table)
+{
+  g_autofree Slot *old = table->slots;
+  const guint32 n_old = 1U << table->slot_bits++;
+
+  table->slots = g_new0 (Slot, 1U << table->slot_bits);
+  for (guint32 at = 0; at < n_old; at++)
+    if (old[at].number)
+      *find_slot (table, old[at].hash, NULL) = old[at];
+}
+
 KvsClassFacts
 kvs_class_table_intern (KvsClassTable *table, const KvsClassKey *key)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&table->lock);
-  KvsClassEntry *entry = g_hash_table_lookup (table->by_key, key);
+  const guint32 hash = hash_key (key);
+  Slot *slot = find_slot (table, hash, key);
+  KvsClassEntry entry = { .key = *key };
 
-  if (entry)
-    return entry->facts;
+  if (slot->number)
+    return kvs_class_table_get (table, slot->number - 1)->facts;
   if (table->entries->len == KVS_MAX_KEYS)
     {
       table->is_full = TRUE;
       return (KvsClassFacts){ .id = 0 };
     }
-  entry = g_new (KvsClassEntry, 1);
-  *entry = (KvsClassEntry){ .key = *key, .facts = find_facts (table, key) };
-  entry->facts.id = table->entries->len;
-  g_ptr_array_add (table->entries, entry);
-  g_hash_table_add (table->by_key, entry);
-  return entry->facts;
+  entry.facts = find_facts (table, key);
+  entry.facts.id = table->entries->len;
+  *slot = (Slot){ .hash = hash, .number = g_array_append_val (table->entries, entry)->len };
+  if (table->entries->len > 1U << (table->slot_bits - 1))
+    double_slots (table);
+  return entry.facts;
 }
 
 gboolean
@@ -149,7 +196,7 @@ kvs_class_table_is_full (const KvsClassTable *table)
 static int
 compare_entries (const void *a, const void *b)
 {
-  const KvsClassKey *left = *(KvsClassKey *const *) a, *right = *(KvsClassKey *const *) b;
+  const KvsClassKey *left = a, *right = b;
   const guint64 values[][2] = {
     { left->reason, right->reason }, { left->detail, right->detail },
     { left->ending, right->ending }, { left->handler, right->handler },
@@ -165,20 +212,23 @@ compare_entries (const void *a, const void *b)
 guint32 *
 kvs_class_table_renumber (KvsClassTable *table)
 {
-  KvsClassEntry **entries = (KvsClassEntry **) table->entries->pdata;
+  KvsClassEntry *entries = (gpointer) table->entries->data;
   const guint length = table->entries->len;
   guint32 *new_ids;
 
   if (table->n_final_ids == length)
     return NULL;
-  qsort (entries + table->n_final_ids, length - table->n_final_ids, sizeof (KvsClassEntry *),
+  qsort (entries + table->n_final_ids, length - table->n_final_ids, sizeof *entries,
          compare_entries);
   new_ids = g_new (guint32, length);
   for (guint32 id = 0; id < length; id++)
     {
-      new_ids[entries[id]->facts.id] = id;
-      entries[id]->facts.id = id;
+      new_ids[entries[id].facts.id] = id;
+      entries[id].facts.id = id;
     }
+  for (gsize at = 0; at < 1U << table->slot_bits; at++)
+    if (table->slots[at].number)
+      table->slots[at].number = new_ids[table->slots[at].number - 1] + 1;
   table->n_final_ids = length;
   return new_ids;
 }
@@ -192,7 +242,7 @@ kvs_class_table_get_length (const KvsClassTable *table)
 const KvsClassEntry *
 kvs_class_table_get (const KvsClassTable *table, guint32 id)
 {
-  return table->entries->pdata[id];
+  return &g_array_index (table->entries, KvsClassEntry, id);
 }
 
 KvsClassCache *

@@ -102,6 +102,7 @@ gboolean kvs_class_table_is_full (const KvsClassTable *table);
  * class by its old one, or NULL if none has changed. Existing caches are of no use afterwards. */
 guint32 *kvs_class_table_renumber (KvsClassTable *table);
 guint kvs_class_table_get_length (const KvsClassTable *table);
+/* The entry moves when another class is added. */
 const KvsClassEntry *kvs_class_table_get (const KvsClassTable *table, guint32 id);
 
 #define KVS_CLASS_CACHE_BITS 12

@@ -171,7 +171,9 @@ add_range (KvsGroups *groups, KvsIndexRange range)
            !kvs_matcher_accepts_values (matcher, owner, &iter.block, position)))
         continue;
       group = kvs_groups_find (groups, totals.class_id, &iter.block, position);
-      if (G_UNLIKELY (matcher->classes[totals.class_id].state == KVS_STATE_UNPAIRED))
+      /* Only a timed span has a duration, which spares a look at one of very many classes. */
+      if (G_UNLIKELY (totals.max == 0 &&
+                      matcher->classes[totals.class_id].state == KVS_STATE_UNPAIRED))
         {
           group->n_unpaired += totals.count;
           continue;
