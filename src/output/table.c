@@ -326,15 +326,58 @@ compare_cells (const KvsTable *table, guint column, guint left_row, guint right_
 }
 
 static int
-compare_rows (gconstpointer a, gconstpointer b, gpointer data)
+compare_rows (const Order *order, guint left, guint right)
 {
-  const Order *order = data;
-  guint left = *(const guint *) a, right = *(const guint *) b;
   int result = compare_cells (order->table, order->column, left, right, order->direction);
 
   for (guint column = 0; result == 0 && column < order->table->n_columns; column++)
     result = compare_cells (order->table, column, left, right, order->direction);
   return result ? result : order->direction * COMPARE (left, right);
+}
+
+/* A row with what mostly decides its place: its number in the sorted column, and then its name.
+ * Fetching those from the cells at each comparison would miss the cache in a large table. */
+typedef struct
+{
+  gint64 number;
+  guint row;
+  guint8 has_keys;
+  char name[sizeof "0xffffffffffffffff"]; /* It is cut to fit. */
+} SortItem;
+
+static SortItem
+make_sort_item (const Order *order, guint row)
+{
+  const KvsTable *table = order->table;
+  const KvsColumnType type = table->columns[order->column].type;
+  const KvsCell *number = get_stored_cell (table, row, order->column);
+  const KvsCell *name = get_stored_cell (table, row, 0);
+  SortItem item = { .row = row };
+
+  item.has_keys = (type == KVS_COLUMN_COUNT || type == KVS_COLUMN_DURATION) &&
+                  table->columns[0].type == KVS_COLUMN_TEXT && number->state == KVS_CELL_SET &&
+                  name->state == KVS_CELL_SET;
+  if (item.has_keys)
+    {
+      item.number = number->integer;
+      memcpy (item.name, name->text, strnlen (name->text, sizeof item.name));
+    }
+  return item;
+}
+
+static int
+compare_items (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const Order *order = data;
+  const SortItem *left = a, *right = b;
+  int result = 0;
+
+  /* Counts and durations sort with the largest first. */
+  if (left->has_keys && right->has_keys)
+    result = left->number != right->number ? COMPARE (right->number, left->number)
+                                           : memcmp (left->name, right->name, sizeof left->name);
+  return result ? order->direction * COMPARE (result, 0)
+                : compare_rows (order, left->row, right->row);
 }
 
 /* Returns a table with the same cells, whose order of rows and columns can be changed. */
@@ -359,9 +402,14 @@ kvs_table_sort (KvsTable *table, guint column, gboolean reverse)
 {
   KvsTable *sorted = copy_view (table);
   Order order = { .table = table, .column = column, .direction = reverse ? -1 : 1 };
+  const guint n_rows = table->store->n_rows;
+  g_autofree SortItem *items = g_new (SortItem, n_rows + 1);
 
-  g_qsort_with_data (sorted->row_order, (gint) table->store->n_rows, sizeof (guint), compare_rows,
-                     &order);
+  for (guint row = 0; row < n_rows; row++)
+    items[row] = make_sort_item (&order, sorted->row_order[row]);
+  g_qsort_with_data (items, (gint) n_rows, sizeof *items, compare_items, &order);
+  for (guint row = 0; row < n_rows; row++)
+    sorted->row_order[row] = items[row].row;
   return sorted;
 }
 
