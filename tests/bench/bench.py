@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Callable, Iterator
 
+import shapes
 from lab import Command, Failure, Figures, Lab, Recording, parse_figures, run, say, virtual_display
 
 FRAME_MS = 1000 / 60
@@ -199,6 +200,10 @@ def measure_c2c(lab: Lab) -> Iterator[Row]:
     yield memory_row(ours, peer)
 
 
+def as_rows(measure: Callable[[Lab], Iterator[shapes.Result]]) -> Callable[[Lab], Iterator[Row]]:
+    return lambda lab: (Row(*result) for result in measure(lab))
+
+
 MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "report": measure_report,
     "load": measure_load,
@@ -211,6 +216,7 @@ MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "range": measure_range,
     "stall": measure_stall,
     "c2c": measure_c2c,
+    **{name: as_rows(measure) for name, measure in shapes.MEASURES.items()},
 }
 
 
@@ -259,6 +265,8 @@ def main() -> int:
                         help="what to measure, of: " + ", ".join(MEASURES))
     parser.add_argument("--keep", type=Path, metavar="FOLDER",
                         help="keep the recordings there, and use them again")
+    parser.add_argument("--baseline", type=Path, metavar="PATH",
+                        help="an earlier kvmscope-cli, to compare the reading of text with")
     parser.add_argument("--scale", type=float, default=1,
                         help="multiply every number of events by this, such as 0.1")
     parser.add_argument("--rounds", type=int, default=5, help="timed runs of each program (5)")
@@ -274,7 +282,8 @@ def main() -> int:
         folder = (options.keep or Path(scratch)).resolve()
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            lab = Lab(options.build.resolve(), folder, options.scale, options.rounds)
+            lab = Lab(options.build.resolve(), folder, options.scale, options.rounds,
+                      options.baseline.resolve() if options.baseline else None)
             return 0 if print_results(lab, names) else 1
         except (Failure, OSError) as failure:
             say(str(failure))

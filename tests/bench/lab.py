@@ -68,11 +68,13 @@ def check_rows(command: Command, expected: list[dict[str, str]]) -> None:
 
 
 class Lab:
-    def __init__(self, build: Path, folder: Path, scale: float, rounds: int) -> None:
+    def __init__(self, build: Path, folder: Path, scale: float, rounds: int,
+                 baseline: Path | None = None) -> None:
         self.build = build
         self.folder = folder
         self.scale = scale
         self.rounds = rounds
+        self.baseline = baseline
         self.built: set[str] = set()
         self.recordings: dict[Path, Recording] = {}
         self.cli = self.program("kvmscope-cli")
@@ -86,10 +88,13 @@ class Lab:
         return self.build / target
 
     def recording(self, millions: int, container: str = "plain", mix: str = "full",
-                  cpus: int = 2, vcpus: int = 4) -> Recording:
-        """Writes the file unless the same generator already has, and checks our answers on it."""
+                  cpus: int = 2, vcpus: int = 4, shape: str = "") -> Recording:
+        """Writes the file unless the same generator already has, and checks our answers on it.
+
+        A shape is one more option of the generator, such as "tasks=20".
+        """
         events = round(millions * 1e6 * self.scale)
-        stem = self.folder / f"{mix}-{events}-{cpus}-{vcpus}"
+        stem = self.folder / f"{mix}-{events}-{cpus}-{vcpus}-{shape}".rstrip("-")
         path = Path(f"{stem}{SUFFIXES[container]}")
         if path not in self.recordings:
             generator = self.program("tests/bench/bench-workload")
@@ -100,7 +105,8 @@ class Lab:
                 receipt.unlink(missing_ok=True)
                 receipt.write_text(run([generator, f"--events={events}", f"--cpus={cpus}",
                                         f"--vcpus={vcpus}", f"--mix={mix}",
-                                        f"--formats={container}", stem]))
+                                        f"--formats={container}",
+                                        *([f"--{shape}"] if shape else []), stem]))
                 with path.open("rb") as file:
                     os.fsync(file.fileno())  # or writing it back would slow what is timed next
             self.check_answers(path, stem, mix)
