@@ -32,38 +32,60 @@ fill_height (const KvsScene *scene)
     kvs_rows_lay_out (scene->rows, scene->mode, (double) height / scene->rows->height, height);
 }
 
+/* The processor times of the painting thread and of the one that reads for it tell the work from a
+ * busy machine. On a quiet one, a frame takes about as long as the painter. */
+enum
+{
+  FIGURE_WALL,
+  FIGURE_PAINTER,
+  FIGURE_READER,
+  N_FIGURES
+};
+
+static void
+read_figures (double figures[N_FIGURES])
+{
+  figures[FIGURE_WALL] = read_ms (CLOCK_MONOTONIC);
+  figures[FIGURE_PAINTER] = read_ms (CLOCK_THREAD_CPUTIME_ID);
+  figures[FIGURE_READER] = read_ms (CLOCK_PROCESS_CPUTIME_ID) - figures[FIGURE_PAINTER];
+}
+
 static void
 time_zooms (KvsScene *scene, cairo_t *cr)
 {
+  static const char *const names[N_FIGURES] = { "paint", "cpu_paint", "cpu_read" };
   const char *mode = kvs_lane_mode_names[scene->mode];
   const KvsRange all = scene->rows->document->whole;
-  double worst = 0, worst_cpu = 0;
+  double worst[N_FIGURES] = { 0 };
 
   for (gint64 zoom = 1, whole = all.to - all.from; whole / zoom > 1000; zoom *= 3)
     {
       gint64 length = whole / zoom;
-      double times[N_PAINTS], cpu_times[N_PAINTS];
+      double times[N_FIGURES][N_PAINTS], start[N_FIGURES], end[N_FIGURES];
 
       for (int i = 0; i < N_PAINTS; i++)
         {
           /* As when panning: each frame has new exits to label. */
           gint64 from = all.from + (whole - length) / 2 +
                         MIN (length / 10, (whole - length) / 2 / N_PAINTS) * i;
-          double start = read_ms (CLOCK_MONOTONIC), cpu_start = read_ms (CLOCK_PROCESS_CPUTIME_ID);
 
           scene->visible = (KvsRange){ from, from + length };
+          read_figures (start);
           kvs_scene_paint (scene, cr);
-          times[i] = read_ms (CLOCK_MONOTONIC) - start;
-          cpu_times[i] = read_ms (CLOCK_PROCESS_CPUTIME_ID) - cpu_start;
+          read_figures (end);
+          for (int figure = 0; figure < N_FIGURES; figure++)
+            times[figure][i] = end[figure] - start[figure];
         }
-      g_print ("paint_%s_zoom_%" G_GINT64_FORMAT "_ms %.3f\n", mode, zoom,
-               find_median (times, N_PAINTS));
-      g_print ("cpu_paint_%s_zoom_%" G_GINT64_FORMAT "_ms %.3f\n", mode, zoom,
-               find_median (cpu_times, N_PAINTS));
-      worst = MAX (worst, find_median (times, N_PAINTS));
-      worst_cpu = MAX (worst_cpu, find_median (cpu_times, N_PAINTS));
+      for (int figure = 0; figure < N_FIGURES; figure++)
+        {
+          const double median = find_median (times[figure], N_PAINTS);
+
+          g_print ("%s_%s_zoom_%" G_GINT64_FORMAT "_ms %.3f\n", names[figure], mode, zoom, median);
+          worst[figure] = MAX (worst[figure], median);
+        }
     }
-  g_print ("paint_%s_ms %.3f\ncpu_paint_%s_ms %.3f\n", mode, worst, mode, worst_cpu);
+  for (int figure = 0; figure < N_FIGURES; figure++)
+    g_print ("%s_%s_ms %.3f\n", names[figure], mode, worst[figure]);
 }
 
 static gboolean

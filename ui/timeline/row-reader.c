@@ -2,20 +2,29 @@
 
 #include "base/pool.h"
 
-/* How far the thread reads ahead. Fresh memory for every row would cost a page fault each. */
-#define MAX_BUFFERS 6
+/* How many rows are read ahead. Fresh memory for every row would cost a page fault each. */
+#define N_BUFFERS 6
+
+typedef struct
+{
+  KvsRowData *data; /* It is made on first use, and so is the next. */
+  GArray *boxes;
+  gboolean is_ready;
+} Buffer;
 
 struct _KvsRowReader
 {
   const KvsScene *scene;
   int width;
   double column_time;
-  GArray *boxes;
+  GPtrArray *rows; /* the visible ones that have a track */
   KvsPoolThread *thread;
-  GAsyncQueue *ready; /* KvsRowData */
-  GAsyncQueue *spare;
-  guint buffers_left; /* to allocate */
-  KvsRowData *current;
+
+  GMutex mutex;
+  GCond changed;
+  Buffer buffers[N_BUFFERS]; /* Row N is in buffer N modulo their number. */
+  guint n_begun;             /* rows that a thread has begun to read */
+  guint n_taken;             /* rows that the painter has asked for */
 };
 
 static int
@@ -26,13 +35,13 @@ to_column (const KvsRowReader *reader, gint64 time)
 
 /* Gives whole columns to boxes. A cost gets a column however short it is. */
 static void
-convert_boxes (const KvsRowReader *reader, KvsPixel *pixels)
+convert_boxes (const KvsRowReader *reader, const GArray *boxes, KvsPixel *pixels)
 {
   memset (pixels, 0, sizeof (KvsPixel) * (gsize) reader->width);
   for (int pass = 0; pass < 2; pass++)
-    for (guint i = 0; i < reader->boxes->len; i++)
+    for (guint i = 0; i < boxes->len; i++)
       {
-        const KvsBox *box = &g_array_index (reader->boxes, KvsBox, i);
+        const KvsBox *box = &g_array_index (boxes, KvsBox, i);
         gboolean is_cost = box->shade <= KVS_SHADE_OTHER;
         int from = MIN (to_column (reader, box->start), reader->width - 1);
         int to = MAX (to_column (reader, box->end), from + 1);
@@ -84,60 +93,88 @@ find_shares (const KvsScene *scene, KvsTrackRef lane)
   return shares;
 }
 
+/* The strip under a plot needs no finer columns than the plot has, and half as many cost half as
+ * much. */
+static void
+read_wide_columns (const KvsRowReader *reader, KvsTrackRef lane, KvsPixel *pixels)
+{
+  const KvsScene *scene = reader->scene;
+  const int count = (reader->width + 1) / 2;
+
+  kvs_shading_get_pixels (scene->drawing->shading, lane, scene->visible, (guint) count, pixels);
+  for (int x = reader->width - 1; x > 0; x--)
+    pixels[x] = pixels[x / 2];
+}
+
 /* Fills the pixels, from boxes where there are few. */
 static void
-read_row (const KvsRowReader *reader, KvsTrackRef lane, KvsRowData *data)
+read_pixels (const KvsRowReader *reader, const KvsRow *row, GArray *boxes, KvsPixel *pixels)
 {
   const KvsScene *scene = reader->scene;
-  guint max_boxes = (guint) (reader->width / kvs_scene_px (scene, KVS_MIN_BOX_DISTANCE));
+  const KvsShading *shading = scene->drawing->shading;
+  const KvsTrackRef lane = kvs_row_get_track (row);
+  const guint max_boxes = (guint) (reader->width / kvs_scene_px (scene, KVS_MIN_BOX_DISTANCE));
 
-  if (kvs_shading_get_boxes (scene->drawing->shading, lane, scene->visible, max_boxes,
-                             reader->boxes))
+  if (kvs_shading_get_boxes (shading, lane, scene->visible, max_boxes, boxes))
     {
-      convert_boxes (reader, data->pixels);
+      convert_boxes (reader, boxes, pixels);
       if (kvs_track_get_length (
-              kvs_trace_get_track (scene->rows->document->trace, lane.owner, KVS_KIND_RESUME)) > 0)
-        split_halts (reader, lane, data->pixels);
+              kvs_trace_get_track (kvs_scene_get_trace (scene), lane.owner, KVS_KIND_RESUME)) > 0)
+        split_halts (reader, lane, pixels);
     }
+  else if (row->kind == KVS_ROW_VCPU && scene->mode != KVS_LANE_SHARES)
+    read_wide_columns (reader, lane, pixels);
   else
-    kvs_shading_get_pixels (scene->drawing->shading, lane, scene->visible, (guint) reader->width,
-                            data->pixels);
-  data->shares = lane.kind == KVS_KIND_EXITS ? find_shares (scene, lane) : (KvsLaneShares){ 0 };
+    kvs_shading_get_pixels (shading, lane, scene->visible, (guint) reader->width, pixels);
 }
 
 static void
-row_data_free (gpointer data)
+read_row (const KvsRowReader *reader, const KvsRow *row, Buffer *buffer)
 {
-  g_array_unref (((KvsRowData *) data)->plot.stamps);
-  g_free (data);
-}
-
-static void
-read_rows (gpointer user_data)
-{
-  KvsRowReader *reader = user_data;
-  const KvsScene *scene = reader->scene;
-
-  for (const KvsRow *row = NULL; (row = kvs_scene_get_next_row (scene, row));)
+  if (!buffer->data)
     {
-      KvsRowData *data;
-
-      if (!kvs_row_has_track (row))
-        continue;
-      data = reader->buffers_left ? g_async_queue_try_pop (reader->spare)
-                                  : g_async_queue_pop (reader->spare);
-      if (!data)
-        {
-          data = g_malloc (sizeof *data + sizeof (KvsPixel) * (gsize) reader->width);
-          data->plot.stamps = g_array_new (FALSE, FALSE, sizeof (KvsStamp));
-          reader->buffers_left--;
-        }
-      g_array_set_size (data->plot.stamps, 0);
-      read_row (reader, kvs_row_get_track (row), data);
-      if (row->kind == KVS_ROW_VCPU)
-        kvs_plot_read (&data->plot, scene, row);
-      g_async_queue_push (reader->ready, data);
+      buffer->data = g_malloc (sizeof (KvsRowData) + sizeof (KvsPixel) * (gsize) reader->width);
+      buffer->data->plot.stamps = g_array_new (FALSE, FALSE, sizeof (KvsStamp));
+      buffer->boxes = g_array_new (FALSE, FALSE, sizeof (KvsBox));
     }
+  g_array_set_size (buffer->data->plot.stamps, 0);
+  read_pixels (reader, row, buffer->boxes, buffer->data->pixels);
+  if (row->kind != KVS_ROW_VCPU)
+    return;
+  buffer->data->shares = find_shares (reader->scene, kvs_row_get_track (row));
+  kvs_plot_read (&buffer->data->plot, reader->scene, row);
+}
+
+/* Reads the next row if one is left and its buffer is free, and else waits for a change. The caller
+ * holds the mutex. */
+static void
+read_or_wait (KvsRowReader *reader)
+{
+  const guint index = reader->n_begun;
+  Buffer *buffer = &reader->buffers[index % N_BUFFERS];
+
+  if (index == reader->rows->len || index + 1 >= MAX (reader->n_taken, 1) + N_BUFFERS)
+    {
+      g_cond_wait (&reader->changed, &reader->mutex);
+      return;
+    }
+  reader->n_begun++;
+  g_mutex_unlock (&reader->mutex);
+  read_row (reader, reader->rows->pdata[index], buffer);
+  g_mutex_lock (&reader->mutex);
+  buffer->is_ready = TRUE;
+  g_cond_broadcast (&reader->changed);
+}
+
+static void
+read_rows (gpointer data)
+{
+  KvsRowReader *reader = data;
+
+  g_mutex_lock (&reader->mutex);
+  while (reader->n_begun < reader->rows->len)
+    read_or_wait (reader);
+  g_mutex_unlock (&reader->mutex);
 }
 
 KvsRowReader *
@@ -148,16 +185,13 @@ kvs_row_reader_new (const KvsScene *scene)
   reader->scene = scene;
   reader->width = scene->width - kvs_scene_get_left (scene);
   reader->column_time = (double) (scene->visible.to - scene->visible.from) / reader->width;
-  reader->boxes = g_array_new (FALSE, FALSE, sizeof (KvsBox));
-  reader->ready = g_async_queue_new_full (row_data_free);
-  reader->spare = g_async_queue_new_full (row_data_free);
-  reader->buffers_left = MAX_BUFFERS;
+  reader->rows = g_ptr_array_new ();
+  for (const KvsRow *row = NULL; (row = kvs_scene_get_next_row (scene, row));)
+    if (kvs_row_has_track (row))
+      g_ptr_array_add (reader->rows, (gpointer) row);
+  g_mutex_init (&reader->mutex);
+  g_cond_init (&reader->changed);
   reader->thread = kvs_pool_start (read_rows, reader);
-  if (!reader->thread)
-    {
-      reader->buffers_left = G_MAXUINT;
-      read_rows (reader);
-    }
   return reader;
 }
 
@@ -166,18 +200,30 @@ kvs_row_reader_free (KvsRowReader *reader)
 {
   if (reader->thread)
     kvs_pool_release (reader->thread);
-  g_async_queue_unref (reader->ready);
-  g_async_queue_unref (reader->spare);
-  g_array_unref (reader->boxes);
-  g_clear_pointer (&reader->current, row_data_free);
+  for (Buffer *buffer = reader->buffers; buffer < reader->buffers + N_BUFFERS && buffer->data;
+       buffer++)
+    {
+      g_array_unref (buffer->data->plot.stamps);
+      g_array_unref (buffer->boxes);
+      g_free (buffer->data);
+    }
+  g_cond_clear (&reader->changed);
+  g_mutex_clear (&reader->mutex);
+  g_ptr_array_unref (reader->rows);
   g_free (reader);
 }
 
 KvsRowData *
 kvs_row_reader_next (KvsRowReader *reader)
 {
-  if (reader->current)
-    g_async_queue_push (reader->spare, reader->current);
-  reader->current = g_async_queue_pop (reader->ready);
-  return reader->current;
+  Buffer *buffer;
+
+  g_mutex_lock (&reader->mutex);
+  buffer = &reader->buffers[reader->n_taken++ % N_BUFFERS];
+  g_cond_broadcast (&reader->changed);
+  while (!buffer->is_ready)
+    read_or_wait (reader);
+  buffer->is_ready = FALSE;
+  g_mutex_unlock (&reader->mutex);
+  return buffer->data;
 }

@@ -22,7 +22,7 @@ typedef struct
 
 /* Reads the pixel columns and plots of a scene's visible tracks, from the top down. That is
  * the only part of a frame that grows with the trace, so a thread does it while the rows before
- * are being painted. */
+ * are being painted. Where it falls behind, the painter reads rows too. */
 typedef struct _KvsRowReader KvsRowReader;
 
 KvsRowReader *kvs_row_reader_new (const KvsScene *scene);
