@@ -77,6 +77,24 @@ class EventsTest(driver.WindowTest):
         self.assertEqual(app.export(),
                          driver.cli("events", driver.SAMPLE, "--search=EXIT_HLT", "--format=csv"))
 
+    def test_filter_by_fields(self) -> None:
+        app, found = self.start_in_tab(), listed("--where=port == 0x3f8")
+        app.click(app.find(type="GtkEntry", label="Filter by fields"))
+        app.type("prot == 0x3f8")
+        app.key("Return")
+        mistake = re.compile("^No event has a field named “prot”")
+        app.find(text=mistake)
+
+        app.key("ctrl+a")
+        app.type("port == 0x3f8")
+        app.key("Return")
+        app.find(text=f"{len(found)} events")
+        app.wait(lambda: shown(app)[:3] == found[:3])
+        self.assertEqual(app.all(text=mistake), [])
+
+        app.key("ctrl+a", "BackSpace")
+        app.find(text=f"{len(listed())} events")
+
     def test_row_moves_timeline_and_list_follows(self) -> None:
         app = self.start_in_tab()
         self.search(app, "0xcfc size 4 count 1 val 0x33333000")

@@ -40,6 +40,7 @@ struct _KvsEventsTab
   KvsTab parent_instance;
 
   GtkWidget *search_entry;
+  GtkWidget *where_entry;
   GtkDropDown *name_menu;
   GtkToggleButton *narrow_button;
   GtkLabel *status_label;
@@ -53,6 +54,7 @@ struct _KvsEventsTab
 
   KvsPrinter *printer;
   GPtrArray *names;
+  char *where; /* The expression that was last entered, or NULL. */
   KvsWorker *worker;
   guint progress_timer;
   Scope scope;        /* of the last request */
@@ -160,6 +162,7 @@ make_filter (KvsEventsTab *self, const Scope *scope)
     filter->query->owners = g_array_ref (kvs_view_state_get_lanes (get_state (self)));
   if (name > 0 && name <= self->names->len)
     filter->names = g_strdupv ((char *[]){ self->names->pdata[name - 1], NULL });
+  filter->where = g_strdup (self->where);
   filter->search = *search ? g_strdup (search) : NULL;
   return filter;
 }
@@ -241,6 +244,8 @@ on_result (gpointer owner, gpointer input, gpointer list, const GError *error)
 
   hide_progress (self);
   on_rows_shown (self, error ? error->message : NULL);
+  if (g_error_matches (error, KVS_ERROR, KVS_ERROR_USAGE))
+    gtk_widget_add_css_class (self->where_entry, "error");
   if (!list)
     return;
   g_clear_pointer (&self->list, kvs_event_list_unref);
@@ -250,13 +255,14 @@ on_result (gpointer owner, gpointer input, gpointer list, const GError *error)
   gtk_widget_set_visible (self->empty_label, kvs_event_list_get_n_rows (list) == 0);
 
   /* When all of the timeline is visible, start at the first match, which may lie before it. */
-  if ((request->filter->search || request->filter->names) &&
+  if ((request->filter->search || request->filter->where || request->filter->names) &&
       kvs_view_state_get_visible (state).from == kvs_view_state_get_whole (state).from)
     from_top = TRUE;
   viewport = kvs_event_viewport_new (list, self->printer);
   kvs_event_view_set_viewport (self->view, viewport,
                                from_top ? G_MININT64 : get_timeline_time (self));
-  kvs_hit_finder_show (self->hit_finder, list, request->filter->search);
+  kvs_hit_finder_show (self->hit_finder, list,
+                       request->filter->search ? request->filter->search : request->filter->where);
 }
 
 static void
@@ -296,6 +302,27 @@ on_narrow_toggled (KvsEventsTab *self)
 {
   self->has_own_exit = FALSE;
   refresh (self);
+}
+
+/* Half an expression is a mistake, so it waits for Enter. */
+static void
+apply_where (KvsEventsTab *self)
+{
+  const char *text = gtk_editable_get_text (GTK_EDITABLE (self->where_entry));
+
+  g_free (self->where);
+  self->where = *text ? g_strdup (text) : NULL;
+  if (gtk_widget_has_css_class (self->where_entry, "error"))
+    hide_warning (self);
+  gtk_widget_remove_css_class (self->where_entry, "error");
+  refresh (self);
+}
+
+static void
+on_where_changed (KvsEventsTab *self)
+{
+  if (self->where && !*gtk_editable_get_text (GTK_EDITABLE (self->where_entry)))
+    apply_where (self);
 }
 
 static void
@@ -457,6 +484,7 @@ kvs_events_tab_dispose (GObject *object)
   g_clear_pointer (&self->hit_finder, kvs_hit_finder_free);
   g_clear_pointer (&self->list, kvs_event_list_unref);
   g_clear_pointer (&self->names, g_ptr_array_unref);
+  g_clear_pointer (&self->where, g_free);
   G_OBJECT_CLASS (kvs_events_tab_parent_class)->dispose (object);
   g_clear_pointer (&self->printer, kvs_printer_unref);
 }
@@ -478,6 +506,7 @@ kvs_events_tab_class_init (KvsEventsTabClass *klass)
                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
   gtk_widget_class_set_template_from_resource (widget_class, "/org/kvmscope/events/events-tab.ui");
   gtk_widget_class_bind_template_child (widget_class, KvsEventsTab, search_entry);
+  gtk_widget_class_bind_template_child (widget_class, KvsEventsTab, where_entry);
   gtk_widget_class_bind_template_child (widget_class, KvsEventsTab, name_menu);
   gtk_widget_class_bind_template_child (widget_class, KvsEventsTab, narrow_button);
   gtk_widget_class_bind_template_child (widget_class, KvsEventsTab, status_label);
@@ -490,6 +519,8 @@ kvs_events_tab_class_init (KvsEventsTabClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, refresh);
   gtk_widget_class_bind_template_callback (widget_class, on_narrow_toggled);
   gtk_widget_class_bind_template_callback (widget_class, stop);
+  gtk_widget_class_bind_template_callback (widget_class, apply_where);
+  gtk_widget_class_bind_template_callback (widget_class, on_where_changed);
   gtk_widget_class_bind_template_callback (widget_class, hide_warning);
   gtk_widget_class_bind_template_callback (widget_class, on_search_stopped);
   gtk_widget_class_bind_template_callback (widget_class, on_search_activated);
