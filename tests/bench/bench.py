@@ -15,6 +15,7 @@ from typing import Callable, Iterator
 
 import shapes
 from lab import Command, Failure, Figures, Lab, Recording, parse_figures, run, say, virtual_display
+from printing import race_events, race_exits
 
 FRAME_MS = 1000 / 60
 
@@ -204,6 +205,23 @@ def as_rows(measure: Callable[[Lab], Iterator[shapes.Result]]) -> Callable[[Lab]
     return lambda lab: (Row(*result) for result in measure(lab))
 
 
+def events_row(lab: Lab, trace: Path) -> Row:
+    events, ours, peer = race_events(lab, trace)
+    return speed_row(f"`events` against `trace-cmd report -N`, {amount(events)} events",
+                     ours, peer, 1.5, 4)
+
+
+def exits_row(lab: Lab, trace: Path) -> Row:
+    exits, table, csv = race_exits(lab, trace)
+    return Row(f"`exits` as a table against its CSV, {amount(exits)} exits", seconds(table, csv),
+               table["seconds"] / csv["seconds"], "× the time", 2, 1)
+
+
+def measure_printing(lab: Lab) -> Iterator[Row]:
+    yield events_row(lab, lab.recording(2).path)
+    yield exits_row(lab, lab.recording(7).path)
+
+
 MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "report": measure_report,
     "load": measure_load,
@@ -216,6 +234,7 @@ MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "range": measure_range,
     "stall": measure_stall,
     "c2c": measure_c2c,
+    "printing": measure_printing,
     **{name: as_rows(measure) for name, measure in shapes.MEASURES.items()},
 }
 
