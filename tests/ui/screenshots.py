@@ -1,11 +1,12 @@
-"""Makes the pictures of docs/window.md and docs/walkthrough.md again. Needs ImageMagick."""
+"""Makes the pictures of the manual again. Needs ImageMagick."""
 
 import re
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
-from driver import SAMPLE, SOURCE, App, Display
+from driver import BUILD, SAMPLE, SOURCE, App, Display
 
 
 def take(app: App, name: str) -> None:
@@ -44,6 +45,8 @@ def walk_through(app: App) -> None:
     app.click(app.find(label=re.compile("^Remove “≥")))
     app.key("Escape", "m")
     take(app, "exit")
+    app.open_tab("Events")
+    take(app, "events")
     app.open_tab("Exits")
     app.click(app.find(text="Zoom Back Out"))
     take(app, "window")
@@ -65,23 +68,32 @@ def walk_through(app: App) -> None:
     take(app, "devices")
 
     app.open_tab("Compare")
-    app.drag(app.find(css="lanes"), 0.27, 0.52, y=0.3)
+    app.drag(app.find(css="lanes"), 0.297, 0.549, y=0.3)
     app.click(app.find(text="Use Range as Before"))
-    app.drag(app.find(css="lanes"), 0.57, 0.87, y=0.3)
+    app.drag(app.find(css="lanes"), 0.59, 0.883, y=0.3)
     take(app, "compare")
+
+
+def show_cache_lines(app: App) -> None:
+    take(app, "cache-lines")
 
 
 def main() -> None:
     display = Display()
-    with tempfile.TemporaryDirectory() as home:
-        shutil.copy(SAMPLE, home)
-        app = App(display, Path(home), SAMPLE.name, size=(1290, 730))
-        try:
-            app.find(css="tablerow")
-            walk_through(app)
-        finally:
-            app.close()
-            display.close()
+    try:
+        with tempfile.TemporaryDirectory() as home:
+            shutil.copy(SAMPLE, home)
+            subprocess.run([BUILD / "tests/c2c/write-example", Path(home, "workers.perf.data")],
+                           check=True)
+            for name, tour in ("workers.perf.data", show_cache_lines), (SAMPLE.name, walk_through):
+                app = App(display, Path(home), name, size=(1290, 730))
+                try:
+                    app.find(css="tablerow")
+                    tour(app)
+                finally:
+                    app.close()
+    finally:
+        display.close()
 
 
 if __name__ == "__main__":

@@ -137,7 +137,7 @@ class Files(driver.WindowTest):
         app.open_tab("Compare")
         app.click(app.find(text="Earlier Trace…"))
         app.answer_file_dialog(earlier)
-        app.find(text="Before: earlier.dat")
+        app.find(text=re.compile("^Before: earlier.dat · "))
         for keys, path in ("ctrl+shift+e", trace), ("ctrl+e", trace), ("ctrl+e", earlier):
             app.find(type="KvsWindow", focused=True)
             app.key(keys)
@@ -191,7 +191,7 @@ class Files(driver.WindowTest):
     def test_loads_a_range(self) -> None:
         app = self.start("--from=26", "--to=27.5", "--reader=libtracecmd", SAMPLE)
         self.assertEqual(app.export(), driver.cli("report", SAMPLE, "--from=26", "--to=27.5",
-                                                  "--no-idle", "--format=csv"))
+                                                  "--no-idle", "--sort=total", "--format=csv"))
 
     def test_remembers_sizes(self) -> None:
         app = self.start(SAMPLE, size=None)

@@ -89,7 +89,8 @@ class Timeline(driver.WindowTest):
         selection = app.text("range")
         first, _, last = selection.split()[:3]
         self.assertEqual(app.export(), driver.cli("report", SAMPLE, "--format=csv", "--no-idle",
-                                                  "--from", first, "--to", last, "--tid=125"))
+                                                  "--from", first, "--to", last, "--tid=125",
+                                                  "--sort=total"))
         app.key("f")
         app.wait(lambda: visible(app) == read_range(selection))
         app.key("Escape")

@@ -146,7 +146,8 @@ show_mode (KvsTraceView *self)
                                                         [KVS_LANE_DURATIONS] = N_ ("Durations") };
   const KvsLaneMode mode = kvs_view_state_get_mode (self->state);
 
-  gtk_menu_button_set_label (self->mode_button, _ (titles[mode]));
+  gtk_menu_button_set_label (self->mode_button,
+                             self->document->shading ? _ (titles[mode]) : _ ("Timeline"));
   g_simple_action_set_state (
       G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self->actions), "lane-mode")),
       g_variant_new_string (kvs_lane_mode_names[mode]));
