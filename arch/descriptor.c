@@ -82,14 +82,13 @@ kvs_intern_device (const char *format, ...)
 {
   static GMutex lock;
   static GStringChunk *names;
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   g_autofree char *name = NULL;
   va_list arguments;
 
   va_start (arguments, format);
   name = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  locker = g_mutex_locker_new (&lock);
   if (!names)
     names = g_string_chunk_new (DEVICE_NAMES_BLOCK_SIZE);
   return g_string_chunk_insert_const (names, name);

@@ -255,7 +255,7 @@ convert (Parser *parser, const KvsLine *line, const KvsPrefix *prefix, KvsLineTa
                        .tid = prefix->tid,
                        .pid = prefix->pid };
   KvsTextResult result = KVS_TEXT_UNREADABLE;
-  guint64 actor;
+  guint64 actor = KVS_ABSENT;
 
   if (accept_clock (parser, prefix->time))
     result = tail ? convert_tail (parser, tail, &record, &actor)
