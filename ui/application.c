@@ -71,6 +71,7 @@ on_startup (GtkApplication *application)
     { "app.help", "F1" },
     { "window.close", "<Control>w" },
     { "win.open", "<Control>o" },
+    { "win.add-guest", "<Control><Shift>o" },
     { "win.save-workspace", "<Control>s" },
     { "win.new-window", "<Control>n" },
     { "win.reload", "<Control>r", "F5" },

@@ -60,6 +60,9 @@ parse_arguments (int argc, char **argv, Arguments *arguments, GError **error)
   if (arguments->image_path && (!arguments->paths || arguments->paths[1]))
     return kvs_fail (error, KVS_ERROR_USAGE,
                      _ ("--export-image takes one trace: kvmscope --export-image OUT FILE"));
+  if (arguments->options.guests->len > 0 && (!arguments->paths || arguments->paths[1]))
+    return kvs_fail (error, KVS_ERROR_USAGE,
+                     _ ("--guest takes one host’s trace: kvmscope HOST --guest GUEST"));
   return !arguments->image_path || kvs_image_check_path (arguments->image_path, error);
 }
 
@@ -69,6 +72,7 @@ make_request (const KvsOptions *options)
   KvsRequest *request = g_new (KvsRequest, 1);
 
   *request = (KvsRequest){
+    .guests = kvs_guest_files_copy (options->guests),
     .use_libtracecmd = options->load.use_libtracecmd,
     .tsc_khz = options->load.tsc_khz,
     .pairs = g_strdupv (options->text.pairs),
@@ -96,6 +100,16 @@ print_notes (const KvsNotes *notes)
 {
   for (guint i = 0; i < notes->len; i++)
     g_printerr ("kvmscope: %s\n", ((const KvsNote *) notes->pdata[i])->display_text);
+}
+
+static gboolean
+check_output (const char *path, const KvsRequest *request, GError **error)
+{
+  for (guint i = 0; i < request->guests->len; i++)
+    if (!kvs_check_output_is_not_trace (path, g_array_index (request->guests, KvsGuestFile, i).path,
+                                        error))
+      return FALSE;
+  return kvs_check_output_is_not_trace (path, request->path, error);
 }
 
 static int
@@ -136,9 +150,9 @@ main (int argc, char **argv)
   if (arguments.image_path)
     {
       request->path = g_strdup (arguments.paths[0]);
-      if (!kvs_check_output_is_not_trace (arguments.image_path, request->path, &error) ||
+      if (!check_output (arguments.image_path, request, &error) ||
           !kvs_request_follow_workspace (request, &error) ||
-          !kvs_check_output_is_not_trace (arguments.image_path, request->path, &error))
+          !check_output (arguments.image_path, request, &error))
         return report_failure (error);
       return export_image (request, arguments.image_path);
     }

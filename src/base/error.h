@@ -11,7 +11,8 @@ typedef enum
   KVS_ERROR_DECLINED,       /* a trace.dat that only libtracecmd may be able to read */
   KVS_ERROR_LIMIT,          /* beyond one of base/limits.h, or out of memory */
   KVS_ERROR_MISSING_EVENTS, /* the trace lacks the events that the question needs */
-  KVS_ERROR_UNALIGNED,      /* nothing tells a guest's clock offset or its vCPUs */
+  KVS_ERROR_UNALIGNED,      /* nothing tells a guest's clock offset */
+  KVS_ERROR_UNKNOWN_VCPUS,  /* nothing tells which threads are a guest's vCPUs */
   KVS_ERROR_USAGE,          /* the question itself is wrong */
   KVS_ERROR_FAILED,
 } KvsError;

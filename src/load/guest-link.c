@@ -293,7 +293,7 @@ kvs_guest_links_find (const KvsGuestFile *file, const KvsReader *guest, const Kv
   if (links->len == 0 ||
       (file->tids && find_first_owner (&g_array_index (links, KvsGuestLink, 0)) == KVS_NO_OWNER))
     {
-      kvs_set_error (error, KVS_ERROR_UNALIGNED,
+      kvs_set_error (error, KVS_ERROR_UNKNOWN_VCPUS,
                      file->tids ? _ ("The threads of --guest-tids are no vCPUs of one VM in the "
                                      "host’s trace. “kvmscope-cli vcpus” lists them.")
                                 : _ ("Nothing tells which threads of the host are its CPUs. Give "

@@ -47,6 +47,23 @@ kvs_guest_files_new (void)
   return files;
 }
 
+GArray *
+kvs_guest_files_copy (const GArray *files)
+{
+  GArray *copies = kvs_guest_files_new ();
+
+  for (guint i = 0; files && i < files->len; i++)
+    {
+      const KvsGuestFile *file = &g_array_index (files, KvsGuestFile, i);
+      const KvsGuestFile copy = { .path = g_strdup (file->path),
+                                  .offset = g_strdup (file->offset),
+                                  .tids = file->tids ? g_array_ref (file->tids) : NULL };
+
+      g_array_append_val (copies, copy);
+    }
+  return copies;
+}
+
 static gboolean
 take_batch (guint worker, const KvsBatch *batch, gpointer user_data, GError **error)
 {
@@ -113,7 +130,7 @@ choose_link (const GArray *links, const char *path, const KvsTrace *host,
         }
     }
   if (!best)
-    kvs_set_error (error, KVS_ERROR_UNALIGNED,
+    kvs_set_error (error, KVS_ERROR_UNKNOWN_VCPUS,
                    _ ("The host ran several VMs, and its events do not tell which one it is. Give "
                       "the threads of its CPUs with --guest-tids."));
   return best;
@@ -239,20 +256,28 @@ kvs_workspace_load (const char *path, const GArray *guests, const KvsLoadOptions
 }
 
 /* Anything but a plain trace.dat would be read whole on opening. */
-static guint64
-read_trace_id (const char *path)
+static KvsReader *
+open_trace_dat (const char *path)
 {
   FILE *file = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_fopen (path, "rbe") : NULL;
   char magic[KVS_TRACING_MAGIC_SIZE] = "";
-  g_autoptr (KvsReader) reader = NULL;
+  KvsReader *reader = NULL;
 
   if (!file)
-    return 0;
+    return NULL;
   if (fread (magic, sizeof magic, 1, file) == 1 &&
       memcmp (magic, KVS_TRACING_MAGIC, sizeof magic) == 0)
     reader = kvs_reader_open (path, &(KvsOpenOptions){ 0 }, NULL, NULL);
   fclose (file);
-  return reader ? kvs_reader_get_recording (reader)->trace_id : 0;
+  return reader;
+}
+
+gboolean
+kvs_is_guest_file (const char *path)
+{
+  g_autoptr (KvsReader) reader = open_trace_dat (path);
+
+  return reader && kvs_reader_get_recording (reader)->host.is_synchronised;
 }
 
 GStrv
@@ -279,9 +304,9 @@ kvs_workspace_find_guests (const KvsWorkspace *workspace)
     {
       g_autofree char *path =
           g_str_equal (folder, ".") ? g_strdup (name) : g_build_filename (folder, name, NULL);
-      const guint64 trace_id = read_trace_id (path);
+      g_autoptr (KvsReader) reader = open_trace_dat (path);
 
-      if (g_hash_table_remove (wanted, &trace_id))
+      if (reader && g_hash_table_remove (wanted, &kvs_reader_get_recording (reader)->trace_id))
         g_strv_builder_add (paths, path);
     }
   return g_strv_builder_end (paths);

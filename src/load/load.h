@@ -60,9 +60,13 @@ typedef struct
 
 /* An empty array of KvsGuestFile, which frees their members. */
 GArray *kvs_guest_files_new (void);
+/* @files may be NULL, for none. */
+GArray *kvs_guest_files_copy (const GArray *files);
+/* Whether trace-cmd recorded it in a guest, together with a trace of its host. */
+gboolean kvs_is_guest_file (const char *path);
 
 /* Loads a host with @guests, an array of KvsGuestFile that may be NULL. A guest whose offset or
- * vCPUs are needed fails with KVS_ERROR_UNALIGNED. */
+ * vCPUs are needed fails with KVS_ERROR_UNALIGNED or KVS_ERROR_UNKNOWN_VCPUS. */
 KvsWorkspace *kvs_workspace_load (const char *path, const GArray *guests,
                                   const KvsLoadOptions *options, KvsJob *job, GError **error);
 

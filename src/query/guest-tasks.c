@@ -99,6 +99,39 @@ add_exits (Ledger *ledger, guint owner, KvsJob *job, GError **error)
   return TRUE;
 }
 
+/* Moves forward through a vCPU's exits. */
+typedef struct
+{
+  const KvsTrack *track;
+  KvsIndexRange rest;
+  KvsBlock block;
+  guint32 position;
+} ExitCursor;
+
+/* The time in the guest within @turn, which begins no earlier than the one before ended. */
+static guint64
+take_guest_time (ExitCursor *exits, KvsRange turn)
+{
+  guint64 time = 0;
+
+  for (;; exits->position++)
+    {
+      KvsSpan exit;
+
+      if (exits->position == exits->block.count)
+        {
+          if (!kvs_track_next_block (exits->track, &exits->rest, &exits->block))
+            return time;
+          exits->position = 0;
+        }
+      exit = kvs_block_get_span (&exits->block, exits->position);
+      if (exit.flags & KVS_SPAN_THEN_GUEST)
+        time += MAX (MIN (exit.gap_end, turn.to) - MAX (exit.end, turn.from), 0);
+      if (exit.gap_end > turn.to)
+        return time;
+    }
+}
+
 static void
 add_guest_time (Ledger *ledger, guint owner)
 {
@@ -107,19 +140,23 @@ add_guest_time (Ledger *ledger, guint owner)
   const KvsTrack *tasks = kvs_trace_get_track (query->trace, owner, KVS_KIND_GUEST_TASKS);
   KvsIndexRange range = { .first = kvs_track_search_end (tasks, query->from + 1),
                           .end = kvs_track_search (tasks, query->to) };
+  ExitCursor cursor = { .track = exits,
+                        .rest = { .first = MAX (kvs_track_search (exits, query->from), 1) - 1,
+                                  .end = kvs_track_get_length (exits) } };
   guint64 uncovered =
       kvs_track_get_guest_time (exits, (KvsRange){ .from = query->from, .to = query->to });
 
   for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (tasks, &range, &block);)
     for (guint32 i = 0; i < block.count; i++)
       {
-        const guint64 time = kvs_track_get_guest_time (
-            exits, (KvsRange){ .from = MAX (block.starts[i], query->from),
-                               .to = MIN (kvs_block_get_end (&block, i), query->to) });
+        const guint64 time = take_guest_time (
+            &cursor, (KvsRange){ .from = MAX (block.starts[i], query->from),
+                                 .to = MIN (kvs_block_get_end (&block, i), query->to) });
 
         ledger->by_task[ledger->matcher.classes[block.classes[i]].detail].guest += time;
         uncovered -= time;
       }
+  kvs_block_clear (&cursor.block);
   ledger->by_task[0].guest += uncovered;
 }
 

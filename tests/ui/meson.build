@@ -15,7 +15,7 @@ test('window-cache-lines', ui_python,
   kwargs: threaded_ui_defaults + { 'depends': ui_test_defaults['depends'] + [workers, write_example] },
 )
 
-foreach name : ['causes', 'files', 'findings', 'image', 'interrupts', 'layers', 'moving', 'tables', 'timeline']
+foreach name : ['causes', 'files', 'findings', 'guests', 'image', 'interrupts', 'layers', 'moving', 'tables', 'timeline']
   test('window-' + name, ui_python, args: ['-B', files('test_@0@.py'.format(name))],
     kwargs: name in ['moving', 'tables', 'timeline'] ? threaded_ui_defaults : ui_test_defaults,
   )

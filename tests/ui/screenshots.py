@@ -78,15 +78,26 @@ def show_cache_lines(app: App) -> None:
     take(app, "cache-lines")
 
 
+def show_guests(app: App) -> None:
+    app.open_tab("Guest Tasks")
+    app.click_cell("^Guest task: courier", "Max")
+    take(app, "guests")
+
+
 def main() -> None:
     display = Display()
     try:
         with tempfile.TemporaryDirectory() as home:
-            shutil.copy(SAMPLE, home)
+            for trace in SAMPLE.parent.glob("*.trace.dat"):
+                shutil.copy(trace, home)
             subprocess.run([BUILD / "tests/c2c/write-example", Path(home, "workers.perf.data")],
                            check=True)
-            for name, tour in ("workers.perf.data", show_cache_lines), (SAMPLE.name, walk_through):
-                app = App(display, Path(home), name, size=(1290, 730))
+            for tour, arguments in (
+                (show_cache_lines, ["workers.perf.data"]),
+                (walk_through, [SAMPLE.name]),
+                (show_guests, ["pair.trace.dat", "--guest=pair.guest.trace.dat"]),
+            ):
+                app = App(display, Path(home), *arguments, size=(1290, 730))
                 try:
                     app.find(css="tablerow")
                     tour(app)

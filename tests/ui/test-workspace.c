@@ -15,7 +15,7 @@ format (const View *view, const char *path, const char *tab)
 {
   const KvsLoadOptions load = kvs_request_get_load_options (view->request);
 
-  return kvs_workspace_file_format (path, &load, view->state, tab);
+  return kvs_workspace_file_format (path, &load, NULL, view->state, tab);
 }
 
 static void
@@ -166,7 +166,6 @@ test_notes (void)
       "“vcpu 7 thread 9”, which this trace does not have" },
     { HEAD "[filter row]\nreason=HLT\n", "“HLT”, which this trace does not have" },
     { HEAD "[span]\nlane=cpu 0\nreport=vmexit\nstart=20\nduration=5\n", "“20.000000000”, which" },
-    { HEAD "[trace 2]\npath=sample.dat\n", "Only the workspace’s first trace is shown" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)

@@ -73,19 +73,20 @@ kvs_causes_find (KvsTrace *trace, KvsSpanRef span, KvsJob *job)
 {
   g_autoptr (KvsQuery) query = kvs_query_for_span (trace, span);
   const KvsSpan times = kvs_trace_get_span (trace, span);
+  const gboolean lies_in_exit = !(kvs_trace_get_kind (trace, span.kind)->flags &
+                                  (KVS_KIND_HAS_SENDERS | KVS_KIND_NEEDS_GUEST));
   KvsCauses *causes = g_new0 (KvsCauses, 1);
   KvsSpanRef exit;
 
-  if (kvs_trace_get_info (trace)->arch && span.kind != KVS_KIND_INTERRUPTS &&
+  if (kvs_trace_get_info (trace)->arch && lies_in_exit &&
       kvs_trace_find_holder (trace, span, &exit))
     causes->fields = explain_exit (trace, exit, job, &causes->fields_error);
   if (span.kind != KVS_KIND_HANDLERS)
     causes->handlers = find_handlers (trace, span, job);
-  /* Interrupts overlap, so a query for one's start may find several. */
   causes->preemptors =
-      span.kind == KVS_KIND_INTERRUPTS
-          ? kvs_trace_list_preemptors (trace, span.owner, (KvsRange){ times.start, times.end })
-          : kvs_query_preemptors (query, job, NULL);
+      lies_in_exit ? kvs_query_preemptors (query, job, NULL)
+                   : kvs_trace_list_preemptors (trace, span.owner,
+                                                (KvsRange){ .from = times.start, .to = times.end });
   if (causes->preemptors)
     g_array_sort (causes->preemptors, compare_preemptors);
   return causes;

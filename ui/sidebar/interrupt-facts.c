@@ -1,6 +1,7 @@
 /* The facts and links that lead from an interrupt to its sender, and from an exit to interrupts. */
 
 #include "base/units.h"
+#include "query/guests.h"
 #include "query/interrupts.h"
 #include "query/matcher.h"
 #include "ui/sidebar/span-facts.h"
@@ -44,6 +45,22 @@ describe_timer_delay (const KvsSelectedSpan *interrupt)
   return g_strdup_printf (_ ("missed by %s"), delay);
 }
 
+static void
+add_guest_handler (KvsFacts *facts, const KvsSelectedSpan *interrupt)
+{
+  g_autofree char *latency = NULL, *text = NULL;
+  KvsSpanDetails handler;
+  KvsSpanRef ref;
+
+  if (!kvs_trace_find_guest_handler (interrupt->trace, interrupt->ref, &ref))
+    return;
+  kvs_trace_get_details (interrupt->trace, ref, &handler);
+  latency = kvs_describe_duration (interrupt->trace, handler.start - interrupt->details.start);
+  text = g_strdup_printf (_ ("Its handler %s began after %s"), handler.handler->description.name,
+                          latency);
+  kvs_add_span_link (facts, interrupt->state, ref, text);
+}
+
 void
 kvs_add_sender_facts (KvsFacts *facts, const KvsSelectedSpan *interrupt)
 {
@@ -59,6 +76,7 @@ kvs_add_sender_facts (KvsFacts *facts, const KvsSelectedSpan *interrupt)
   if (details->class->is_posted)
     kvs_facts_add (facts, _ ("Delivery"), g_strdup (_ ("posted to the hardware")));
   kvs_facts_add (facts, _ ("Deadline"), describe_timer_delay (interrupt));
+  add_guest_handler (facts, interrupt);
   if (!kvs_trace_find_sending_exit (interrupt->trace, interrupt->ref, &ref))
     return;
   kvs_trace_get_details (interrupt->trace, ref, &exit);

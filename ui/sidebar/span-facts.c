@@ -56,6 +56,14 @@ describe_term (const KvsTerm *term)
   return term ? kvs_describe_term (term->description.name, term->description.label) : NULL;
 }
 
+static char *
+describe_guest_task (const KvsTerm *task)
+{
+  const gint32 tid = kvs_guest_task_get_tid (task);
+
+  return tid > 0 ? g_strdup_printf ("%s (%d)", task->description.name, tid) : g_strdup (_ ("idle"));
+}
+
 static const char *
 explain_untimed (const KvsSelectedSpan *span)
 {
@@ -89,7 +97,8 @@ kvs_add_span_facts (KvsFacts *facts, const KvsSelectedSpan *span)
   const KvsNames *names = kvs_view_state_get_filter (span->state)->names;
   const KvsSpanDetails *details = &span->details;
   const KvsTerm *detail = details->detail;
-  const gboolean is_task = detail && detail->key.kind == KVS_KEY_TASK;
+  const gboolean is_task =
+      detail && (detail->key.kind == KVS_KEY_TASK || detail->key.kind == KVS_KEY_GUEST_TASK);
   GString *place = g_string_new (NULL);
   KvsSpanRef holder;
 
@@ -106,6 +115,10 @@ kvs_add_span_facts (KvsFacts *facts, const KvsSelectedSpan *span)
     kvs_facts_add (
         facts, details->sender ? _ ("Interrupt") : _ ("Detail"),
         kvs_describe_term (detail->description.name, kvs_names_get_label (names, detail)));
+  if (span->ref.kind == KVS_KIND_GUEST_TASKS && detail)
+    kvs_facts_add (facts, _ ("Guest"), g_strdup (detail->description.label));
+  else if (details->guest_task)
+    kvs_facts_add (facts, _ ("Guest task"), describe_guest_task (details->guest_task));
   kvs_facts_add (facts, _ ("Ending"), describe_term (details->ending));
   if (details->level != KVS_UNKNOWN && kvs_trace_get_info (span->trace)->has_nested_exits)
     kvs_facts_add (facts, _ ("Level"), g_strdup (kvs_level_get_name (details->level)));

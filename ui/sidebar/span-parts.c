@@ -6,13 +6,19 @@
 
 #include <glib/gi18n.h>
 
-/* An interrupt's target may also have been in the guest, or where the trace does not say. */
+/* During some spans, the vCPU may also have been in the guest, or where the trace does not say. */
 enum
 {
   PART_GUEST = KVS_N_PARTS,
   PART_UNKNOWN,
   END_OF_PARTS,
 };
+
+static gboolean
+covers_guest_time (const KvsSelectedSpan *span)
+{
+  return span->details.sender || span->ref.kind == KVS_KIND_GUEST_TASKS;
+}
 
 /* Returns the parts that add up to the span's length, followed by END_OF_PARTS. */
 static const guint *
@@ -21,12 +27,12 @@ get_division (const KvsSelectedSpan *span)
   static const guint of_exit[] = { KVS_PART_KVM,    KVS_PART_VMM,    KVS_PART_PREEMPTED,
                                    KVS_PART_ASLEEP, KVS_PART_WAKEUP, END_OF_PARTS };
   static const guint of_halt[] = { KVS_PART_POLL, KVS_PART_SLEEP, KVS_PART_RESUME, END_OF_PARTS };
-  static const guint of_interrupt[] = { PART_GUEST,      KVS_PART_KVM,    KVS_PART_VMM,
+  static const guint of_any_state[] = { PART_GUEST,      KVS_PART_KVM,    KVS_PART_VMM,
                                         KVS_PART_POLL,   KVS_PART_ASLEEP, KVS_PART_PREEMPTED,
                                         KVS_PART_WAKEUP, PART_UNKNOWN,    END_OF_PARTS };
 
-  if (span->details.sender)
-    return of_interrupt;
+  if (covers_guest_time (span))
+    return of_any_state;
   return span->ref.kind == KVS_KIND_EXITS && span->details.has_part[KVS_PART_RESUME] ? of_halt
                                                                                      : of_exit;
 }
@@ -106,15 +112,15 @@ kvs_add_span_parts (KvsFacts *facts, const KvsSelectedSpan *span)
 
   for (const guint *part = parts; *part != END_OF_PARTS; part++)
     {
-      /* An interrupt has so many parts that only those which took time are listed. */
-      if (details->sender ? get_time (details, *part) == 0 : !details->has_part[*part])
+      /* These have so many parts that only those which took time are listed. */
+      if (covers_guest_time (span) ? get_time (details, *part) == 0 : !details->has_part[*part])
         continue;
       if (!has_heading)
         {
           kvs_facts_add_heading (facts, details->sender ? _ ("What the Target Was Doing")
                                                         : _ ("Where Its Time Went"));
           /* An exit's first part is what the others leave, so it is known only if they all are. */
-          if (part == parts || details->sender)
+          if (part == parts || covers_guest_time (span))
             add_bar (facts, span);
         }
       has_heading = TRUE;

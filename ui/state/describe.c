@@ -125,6 +125,8 @@ kvs_describe_class (const KvsTrace *trace, const KvsClass *class)
 {
   const KvsKey detail = kvs_trace_get_term (trace, class->detail)->key;
 
+  if (detail.kind == KVS_KEY_GUEST_TASK && class->is_idle)
+    return g_strdup (_ ("idle"));
   if (detail.kind != KVS_KEY_TASK)
     return kvs_text_for_display (kvs_class_get_name (class, trace));
   return class->is_idle ? g_strdup (_ ("idle")) : kvs_describe_task (trace, (gint32) detail.value);
@@ -173,11 +175,19 @@ static char *
 describe_key (const KvsQuery *query, KvsBy by)
 {
   static const char *const unknowns[KVS_N_BY] = {
-    [KVS_BY_REASON] = N_ ("no reason"),    [KVS_BY_DETAIL] = N_ ("no detail"),
-    [KVS_BY_DEVICE] = N_ ("no device"),    [KVS_BY_PC] = N_ ("unknown address"),
-    [KVS_BY_VM] = N_ ("unknown VM"),       [KVS_BY_CPU] = N_ ("unknown host CPU"),
-    [KVS_BY_LEVEL] = N_ ("unknown level"), [KVS_BY_ENDING] = N_ ("no ending"),
-    [KVS_BY_HANDLER] = N_ ("no handler"),  [KVS_BY_SENDER] = N_ ("no sender"),
+    [KVS_BY_REASON] = N_ ("no reason"),
+    [KVS_BY_DETAIL] = N_ ("no detail"),
+    [KVS_BY_DEVICE] = N_ ("no device"),
+    [KVS_BY_PC] = N_ ("unknown address"),
+    [KVS_BY_VM] = N_ ("unknown VM"),
+    [KVS_BY_CPU] = N_ ("unknown host CPU"),
+    [KVS_BY_LEVEL] = N_ ("unknown level"),
+    [KVS_BY_ENDING] = N_ ("no ending"),
+    [KVS_BY_HANDLER] = N_ ("no handler"),
+    [KVS_BY_SENDER] = N_ ("no sender"),
+    [KVS_BY_GUEST_TASK] = N_ ("unknown guest task"),
+    [KVS_BY_FUNCTION] = N_ ("unknown function"),
+    [KVS_BY_MODE] = N_ ("unknown mode"),
   };
   const KvsGroupKey *key = &query->key;
   g_autofree char *name = NULL;
@@ -265,6 +275,8 @@ kvs_describe_condition (const KvsQuery *filter, KvsCondition condition)
       return g_strdup (filter->detail && !*filter->detail ? _ ("no detail") : filter->detail);
     case KVS_CONDITION_ENDING:
       return filter->ending ? g_strdup_printf (_ ("ending: %s"), filter->ending) : NULL;
+    case KVS_CONDITION_GUEST_TASK:
+      return filter->guest_task ? g_strdup_printf (_ ("guest task: %s"), filter->guest_task) : NULL;
     case KVS_CONDITION_LEVELS:
       return describe_levels (filter->levels);
     case KVS_CONDITION_PC:

@@ -1,132 +1,14 @@
 #include "ui/state/document.h"
 
-#include "base/text.h"
 #include "load/load.h"
 #include "query/spans.h"
 #include "query/statistics.h"
 #include "ui/state/describe.h"
-#include "ui/state/trace-paths.h"
 
 #include <glib/gi18n.h>
 
 /* Below this share of the vCPUs' time, exits are too thin to see among the time shares. */
 #define LEAST_VISIBLE_SHARE 0.01
-
-KvsRequest *
-kvs_request_for_other (const KvsRequest *request, const char *path)
-{
-  KvsRequest *other = g_new0 (KvsRequest, 1);
-
-  other->path = g_strdup (path);
-  other->use_libtracecmd = request->use_libtracecmd;
-  other->tsc_khz = request->tsc_khz;
-  other->names = kvs_names_ref (request->names);
-  return other;
-}
-
-KvsRequest *
-kvs_request_copy (const KvsRequest *request)
-{
-  KvsRequest *copy = kvs_request_for_other (request, request->path);
-
-  copy->bytes = request->bytes ? g_bytes_ref (request->bytes) : NULL;
-  copy->pairs = g_strdupv (request->pairs);
-  copy->from = g_strdup (request->from);
-  copy->to = g_strdup (request->to);
-  copy->options = request->options;
-  copy->workspace = request->workspace ? kvs_workspace_file_ref (request->workspace) : NULL;
-  return copy;
-}
-
-static void
-request_clear (KvsRequest *request)
-{
-  g_free (request->path);
-  g_clear_pointer (&request->bytes, g_bytes_unref);
-  g_strfreev (request->pairs);
-  g_free (request->from);
-  g_free (request->to);
-  g_clear_pointer (&request->names, kvs_names_unref);
-  g_clear_pointer (&request->workspace, kvs_workspace_file_unref);
-}
-
-void
-kvs_request_free (KvsRequest *request)
-{
-  request_clear (request);
-  g_free (request);
-}
-
-gboolean
-kvs_request_follow_workspace (KvsRequest *request, GError **error)
-{
-  const gboolean use_libtracecmd = request->use_libtracecmd;
-  KvsWorkspaceFile *file;
-
-  if (request->bytes || request->workspace || !kvs_is_workspace_file (request->path))
-    return TRUE;
-  file = kvs_workspace_file_read (request->path, error);
-  if (!file)
-    return FALSE;
-  request_clear (request);
-  *request = (KvsRequest){
-    .path = g_strdup (file->trace_paths->pdata[0]),
-    .use_libtracecmd = use_libtracecmd,
-    .tsc_khz = file->options.load.tsc_khz,
-    .pairs = g_strdupv (file->options.text.pairs),
-    .from = g_strdup (file->options.load.from),
-    .to = g_strdup (file->options.load.to),
-    .names = kvs_names_ref (file->options.filter.names),
-    .options = &file->options,
-    .workspace = file,
-    .restores_view = TRUE,
-  };
-  return TRUE;
-}
-
-char *
-kvs_request_get_title (const KvsRequest *request)
-{
-  g_autofree char *name = g_path_get_basename (request->path);
-
-  return kvs_text_for_display (g_str_equal (request->path, "-") ? _ ("Standard Input") : name);
-}
-
-gboolean
-kvs_request_is_for_file (const KvsRequest *request)
-{
-  return !request->bytes && !g_str_equal (request->path, "-") &&
-         g_file_test (request->path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR);
-}
-
-KvsLoadOptions
-kvs_request_get_load_options (const KvsRequest *request)
-{
-  KvsLoadOptions options = {
-    .use_libtracecmd = request->use_libtracecmd,
-    .tsc_khz = request->tsc_khz,
-    .pairs = (const char *const *) request->pairs,
-    .from = request->from,
-    .to = request->to,
-    .tids = request->options ? request->options->load.tids : NULL,
-  };
-
-  /* Interrupts need the whole trace, and a user who opens a part may have no room for that. */
-  if (options.from || options.to || options.tids)
-    options.left_out = KVS_CONTENT_INTERRUPTS;
-  return options;
-}
-
-KvsTrace *
-kvs_request_load_trace (const KvsRequest *request, KvsJob *job, GError **error)
-{
-  const KvsLoadOptions options = kvs_request_get_load_options (request);
-
-  if (request->bytes)
-    return kvs_trace_load_bytes (request->bytes, request->path, &options, job, error);
-  kvs_remember_trace_path (request->path);
-  return kvs_trace_load (request->path, &options, job, error);
-}
 
 /* Returns whether one of them is reason enough to show the trace. */
 static gboolean
@@ -303,10 +185,13 @@ KvsDocument *
 kvs_document_load (const KvsRequest *request, const KvsAnalysisLoader *const *loaders, KvsJob *job,
                    GError **error)
 {
-  g_autoptr (KvsTrace) trace = kvs_request_load_trace (request, job, error);
-  g_autoptr (KvsWorkspace) workspace = trace ? kvs_workspace_new (trace) : NULL;
+  g_autoptr (KvsWorkspace) workspace = kvs_request_load (request, job, error);
+  KvsDocument *document =
+      workspace ? kvs_document_new (workspace, request, loaders, job, error) : NULL;
 
-  return workspace ? kvs_document_new (workspace, request, loaders, job, error) : NULL;
+  if (document && kvs_request_is_for_file (request))
+    document->nearby_guests = kvs_workspace_find_guests (workspace);
+  return document;
 }
 
 KvsDocument *
@@ -317,7 +202,7 @@ kvs_document_new (KvsWorkspace *workspace, const KvsRequest *request,
   gboolean stands_alone;
 
   document->title = kvs_request_get_title (request);
-  document->names = kvs_names_ref (request->names);
+  document->names = kvs_names_with_guests (request->names, workspace);
   document->analysis_results = g_array_new (FALSE, FALSE, sizeof (KvsAnalysisResult));
   g_array_set_clear_func (document->analysis_results, clear_analysis_result);
   document->lane_groups = g_array_new (FALSE, FALSE, sizeof (KvsLaneGroup));
@@ -379,6 +264,7 @@ document_clear (gpointer data)
   g_clear_pointer (&document->names, kvs_names_unref);
   g_clear_pointer (&document->saved_view, kvs_workspace_file_unref);
   kvs_workspace_unref (document->workspace);
+  g_strfreev (document->nearby_guests);
   g_free (document->title);
 }
 
@@ -392,6 +278,7 @@ char *
 kvs_document_summarize (const KvsDocument *document)
 {
   const KvsTrace *trace = document->trace;
+  const guint n_guests = kvs_workspace_count_traces (document->workspace) - 1;
   GString *text = g_string_new (NULL);
 
   if (kvs_trace_get_info (trace)->arch)
@@ -403,6 +290,8 @@ kvs_document_summarize (const KvsDocument *document)
     kvs_add_phrase (text, g_strconcat ("Linux ", kvs_trace_get_recording (trace)->kernel, NULL));
   if (kvs_trace_count_vcpus (trace) > 0)
     kvs_add_phrase (text, kvs_describe_vcpu_count (kvs_trace_count_vcpus (trace)));
+  if (n_guests > 0)
+    kvs_add_phrase (text, g_strdup_printf (ngettext ("%u guest", "%u guests", n_guests), n_guests));
   kvs_add_phrase (
       text, kvs_describe_duration (trace, (guint64) (document->whole.to - document->whole.from)));
   return g_string_free (text, FALSE);

@@ -2,37 +2,7 @@
 
 #include "model/workspace.h"
 #include "ui/state/analysis-loader.h"
-#include "ui/state/workspace-file.h"
-
-/* What to open, and how. It owns its members. */
-typedef struct
-{
-  char *path;    /* or the title of @bytes */
-  GBytes *bytes; /* pasted text; NULL for a file */
-  gboolean use_libtracecmd;
-  guint64 tsc_khz;
-  GStrv pairs;
-  char *from;
-  char *to;
-  KvsNames *names;
-  const KvsOptions *options;   /* The filters of the command line, or NULL. They are borrowed. */
-  KvsWorkspaceFile *workspace; /* the file that all this came from, or NULL; it owns @options */
-  gboolean restores_view;      /* The document starts with that file's view. A copy does not. */
-} KvsRequest;
-
-KvsRequest *kvs_request_copy (const KvsRequest *request);
-/* Another file, read by the same reader and with the same names. */
-KvsRequest *kvs_request_for_other (const KvsRequest *request, const char *path);
-void kvs_request_free (KvsRequest *request);
-/* The file's name, fit for a label. */
-char *kvs_request_get_title (const KvsRequest *request);
-/* FALSE for pasted text and for pipes. */
-gboolean kvs_request_is_for_file (const KvsRequest *request);
-/* If the path is a workspace file's, this makes it the request for that workspace's trace. */
-gboolean kvs_request_follow_workspace (KvsRequest *request, GError **error);
-/* They point into @request. */
-KvsLoadOptions kvs_request_get_load_options (const KvsRequest *request);
-KvsTrace *kvs_request_load_trace (const KvsRequest *request, KvsJob *job, GError **error);
+#include "ui/state/request.h"
 
 #define KVS_OVERVIEW_BINS 2048
 
@@ -44,6 +14,7 @@ typedef struct
   KvsNames *names;
   KvsQuery *filter;             /* The one that the command line asked for, with @names. */
   KvsWorkspaceFile *saved_view; /* the file that has its first view, or NULL */
+  GStrv nearby_guests;          /* the files of the same run that are not open, or NULL */
   char *title;
   KvsRange whole;
   KvsShading *shading;  /* unfiltered; NULL without vCPU lanes */
@@ -74,5 +45,4 @@ KvsViewState *kvs_document_create_state (const KvsDocument *document);
 /* "x86 AMD · Linux 6.1 · 2 vCPUs · 18.4 s" */
 char *kvs_document_summarize (const KvsDocument *document);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsRequest, kvs_request_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsDocument, kvs_document_unref)

@@ -8,10 +8,10 @@
 typedef struct
 {
   char *path;
-  GPtrArray *trace_paths; /* absolute; the host's is first */
-  KvsOptions options;     /* how to read the host's trace, the names and the filter */
-  char *tab;              /* the name of the open tab, or NULL */
-  GKeyFile *rest;         /* the keys that make sense only once the trace is loaded */
+  char *trace_path;   /* the host's, absolute */
+  KvsOptions options; /* how to read it, its guests, the names and the filter */
+  char *tab;          /* the name of the open tab, or NULL */
+  GKeyFile *rest;     /* the keys that make sense only once the trace is loaded */
 } KvsWorkspaceFile;
 
 /* By its name or its first lines. It reads nothing from a pipe. */
@@ -25,8 +25,9 @@ void kvs_workspace_file_unref (KvsWorkspaceFile *file);
 gboolean kvs_workspace_file_restore (const KvsWorkspaceFile *file, KvsViewState *state,
                                      KvsNotes *notes, GError **error);
 
-/* The text of a workspace file at @path for @state, whose trace was read from a file with @load. */
-char *kvs_workspace_file_format (const char *path, const KvsLoadOptions *load, KvsViewState *state,
-                                 const char *tab);
+/* The text of a workspace file at @path for @state, whose trace was read from a file with @load.
+ * @guests is an array of KvsGuestFile, or NULL. */
+char *kvs_workspace_file_format (const char *path, const KvsLoadOptions *load, const GArray *guests,
+                                 KvsViewState *state, const char *tab);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsWorkspaceFile, kvs_workspace_file_unref)

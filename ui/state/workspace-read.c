@@ -95,23 +95,45 @@ resolve (KvsKeyReader *reader, const KvsWorkspaceFile *file, const char *escaped
   return path;
 }
 
-static void
-read_trace_paths (KvsKeyReader *reader, KvsWorkspaceFile *file)
+static char *
+take_path (KvsKeyReader *reader, const KvsWorkspaceFile *file)
 {
-  for (guint number = 1; !reader->error; number++)
+  g_autofree char *path = kvs_key_reader_take_text (reader, "path");
+
+  if (!path)
+    kvs_key_reader_reject (reader, "path", NULL);
+  return path ? resolve (reader, file, path) : NULL;
+}
+
+/* Takes @value. The options have an empty one for none. */
+static void
+add_value (GStrvBuilder *values, char *value)
+{
+  g_autofree char *taken = value;
+
+  g_strv_builder_add (values, taken ? taken : "");
+}
+
+static void
+read_guests (KvsKeyReader *reader, KvsWorkspaceFile *file)
+{
+  g_autoptr (GStrvBuilder) paths = g_strv_builder_new (), offsets = g_strv_builder_new (),
+                           tids = g_strv_builder_new ();
+
+  for (guint number = 2; !reader->error; number++)
     {
       g_autofree char *group = g_strdup_printf ("trace %u", number);
-      g_autofree char *path = NULL;
 
-      if (number > 1 && !g_key_file_has_group (reader->keys, group))
+      if (!g_key_file_has_group (reader->keys, group))
         break;
       reader->group = group;
-      path = kvs_key_reader_take_text (reader, "path");
-      if (path)
-        g_ptr_array_add (file->trace_paths, resolve (reader, file, path));
-      else
-        kvs_key_reader_reject (reader, "path", NULL);
+      add_value (paths, take_path (reader, file));
+      add_value (offsets, kvs_key_reader_take_text (reader, "guest-offset"));
+      add_value (tids, kvs_key_reader_take_text (reader, "guest-tids"));
     }
+  file->options.text.guests = g_strv_builder_end (paths);
+  file->options.text.guest_offsets = g_strv_builder_end (offsets);
+  file->options.text.guest_tids = g_strv_builder_end (tids);
 }
 
 /* For an option that may be given several times. */
@@ -130,6 +152,7 @@ read_host_options (KvsKeyReader *reader, KvsWorkspaceFile *file)
   g_autofree char *symbols = NULL;
 
   reader->group = "trace 1";
+  file->trace_path = take_path (reader, file);
   text->tsc_khz = kvs_key_reader_take_text (reader, "tsc-khz");
   text->from = kvs_key_reader_take_text (reader, "from");
   text->to = kvs_key_reader_take_text (reader, "to");
@@ -173,8 +196,8 @@ read_options (KvsWorkspaceFile *file, GError **error)
   g_autoptr (GError) refusal = NULL;
 
   check_version (&reader);
-  read_trace_paths (&reader, file);
   read_host_options (&reader, file);
+  read_guests (&reader, file);
   read_filter (&reader, &file->options.text);
   reader.group = "view";
   file->tab = kvs_key_reader_take_text (&reader, "tab");
@@ -194,7 +217,6 @@ kvs_workspace_file_read (const char *path, GError **error)
   g_autoptr (KvsWorkspaceFile) file = g_atomic_rc_box_new0 (KvsWorkspaceFile);
 
   file->path = g_strdup (path);
-  file->trace_paths = g_ptr_array_new_with_free_func (g_free);
   file->rest = g_key_file_new ();
   if (load_keys (file, error) && read_options (file, error))
     return g_steal_pointer (&file);
@@ -215,7 +237,7 @@ file_clear (gpointer data)
 
   g_free (file->path);
   g_free (file->tab);
-  g_ptr_array_unref (file->trace_paths);
+  g_free (file->trace_path);
   kvs_options_clear (&file->options);
   g_key_file_unref (file->rest);
 }

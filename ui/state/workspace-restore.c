@@ -193,7 +193,7 @@ take_row (Restoring *self)
 /* Groups */
 
 static void
-check_trace (Restoring *self, const KvsWorkspaceFile *file)
+check_trace (Restoring *self)
 {
   gint64 n_events;
 
@@ -202,10 +202,6 @@ check_trace (Restoring *self, const KvsWorkspaceFile *file)
       (guint64) n_events != kvs_trace_get_recording (self->trace)->n_events)
     kvs_notes_add (self->notes, KVS_NOTE_WARNING,
                    N_ ("The trace has changed since the workspace was saved."));
-  for (guint i = 1; i < file->trace_paths->len; i++)
-    kvs_notes_add (self->notes, KVS_NOTE_WARNING,
-                   N_ ("Only the workspace’s first trace is shown, and not %s."),
-                   (const char *) file->trace_paths->pdata[i]);
 }
 
 static void
@@ -383,7 +379,7 @@ kvs_workspace_file_restore (const KvsWorkspaceFile *file, KvsViewState *state, K
     .reader.keys = keys, .state = state, .trace = kvs_view_state_get_trace (state), .notes = notes
   };
 
-  check_trace (&self, file);
+  check_trace (&self);
   restore_filter (&self);
   restore_view (&self);
   restore_highlight (&self);

@@ -138,6 +138,21 @@ write_trace (Writer *writer, const KvsLoadOptions *load)
 }
 
 static void
+write_guest (Writer writer, guint number, const KvsGuestFile *guest)
+{
+  g_autofree char *group = g_strdup_printf ("trace %u", number);
+  g_autoptr (GString) tids = g_string_new (NULL);
+
+  /* Their order tells the CPUs, so they are not sorted into ranges. */
+  for (guint i = 0; guest->tids && i < guest->tids->len; i++)
+    g_string_append_printf (tids, "%s%d", i ? "," : "", g_array_index (guest->tids, gint32, i));
+  writer.group = group;
+  put (&writer, "path", make_relative (&writer, guest->path));
+  put (&writer, "guest-offset", g_strdup (guest->offset));
+  put (&writer, "guest-tids", guest->tids ? g_strdup (tids->str) : NULL);
+}
+
+static void
 write_view (Writer *writer, const char *tab)
 {
   writer->group = "view";
@@ -293,8 +308,8 @@ write_markers (Writer *writer, const GArray *markers)
 }
 
 char *
-kvs_workspace_file_format (const char *path, const KvsLoadOptions *load, KvsViewState *state,
-                           const char *tab)
+kvs_workspace_file_format (const char *path, const KvsLoadOptions *load, const GArray *guests,
+                           KvsViewState *state, const char *tab)
 {
   g_autoptr (GKeyFile) keys = g_key_file_new ();
   Writer writer = { .keys = keys,
@@ -308,6 +323,8 @@ kvs_workspace_file_format (const char *path, const KvsLoadOptions *load, KvsView
 
   put_number (&writer, "version", KVS_WORKSPACE_VERSION);
   write_trace (&writer, load);
+  for (guint i = 0; guests && i < guests->len; i++)
+    write_guest (writer, i + 2, &g_array_index (guests, KvsGuestFile, i));
   write_view (&writer, tab);
   write_filter (&writer, filter);
   write_row (&writer, "filter row", &filter->key);

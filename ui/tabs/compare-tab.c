@@ -171,9 +171,10 @@ use_range (KvsCompareTab *self)
 static gpointer
 load_other (gpointer request, KvsJob *job, GError **error)
 {
-  g_autoptr (KvsTrace) trace = kvs_request_load_trace (request, job, error);
+  g_autoptr (KvsWorkspace) workspace = kvs_request_load (request, job, error);
+  KvsTrace *trace = workspace ? kvs_workspace_get_trace (workspace, 0) : NULL;
 
-  return trace && kvs_trace_require_kind (trace, KVS_KIND_EXITS, error) ? g_steal_pointer (&trace)
+  return trace && kvs_trace_require_kind (trace, KVS_KIND_EXITS, error) ? kvs_trace_ref (trace)
                                                                         : NULL;
 }
 

@@ -118,7 +118,12 @@ get_finer_grouping (const KvsReportTab *self, const KvsTrace *trace, KvsBy by, c
     case KVS_BY_DEVICE:
       return KVS_BY_DETAIL;
     case KVS_BY_DETAIL:
-      return self->report == KVS_KIND_INTERRUPTS ? KVS_BY_SENDER : KVS_BY_PC;
+      return kvs_trace_get_kind (trace, self->report)->flags & KVS_KIND_HAS_SENDERS ? KVS_BY_SENDER
+                                                                                    : KVS_BY_PC;
+    case KVS_BY_MODE:
+      return KVS_BY_FUNCTION;
+    case KVS_BY_FUNCTION:
+      return KVS_BY_PC;
     case KVS_BY_SENDER:
     case KVS_BY_VM:
       return KVS_BY_VCPU;

@@ -95,8 +95,10 @@ KvsTab *
 kvs_slowest_tab_new (KvsViewState *state)
 {
   static const KvsTableStyle style = {
-    .first = "name,duration_ns,start_ns,vcpu,sender,detail,label,ending,level,behind_comm",
-    .optional = "vcpu,detail,label,guest_pc,symbol,doubtful,ending,behind_comm",
+    .first =
+        "name,duration_ns,start_ns,vcpu,guest_comm,sender,detail,label,ending,level,behind_comm",
+    .optional = "vcpu,detail,label,guest_pc,symbol,doubtful,ending,behind_comm,guest_comm,guest_"
+                "tid,handler,handled_ns",
     .links = "duration_ns",
     .keys = "start_ns,tid"
   };

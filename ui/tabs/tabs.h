@@ -7,6 +7,7 @@
 
 KvsTab *kvs_report_tab_new (KvsViewState *state, guint report);
 KvsTab *kvs_vcpus_tab_new (KvsViewState *state);
+KvsTab *kvs_guest_tasks_tab_new (KvsViewState *state);
 KvsTab *kvs_slowest_tab_new (KvsViewState *state);
 KvsTab *kvs_preemptors_tab_new (KvsViewState *state);
 /* Other files are read as @request says. */

@@ -11,6 +11,7 @@
 #define MIN_DETAILED_WIDTH 56
 #define MIN_LETTER_WIDTH 5.2
 #define LABEL_MARGIN 4
+#define STOLEN_HEIGHT 9
 #define HATCH_DISTANCE 7
 /* A peak is as high as its band for the trace's longest exit, and flat for one so much shorter. */
 #define PEAK_RANGE 1000.0f
@@ -505,13 +506,48 @@ kvs_lane_painter_paint_vcpu (KvsLanePainter *painter, const KvsRow *row)
   return data;
 }
 
+/* The guest believes that its task runs while the vCPU is in an exit. A strip under the tasks is as
+ * high as the share of that time. */
+static void
+stamp_stolen_time (const KvsLanePainter *painter, const KvsRow *row, GArray *stamps)
+{
+  const KvsScene *scene = painter->scene;
+  g_autofree KvsPixel *vcpu = g_new (KvsPixel, painter->width);
+
+  kvs_shading_get_pixels (scene->rows->document->shading,
+                          (KvsTrackRef){ .owner = row->lane, .kind = KVS_KIND_EXITS },
+                          scene->visible, (guint) painter->width, vcpu);
+  for (int x = 0; x < painter->width; x++)
+    {
+      float stolen = 0, covered = 0;
+      KvsStamp stamp = { .x = x, .width = 1, .color = scene->palette->text };
+
+      for (KvsShade shade = 0; shade < KVS_SHADE_IDLE; shade++)
+        stolen += vcpu[x].shares[shade];
+      for (KvsShade shade = 0; shade < KVS_SHADE_LOST; shade++)
+        covered += painter->pixels[x].shares[shade];
+      stamp.height = to_pixels (MIN (stolen, covered), kvs_scene_px (scene, STOLEN_HEIGHT));
+      stamp.y = painter->raster.height - stamp.height;
+      if (stamp.height > 0)
+        g_array_append_val (stamps, stamp);
+    }
+}
+
 void
 kvs_lane_painter_paint_track (KvsLanePainter *painter, const KvsRow *row)
 {
+  g_autoptr (GArray) stamps = g_array_new (FALSE, FALSE, sizeof (KvsStamp));
+
   begin_lane (painter, row);
+  if (row->track_kind == KVS_KIND_GUEST_TASKS)
+    {
+      painter->bands.end = painter->bands.host =
+          painter->raster.height - kvs_scene_px (painter->scene, STOLEN_HEIGHT + 1);
+      stamp_stolen_time (painter, row, stamps);
+    }
   for (int x = 0; x < painter->width; x++)
     stack_column (painter, x);
-  kvs_raster_finish (&painter->raster, NULL, painter->cr);
+  kvs_raster_finish (&painter->raster, stamps, painter->cr);
 
   paint_box_edges (painter);
   paint_losses (painter);

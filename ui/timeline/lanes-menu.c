@@ -89,6 +89,10 @@ get_key (KvsLanes *self, KvsBy by)
       &kvs_trace_get_classes (kvs_scene_get_trace (&self->scene))[span.class_id];
   const gboolean is_task = self->scene.span.kind == KVS_KIND_TASKS;
 
+  if (self->scene.span.kind == KVS_KIND_GUEST_TASKS)
+    return by == KVS_BY_DETAIL
+               ? (KvsGroupKey){ .by = 1U << KVS_BY_GUEST_TASK, .guest_task = class->detail }
+               : (KvsGroupKey){ 0 };
   if (by == KVS_BY_REASON && class->reason)
     return (KvsGroupKey){ .by = 1U << by, .reason = class->reason };
   if (by == KVS_BY_DETAIL && class->detail && !is_task)

@@ -113,6 +113,8 @@ describe_as_usual (const KvsRows *rows, const KvsRow *row, char **title, char **
     default:
       *title =
           row->is_sub_row ? describe_sub_row (trace, row) : kvs_describe_lane (trace, row->lane);
+      if (row->track_kind == KVS_KIND_GUEST_TASKS)
+        *subtitle = g_strdup (_ ("▂▆ stolen"));
     }
 }
 

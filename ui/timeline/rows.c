@@ -4,6 +4,7 @@
 
 #define HEADING_HEIGHT 24
 #define TRACK_HEIGHT 26
+#define GUEST_TASKS_HEIGHT 40
 #define MIN_LANE_HEIGHT 42
 #define MAX_LANE_HEIGHT 150
 #define MIN_PLOT_LANE_HEIGHT 64
@@ -282,6 +283,8 @@ get_set_height (const KvsRow *row)
     return HEADING_HEIGHT;
   if (row->setting->height)
     return row->setting->height;
+  if (row->kind == KVS_ROW_TRACK && row->track_kind == KVS_KIND_GUEST_TASKS)
+    return GUEST_TASKS_HEIGHT;
   return row->kind == KVS_ROW_TRACK || row->kind == KVS_ROW_SENDER ? TRACK_HEIGHT : 0;
 }
 

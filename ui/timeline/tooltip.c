@@ -85,6 +85,15 @@ add_other_span (GString *text, const KvsTrace *trace, KvsSpanRef ref)
   if (span.detail && span.detail->key.kind == KVS_KEY_TASK && !span.class->is_idle)
     kvs_add_phrase (text, g_strdup_printf (_ ("thread %d"), (gint32) span.detail->key.value));
   kvs_add_phrase (text, kvs_describe_duration (trace, span.duration));
+  if (ref.kind == KVS_KIND_GUEST_TASKS && !span.class->is_idle)
+    {
+      const KvsRange turn = { .from = span.start, .to = span.start + (gint64) span.duration };
+      g_autofree char *time = kvs_describe_duration (
+          trace,
+          kvs_track_get_guest_time (kvs_trace_get_track (trace, ref.owner, KVS_KIND_EXITS), turn));
+
+      kvs_add_phrase (text, g_strdup_printf (_ ("really ran for %s"), time));
+    }
   start_line (text);
   kvs_add_phrase (text, kvs_describe_time (trace, span.start));
 }

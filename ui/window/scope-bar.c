@@ -62,11 +62,11 @@ remove_from_filter (KvsQuery *filter, KvsCondition condition)
   GArray **lists[KVS_N_CONDITIONS] = { [KVS_CONDITION_VCPUS] = &filter->vcpus,
                                        [KVS_CONDITION_PIDS] = &filter->pids,
                                        [KVS_CONDITION_CPUS] = &filter->cpus };
-  char **texts[KVS_N_CONDITIONS] = { [KVS_CONDITION_SEARCH] = &filter->search,
-                                     [KVS_CONDITION_REASON] = &filter->reason,
-                                     [KVS_CONDITION_DEVICE] = &filter->device,
-                                     [KVS_CONDITION_DETAIL] = &filter->detail,
-                                     [KVS_CONDITION_ENDING] = &filter->ending };
+  char **texts[KVS_N_CONDITIONS] = {
+    [KVS_CONDITION_SEARCH] = &filter->search, [KVS_CONDITION_REASON] = &filter->reason,
+    [KVS_CONDITION_DEVICE] = &filter->device, [KVS_CONDITION_DETAIL] = &filter->detail,
+    [KVS_CONDITION_ENDING] = &filter->ending, [KVS_CONDITION_GUEST_TASK] = &filter->guest_task
+  };
 
   g_assert (filter);
   if (condition >= KVS_CONDITION_FIRST_KEY)

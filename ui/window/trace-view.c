@@ -13,15 +13,17 @@ G_DEFINE_FINAL_TYPE (KvsTraceView, kvs_trace_view, ADW_TYPE_BIN)
 /* The tabs about exits that are no report. */
 enum
 {
-  TAB_SLOWEST = -4,
+  TAB_SLOWEST = -5,
   TAB_VCPUS,
+  TAB_GUEST_TASKS,
   TAB_PREEMPTORS,
   TAB_COMPARE,
 };
 
 /* The first tabs, in the order of use. The other reports follow, then Compare and the analyses. */
-static const int first_tabs[] = { KVS_KIND_EXITS,  TAB_SLOWEST,         TAB_VCPUS,
-                                  KVS_KIND_RESUME, KVS_KIND_INTERRUPTS, TAB_PREEMPTORS };
+static const int first_tabs[] = { KVS_KIND_EXITS,  TAB_SLOWEST,     TAB_VCPUS,
+                                  TAB_GUEST_TASKS, KVS_KIND_RESUME, KVS_KIND_INTERRUPTS,
+                                  TAB_PREEMPTORS };
 
 /* @id is a kind, or one of the above. NULL where the trace cannot fill the tab. */
 static KvsTab *
@@ -38,6 +40,10 @@ create_exits_tab (KvsTraceView *self, int id)
       return info->has_entries ? kvs_slowest_tab_new (self->state) : NULL;
     case TAB_VCPUS:
       return kvs_vcpus_tab_new (self->state);
+    case TAB_GUEST_TASKS:
+      return kvs_workspace_count_traces (self->document->workspace) > 1
+                 ? kvs_guest_tasks_tab_new (self->state)
+                 : NULL;
     case TAB_PREEMPTORS:
       return info->has_part[KVS_PART_PREEMPTED] ? kvs_preemptors_tab_new (self->state) : NULL;
     case TAB_COMPARE:

@@ -39,6 +39,54 @@ open_sample (GSimpleAction *action, GVariant *parameter, gpointer self)
     kvs_show_toast (self, _ ("The sample trace is not installed"));
 }
 
+static void
+open_pair (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  g_autofree char *host = kvs_find_data_file ("pair.trace.dat");
+  g_autofree char *guest = kvs_find_data_file ("pair.guest.trace.dat");
+  KvsRequest *request;
+
+  if (!host || !guest)
+    {
+      kvs_show_toast (self, _ ("The sample trace is not installed"));
+      return;
+    }
+  request = kvs_request_for_other (KVS_WINDOW (self)->options, host);
+  kvs_request_add_guest (request, guest);
+  kvs_window_open (self, request);
+}
+
+/* The guests among @files go with the first host among them, or else with the one that is open. */
+static void
+open_files (KvsWindow *self, const GSList *files)
+{
+  g_autoptr (GPtrArray) hosts = g_ptr_array_new ();
+  g_autoptr (GPtrArray) guests = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+
+  for (; files; files = files->next)
+    {
+      const char *path = g_file_peek_path (files->data);
+
+      if (path)
+        g_ptr_array_add (kvs_is_guest_file (path) ? guests : hosts, (gpointer) path);
+      else
+        kvs_show_toast (GTK_WIDGET (self), _ ("Only local files can be used"));
+    }
+  if (hosts->len == 0 && guests->len > 0 &&
+      g_action_group_get_action_enabled (G_ACTION_GROUP (self), "add-guest"))
+    kvs_window_add_guests (self, (const char *const *) guests->pdata);
+  else if (hosts->len == 0)
+    g_ptr_array_extend_and_steal (hosts, g_steal_pointer (&guests));
+  for (guint i = 0; i < hosts->len; i++)
+    {
+      KvsRequest *request = kvs_request_for_other (self->options, hosts->pdata[i]);
+
+      for (guint guest = 0; i == 0 && guests && guest < guests->len; guest++)
+        kvs_request_add_guest (request, guests->pdata[guest]);
+      kvs_window_open (self, request);
+    }
+}
+
 /* Files, or the text of a trace. */
 static gboolean
 open_value (KvsWindow *self, const GValue *value)
@@ -48,11 +96,7 @@ open_value (KvsWindow *self, const GValue *value)
 
   if (G_VALUE_HOLDS (value, GDK_TYPE_FILE_LIST))
     {
-      for (GSList *file = g_value_get_boxed (value); file; file = file->next)
-        if (g_file_peek_path (file->data))
-          kvs_window_open_path (self, g_file_peek_path (file->data));
-        else
-          kvs_show_toast (GTK_WIDGET (self), _ ("Only local files can be used"));
+      open_files (self, g_value_get_boxed (value));
       return TRUE;
     }
   text = g_value_get_string (value);
@@ -91,6 +135,19 @@ static void
 reload (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   kvs_window_reload (self, NULL);
+}
+
+static void
+add_guest (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  kvs_window_choose_guest (self);
+}
+
+static void
+add_offered_guests (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  if (KVS_WINDOW (self)->offered_guests)
+    kvs_window_add_guests (self, (const char *const *) KVS_WINDOW (self)->offered_guests);
 }
 
 static void
@@ -205,6 +262,8 @@ kvs_window_update_actions (KvsWindow *self)
                 NULL);
   g_object_set (g_action_map_lookup_action (G_ACTION_MAP (self), "save-workspace"), "enabled",
                 can_reload && !self->request->bytes, NULL);
+  g_object_set (g_action_map_lookup_action (G_ACTION_MAP (self), "add-guest"), "enabled",
+                can_reload && !self->request->bytes, NULL);
   g_object_set (g_action_map_lookup_action (G_ACTION_MAP (self), "use-frequency"), "enabled",
                 can_reload, NULL);
   g_object_set (g_action_map_lookup_action (G_ACTION_MAP (self), "add-pair"), "enabled", can_reload,
@@ -218,6 +277,9 @@ kvs_window_init_actions (KvsWindow *self)
     { "open", open_dialog },
     { "open-path", open_path, "ay" },
     { "open-sample", open_sample },
+    { "open-pair", open_pair },
+    { "add-guest", add_guest },
+    { "add-offered-guests", add_offered_guests },
     { "paste", paste },
     { "reload", reload },
     { "save-workspace", save_workspace },

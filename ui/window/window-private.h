@@ -18,6 +18,8 @@ struct _KvsWindow
   GtkInfoBar *reload_bar;
   GtkInfoBar *clock_bar;
   GtkLabel *clock_label;
+  GtkInfoBar *guest_bar;
+  GtkLabel *guest_label;
   AdwToastOverlay *toasts;
   GtkStack *pages;
   GtkWidget *recent_group;
@@ -29,7 +31,9 @@ struct _KvsWindow
   AdwBin *trace_page;
 
   KvsRequest *options;
-  KvsRequest *request; /* of the view */
+  KvsRequest *request;    /* of the view */
+  KvsRequest *unanswered; /* It waits for what the user knows about its last guest. */
+  GStrv offered_guests;
   KvsTraceView *view;
   KvsWorker *loader;
   guint progress_timer;
@@ -39,6 +43,10 @@ struct _KvsWindow
 
 /* window.c */
 void kvs_window_open_path (KvsWindow *self, const char *path);
+/* The request of the view, with the names that the user has loaded since. */
+KvsRequest *kvs_window_renew_request (KvsWindow *self);
+/* Takes @request. */
+void kvs_window_start_loading (KvsWindow *self, KvsRequest *request);
 /* Reads the trace again, with @pair (may be NULL) added. The old one stays if that fails. */
 void kvs_window_reload (KvsWindow *self, const char *pair);
 /* Reads it again with the frequency that was estimated for its clock. */
@@ -55,6 +63,14 @@ void kvs_window_save_workspace (KvsWindow *self);
  * @new_khz is the frequency that has turned its ticks into time, or 0. */
 void kvs_carry_over_view (KvsViewState *before, KvsViewState *after, guint64 new_khz);
 gint64 kvs_ticks_to_time (gint64 ticks, guint64 khz);
+
+/* window-guests.c */
+void kvs_window_add_guests (KvsWindow *self, const char *const *paths);
+void kvs_window_choose_guest (KvsWindow *self);
+void kvs_window_offer_guests (KvsWindow *self, const KvsDocument *document);
+/* FALSE if no answer of the user's would help with @error, which loading @request gave. */
+gboolean kvs_window_ask_about_guest (KvsWindow *self, const KvsRequest *request,
+                                     const GError *error);
 
 /* window-recent.c */
 void kvs_window_init_recent (KvsWindow *self);

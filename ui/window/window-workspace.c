@@ -24,7 +24,7 @@ on_path_chosen (gpointer owner, const char *path, gpointer data)
   KvsWindow *self = owner;
   const KvsLoadOptions load = kvs_request_get_load_options (self->request);
   char *text = kvs_workspace_file_format (
-      path, &load, kvs_trace_view_get_state (self->view),
+      path, &load, self->request->guests, kvs_trace_view_get_state (self->view),
       gtk_widget_get_name (GTK_WIDGET (kvs_trace_view_get_tab (self->view))));
 
   kvs_save_in_background (self, path, save_text, text, g_free);

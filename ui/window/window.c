@@ -101,6 +101,7 @@ show_document (KvsWindow *self, KvsDocument *document, const KvsRequest *request
   self->view = view;
   set_titles (self, document->title, summary);
   kvs_window_show_notes (self, document);
+  kvs_window_offer_guests (self, document);
   watch_file (self);
   show_page (self, "trace");
 }
@@ -124,7 +125,10 @@ on_loaded (gpointer owner, gpointer request, gpointer document, const GError *er
   else if (self->view)
     {
       show_page (self, "trace");
-      kvs_show_error (self, _ ("Could Not Read the Trace Again"), error);
+      if (((KvsRequest *) request)->guests->len == self->request->guests->len)
+        kvs_show_error (self, _ ("Could Not Read the Trace Again"), error);
+      else if (!kvs_window_ask_about_guest (self, request, error))
+        kvs_show_error (self, _ ("Could Not Add the Guest"), error);
     }
   else
     {
@@ -151,8 +155,8 @@ show_progress (gpointer data)
   return G_SOURCE_CONTINUE;
 }
 
-static void
-start_loading (KvsWindow *self, KvsRequest *request)
+void
+kvs_window_start_loading (KvsWindow *self, KvsRequest *request)
 {
   static const KvsWork work = { load, on_loaded, (GDestroyNotify) kvs_request_free,
                                 (GDestroyNotify) kvs_document_unref };
@@ -164,6 +168,7 @@ start_loading (KvsWindow *self, KvsRequest *request)
   adw_status_page_set_title (self->loading_page, heading);
   gtk_progress_bar_set_fraction (self->progress, 0);
   gtk_info_bar_set_revealed (self->reload_bar, FALSE);
+  gtk_info_bar_set_revealed (self->guest_bar, FALSE);
   kvs_worker_start (self->loader, &work, request);
   show_page (self, "loading");
   if (!self->progress_timer)
@@ -184,7 +189,7 @@ kvs_window_open (KvsWindow *self, KvsRequest *request)
 {
   if (self->view || kvs_worker_get_job (self->loader))
     self = kvs_window_new (gtk_window_get_application (GTK_WINDOW (self)), self->options);
-  start_loading (self, request);
+  kvs_window_start_loading (self, request);
   gtk_window_present (GTK_WINDOW (self));
 }
 
@@ -194,9 +199,8 @@ kvs_window_open_path (KvsWindow *self, const char *path)
   kvs_window_open (self, kvs_request_for_other (self->options, path));
 }
 
-/* The request of the view, with the names that the user has loaded since. */
-static KvsRequest *
-renew_request (KvsWindow *self)
+KvsRequest *
+kvs_window_renew_request (KvsWindow *self)
 {
   KvsRequest *request = kvs_request_copy (self->request);
   KvsNames *names = kvs_view_state_get_filter (kvs_trace_view_get_state (self->view))->names;
@@ -209,7 +213,7 @@ renew_request (KvsWindow *self)
 void
 kvs_window_reload (KvsWindow *self, const char *pair)
 {
-  KvsRequest *request = renew_request (self);
+  KvsRequest *request = kvs_window_renew_request (self);
   if (pair)
     {
       guint count = request->pairs ? g_strv_length (request->pairs) : 0;
@@ -218,7 +222,7 @@ kvs_window_reload (KvsWindow *self, const char *pair)
       request->pairs[count] = g_strdup (pair);
       request->pairs[count + 1] = NULL;
     }
-  start_loading (self, request);
+  kvs_window_start_loading (self, request);
 }
 
 /* Rewrites a limit of the loaded range, if there is one, from ticks to seconds. */
@@ -240,11 +244,11 @@ kvs_window_use_frequency (KvsWindow *self)
 
   if (info->estimated_khz == 0)
     return;
-  request = renew_request (self);
+  request = kvs_window_renew_request (self);
   request->tsc_khz = info->estimated_khz;
   convert_limit (&request->from, info->loaded.from, request->tsc_khz);
   convert_limit (&request->to, info->loaded.to, request->tsc_khz);
-  start_loading (self, request);
+  kvs_window_start_loading (self, request);
 }
 
 static gboolean
@@ -266,6 +270,8 @@ kvs_window_dispose (GObject *object)
   g_clear_pointer (&self->loader, kvs_worker_free);
   g_clear_pointer (&self->request, kvs_request_free);
   g_clear_pointer (&self->options, kvs_request_free);
+  g_clear_pointer (&self->unanswered, kvs_request_free);
+  g_clear_pointer (&self->offered_guests, g_strfreev);
   self->view = NULL;
   G_OBJECT_CLASS (kvs_window_parent_class)->dispose (object);
 }
@@ -288,6 +294,8 @@ kvs_window_class_init (KvsWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, reload_bar);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, clock_bar);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, clock_label);
+  gtk_widget_class_bind_template_child (widget_class, KvsWindow, guest_bar);
+  gtk_widget_class_bind_template_child (widget_class, KvsWindow, guest_label);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, pages);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, recent_group);
@@ -313,6 +321,7 @@ kvs_window_init (KvsWindow *self)
   self->closing = g_cancellable_new ();
   g_signal_connect (self->notes_bar, "response", G_CALLBACK (on_bar_closed), NULL);
   g_signal_connect (self->clock_bar, "response", G_CALLBACK (on_bar_closed), NULL);
+  g_signal_connect (self->guest_bar, "response", G_CALLBACK (on_bar_closed), NULL);
   g_signal_connect (self->reload_bar, "response", G_CALLBACK (on_bar_closed), NULL);
   kvs_remember (self, "default-width", "window-width");
   kvs_remember (self, "default-height", "window-height");
