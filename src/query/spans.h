@@ -45,7 +45,7 @@ gboolean kvs_trace_find_exit_of_event (const KvsTrace *trace, gint32 tid, gint64
                                        KvsSpanRef *exit);
 
 /* Finds the span of a track that covers @time, or else the longest within @tolerance of it. */
-gboolean kvs_trace_find_span (const KvsTrace *trace, KvsTrackRef track, gint64 time,
+gboolean kvs_trace_find_span (const KvsTrace *trace, KvsTrackRef ref, gint64 time,
                               guint64 tolerance, KvsSpanRef *found);
 
 /* Finds the query's next or previous span after @current, in the order of time and owner. Without

@@ -136,10 +136,10 @@ void kvs_view_state_set_span (KvsViewState *self, const KvsSpanRef *span);
 /* The exit that the selected span is, or that holds it. */
 gboolean kvs_view_state_get_exit (KvsViewState *self, KvsSpanRef *exit);
 /* Zooms to a span, and selects it. */
-void kvs_view_state_go_to_span (KvsViewState *self, KvsSpanRef span);
+void kvs_view_state_go_to_span (KvsViewState *self, KvsSpanRef ref);
 /* The same from a table, whose rows should stay: without a selection, the range that was visible
  * becomes one, until the user next zooms or pans. */
-void kvs_view_state_visit_span (KvsViewState *self, KvsSpanRef span);
+void kvs_view_state_visit_span (KvsViewState *self, KvsSpanRef ref);
 gboolean kvs_view_state_is_visiting (KvsViewState *self);
 
 /* The kind of span that the histogram, the lists of single spans and stepping are about. A

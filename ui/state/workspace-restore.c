@@ -41,13 +41,13 @@ take_range (Restoring *self, KvsRange *range)
 {
   const gboolean has_from = take_time (self, "from", &range->from);
   const gboolean has_to = take_time (self, "to", &range->to);
-  g_autofree char *end = NULL;
+  g_autofree char *end =
+      has_to ? kvs_format_time (range->to, kvs_trace_is_in_ticks (self->trace)) : NULL;
 
   if (has_from != has_to)
     kvs_key_reader_reject (&self->reader, has_from ? "to" : "from", NULL);
   else if (has_to && range->to <= range->from)
-    kvs_key_reader_reject (&self->reader, "to",
-                           end = kvs_format_time (range->to, kvs_trace_is_in_ticks (self->trace)));
+    kvs_key_reader_reject (&self->reader, "to", end);
   else
     return has_to;
   return FALSE;
@@ -275,7 +275,8 @@ restore_span (Restoring *self)
         kvs_view_state_set_span (self->state, &ref);
         return;
       }
-  note_missing (self, name = kvs_format_time (start, kvs_trace_is_in_ticks (self->trace)));
+  name = kvs_format_time (start, kvs_trace_is_in_ticks (self->trace));
+  note_missing (self, name);
 }
 
 static void

@@ -206,12 +206,21 @@ kvs_lanes_select_target (KvsLanes *self, const KvsTarget *target)
     }
 }
 
+/* By most of a page, so that the eye keeps its place. */
+static void
+scroll_down (KvsLanes *self)
+{
+  const KvsScene *scene = &self->scene;
+  const double end = (scene->scroll + scene->rows->fixed_height + 1.8 * get_page (scene)) /
+                     kvs_lanes_to_device (self, 1);
+
+  kvs_scroll_area_reveal (self, GTK_ORIENTATION_VERTICAL, end - 1, end);
+}
+
 static void
 click (KvsLanes *self, double x, double y, GdkModifierType modifiers, gboolean is_double)
 {
   const KvsTarget target = pick (self, x, y);
-  const int scale = gtk_widget_get_scale_factor (GTK_WIDGET (self));
-  double end;
 
   /* The first click may have added a sender's lane, and so moved the span from under the pointer.
    */
@@ -231,10 +240,7 @@ click (KvsLanes *self, double x, double y, GdkModifierType modifiers, gboolean i
       highlight_legend_entry (self, target.legend_entry);
       break;
     case KVS_TARGET_MORE_ROWS:
-      end = (double) (self->scene.scroll + self->scene.rows->fixed_height +
-                      get_page (&self->scene) * 9 / 5) /
-            scale;
-      kvs_scroll_area_reveal (self, GTK_ORIENTATION_VERTICAL, end - 1, end);
+      scroll_down (self);
       break;
     default:
       kvs_lanes_select_target (self, &target);

@@ -40,4 +40,4 @@ KvsTarget kvs_scene_pick (const KvsScene *scene, double x, double y);
 
 /* tooltip.c. Both give plain text, and the first may give NULL. @names may be NULL. */
 char *kvs_scene_explain (const KvsScene *scene, const KvsNames *names, double x, double y);
-char *kvs_explain_span (const KvsTrace *trace, const KvsNames *names, KvsSpanRef span);
+char *kvs_explain_span (const KvsTrace *trace, const KvsNames *names, KvsSpanRef ref);

@@ -72,7 +72,7 @@ add_vm_sections (KvsRows *rows)
       g_autofree char *key = make_vm_key (trace, vcpu);
       GArray *lanes = key ? g_hash_table_lookup (vms, key) : others;
 
-      if (!lanes)
+      if (key && !lanes)
         {
           lanes = add_section (rows, KVS_ROW_VCPU, KVS_KIND_EXITS, g_strdup (key));
           g_hash_table_insert (vms, g_steal_pointer (&key), lanes);
