@@ -13,6 +13,8 @@ typedef struct
   guint32 number; /* It is the class's id plus 1, or 0 in an empty slot. */
 } Slot;
 
+#define N_TASK_SLOTS (1 << 16)
+
 struct _KvsClassTable
 {
   const KvsArch *arch;
@@ -26,6 +28,8 @@ struct _KvsClassTable
   GHashTable *reasons; /* A KvsClassEntry with only a reason for each reason met. */
   guint n_final_ids;
   _Atomic gboolean is_full;
+  /* A host can have more tasks than a worker's cache holds, so all share this one. */
+  _Atomic guint64 tasks[N_TASK_SLOTS]; /* A thread id, above the id of its class plus 1. */
 };
 
 void
@@ -187,6 +191,21 @@ kvs_class_table_intern (KvsClassTable *table, const KvsClassKey *key)
   return entry.facts;
 }
 
+guint32
+kvs_class_table_intern_task (KvsClassTable *table, guint32 tid)
+{
+  const guint64 known = table->tasks[tid % N_TASK_SLOTS];
+  KvsClassKey key = KVS_CLASS_KEY_INIT;
+  guint32 id;
+
+  if (known >> 32 == tid && (guint32) known > 0)
+    return (guint32) known - 1;
+  kvs_class_key_set_detail (&key, (KvsKey){ .value = tid, .kind = KVS_KEY_TASK });
+  id = kvs_class_table_intern (table, &key).id;
+  table->tasks[tid % N_TASK_SLOTS] = (guint64) tid << 32 | (id + 1);
+  return id;
+}
+
 gboolean
 kvs_class_table_is_full (const KvsClassTable *table)
 {
@@ -225,6 +244,8 @@ kvs_class_table_renumber (KvsClassTable *table)
     {
       new_ids[entries[id].facts.id] = id;
       entries[id].facts.id = id;
+      if (id >= table->n_final_ids && entries[id].key.detail_kind == KVS_KEY_TASK)
+        table->tasks[entries[id].key.detail % N_TASK_SLOTS] = 0;
     }
   for (gsize at = 0; at < 1U << table->slot_bits; at++)
     if (table->slots[at].number)

@@ -96,6 +96,8 @@ void kvs_class_table_free (KvsClassTable *table);
 
 /* Thread-safe. Beyond KVS_MAX_KEYS classes the table is full, and gives the id 0. */
 KvsClassFacts kvs_class_table_intern (KvsClassTable *table, const KvsClassKey *key);
+/* The same for the class of a task on a CPU. It needs no cache. */
+guint32 kvs_class_table_intern_task (KvsClassTable *table, guint32 tid);
 gboolean kvs_class_table_is_full (const KvsClassTable *table);
 
 /* Orders the classes that are new since the last call by their keys. Returns the new id of every

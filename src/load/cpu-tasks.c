@@ -23,6 +23,7 @@ kvs_cpu_tasks_free (KvsCpuTasks *tasks)
   g_free (tasks);
 }
 
+/* Without a @key, it is a span of the current task. */
 static void
 add_span (KvsCpuTasks *tasks, KvsTrackBuilder *track, KvsRange range, KvsClassCache *classes,
           const KvsClassKey *key)
@@ -36,17 +37,15 @@ add_span (KvsCpuTasks *tasks, KvsTrackBuilder *track, KvsRange range, KvsClassCa
   tasks->is_out_of_memory |= !kvs_track_builder_append (
       track, (KvsSpan){ .start = range.from,
                         .end = range.from + MIN (range.to - range.from, (gint64) KVS_MAX_DURATION),
-                        .class_id = kvs_class_cache_get (classes, key).id,
+                        .class_id = key ? kvs_class_cache_get (classes, key).id
+                                        : kvs_class_table_intern_task (classes->table, tasks->tid),
                         .cpu = tasks->cpu });
 }
 
 static void
 end_task (KvsCpuTasks *tasks, KvsClassCache *classes, gint64 time)
 {
-  KvsClassKey key = KVS_CLASS_KEY_INIT;
-
-  kvs_class_key_set_detail (&key, (KvsKey){ .value = tasks->tid, .kind = KVS_KEY_TASK });
-  add_span (tasks, tasks->track, (KvsRange){ .from = tasks->since, .to = time }, classes, &key);
+  add_span (tasks, tasks->track, (KvsRange){ .from = tasks->since, .to = time }, classes, NULL);
 }
 
 /* The innermost handler has the CPU, so each entry and exit ends a span of it. */

@@ -48,7 +48,6 @@ typedef struct
   gint32 cpu;
   gint32 pid;
   gboolean is_past_range;
-  gboolean is_direct; /* Its tokens no longer go to the log of bystanders. */
   KvsRunBuffer *memory;
   gsize total_words; /* Of all its buffers so far. */
   KvsRun run;        /* It has memory while it is open. */

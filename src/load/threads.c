@@ -28,6 +28,21 @@ kvs_tokenizer_add_writer (Worker *worker, guint key)
   return writer;
 }
 
+void
+kvs_tokenizer_store_name (Worker *worker, RecentName *name)
+{
+  KvsThread *thread;
+
+  if (!name->tid)
+    return;
+  thread = &get_writer (worker, name->tid)->thread;
+  name->tid = 0;
+  if (name->time < thread->comm_time)
+    return;
+  thread->comm_time = name->time;
+  memcpy (thread->comm, name->comm, KVS_COMM_SIZE);
+}
+
 gboolean
 kvs_check_thread_count (guint count, GError **error)
 {
@@ -59,9 +74,9 @@ gather_runs (KvsTokenizer *tokenizer)
       }
 }
 
-/* Gives the tokens of one run of the log to the vCPUs, or to all their threads. */
+/* Gives the tokens of one run of the log to their threads, if @wanted is NULL or has them. */
 static void
-replay_run (Worker *worker, KvsSorter *sorter, gboolean is_for_all, guint *key)
+replay_run (Worker *worker, KvsSorter *sorter, const ThreadFilter *wanted, guint *key)
 {
   KvsToken tokens[TOKENS_PER_REPLAY];
 
@@ -70,13 +85,11 @@ replay_run (Worker *worker, KvsSorter *sorter, gboolean is_for_all, guint *key)
       {
         const gboolean is_handler = kvs_role_is_handler (token->role);
         const gboolean is_own = token->role != KVS_ROLE_WAKEUP && token->role != KVS_ROLE_WAKING;
-        KvsRunWriter *writer;
 
         if (!is_handler)
           *key = token->value;
-        writer = get_writer (worker, *key);
-        if (token->role != KVS_TOKEN_THREAD && (is_for_all || writer->thread.is_vcpu))
-          kvs_run_writer_add (writer, &worker->store, token->time,
+        if (token->role != KVS_TOKEN_THREAD && (!wanted || thread_filter_has (wanted, *key)))
+          kvs_run_writer_add (get_writer (worker, *key), &worker->store, token->time,
                               is_own ? &(KvsRecord){ .cpu = token->cpu, .pid = token->pid } : NULL,
                               token->role, is_handler ? kvs_token_get_key (token) : no_key, 0);
       }
@@ -85,7 +98,7 @@ replay_run (Worker *worker, KvsSorter *sorter, gboolean is_for_all, guint *key)
 /* Empties a worker's log of bystanders. A thread that is no vCPU by @watermark does not need what
  * happened to it before. */
 static void
-replay_bystanders (Worker *worker, gint64 watermark)
+replay_bystanders (Worker *worker, const ThreadFilter *vcpus, gint64 watermark)
 {
   GArray *runs = get_writer (worker, KEY_BYSTANDERS)->thread.runs;
   g_autoptr (GArray) next = g_array_new (FALSE, FALSE, sizeof (KvsRun));
@@ -93,15 +106,6 @@ replay_bystanders (Worker *worker, gint64 watermark)
   KvsRunStore *store = &worker->store;
   guint key = 0;
 
-  for (guint i = 0; i < worker->writers->len; i++)
-    {
-      KvsThread *own = &((KvsRunWriter *) worker->writers->pdata[i])->thread;
-      const KvsThread *whole =
-          g_hash_table_lookup (worker->tokenizer->threads_by_key, GUINT_TO_POINTER (own->key));
-
-      if (whole && whole != own)
-        own->is_vcpu = whole->is_vcpu;
-    }
   store->is_replaying = TRUE;
   for (guint i = 0; i < runs->len; i++)
     {
@@ -112,7 +116,7 @@ replay_bystanders (Worker *worker, gint64 watermark)
       store->segment = run.order >> 32;
       store->buffer = run.buffer;
       kvs_sorter_take_runs (sorter, g_array_append_val (next, run));
-      replay_run (worker, sorter, run.last_time >= watermark, &key);
+      replay_run (worker, sorter, run.last_time < watermark ? vcpus : NULL, &key);
     }
   kvs_run_store_close_runs (store);
   store->is_replaying = FALSE;
@@ -123,6 +127,7 @@ replay_bystanders (Worker *worker, gint64 watermark)
 typedef struct
 {
   KvsTokenizer *tokenizer;
+  ThreadFilter vcpus;
   gint64 watermark;
 } Replay;
 
@@ -133,7 +138,7 @@ replay_worker (guint index, gsize item, gpointer user_data, GError **error)
   Worker *worker = replay->tokenizer->workers[item];
 
   if (worker)
-    replay_bystanders (worker, replay->watermark);
+    replay_bystanders (worker, &replay->vcpus, replay->watermark);
   return !worker || !worker->store.is_out_of_memory || kvs_fail_out_of_memory (error);
 }
 
@@ -142,7 +147,13 @@ kvs_tokenizer_collect (KvsTokenizer *tokenizer, gint64 watermark, GError **error
 {
   Replay replay = { .tokenizer = tokenizer, .watermark = watermark };
 
+  for (guint i = 0; i < KVS_MAX_WORKERS; i++)
+    for (guint slot = 0; tokenizer->workers[i] && slot < N_RECENT_NAMES; slot++)
+      kvs_tokenizer_store_name (tokenizer->workers[i], &tokenizer->workers[i]->names[slot]);
   gather_runs (tokenizer);
+  for (guint i = 0; i < tokenizer->threads->len; i++)
+    if (((const KvsThread *) tokenizer->threads->pdata[i])->is_vcpu)
+      thread_filter_add (&replay.vcpus, ((const KvsThread *) tokenizer->threads->pdata[i])->key);
   if (!kvs_check_thread_count (tokenizer->threads->len, error) ||
       !kvs_parallel_for (KVS_MAX_WORKERS, replay_worker, &replay, NULL, error))
     return NULL;

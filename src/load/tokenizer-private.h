@@ -14,6 +14,36 @@
 #define N_KEYS (KEY_BYSTANDERS + 1)
 #define KEYS_PER_PAGE 1024
 
+#define THREAD_FILTER_WORDS 1024
+
+/* A set of keys that is small enough to stay in the cache. It may also claim others. */
+typedef struct
+{
+  guint64 bits[THREAD_FILTER_WORDS];
+} ThreadFilter;
+
+static inline void
+thread_filter_add (ThreadFilter *filter, guint key)
+{
+  filter->bits[key / 64 % THREAD_FILTER_WORDS] |= G_GUINT64_CONSTANT (1) << key % 64;
+}
+
+static inline gboolean
+thread_filter_has (const ThreadFilter *filter, guint key)
+{
+  return filter->bits[key / 64 % THREAD_FILTER_WORDS] >> key % 64 & 1;
+}
+
+#define N_RECENT_NAMES (1 << 15)
+
+/* The latest name of a thread. Among thousands, its KvsThread would miss the processor's cache. */
+typedef struct
+{
+  guint32 tid; /* 0 in an empty slot. */
+  gint64 time;
+  char comm[KVS_COMM_SIZE];
+} RecentName;
+
 /* The state of one worker. */
 typedef struct
 {
@@ -21,11 +51,13 @@ typedef struct
   KvsRunStore store;
   KvsRunWriter **pages[N_KEYS / KEYS_PER_PAGE + 1];
   GPtrArray *writers;
+  ThreadFilter direct;      /* The threads whose tokens no longer go to the log of bystanders. */
   KvsRunWriter *own_writer; /* That of the latest record that was a token of its own thread. */
   gint32 own_tid;
   GHashTable *handlers; /* A KvsIrqHandler for each key's value. */
   guint64 n_malformed;
   gboolean has_tokens[KVS_MAX_BUFFERS];
+  RecentName names[N_RECENT_NAMES];
 } Worker;
 
 struct _KvsTokenizer
@@ -42,6 +74,8 @@ struct _KvsTokenizer
 static const KvsKey no_key = { .kind = KVS_KEY_NONE };
 
 KvsRunWriter *kvs_tokenizer_add_writer (Worker *worker, guint key);
+/* Moves @name, if the slot has one, to its thread. */
+void kvs_tokenizer_store_name (Worker *worker, RecentName *name);
 gboolean kvs_check_thread_count (guint count, GError **error);
 
 static inline KvsRunWriter *

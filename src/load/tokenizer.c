@@ -33,6 +33,9 @@ worker_new (const KvsTokenizer *tokenizer)
   Worker *worker = g_new0 (Worker, 1);
 
   worker->tokenizer = tokenizer;
+  /* The choice between doubled buffers goes by their runs, which must not depend on the workers. */
+  if (tokenizer->bindings->recording->buffer_names->len > 1)
+    memset (&worker->direct, 0xff, sizeof worker->direct);
   kvs_run_store_init (&worker->store, tokenizer->range);
   worker->writers = g_ptr_array_new_with_free_func ((GDestroyNotify) kvs_run_writer_free);
   worker->handlers = g_hash_table_new_full (NULL, NULL, NULL, g_free);
@@ -71,14 +74,16 @@ is_thread (guint64 tid)
 /* Most of a host's threads are no vCPUs, and runs of their own would cost more than all the rest.
  * So until a thread logs an event of KVM's, what happens to it goes to one log of bystanders. */
 static inline void
-add_host_token (Worker *worker, KvsRunWriter *writer, const KvsRecord *record, const KvsRecord *own,
+add_host_token (Worker *worker, guint tid, const KvsRecord *record, const KvsRecord *own,
                 guint role, KvsKey key)
 {
-  if (!writer->is_direct)
-    {
-      const KvsKey thread = { .value = writer->thread.key };
+  const gboolean is_direct = thread_filter_has (&worker->direct, tid);
+  KvsRunWriter *writer = get_writer (worker, is_direct ? tid : KEY_BYSTANDERS);
 
-      writer = get_writer (worker, KEY_BYSTANDERS);
+  if (!is_direct)
+    {
+      const KvsKey thread = { .value = tid };
+
       if (kvs_role_is_handler (role))
         kvs_run_writer_add (writer, &worker->store, record->time, NULL, KVS_TOKEN_THREAD, thread,
                             0);
@@ -92,16 +97,20 @@ static inline void
 add_switch_token (Worker *worker, const KvsRecord *record, guint64 tid, guint role,
                   guint comm_offset)
 {
-  KvsRunWriter *writer = get_writer (worker, tid);
-  KvsThread *thread = &writer->thread;
+  RecentName *name = &worker->names[tid % N_RECENT_NAMES];
 
   /* Only a vCPU needs to know when it runs. */
   if (worker->tokenizer->bindings->arch && !worker->tokenizer->bindings->is_guest)
-    add_host_token (worker, writer, record, record, role, no_key);
-  if (comm_offset && record->time >= thread->comm_time)
+    add_host_token (worker, tid, record, record, role, no_key);
+  if (!comm_offset)
+    return;
+  if (G_UNLIKELY (name->tid != tid))
+    kvs_tokenizer_store_name (worker, name);
+  if (name->tid != tid || record->time >= name->time)
     {
-      thread->comm_time = record->time;
-      memcpy (thread->comm, record->data + comm_offset, KVS_COMM_SIZE);
+      name->tid = tid;
+      name->time = record->time;
+      memcpy (name->comm, record->data + comm_offset, KVS_COMM_SIZE);
     }
 }
 
@@ -139,7 +148,7 @@ get_own_writer (Worker *worker, const KvsRecord *record)
                                          : KEY_THREADLESS + record->cpu + 1;
   worker->own_tid = record->tid;
   worker->own_writer = get_writer (worker, key);
-  worker->own_writer->is_direct = TRUE;
+  thread_filter_add (&worker->direct, key);
   return worker->own_writer;
 }
 
@@ -271,10 +280,10 @@ apply_binding (Worker *worker, const KvsBinding *binding, const KvsRecord *recor
   else if (role == KVS_ROLE_WAKEUP || role == KVS_ROLE_WAKING)
     {
       if (is_thread (fields[0]))
-        add_host_token (worker, get_writer (worker, fields[0]), record, NULL, role, no_key);
+        add_host_token (worker, fields[0], record, NULL, role, no_key);
     }
   else if (kvs_role_is_handler (role) && is_thread (record->tid))
-    add_host_token (worker, get_writer (worker, record->tid), record, record, role,
+    add_host_token (worker, record->tid, record, record, role,
                     key.kind || kvs_role_has_bare_value (role) ? key : no_key);
   else if (role == KVS_ROLE_EXIT)
     add_exit (worker, binding, record, key);
@@ -327,14 +336,6 @@ add_records (Worker *worker, const KvsRecord *records, guint count)
       /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it loses count of the wanted */
       apply_bindings (worker, tables[(*next)->type]->binding, *next);
     }
-}
-
-void
-kvs_tokenizer_add_vcpu (KvsTokenizer *tokenizer, guint key)
-{
-  if (!tokenizer->workers[0])
-    tokenizer->workers[0] = worker_new (tokenizer);
-  get_writer (tokenizer->workers[0], key)->thread.is_vcpu = TRUE;
 }
 
 gboolean
