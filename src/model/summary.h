@@ -59,6 +59,8 @@ void kvs_summary_free (KvsSummary *summary);
 guint kvs_track_count_chunks (const KvsTrack *track);
 /* The chunk that holds the span @index. */
 guint kvs_track_find_chunk (const KvsTrack *track, guint32 index);
+KvsIndexRange kvs_track_get_chunk_spans (const KvsTrack *track, guint chunk);
+/* This may have to read the disk, so call it only where the summary will not do. */
 KvsBlock kvs_track_read_chunk (const KvsTrack *track, guint chunk);
 /* The chunk's own summary, which the first call makes. Any thread may call this. */
 const KvsSummary *kvs_track_get_summary (const KvsTrack *track, guint chunk,

@@ -220,6 +220,14 @@ kvs_track_find_chunk (const KvsTrack *track, guint32 index)
   return index / KVS_CHUNK_SPANS;
 }
 
+KvsIndexRange
+kvs_track_get_chunk_spans (const KvsTrack *track, guint chunk)
+{
+  const guint32 first = track->chunks[chunk]->first;
+
+  return (KvsIndexRange){ .first = first, .end = first + track->chunks[chunk]->length };
+}
+
 KvsBlock
 kvs_track_read_chunk (const KvsTrack *track, guint chunk)
 {

@@ -25,7 +25,9 @@ typedef struct
   guint x; /* The column of the latest start. Starts only move forward, and so does this. */
 
   /* The chunk being drawn. */
-  KvsBlock columns;
+  const KvsTrack *track;
+  guint chunk;
+  KvsBlock columns; /* It has only its first and its count until read_columns (). */
   const KvsSummary *summary;
   const guint8 *class_styles;
   const guint8 *span_styles; /* With these, the summary's keys are styles and not classes. */
@@ -96,6 +98,14 @@ make_shape (gint64 start, gint64 end, gint64 gap_end, KvsSpanFlags flags, guint 
     .marks = style >> KVS_STYLE_SHADE_BITS | (flags & KVS_SPAN_MOVED ? KVS_MARK_MIGRATION : 0),
     .gap_shade = gap_shades[flags & KVS_SPAN_HAS_GAP],
   };
+}
+
+static inline Canvas *
+read_columns (Canvas *canvas)
+{
+  if (!canvas->columns.starts)
+    canvas->columns = kvs_track_read_chunk (canvas->track, canvas->chunk);
+  return canvas;
 }
 
 static inline Shape
@@ -192,7 +202,7 @@ static void
 paint_spans (Canvas *canvas, guint32 first, guint32 end)
 {
   /* The compiler need not read this copy again after each write to a pixel. */
-  const Canvas chunk = *canvas;
+  const Canvas chunk = *read_columns (canvas);
 
   for (guint32 position = first; position < end; position++)
     {
@@ -277,8 +287,12 @@ find_visible_spans (const KvsShadedLane *lane, KvsRange view)
 static void
 enter_chunk (Canvas *canvas, const KvsShadedLane *lane, guint chunk)
 {
+  const KvsIndexRange spans = kvs_track_get_chunk_spans (lane->track, chunk);
+
   kvs_block_clear (&canvas->columns);
-  canvas->columns = kvs_track_read_chunk (lane->track, chunk);
+  canvas->track = lane->track;
+  canvas->chunk = chunk;
+  canvas->columns = (KvsBlock){ .first = spans.first, .count = spans.end - spans.first };
   canvas->summary = lane->chunks[chunk].summary;
   canvas->class_styles = lane->class_styles;
   canvas->span_styles = lane->chunks[chunk].span_styles;
@@ -407,7 +421,7 @@ kvs_shading_get_boxes (const KvsShading *shading, KvsTrackRef ref, KvsRange view
 
       if (index >= canvas.columns.first + canvas.columns.count)
         enter_chunk (&canvas, lane, kvs_track_find_chunk (lane->track, index));
-      shape = get_shape (&canvas, index - canvas.columns.first);
+      shape = get_shape (read_columns (&canvas), index - canvas.columns.first);
       span = (KvsBox){ .start = shape.start,
                        .end = shape.end,
                        .index = index,

@@ -22,7 +22,9 @@ typedef struct
   guint n_rows;
 
   const KvsScatterChunk *chunk;
-  const gint64 *starts;
+  const KvsTrack *track;
+  guint chunk_number;
+  KvsBlock spans; /* They are read only where the chunk's nodes will not do. */
 } Walk;
 
 KvsColumns
@@ -118,9 +120,12 @@ advance (Walk *walk, gint64 time)
 static void
 count_spans (Walk *walk, guint first, guint end)
 {
-  const gint64 *starts = walk->starts;
   const guint16 *keys = walk->chunk->keys;
+  const gint64 *starts;
 
+  if (!walk->spans.starts)
+    walk->spans = kvs_track_read_chunk (walk->track, walk->chunk_number);
+  starts = walk->spans.starts;
   for (guint i = first; i < end && starts[i] < walk->to; i++)
     if (starts[i] >= walk->columns.from)
       {
@@ -160,6 +165,7 @@ walk_lane (Walk *walk, const KvsScatter *scatter, guint vcpu, KvsColumns columns
   const KvsTrack *track = kvs_trace_get_track (scatter->trace, vcpu, scatter->info.kind);
   KvsIndexRange rest;
 
+  walk->track = track;
   walk->info = &scatter->info;
   walk->columns = columns;
   walk->to = kvs_columns_get_start (columns, columns.count);
@@ -169,15 +175,17 @@ walk_lane (Walk *walk, const KvsScatter *scatter, guint vcpu, KvsColumns columns
   while (rest.first < rest.end)
     {
       const guint chunk = kvs_track_find_chunk (track, rest.first);
-      g_auto (KvsBlock) spans = kvs_track_read_chunk (track, chunk);
+      const KvsIndexRange spans = kvs_track_get_chunk_spans (track, chunk);
 
       walk->chunk = &scatter->chunks[scatter->first_chunks[vcpu] + chunk];
-      walk->starts = spans.starts;
+      walk->chunk_number = chunk;
+      walk->spans.starts = NULL;
       if (walk->chunk->nodes)
         count_node (walk, walk->chunk->nodes);
       else
-        count_spans (walk, 0, spans.count);
-      rest.first = spans.first + spans.count;
+        count_spans (walk, 0, spans.end - spans.first);
+      kvs_block_clear (&walk->spans);
+      rest.first = spans.end;
     }
   finish_column (walk);
 }

@@ -14,9 +14,8 @@ kvs_scatter_get_shade (const KvsScatter *scatter, guint vcpu, guint32 index)
   const KvsTrack *track = get_track (scatter, vcpu);
   const guint chunk = kvs_track_find_chunk (track, index);
   const guint16 *keys = scatter->chunks[scatter->first_chunks[vcpu] + chunk].keys;
-  g_auto (KvsBlock) spans = kvs_track_read_chunk (track, chunk);
 
-  return keys[index - spans.first] % KVS_KEY_SHADES;
+  return keys[index - kvs_track_get_chunk_spans (track, chunk).first] % KVS_KEY_SHADES;
 }
 
 gboolean
