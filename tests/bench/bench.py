@@ -8,11 +8,12 @@ import platform
 import re
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Callable, Iterator
 
+import limits
 import shapes
 from lab import Command, Failure, Figures, Lab, Recording, parse_figures, run, say, virtual_display
 from printing import race_events, race_exits
@@ -222,7 +223,47 @@ def measure_printing(lab: Lab) -> Iterator[Row]:
     yield exits_row(lab, lab.recording(7).path)
 
 
+def find_real(folder: Path, pattern: str) -> Path:
+    if not (found := sorted(folder.glob(pattern))):
+        raise Failure(f"{folder} has no {pattern}")
+    return found[0]
+
+
+def measure_real(lab: Lab) -> Iterator[Row]:
+    if not lab.real:
+        say("Skipped: it needs --real")
+        return
+    data, dat = find_real(lab.real, "*perf.data"), find_real(lab.real, "*trace.dat")
+    perf: Command = ["perf", "kvm", "-i", data, "stat", "report"]
+    ours, peer = lab.race([lab.cli, "report", data], perf)
+    yield speed_row("Real: `report` against `perf kvm stat report`", ours, peer, 5, 8)
+    yield memory_row(ours, peer, 1 / 3)
+    for compression, target, aim in ("none", 10, 20), ("zstd", 20, 40):
+        copy = lab.folder / f"real-{compression}.dat"
+        run(["trace-cmd", "convert", "--file-version=7", f"--compression={compression}",
+             "-i", dat, "-o", copy])
+        kshark: Command = [lab.program("tests/bench/bench-kshark"), copy]
+        ours, peer = lab.race([lab.cli, "vcpus", copy], kshark)
+        yield speed_row(f"Real: `vcpus` against KernelShark's loader, compression {compression}",
+                        ours, peer, target, aim)
+        yield memory_row(ours, peer, 1 / 4)
+    for row in events_row(lab, dat), exits_row(lab, dat):
+        yield replace(row, measure=f"Real: {row.measure}")
+    if lab.baseline:
+        yield Row(*shapes.race_text(lab, lab.baseline, dat, "the real recording"))
+
+
+def measure_window(lab: Lab) -> Iterator[Row]:
+    file, figures = crowded(lab, 100), probe_window(lab, "full")[1]
+    yield Row(f"The window's first lanes, {amount(file.events)} events",
+              f"all of them after {figures['whole_ms'] / 1000:.2f} s",
+              figures["first_lanes_ms"] / 1000, "s", 1)
+    yield Row("Its memory, with GTK's own", f"{figures['window_bytes'] / 2**20:.0f} MiB",
+              figures["window_bytes"] / file.events, "bytes per event")
+
+
 MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
+    "real": measure_real,
     "report": measure_report,
     "load": measure_load,
     "growth": measure_growth,
@@ -233,6 +274,9 @@ MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "idle": measure_idle,
     "range": measure_range,
     "stall": measure_stall,
+    "window": measure_window,
+    "limit": as_rows(limits.measure_limit),
+    "billion": as_rows(limits.measure_billion),
     "c2c": measure_c2c,
     "printing": measure_printing,
     **{name: as_rows(measure) for name, measure in shapes.MEASURES.items()},
@@ -280,8 +324,11 @@ def print_results(lab: Lab, names: list[str]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="build-aux/bench", description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--rows", default=",".join(MEASURES), metavar="LIST",
-                        help="what to measure, of: " + ", ".join(MEASURES))
+    parser.add_argument("--rows", metavar="LIST",
+                        default=",".join(name for name in MEASURES if name != "billion"),
+                        help=f"what to measure, of: {', '.join(MEASURES)} (all but billion)")
+    parser.add_argument("--real", type=Path, metavar="FOLDER",
+                        help="a folder with a real trace.dat and perf.data, for the row real")
     parser.add_argument("--keep", type=Path, metavar="FOLDER",
                         help="keep the recordings there, and use them again")
     parser.add_argument("--baseline", type=Path, metavar="PATH",
@@ -302,7 +349,8 @@ def main() -> int:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             lab = Lab(options.build.resolve(), folder, options.scale, options.rounds,
-                      options.baseline.resolve() if options.baseline else None)
+                      options.baseline.resolve() if options.baseline else None,
+                      options.real.resolve() if options.real else None)
             return 0 if print_results(lab, names) else 1
         except (Failure, OSError) as failure:
             say(str(failure))

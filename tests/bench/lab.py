@@ -69,12 +69,13 @@ def check_rows(command: Command, expected: list[dict[str, str]]) -> None:
 
 class Lab:
     def __init__(self, build: Path, folder: Path, scale: float, rounds: int,
-                 baseline: Path | None = None) -> None:
+                 baseline: Path | None = None, real: Path | None = None) -> None:
         self.build = build
         self.folder = folder
         self.scale = scale
         self.rounds = rounds
         self.baseline = baseline
+        self.real = real
         self.built: set[str] = set()
         self.recordings: dict[Path, Recording] = {}
         self.cli = self.program("kvmscope-cli")
@@ -88,7 +89,8 @@ class Lab:
         return self.build / target
 
     def recording(self, millions: int, container: str = "plain", mix: str = "full",
-                  cpus: int = 2, vcpus: int = 4, shape: str = "") -> Recording:
+                  cpus: int = 2, vcpus: int = 4, shape: str = "",
+                  check_with: Sequence[str] = ()) -> Recording:
         """Writes the file unless the same generator already has, and checks our answers on it.
 
         A shape is one more option of the generator, such as "tasks=20".
@@ -109,32 +111,36 @@ class Lab:
                                         *([f"--{shape}"] if shape else []), stem]))
                 with path.open("rb") as file:
                     os.fsync(file.fileno())  # or writing it back would slow what is timed next
-            self.check_answers(path, stem, mix)
+            self.check_answers(path, check_with)
             size = parse_figures(receipt.read_text())
             self.recordings[path] = Recording(path, int(size["events"]), int(size.get("exits", 0)))
         return self.recordings[path]
 
-    def check_answers(self, path: Path, stem: Path, mix: str) -> None:
+    def check_answers(self, path: Path, options: Sequence[str]) -> None:
+        stem = path.with_name(path.name.split(".")[0])
         say(f"Checking the answers for {path.name}")
-        if mix == "memory":
+        if stem.name.startswith("memory-"):
             check_rows([self.cli, "c2c", path], read_csv(Path(f"{stem}.c2c.csv")))
             return
-        check_rows([self.cli, "vcpus", path], read_csv(Path(f"{stem}.vcpus.csv")))
+        check_rows([self.cli, "vcpus", path, *options], read_csv(Path(f"{stem}.vcpus.csv")))
         reports: dict[str, list[dict[str, str]]] = {}
         for row in read_csv(Path(f"{stem}.expected.csv")):
             reports.setdefault(row.pop("event"), []).append(row)
         for event, rows in reports.items():
-            check_rows([self.cli, "report", path, "--event", event], rows)
+            check_rows([self.cli, "report", path, "--event", event, *options], rows)
+
+    def time(self, command: Command) -> Figures:
+        """Its seconds and peak bytes."""
+        result = self.folder / "time.txt"
+        run([self.program("tests/bench/bench-time"), result, *command])
+        return parse_figures(result.read_text())
 
     def race(self, *commands: Command) -> list[Figures]:
         """Each command's median seconds and peak bytes. They run in turn, after one warm-up."""
-        timer = self.program("tests/bench/bench-time")
-        result = self.folder / "time.txt"
         rounds: list[list[Figures]] = [[] for _ in commands]
         for _ in range(self.rounds + 1):
             for command, figures in zip(commands, rounds):
-                run([timer, result, *command])
-                figures.append(parse_figures(result.read_text()))
+                figures.append(self.time(command))
         return [medians(figures[1:]) for figures in rounds]
 
     def probe(self, target: str, recordings: Sequence[Recording],

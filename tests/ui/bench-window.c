@@ -13,6 +13,7 @@
 #include "ui/window/window.h"
 
 #include <glib/gstdio.h>
+#include <malloc.h>
 
 #define WIDTH 1920
 #define HEIGHT 1080
@@ -328,6 +329,39 @@ show (gpointer window)
   end_phase (NULL);
 }
 
+static gboolean
+has_lanes (GtkWidget *window)
+{
+  GtkWidget *lanes = find_widget (window, "KvsLanes");
+
+  return lanes && gtk_widget_get_width (lanes) > 0 && gtk_widget_get_opacity (lanes) > 0;
+}
+
+static void
+time_load (KvsWindow *window, const KvsRequest *request)
+{
+  const double start = read_ms (CLOCK_MONOTONIC);
+  g_autofree char *status = NULL;
+  FILE *peak;
+
+  /* The peak is to be the window's, and not that of the paintings before. */
+  malloc_trim (0);
+  peak = fopen ("/proc/self/clear_refs", "we");
+  if (!peak || fputs ("5", peak) < 0 || fclose (peak) != 0)
+    g_error ("Cannot reset the peak of the memory");
+  kvs_window_open (window, kvs_request_copy (request));
+  while (!has_lanes (GTK_WIDGET (window)))
+    g_main_context_iteration (NULL, TRUE);
+  g_print ("first_lanes_ms %.3f\n", read_ms (CLOCK_MONOTONIC) - start);
+  while (kvs_workers_are_busy ())
+    g_main_context_iteration (NULL, TRUE);
+  g_print ("whole_ms %.3f\n", read_ms (CLOCK_MONOTONIC) - start);
+  end_phase ("load");
+  if (g_file_get_contents ("/proc/self/status", &status, NULL, NULL))
+    g_print ("window_bytes %.0f\n",
+             1024 * g_ascii_strtod (strstr (status, "VmHWM:") + strlen ("VmHWM:"), NULL));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -357,8 +391,7 @@ main (int argc, char **argv)
 
   window = GTK_WIDGET (kvs_window_new (application, &request));
   show (window);
-  kvs_window_open (KVS_WINDOW (window), kvs_request_copy (&request));
-  end_phase ("load");
+  time_load (KVS_WINDOW (window), &request);
   time_window (window, KVS_TRACE_VIEW (find_widget (window, "KvsTraceView")), folder);
   gtk_window_destroy (GTK_WINDOW (window));
   return g_rmdir (folder) != 0;

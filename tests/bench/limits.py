@@ -1,0 +1,30 @@
+"""Measures traces that are larger than the memory limit, and the window on a large one."""
+from typing import Iterator
+
+from lab import Command, Figures, Lab
+from shapes import Result, time_against
+
+
+def memory(measure: str, figures: Figures, events: int, target: float | None = None) -> Result:
+    return Result(measure, f"{figures['bytes'] / events:.2f} bytes per event",
+                  figures["bytes"] / 2**20, "MiB", target)
+
+
+def measure_limit(lab: Lab) -> Iterator[Result]:
+    for mix, title in ("full", "events"), ("exits", "exits and entries"):
+        file = lab.recording(100, mix=mix)
+        lab.check_answers(file.path, ["--memory-limit=256M"])
+        report: Command = [lab.cli, "report", file.path]
+        limited, whole = lab.race([*report, "--memory-limit=256M"], report)
+        yield time_against(f"`report` with a limit of `256M` against none, {file.events / 1e6:.3g} M "
+                           f"{title}", limited, whole, 2, 1)
+        yield memory("Its memory", limited, file.events, 320)
+
+
+def measure_billion(lab: Lab) -> Iterator[Result]:
+    limit = ["--memory-limit=1G"]
+    file = lab.recording(1000, check_with=limit)
+    figures = lab.time([lab.cli, "report", file.path, *limit])
+    yield Result(f"`report` with a limit of `1G`, {file.events / 1e6:,.0f} M events, run once",
+                 f"{file.path.stat().st_size / 1e9:.1f} GB", figures["seconds"], "s")
+    yield memory("Its memory", figures, file.events, 1280)
