@@ -66,5 +66,4 @@ if get_option('gui')
     update_mime_database: true,
   )
 endif
-install_data('kvmscope-metrics.service', install_dir: pkgdatadir)
 subdir('plugins')

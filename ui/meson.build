@@ -74,6 +74,7 @@ ui_sources = files(
   'window/window-actions.c',
   'window/window-guests.c',
   'window/window-notes.c',
+  'window/window-preview.c',
   'window/window-recent.c',
   'window/window-workspace.c',
   'window/window.c',

@@ -7,8 +7,6 @@
 #include "input/tracedat/tracedat.h"
 #include "input/tracing-data.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <glib/gi18n.h>
 
 /* Nearly every text trace can be recognised from this many bytes. */
@@ -73,6 +71,8 @@ open_by_content (KvsSource *file, const char *folder, const KvsOpenOptions *opti
     }
   if (kvs_perf_has_magic (head))
     return kvs_perf_open (g_steal_pointer (&source), folder, job, error);
+  if (source->preview_size)
+    source->size = MIN (source->size, source->preview_size);
   return open_text (source, options, job, error);
 }
 
@@ -142,8 +142,8 @@ kvs_reader_open (const char *path, const KvsOpenOptions *options, KvsJob *job, G
                      _ ("It is a directory, and not one that “perf record --threads” wrote."));
       return NULL;
     }
-  source = kvs_source_open_checked (is_folder ? header_path : path, check_start_of_stream, options,
-                                    job, error);
+  source = kvs_source_open_checked (is_folder ? header_path : path, options->preview_size,
+                                    check_start_of_stream, options, job, error);
   return source ? open_source (source, is_folder ? path : parent, options, job, error) : NULL;
 }
 
@@ -153,16 +153,4 @@ kvs_reader_open_bytes (GBytes *bytes, const KvsOpenOptions *options, KvsJob *job
   KvsSource *source = kvs_source_open_bytes (bytes, job, error);
 
   return source ? open_source (source, NULL, options, job, error) : NULL;
-}
-
-KvsReader *
-kvs_reader_open_fd (int fd, guint64 size, const KvsOpenOptions *options, KvsJob *job,
-                    GError **error)
-{
-  const int copy = fcntl (fd, F_DUPFD_CLOEXEC, 0);
-
-  if (copy >= 0)
-    return open_source (kvs_source_new (copy, size), NULL, options, job, error);
-  kvs_fail_to_read (error, errno);
-  return NULL;
 }

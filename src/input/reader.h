@@ -16,14 +16,16 @@ typedef struct
   gboolean use_libtracecmd;
   guint64 tsc_khz; /* converts a clock that counts cycles; 0 to leave it */
   const KvsTextGrammar *text_grammar;
+  guint64 preview_size; /* Reads only about so many bytes of the earliest events; 0 for all. */
 } KvsOpenOptions;
 
 typedef struct
 {
   guint64 offset;
   guint32 size;
-  guint32 stream; /* the format's own: a CPU's buffer, or one file of a folder */
-  guint buffer;   /* index into the recording's buffer_names */
+  guint32 stream;  /* the format's own: a CPU's buffer, or one file of a folder */
+  guint buffer;    /* index into the recording's buffer_names */
+  gboolean is_cut; /* A preview leaves out the rest of its CPU's events. */
   /* Known after kvs_reader_scan (). */
   guint32 n_events;
   gint64 first_time; /* the least and the greatest */
@@ -48,9 +50,6 @@ KvsReader *kvs_reader_open (const char *path, const KvsOpenOptions *options, Kvs
                             GError **error);
 KvsReader *kvs_reader_open_bytes (GBytes *bytes, const KvsOpenOptions *options, KvsJob *job,
                                   GError **error);
-/* Reads only the first @size bytes of @fd, which it duplicates. */
-KvsReader *kvs_reader_open_fd (int fd, guint64 size, const KvsOpenOptions *options, KvsJob *job,
-                               GError **error);
 void kvs_reader_free (KvsReader *reader);
 
 KvsRecording *kvs_reader_get_recording (const KvsReader *reader);

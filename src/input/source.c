@@ -28,8 +28,8 @@ typedef struct
   gconstpointer user_data;
 } Check;
 
-KvsSource *
-kvs_source_new (int fd, guint64 size)
+static KvsSource *
+source_new (int fd, guint64 size)
 {
   KvsSource *source = g_atomic_rc_box_new0 (KvsSource);
 
@@ -64,7 +64,7 @@ kvs_source_new_temporary (GError **error)
 {
   const int fd = kvs_open_unlinked_file (error);
 
-  return fd < 0 ? NULL : kvs_source_new (fd, 0);
+  return fd < 0 ? NULL : source_new (fd, 0);
 }
 
 gsize
@@ -178,7 +178,8 @@ copy_stream (const KvsSource *input, Check check, KvsJob *job, GError **error)
       if (check.func && was_short && so_far->size >= CHECKED_SIZE &&
           !check.func (so_far, check.user_data, error))
         return NULL;
-      if (so_far->compression_damaged)
+      if (so_far->compression_damaged ||
+          (input->preview_size && so_far->size > input->preview_size))
         break;
     }
   if (size < 0)
@@ -202,12 +203,12 @@ decompress_if_compressed (KvsSource *file, Check check, KvsJob *job, GError **er
 KvsSource *
 kvs_source_open (const char *path, KvsJob *job, GError **error)
 {
-  return kvs_source_open_checked (path, NULL, NULL, job, error);
+  return kvs_source_open_checked (path, 0, NULL, NULL, job, error);
 }
 
 KvsSource *
-kvs_source_open_checked (const char *path, KvsSourceCheck func, gconstpointer user_data,
-                         KvsJob *job, GError **error)
+kvs_source_open_checked (const char *path, guint64 preview_size, KvsSourceCheck func,
+                         gconstpointer user_data, KvsJob *job, GError **error)
 {
   const Check check = { .func = func, .user_data = user_data };
   /* Without O_NONBLOCK, opening a FIFO could not be cancelled. */
@@ -224,11 +225,14 @@ kvs_source_open_checked (const char *path, KvsSourceCheck func, gconstpointer us
           g_strerror (errno));
       return NULL;
     }
+  stream = source_new (fd, 0);
+  stream->preview_size = preview_size;
   /* The files of tracefs claim to be empty. */
   if (S_ISREG (status.st_mode) && status.st_size > 0 && lseek (fd, 0, SEEK_CUR) == 0)
-    return decompress_if_compressed (kvs_source_new (fd, status.st_size), check, job, error);
-
-  stream = kvs_source_new (fd, 0);
+    {
+      stream->size = status.st_size;
+      return decompress_if_compressed (g_steal_pointer (&stream), check, job, error);
+    }
   if (S_ISBLK (status.st_mode) || (S_ISCHR (status.st_mode) && !g_str_equal (path, "-")))
     {
       kvs_set_error (error, KVS_ERROR_UNREADABLE, _ ("It is a device, not a trace."));
@@ -242,7 +246,7 @@ kvs_source_open_bytes (GBytes *bytes, KvsJob *job, GError **error)
 {
   /* libtracecmd needs a file. */
   int fd = memfd_create ("kvmscope", MFD_CLOEXEC);
-  g_autoptr (KvsSource) source = fd < 0 ? kvs_source_new_temporary (error) : kvs_source_new (fd, 0);
+  g_autoptr (KvsSource) source = fd < 0 ? kvs_source_new_temporary (error) : source_new (fd, 0);
 
   if (!source ||
       !kvs_source_append (source, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error))

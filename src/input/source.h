@@ -12,6 +12,7 @@ typedef struct
   gboolean compression_damaged; /* decompression stopped early */
   const guint8 *memory;         /* borrowed bytes, in place of a file */
   GBytes *owner;                /* of @memory; may be NULL */
+  guint64 preview_size;         /* Readers take only about so many bytes of events; 0 for all. */
   _Atomic int read_errno;       /* of a read that failed, or 0 */
 } KvsSource;
 
@@ -21,13 +22,12 @@ typedef gboolean (*KvsSourceCheck) (const KvsSource *start, gconstpointer user_d
 
 /* A pipe or a compressed file is copied to a temporary file first. "-" is standard input. */
 KvsSource *kvs_source_open (const char *path, KvsJob *job, GError **error);
-/* The same, but calls @func once when the copy has outgrown KVS_MAX_PREAMBLE_SIZE. */
-KvsSource *kvs_source_open_checked (const char *path, KvsSourceCheck func, gconstpointer user_data,
-                                    KvsJob *job, GError **error);
+/* The same, but calls @func once when the copy has outgrown KVS_MAX_PREAMBLE_SIZE. With a
+ * @preview_size, the copy ends there. */
+KvsSource *kvs_source_open_checked (const char *path, guint64 preview_size, KvsSourceCheck func,
+                                    gconstpointer user_data, KvsJob *job, GError **error);
 KvsSource *kvs_source_open_bytes (GBytes *bytes, KvsJob *job, GError **error);
 
-/* Takes @fd. */
-KvsSource *kvs_source_new (int fd, guint64 size);
 /* An empty file without a name, in $TMPDIR or /var/tmp. */
 KvsSource *kvs_source_new_temporary (GError **error);
 KvsSource *kvs_source_ref (KvsSource *source);

@@ -35,6 +35,8 @@ typedef struct
   const char *to;
   const GArray *tids; /* The gint32 ids of the only vCPU threads to keep, or NULL for all. */
   KvsContents left_out;
+  /* For a first look at a large file: the spans in about so many bytes at its start; 0 for all. */
+  guint64 preview_size;
   /* Lifts KVS_MAX_LANES, for a caller that does no work for each vCPU. */
   gboolean allows_any_vcpu_count;
   /* For a guest's own trace: the host's architecture. Only its tasks and handlers are loaded. */

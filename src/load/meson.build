@@ -22,7 +22,6 @@ layer_sources = files(
   'notes.c',
   'pairing.c',
   'pairs.c',
-  'renewal.c',
   'runs.c',
   'snapshot.c',
   'sorter.c',

@@ -15,7 +15,14 @@ test('window-cache-lines', ui_python,
   kwargs: threaded_ui_defaults + { 'depends': ui_test_defaults['depends'] + [workers, write_example] },
 )
 
-foreach name : ['causes', 'files', 'findings', 'guests', 'image', 'interrupts', 'layers', 'moving', 'tables', 'timeline']
+test('window-large', ui_python,
+  args: ['-B', files('test_large.py')],
+  kwargs: ui_test_defaults + { 'depends': ui_test_defaults['depends'] + [bench_workload] },
+)
+
+foreach name : [
+  'causes', 'files', 'findings', 'guests', 'image', 'interrupts', 'layers', 'moving', 'tables', 'timeline',
+]
   test('window-' + name, ui_python, args: ['-B', files('test_@0@.py'.format(name))],
     kwargs: name in ['moving', 'tables', 'timeline'] ? threaded_ui_defaults : ui_test_defaults,
   )

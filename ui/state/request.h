@@ -16,6 +16,7 @@ typedef struct
   KvsNames *names;
   const KvsOptions *options;   /* The filters of the command line, or NULL. They are borrowed. */
   KvsWorkspaceFile *workspace; /* the file that all this came from, or NULL; it owns @options */
+  guint64 preview_size;        /* as in KvsLoadOptions; a copy has none */
   gboolean restores_view;      /* The document starts with that file's view. A copy does not. */
 } KvsRequest;
 

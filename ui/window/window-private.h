@@ -20,6 +20,9 @@ struct _KvsWindow
   GtkLabel *clock_label;
   GtkInfoBar *guest_bar;
   GtkLabel *guest_label;
+  GtkInfoBar *preview_bar;
+  GtkLabel *preview_label;
+  GtkProgressBar *preview_progress;
   AdwToastOverlay *toasts;
   GtkStack *pages;
   GtkWidget *recent_group;
@@ -36,6 +39,7 @@ struct _KvsWindow
   GStrv offered_guests;
   KvsTraceView *view;
   KvsWorker *loader;
+  KvsWorker *previewer;
   guint progress_timer;
   GFileMonitor *monitor;
   GCancellable *closing;
@@ -45,6 +49,7 @@ struct _KvsWindow
 void kvs_window_open_path (KvsWindow *self, const char *path);
 /* The request of the view, with the names that the user has loaded since. */
 KvsRequest *kvs_window_renew_request (KvsWindow *self);
+void kvs_window_show_document (KvsWindow *self, KvsDocument *document, const KvsRequest *request);
 /* Takes @request. */
 void kvs_window_start_loading (KvsWindow *self, KvsRequest *request);
 /* Reads the trace again, with @pair (may be NULL) added. The old one stays if that fails. */
@@ -71,6 +76,13 @@ void kvs_window_offer_guests (KvsWindow *self, const KvsDocument *document);
 /* FALSE if no answer of the user's would help with @error, which loading @request gave. */
 gboolean kvs_window_ask_about_guest (KvsWindow *self, const KvsRequest *request,
                                      const GError *error);
+
+/* window-preview.c */
+void kvs_window_start_preview (KvsWindow *self, const KvsRequest *request);
+gboolean kvs_window_shows_preview (KvsWindow *self);
+/* For a load that has failed or was cancelled: a part must not pass for the whole. */
+void kvs_window_drop_preview (KvsWindow *self);
+void kvs_carry_over_filter (KvsViewState *preview, KvsViewState *state);
 
 /* window-recent.c */
 void kvs_window_init_recent (KvsWindow *self);

@@ -25,7 +25,7 @@ show_page (KvsWindow *self, const char *name)
     gtk_widget_grab_focus (GTK_WIDGET (self->view));
   else
     gtk_widget_child_focus (gtk_stack_get_visible_child (self->pages), GTK_DIR_TAB_FORWARD);
-  if (!g_str_equal (name, "loading"))
+  if (!kvs_worker_get_job (self->loader))
     g_clear_handle_id (&self->progress_timer, g_source_remove);
   kvs_window_update_actions (self);
 }
@@ -76,13 +76,15 @@ carry_over (KvsWindow *self, KvsTraceView *view, const KvsRequest *request)
 
   kvs_carry_over_view (kvs_trace_view_get_state (self->view), kvs_trace_view_get_state (view),
                        request->tsc_khz == self->request->tsc_khz ? 0 : request->tsc_khz);
+  if (kvs_window_shows_preview (self))
+    kvs_carry_over_filter (kvs_trace_view_get_state (self->view), kvs_trace_view_get_state (view));
   kvs_trace_view_show_tab (
       view, has_new_pair ? request->pairs[n_pairs - 1]
                          : gtk_widget_get_name (GTK_WIDGET (kvs_trace_view_get_tab (self->view))));
 }
 
-static void
-show_document (KvsWindow *self, KvsDocument *document, const KvsRequest *request)
+void
+kvs_window_show_document (KvsWindow *self, KvsDocument *document, const KvsRequest *request)
 {
   g_autofree char *summary = kvs_document_summarize (document);
   KvsTraceView *view = kvs_trace_view_new (document, request);
@@ -100,9 +102,14 @@ show_document (KvsWindow *self, KvsDocument *document, const KvsRequest *request
   self->request = kvs_request_copy (request);
   self->view = view;
   set_titles (self, document->title, summary);
-  kvs_window_show_notes (self, document);
-  kvs_window_offer_guests (self, document);
-  watch_file (self);
+  gtk_info_bar_set_revealed (self->preview_bar, request->preview_size > 0);
+  if (!request->preview_size)
+    {
+      kvs_worker_cancel (self->previewer);
+      kvs_window_show_notes (self, document);
+      kvs_window_offer_guests (self, document);
+      watch_file (self);
+    }
   show_page (self, "trace");
 }
 
@@ -120,8 +127,10 @@ on_loaded (gpointer owner, gpointer request, gpointer document, const GError *er
   KvsWindow *self = owner;
   g_autofree char *message = NULL;
 
+  if (!document)
+    kvs_window_drop_preview (self);
   if (document)
-    show_document (self, document, request);
+    kvs_window_show_document (self, document, request);
   else if (self->view)
     {
       show_page (self, "trace");
@@ -146,12 +155,13 @@ show_progress (gpointer data)
   KvsJob *job = kvs_worker_get_job (self->loader);
   const char *stage = kvs_job_get_title (job);
   double fraction = kvs_job_get_fraction (job);
+  GtkProgressBar *bar = kvs_window_shows_preview (self) ? self->preview_progress : self->progress;
 
-  gtk_progress_bar_set_text (self->progress, stage ? stage : "");
+  gtk_progress_bar_set_text (bar, stage ? stage : "");
   if (fraction < 0)
-    gtk_progress_bar_pulse (self->progress);
+    gtk_progress_bar_pulse (bar);
   else
-    gtk_progress_bar_set_fraction (self->progress, fraction);
+    gtk_progress_bar_set_fraction (bar, fraction);
   return G_SOURCE_CONTINUE;
 }
 
@@ -164,7 +174,10 @@ kvs_window_start_loading (KvsWindow *self, KvsRequest *request)
   g_autofree char *heading = g_strdup_printf (_ ("Opening %s"), title);
 
   if (!self->view)
-    set_titles (self, title, NULL);
+    {
+      set_titles (self, title, NULL);
+      kvs_window_start_preview (self, request);
+    }
   adw_status_page_set_title (self->loading_page, heading);
   gtk_progress_bar_set_fraction (self->progress, 0);
   gtk_info_bar_set_revealed (self->reload_bar, FALSE);
@@ -179,6 +192,7 @@ void
 kvs_window_cancel_loading (KvsWindow *self)
 {
   kvs_worker_cancel (self->loader);
+  kvs_window_drop_preview (self);
   if (!self->view)
     set_titles (self, NULL, NULL);
   show_page (self, self->view ? "trace" : "start");
@@ -268,6 +282,7 @@ kvs_window_dispose (GObject *object)
   g_clear_object (&self->monitor);
   g_clear_handle_id (&self->progress_timer, g_source_remove);
   g_clear_pointer (&self->loader, kvs_worker_free);
+  g_clear_pointer (&self->previewer, kvs_worker_free);
   g_clear_pointer (&self->request, kvs_request_free);
   g_clear_pointer (&self->options, kvs_request_free);
   g_clear_pointer (&self->unanswered, kvs_request_free);
@@ -296,6 +311,9 @@ kvs_window_class_init (KvsWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, clock_label);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, guest_bar);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, guest_label);
+  gtk_widget_class_bind_template_child (widget_class, KvsWindow, preview_bar);
+  gtk_widget_class_bind_template_child (widget_class, KvsWindow, preview_label);
+  gtk_widget_class_bind_template_child (widget_class, KvsWindow, preview_progress);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, pages);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, recent_group);
@@ -318,6 +336,7 @@ kvs_window_init (KvsWindow *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   self->loader = kvs_worker_new (self);
+  self->previewer = kvs_worker_new (self);
   self->closing = g_cancellable_new ();
   g_signal_connect (self->notes_bar, "response", G_CALLBACK (on_bar_closed), NULL);
   g_signal_connect (self->clock_bar, "response", G_CALLBACK (on_bar_closed), NULL);

@@ -133,6 +133,8 @@ kvs_perf_open (KvsSource *source, const char *folder, KvsJob *job, GError **erro
 
   if (!kvs_perf_read_header (self, &data, error))
     return NULL;
+  if (source->preview_size)
+    data.end = MIN (data.end, data.start + source->preview_size);
   is_folder = self->features[KVS_FEATURE_DIR_FORMAT].offset > 0;
   if ((is_folder && !add_thread_files (self, folder, job, error)) ||
       !kvs_perf_add_stream (self, &data, job, error) ||

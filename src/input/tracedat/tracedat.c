@@ -78,6 +78,7 @@ next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch)
 {
   KvsTracedat *self = (KvsTracedat *) reader;
   const KvsCpuData *cpu;
+  gboolean is_last;
   guint64 end;
 
   if (self->next_cpu == self->cpus->len)
@@ -97,8 +98,13 @@ next_segment (KvsReader *reader, KvsSegment *segment, KvsBatch *batch)
                            .size = end - self->next_offset,
                            .stream = self->next_cpu,
                            .buffer = cpu->buffer };
-  self->next_offset = end == end_of (cpu) ? 0 : end;
-  self->next_cpu += end == end_of (cpu);
+  /* The same share of each CPU covers about the same time. */
+  segment->is_cut = reader->source->preview_size && end < end_of (cpu) &&
+                    (double) (end - cpu->extent.offset) / (double) cpu->extent.size >
+                        (double) reader->source->preview_size / (double) reader->data_size;
+  is_last = segment->is_cut || end == end_of (cpu);
+  self->next_offset = is_last ? 0 : end;
+  self->next_cpu += is_last;
   return TRUE;
 }
 
