@@ -39,47 +39,51 @@ kvs_columns_for_view (KvsRange view, guint max_count)
                        .count = (guint) ((view.to - 1 - from) >> shift) + 1 };
 }
 
-static KvsScatterCell
+/* A frame has up to a quarter of a million cells, so this does without branches. */
+static inline KvsScatterCell
 make_cell (const guint32 *counts)
 {
-  KvsScatterCell cell = { 0 };
-  guint32 most = 0;
+  guint64 most = 0; /* a count, and below it its shade */
+  guint32 shown = 0;
 
+#pragma GCC unroll 16
   for (KvsShade shade = 0; shade < KVS_N_SHADES; shade++)
-    {
-      const guint32 count = shade == KVS_SHADE_MUTED ? 0 : counts[shade];
+    if (shade != KVS_SHADE_MUTED)
+      {
+        shown += counts[shade];
+        most = MAX (most, (guint64) counts[shade] << KVS_KEY_SHADE_BITS | shade);
+      }
+  return (KvsScatterCell){ .count = shown ? shown : counts[KVS_SHADE_MUTED],
+                           .shade = shown ? most % KVS_KEY_SHADES : KVS_SHADE_MUTED };
+}
 
-      cell.count += count;
-      cell.shade = count > most ? shade : cell.shade;
-      most = MAX (most, count);
-    }
-  return cell.count
-             ? cell
-             : (KvsScatterCell){ .count = counts[KVS_SHADE_MUTED], .shade = KVS_SHADE_MUTED };
+/* Inlined, the compiler would do each addition twice: in vectors, and alone for make_cell (). */
+G_GNUC_NO_INLINE static gboolean
+add_up_bins (guint32 *restrict sums, const guint32 *restrict counts, guint n_bins)
+{
+  guint32 any = 0;
+
+  memset (sums, 0, KVS_KEY_SHADES * sizeof *sums);
+  for (; n_bins > 0; n_bins--, counts += KVS_KEY_SHADES)
+    for (guint shade = 0; shade < KVS_KEY_SHADES; shade++)
+      sums[shade] += counts[shade];
+  for (guint shade = 0; shade < KVS_KEY_SHADES; shade++)
+    any |= sums[shade];
+  return any != 0;
 }
 
 static void
 finish_cells (Walk *walk)
 {
+  const guint first = walk->info->first_bin, end = walk->info->end_bin;
   KvsScatterCell *cell = walk->cells + (gsize) walk->column * walk->n_rows;
+  guint32 sums[KVS_KEY_SHADES];
 
-  for (guint bin = walk->info->first_bin; bin < walk->info->end_bin; cell++)
-    {
-      guint32 sums[KVS_KEY_SHADES] = { 0 }, any = 0;
-
-      for (guint end = MIN (bin + walk->bins_per_row, walk->info->end_bin); bin < end; bin++)
-        {
-          guint32 *counts = walk->counts + (gsize) bin * KVS_KEY_SHADES;
-
-          for (guint shade = 0; shade < KVS_KEY_SHADES; shade++)
-            sums[shade] += counts[shade];
-          memset (counts, 0, sizeof sums);
-        }
-      for (guint shade = 0; shade < KVS_KEY_SHADES; shade++)
-        any |= sums[shade];
-      if (any)
-        *cell = make_cell (sums);
-    }
+  for (guint bin = first; bin < end; bin += walk->bins_per_row, cell++)
+    if (add_up_bins (sums, walk->counts + (gsize) bin * KVS_KEY_SHADES,
+                     MIN (walk->bins_per_row, end - bin)))
+      *cell = make_cell (sums);
+  memset (walk->counts + (gsize) first * KVS_KEY_SHADES, 0, (end - first) * sizeof sums);
 }
 
 static void
