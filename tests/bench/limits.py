@@ -16,8 +16,8 @@ def measure_limit(lab: Lab) -> Iterator[Result]:
         lab.check_answers(file.path, ["--memory-limit=256M"])
         report: Command = [lab.cli, "report", file.path]
         limited, whole = lab.race([*report, "--memory-limit=256M"], report)
-        yield time_against(f"`report` with a limit of `256M` against none, {file.events / 1e6:.3g} M "
-                           f"{title}", limited, whole, 2, 1)
+        yield time_against(f"`report` with a limit of `256M` against none, "
+                           f"{file.events / 1e6:.3g} M {title}", limited, whole, 2, 1)
         yield memory("Its memory", limited, file.events, 320)
 
 

@@ -44,7 +44,8 @@ def on_terminal(width, *args):
     """The lines that a command shows on a terminal of that width."""
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, width, 0, 0))
-    with subprocess.Popen([CLI, *args, "--no-pager"], stdout=theirs, stderr=subprocess.DEVNULL) as cli:
+    command = [CLI, *args, "--no-pager"]
+    with subprocess.Popen(command, stdout=theirs, stderr=subprocess.DEVNULL) as cli:
         os.close(theirs)
         output = b""
         with contextlib.suppress(OSError):
@@ -180,7 +181,8 @@ class Contract(unittest.TestCase):
     def test_a_narrow_table_says_what_it_lacks(self):
         lines = on_terminal(80, "report", PERF)
         self.assertEqual(lines[1].split()[:4], "npf 371 21.73% 12803.41us".split())
-        self.assertRegex(" ".join(lines), "Left out to fit the terminal: samples_pct, min_ns.*--col")
+        self.assertRegex(" ".join(lines),
+                         "Left out to fit the terminal: samples_pct, min_ns.*--col")
         self.assertIn("Min", on_terminal(80, "report", PERF, "--sort=min")[0])
         self.assertIn("p99.9", on_terminal(80, "report", PERF, "--columns=all")[0])
         self.assertEqual(
@@ -219,7 +221,8 @@ class Contract(unittest.TestCase):
                     result = run(command, *args, DAT, wrong)
                     self.assertEqual((result.returncode, result.stdout), (2, ""))
                     self.assertIn(names[0], result.stderr)
-        self.assertEqual(run("exits", PERF, "--columns=pid,poll").stdout.split()[:2], ["PID", "Polling"])
+        self.assertEqual(run("exits", PERF, "--columns=pid,poll").stdout.split()[:2],
+                         ["PID", "Polling"])
 
     def test_export(self):
         out = self.folder / "out.json"

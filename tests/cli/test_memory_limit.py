@@ -60,7 +60,8 @@ class MemoryLimit(unittest.TestCase):
     def test_the_file_has_no_name(self):
         folder = self.folder / "temporary"
         folder.mkdir()
-        result = run("report", self.trace, "--memory-limit=1M", env={**os.environ, "TMPDIR": folder})
+        environment = {**os.environ, "TMPDIR": folder}
+        result = run("report", self.trace, "--memory-limit=1M", env=environment)
         self.assertEqual(result.returncode, 0)
         self.assertEqual(list(folder.iterdir()), [])
 
@@ -73,7 +74,8 @@ class MemoryLimit(unittest.TestCase):
 
     def test_a_full_disk_is_named(self):
         for room in (MIB // 8, 12 * MIB):
-            result = run("report", self.trace, "--memory-limit=1M", limit=(resource.RLIMIT_FSIZE, room))
+            limit = resource.RLIMIT_FSIZE, room
+            result = run("report", self.trace, "--memory-limit=1M", limit=limit)
             self.assertEqual((result.returncode, result.stdout), (1, b""))
             self.assertIn(b"Cannot write a temporary file: File too large", result.stderr)
 
