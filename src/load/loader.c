@@ -14,6 +14,8 @@
 /* A round frees its tokens and seals its chunks, so this bounds the memory that cannot be spilled.
  */
 #define EVENTS_PER_ROUND (1 << 20)
+/* What the log and its join take at their peak, for each word of its tokens. */
+#define INTERRUPT_BYTES_PER_WORD 32
 
 /* The pairing of all that lies before one watermark. */
 typedef struct
@@ -65,6 +67,7 @@ kvs_loader_new (const char *path, KvsReader *reader, const KvsLoadOptions *optio
 
   loader->file = kvs_trace_file_new (path, reader);
   loader->reader = reader;
+  loader->may_drop_interrupts = options->may_drop_interrupts;
   loader->recording = kvs_reader_get_recording (reader);
   loader->streams = g_hash_table_new_full (NULL, NULL, NULL, stream_free);
   loader->cpu_type = options->guest_arch ? KVS_OWNER_GUEST_CPU : KVS_OWNER_HOST_CPU;
@@ -266,6 +269,29 @@ compare_by_work (gconstpointer a, gconstpointer b)
   return (left < right) - (left > right);
 }
 
+static guint64
+count_words (const KvsThread *thread)
+{
+  guint64 count = 0;
+
+  for (guint run = 0; run < thread->runs->len; run++)
+    count += g_array_index (thread->runs, KvsRun, run).n_words;
+  return count;
+}
+
+static gboolean
+drop_interrupts_if_needed (KvsLoader *loader, const KvsThread *log)
+{
+  if (!loader->may_drop_interrupts || !loader->is_finished ||
+      count_words (log) * INTERRUPT_BYTES_PER_WORD <= kvs_get_memory_limit () / 2)
+    return FALSE;
+  g_clear_pointer (&loader->interrupt_log, kvs_interrupt_log_free);
+  loader->bindings->contents &= ~KVS_CONTENT_INTERRUPTS;
+  kvs_notes_add (loader->recording->notes, KVS_NOTE_WARNING,
+                 N_ ("Interrupts are left out, because they do not fit the memory limit."));
+  return TRUE;
+}
+
 static GPtrArray *
 choose_streams (KvsLoader *loader, const GPtrArray *threads)
 {
@@ -282,10 +308,10 @@ choose_streams (KvsLoader *loader, const GPtrArray *threads)
         kvs_recording_set_task (loader->recording, thread->tid, KVS_UNKNOWN, thread->comm);
       if (!thread->is_vcpu && thread->cpu == KVS_UNKNOWN && !thread->is_interrupt_log)
         continue;
+      if (thread->is_interrupt_log && drop_interrupts_if_needed (loader, thread))
+        continue;
       stream = get_stream (loader, thread);
-      stream->n_new_words = 0;
-      for (guint run = 0; run < thread->runs->len; run++)
-        stream->n_new_words += g_array_index (thread->runs, KvsRun, run).n_words;
+      stream->n_new_words = count_words (thread);
       g_ptr_array_add (streams, stream);
     }
   /* The longest go first, so that no worker is left with one at the end. */

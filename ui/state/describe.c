@@ -378,13 +378,22 @@ kvs_describe_omissions (const KvsQuery *query, KvsJob *job)
   return g_string_free (text, FALSE);
 }
 
+/* A kind that the load has left out still has its count. */
+static gboolean
+has_spans (const KvsTrace *trace, guint kind)
+{
+  for (guint owner = 0; owner < kvs_trace_count_owners (trace); owner++)
+    if (kvs_track_get_length (kvs_trace_get_track (trace, owner, kind)) > 0)
+      return TRUE;
+  return FALSE;
+}
+
 gboolean
 kvs_trace_has_report (const KvsTrace *trace, guint kind)
 {
   /* The user's own pairs are offered even if they are empty: they asked for them. */
   return (kvs_trace_get_kind (trace, kind)->flags & KVS_KIND_IS_REPORT) &&
-         (kind == KVS_KIND_EXITS || kind >= KVS_N_BUILTIN_KINDS ||
-          kvs_trace_count_spans (trace, kind) > 0);
+         (kind == KVS_KIND_EXITS || kind >= KVS_N_BUILTIN_KINDS || has_spans (trace, kind));
 }
 
 const char *
