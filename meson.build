@@ -86,6 +86,7 @@ layers = {
   'src/query': ['src/model'],
   'src/output': ['src/query'],
   'src/options': ['src/load', 'src/query'],
+  'src/live': ['src/load', 'src/output'],
   'src/record': ['arch'],
 }
 foreach name : analyses
@@ -127,7 +128,7 @@ helper = executable('kvmscope-helper', helper_sources,
   install: true,
   install_dir: pkglibexecdir,
 )
-cli = executable('kvmscope-cli', cli_sources, dependencies: kvmscope_dep, install: true)
+cli = executable('kvmscope-cli', cli_sources, dependencies: [kvmscope_dep, cli_deps], install: true)
 
 subdir('data')
 if get_option('gui')

@@ -229,6 +229,14 @@ typedef struct
   gboolean is_shared_line;
 } KvsDescription;
 
+/* What a trigger in the kernel needs to tell the idle exits from the others. */
+typedef struct
+{
+  const char *reason_field; /* Of kvm_exit. NULL where kvm_exit and kvm_entry cannot be timed so. */
+  guint32 idle_reasons[3];
+  guint n_idle_reasons;
+} KvsExitTrigger;
+
 typedef struct _KvsExplainer KvsExplainer;
 
 typedef struct
@@ -246,6 +254,7 @@ typedef struct
   gboolean logs_reads_twice;
   /* Kernels and programs use the same addresses, so an address does not tell them apart. */
   gboolean shares_addresses;
+  KvsExitTrigger exit_trigger;
   /* Fills in what it knows of a reason, a detail, an ending, a host vector, an interrupt or
    * a line. @description arrives zeroed. */
   void (*describe) (const KvsNaming *naming, KvsKey key, KvsDescription *description);

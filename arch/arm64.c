@@ -257,5 +257,7 @@ const KvsArch kvs_arch_arm64 = {
   .n_probes = G_N_ELEMENTS (probes),
   .text_events = kvs_arm64_text_events,
   .explainers = kvs_arm64_explainers,
+  /* The exception class 1 is that of WFI and WFE. */
+  .exit_trigger = { .reason_field = "esr_ec", .idle_reasons = { 1 }, .n_idle_reasons = 1 },
   .describe = kvs_arm64_describe,
 };

@@ -249,6 +249,10 @@ const KvsArch kvs_arch_x86 = {
   .n_probes = G_N_ELEMENTS (probes),
   .text_events = kvs_x86_text_events,
   .explainers = kvs_x86_explainers,
+  /* These are Intel's HLT and AMD's two. Neither vendor has an exit of the other's numbers. */
+  .exit_trigger = { .reason_field = "exit_reason",
+                    .idle_reasons = { 12, 0x78, 0xa6 },
+                    .n_idle_reasons = 3 },
   .describe = kvs_x86_describe,
   .unify_reason = kvs_x86_unify_reason,
   .get_vendor = kvs_x86_get_vendor,

@@ -33,6 +33,7 @@ _kvmscope_columns ()
     timers) echo pid tid vcpu late early {p50,p99,max}_{cycles,ns} ;;
     tasks) echo vm guest_{comm,tid} samples {guest,exit,preempted,max}_ns top_reason stolen_pct ;;
     compare) echo name label {before,after}_{samples,rate,{mean,p50,p99,max,total}_ns} {rate,mean,p50,p99,max}_change_pct ;;
+    top) echo time_ns pid vm name samples rate {total,mean,p99,max,open}_ns unpaired lost_events tid vcpu ;;
     events) echo time_ns cpu tid comm event text ;;
   esac
 }
@@ -46,7 +47,7 @@ _kvmscope_complete_value ()
     help=${help#*"${BASH_REMATCH[0]}"}
     [[ $prev == "${BASH_REMATCH[2]}" || "$prev, " == "${BASH_REMATCH[1]}" ]] || continue
     case ${BASH_REMATCH[2]}=${BASH_REMATCH[3]} in
-      --format=*) _kvmscope_offer table csv json "$([[ ${words[1]} == findings ]] && echo html)" ;;
+      --format=*) _kvmscope_offer table csv json "$([[ ${words[1]} == findings ]] && echo html)" "$([[ ${words[1]} == top ]] && echo prometheus)" ;;
       --severity=*) _kvmscope_offer problem hint ;;
       --event=*) _kvmscope_offer vmexit mmio ioport msr hcall resume interrupt irq guest-irq handled ;;
       --level=*) _kvmscope_offer L1 L2 L2-handled L2-reflected ;;

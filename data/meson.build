@@ -66,4 +66,5 @@ if get_option('gui')
     update_mime_database: true,
   )
 endif
+install_data('kvmscope-metrics.service', install_dir: pkgdatadir)
 subdir('plugins')

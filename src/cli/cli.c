@@ -64,6 +64,18 @@ kvs_cli_wants_page (const KvsCli *cli)
   return g_strcmp0 (cli->own.format, "html") == 0;
 }
 
+gboolean
+kvs_cli_wants_metrics (const KvsCli *cli)
+{
+  return g_strcmp0 (cli->own.format, "prometheus") == 0;
+}
+
+void
+kvs_cli_stop_progress (KvsCli *cli)
+{
+  g_clear_pointer (&cli->progress, kvs_progress_line_stop);
+}
+
 const KvsOptionText *
 kvs_cli_get_option_text (const KvsCli *cli)
 {
@@ -83,7 +95,8 @@ kvs_cli_get_output (KvsCli *cli)
     return cli->output;
   g_clear_pointer (&cli->progress, kvs_progress_line_stop);
   if (cli->format == KVS_OUTPUT_TABLE && (cli->command->shared_options & KVS_CLI_FORMAT) &&
-      !cli->own.no_pager && !kvs_cli_wants_page (cli))
+      !cli->own.no_pager && !(cli->command->shared_options & KVS_CLI_NO_PAGER) &&
+      !kvs_cli_wants_page (cli))
     cli->pager = kvs_pager_start ();
   /* The pager handles Ctrl+C. If that ended this process, the pager would keep the terminal. */
   if (cli->pager)
@@ -172,15 +185,10 @@ choose_guests (const KvsCli *cli, guint position)
       count ? &g_array_index (all, KvsGuestFile, (gsize) position * count) : NULL, count);
 }
 
-KvsTrace *
-kvs_cli_load (KvsCli *cli, guint position, GError **error)
+KvsLoadOptions
+kvs_cli_get_load_options (const KvsCli *cli)
 {
-  const char *path = position + 1 < cli->arguments->len ? cli->arguments->pdata[position]
-                                                        : find_default_file (error);
   KvsLoadOptions options = cli->options.load;
-  g_autoptr (GArray) guests = choose_guests (cli, position);
-  const KvsNotes *notes;
-  KvsTrace *trace;
 
   if (cli->command->shared_options & KVS_CLI_LOADS_ALL)
     options.from = options.to = NULL;
@@ -188,14 +196,12 @@ kvs_cli_load (KvsCli *cli, guint position, GError **error)
     options.tids = NULL;
   options.left_out &= ~cli->command->contents;
   options.allows_any_vcpu_count = (cli->command->shared_options & KVS_CLI_ANY_VCPU_COUNT) != 0;
-  g_clear_pointer (&cli->workspace, kvs_workspace_unref);
-  cli->workspace = path ? kvs_workspace_load (path, guests, &options, cli->job, error) : NULL;
-  if (!cli->workspace)
-    return NULL;
-  trace = kvs_trace_ref (kvs_workspace_get_trace (cli->workspace, 0));
-  kvs_job_begin (cli->job, _ ("Calculating"), 0);
+  return options;
+}
 
-  notes = kvs_trace_get_notes (trace);
+void
+kvs_cli_print_notes (KvsCli *cli, const char *path, const KvsNotes *notes)
+{
   cli->has_damage |= kvs_notes_have_damage (notes);
   for (guint i = 0; i < notes->len; i++)
     {
@@ -204,6 +210,25 @@ kvs_cli_load (KvsCli *cli, guint position, GError **error)
       if (note->level == KVS_NOTE_DAMAGE || !(cli->command->shared_options & KVS_CLI_LISTS_NOTES))
         kvs_cli_note (cli, "%s: %s", path, note->display_text);
     }
+}
+
+KvsTrace *
+kvs_cli_load (KvsCli *cli, guint position, GError **error)
+{
+  const char *path = position + 1 < cli->arguments->len ? cli->arguments->pdata[position]
+                                                        : find_default_file (error);
+  const KvsLoadOptions options = kvs_cli_get_load_options (cli);
+  g_autoptr (GArray) guests = choose_guests (cli, position);
+  KvsTrace *trace;
+
+  g_clear_pointer (&cli->workspace, kvs_workspace_unref);
+  cli->workspace = path ? kvs_workspace_load (path, guests, &options, cli->job, error) : NULL;
+  if (!cli->workspace)
+    return NULL;
+  trace = kvs_trace_ref (kvs_workspace_get_trace (cli->workspace, 0));
+  kvs_job_begin (cli->job, _ ("Calculating"), 0);
+
+  kvs_cli_print_notes (cli, path, kvs_trace_get_notes (trace));
   return trace;
 }
 
@@ -332,6 +357,8 @@ add_own_entries (KvsCli *cli, GOptionContext *context)
       .arg_data = &own->format,
       .description = cli->command->shared_options & KVS_CLI_PAGE
                          ? N_ ("table (default), csv, json or html")
+                     : cli->command->shared_options & KVS_CLI_METRICS
+                         ? N_ ("table (default), csv, json or prometheus")
                          : N_ ("table (default), csv or json"),
       .arg_description = N_ ("FORMAT") },
     { .long_name = "columns",
@@ -368,13 +395,15 @@ parse_format (KvsCli *cli, GError **error)
   const char *const names[] = { [KVS_OUTPUT_TABLE] = "table",
                                 [KVS_OUTPUT_CSV] = "csv",
                                 [KVS_OUTPUT_JSON] = "json",
-                                cli->command->shared_options & KVS_CLI_PAGE ? "html" : NULL,
+                                cli->command->shared_options & KVS_CLI_PAGE      ? "html"
+                                : cli->command->shared_options & KVS_CLI_METRICS ? "prometheus"
+                                                                                 : NULL,
                                 NULL };
   guint format = KVS_OUTPUT_TABLE;
 
   if (!kvs_parse_choice ("--format", cli->own.format, names, &format, error))
     return FALSE;
-  cli->format = kvs_cli_wants_page (cli) ? KVS_OUTPUT_TABLE : format;
+  cli->format = format > KVS_OUTPUT_JSON ? KVS_OUTPUT_TABLE : format;
   return TRUE;
 }
 

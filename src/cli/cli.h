@@ -23,6 +23,8 @@ typedef enum
   KVS_CLI_ANY_VCPU_COUNT = 1 << 12, /* It does no work for each vCPU, so their limit is lifted. */
   KVS_CLI_LOADS_ALL_THREADS = 1 << 13, /* The command looks beyond --tid. */
   KVS_CLI_PAGE = 1 << 14,              /* --format also takes html. */
+  KVS_CLI_METRICS = 1 << 15,           /* --format also takes prometheus. */
+  KVS_CLI_NO_PAGER = 1 << 16,          /* Its output may never end. */
   KVS_CLI_QUERY = KVS_OPTIONS_ALL | KVS_CLI_FORMAT | KVS_CLI_SORT,
 } KvsCliOptions;
 
@@ -61,7 +63,7 @@ typedef struct
 
 extern const KvsCommand kvs_command_report, kvs_command_info, kvs_command_vcpus, kvs_command_exits,
     kvs_command_histogram, kvs_command_preemptors, kvs_command_ipis, kvs_command_timers,
-    kvs_command_tasks, kvs_command_compare, kvs_command_export, kvs_command_record;
+    kvs_command_tasks, kvs_command_compare, kvs_command_export, kvs_command_record, kvs_command_top;
 
 /* Each analysis has a command of its name, in command-NAME.c. */
 #define KVS_DECLARE_COMMAND(name) extern const KvsCommand kvs_command_##name;
@@ -77,7 +79,10 @@ KvsJob *kvs_cli_get_job (const KvsCli *cli);
 KvsOutputFormat kvs_cli_get_format (const KvsCli *cli);
 /* Whether --format is html. */
 gboolean kvs_cli_wants_page (const KvsCli *cli);
+/* Whether it is prometheus. */
+gboolean kvs_cli_wants_metrics (const KvsCli *cli);
 const KvsOptionText *kvs_cli_get_option_text (const KvsCli *cli);
+void kvs_cli_stop_progress (KvsCli *cli);
 /* Standard output, through the pager for a table on a terminal. */
 GOutputStream *kvs_cli_get_output (KvsCli *cli);
 
@@ -87,6 +92,10 @@ gboolean kvs_cli_parse_grouping (KvsCli *cli, const char *text, KvsGrouping *gro
 /* Says on standard error why a key of @grouping will be empty, if one will. */
 void kvs_cli_note_unknown_keys (KvsCli *cli, const KvsTrace *trace, const KvsGrouping *grouping);
 
+/* How the options and the command would have a trace loaded. */
+KvsLoadOptions kvs_cli_get_load_options (const KvsCli *cli);
+/* Prints the notes of the file at @path. One about damage decides the exit status. */
+void kvs_cli_print_notes (KvsCli *cli, const char *path, const KvsNotes *notes);
 /* Loads the file at @position among the arguments, or the default one, and prints its notes. */
 KvsTrace *kvs_cli_load (KvsCli *cli, guint position, GError **error);
 /* That of the latest load, which holds its guests. */

@@ -9,8 +9,8 @@
 #define MIN_BUFFER_KIB 8
 #define MAX_BUFFER_KIB (16 << 20)
 
-static char *output, *duration, *buffer_size, *preset_name;
-static char **pid_lists, **extra_events;
+static char *output, *duration, *buffer_size, *preset_name, *slow_limit, *count;
+static char **pid_lists, **extra_events, **guests;
 static gboolean memory;
 
 static const GOptionEntry entries[] = {
@@ -18,7 +18,8 @@ static const GOptionEntry entries[] = {
     .short_name = 'o',
     .arg = G_OPTION_ARG_FILENAME,
     .arg_data = &output,
-    .description = N_ ("Write FILE (default: trace.dat, or perf.data with --memory)"),
+    .description = N_ ("Write FILE (default: trace.dat, or perf.data with --memory); - streams to "
+                       "standard output"),
     .arg_description = N_ ("FILE") },
   { .long_name = "pid",
     .short_name = 'p',
@@ -49,6 +50,23 @@ static const GOptionEntry entries[] = {
     .arg_data = &extra_events,
     .description = N_ ("Record this tracepoint too, for use with --pair"),
     .arg_description = N_ ("SYSTEM:EVENT") },
+  { .long_name = "guest",
+    .arg = G_OPTION_ARG_FILENAME_ARRAY,
+    .arg_data = &guests,
+    .description = N_ ("Record inside this VM too, through its “trace-cmd agent”"),
+    .arg_description = N_ ("NAME[:PORT]") },
+  { .long_name = "when-slower",
+    .arg = G_OPTION_ARG_STRING,
+    .arg_data = &slow_limit,
+    .description =
+        N_ ("Wait for an exit that is slower than this, such as 5ms, and save the trace around it"),
+    .arg_description = N_ ("TIME") },
+  { .long_name = "count",
+    .short_name = 'n',
+    .arg = G_OPTION_ARG_STRING,
+    .arg_data = &count,
+    .description = N_ ("With --when-slower, save this many exits, each to a file of its own"),
+    .arg_description = "N" },
   { .long_name = "memory",
     .arg_data = &memory,
     .description = N_ ("Sample memory accesses with perf, to find contended cache lines") },
@@ -106,6 +124,44 @@ parse_preset (KvsPreset *preset, GError **error)
   return TRUE;
 }
 
+static gboolean
+parse_slow_exits (KvsRecordOptions *options, GError **error)
+{
+  guint64 number = 1;
+
+  if (!slow_limit)
+    return !count || kvs_fail (error, KVS_ERROR_USAGE, _ ("--count needs --when-slower"));
+  /* A bare 5 would be nanoseconds, which nobody means. */
+  if (!g_str_has_suffix (slow_limit, "s") ||
+      !kvs_parse_duration (slow_limit, &options->slow_limit) || options->slow_limit == 0)
+    return kvs_fail (error, KVS_ERROR_USAGE,
+                     _ ("Invalid duration “%s” for --when-slower. Give one with its unit, such as "
+                        "5ms or 200us."),
+                     slow_limit);
+  if (count && !g_ascii_string_to_unsigned (count, 10, 1, G_MAXINT, &number, NULL))
+    return kvs_fail (error, KVS_ERROR_USAGE,
+                     _ ("Invalid number “%s” for --count. Give a whole number above zero."), count);
+  options->n_slow_exits = number;
+  return TRUE;
+}
+
+/* Each of these is a way of recording. */
+static gboolean
+check_one_way (GError **error)
+{
+  const char *const ways[] = { g_strcmp0 (output, "-") == 0 ? "--output -" : NULL,
+                               slow_limit ? "--when-slower" : NULL, guests ? "--guest" : NULL,
+                               memory ? "--memory" : NULL };
+  const char *first = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (ways); i++)
+    if (first && ways[i])
+      return kvs_fail (error, KVS_ERROR_USAGE, _ ("%s cannot be combined with %s"), first, ways[i]);
+    else if (ways[i])
+      first = ways[i];
+  return TRUE;
+}
+
 static void
 tell (const char *message, gpointer user_data)
 {
@@ -122,6 +178,7 @@ run (KvsCli *cli, GError **error)
     .output = output ? output : (memory ? "perf.data" : "trace.dat"),
     .command = *command ? command : NULL,
     .extra_events = (const char *const *) extra_events,
+    .guests = (const char *const *) guests,
     .report_progress = tell,
     .user_data = cli,
   };
@@ -137,6 +194,8 @@ run (KvsCli *cli, GError **error)
                      buffer_size, MIN_BUFFER_KIB, MAX_BUFFER_KIB);
   if (memory && extra_events)
     return kvs_fail (error, KVS_ERROR_USAGE, _ ("--add-event cannot be combined with --memory"));
+  if (!parse_slow_exits (&options, error) || !check_one_way (error))
+    return FALSE;
   if (memory && preset_name)
     return kvs_fail (error, KVS_ERROR_USAGE, _ ("--preset cannot be combined with --memory"));
   options.pids = &g_array_index (pids, gint32, 0);
@@ -145,6 +204,10 @@ run (KvsCli *cli, GError **error)
 
   if (memory)
     return kvs_record_memory (&kvs_this_host, &options, error);
+  if (slow_limit)
+    return kvs_record_slow_exits (&kvs_this_host, &options, kvs_cli_get_job (cli), error);
+  if (g_str_equal (options.output, "-"))
+    return kvs_record_stream (&kvs_this_host, &options, error);
   return kvs_record_kvm (&kvs_this_host, &options, kvs_cli_get_job (cli), error);
 }
 

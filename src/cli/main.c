@@ -29,6 +29,7 @@ static const KvsCommand *const commands[] = {
   KVS_FOR_EACH_ANALYSIS (COMMAND_ADDRESS)
   &kvs_command_export,
   &kvs_command_record,
+  &kvs_command_top,
 };
 /* clang-format on */
 

@@ -7,6 +7,8 @@
 #include "input/tracedat/tracedat.h"
 #include "input/tracing-data.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <glib/gi18n.h>
 
 /* Nearly every text trace can be recognised from this many bytes. */
@@ -153,4 +155,16 @@ kvs_reader_open_bytes (GBytes *bytes, const KvsOpenOptions *options, KvsJob *job
   KvsSource *source = kvs_source_open_bytes (bytes, job, error);
 
   return source ? open_source (source, NULL, options, job, error) : NULL;
+}
+
+KvsReader *
+kvs_reader_open_fd (int fd, guint64 size, const KvsOpenOptions *options, KvsJob *job,
+                    GError **error)
+{
+  const int copy = fcntl (fd, F_DUPFD_CLOEXEC, 0);
+
+  if (copy >= 0)
+    return open_source (kvs_source_new (copy, size), NULL, options, job, error);
+  kvs_fail_to_read (error, errno);
+  return NULL;
 }

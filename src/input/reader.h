@@ -50,6 +50,9 @@ KvsReader *kvs_reader_open (const char *path, const KvsOpenOptions *options, Kvs
                             GError **error);
 KvsReader *kvs_reader_open_bytes (GBytes *bytes, const KvsOpenOptions *options, KvsJob *job,
                                   GError **error);
+/* Reads only the first @size bytes of @fd, which it duplicates. */
+KvsReader *kvs_reader_open_fd (int fd, guint64 size, const KvsOpenOptions *options, KvsJob *job,
+                               GError **error);
 void kvs_reader_free (KvsReader *reader);
 
 KvsRecording *kvs_reader_get_recording (const KvsReader *reader);

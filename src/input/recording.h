@@ -40,6 +40,13 @@ typedef struct
   guint fraction_bits;
 } KvsTscOffset;
 
+/* The exit for whose sake a flight recorder saved the trace. */
+typedef struct
+{
+  gint32 tid;  /* 0 where there is none. */
+  gint64 time; /* A moment within the exit. */
+} KvsMark;
+
 /* How a guest's recording says that it belongs to a host's. */
 typedef struct
 {
@@ -71,6 +78,7 @@ typedef struct
   GArray *guests;            /* KvsGuest */
   GArray *tsc_offsets;       /* KvsTscOffset, by process and then by vCPU id */
   guint64 trace_id;          /* 0 where it has none */
+  KvsMark mark;
   KvsHostLink host;
   KvsClockConversion conversion; /* what its times have been through */
   KvsNotes *notes;

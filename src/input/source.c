@@ -28,8 +28,8 @@ typedef struct
   gconstpointer user_data;
 } Check;
 
-static KvsSource *
-source_new (int fd, guint64 size)
+KvsSource *
+kvs_source_new (int fd, guint64 size)
 {
   KvsSource *source = g_atomic_rc_box_new0 (KvsSource);
 
@@ -64,7 +64,7 @@ kvs_source_new_temporary (GError **error)
 {
   const int fd = kvs_open_unlinked_file (error);
 
-  return fd < 0 ? NULL : source_new (fd, 0);
+  return fd < 0 ? NULL : kvs_source_new (fd, 0);
 }
 
 gsize
@@ -225,7 +225,7 @@ kvs_source_open_checked (const char *path, guint64 preview_size, KvsSourceCheck 
           g_strerror (errno));
       return NULL;
     }
-  stream = source_new (fd, 0);
+  stream = kvs_source_new (fd, 0);
   stream->preview_size = preview_size;
   /* The files of tracefs claim to be empty. */
   if (S_ISREG (status.st_mode) && status.st_size > 0 && lseek (fd, 0, SEEK_CUR) == 0)
@@ -246,7 +246,7 @@ kvs_source_open_bytes (GBytes *bytes, KvsJob *job, GError **error)
 {
   /* libtracecmd needs a file. */
   int fd = memfd_create ("kvmscope", MFD_CLOEXEC);
-  g_autoptr (KvsSource) source = fd < 0 ? kvs_source_new_temporary (error) : source_new (fd, 0);
+  g_autoptr (KvsSource) source = fd < 0 ? kvs_source_new_temporary (error) : kvs_source_new (fd, 0);
 
   if (!source ||
       !kvs_source_append (source, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error))

@@ -28,6 +28,8 @@ KvsSource *kvs_source_open_checked (const char *path, guint64 preview_size, KvsS
                                     gconstpointer user_data, KvsJob *job, GError **error);
 KvsSource *kvs_source_open_bytes (GBytes *bytes, KvsJob *job, GError **error);
 
+/* Takes @fd. */
+KvsSource *kvs_source_new (int fd, guint64 size);
 /* An empty file without a name, in $TMPDIR or /var/tmp. */
 KvsSource *kvs_source_new_temporary (GError **error);
 KvsSource *kvs_source_ref (KvsSource *source);

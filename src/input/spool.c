@@ -116,6 +116,17 @@ pending_clear (gpointer data)
 }
 
 KvsSpool *
+kvs_spool_new_in_memory (void)
+{
+  KvsSpool *spool = g_new0 (KvsSpool, 1);
+
+  spool->segments = g_array_new (FALSE, FALSE, sizeof (KvsSegment));
+  spool->pending = g_array_new (FALSE, FALSE, sizeof (Pending));
+  g_array_set_clear_func (spool->pending, pending_clear);
+  return spool;
+}
+
+KvsSpool *
 kvs_spool_new (GError **error)
 {
   KvsSource *file = kvs_source_new_temporary (error);
@@ -123,11 +134,8 @@ kvs_spool_new (GError **error)
 
   if (!file)
     return NULL;
-  spool = g_new0 (KvsSpool, 1);
+  spool = kvs_spool_new_in_memory ();
   spool->file = file;
-  spool->segments = g_array_new (FALSE, FALSE, sizeof (KvsSegment));
-  spool->pending = g_array_new (FALSE, FALSE, sizeof (Pending));
-  g_array_set_clear_func (spool->pending, pending_clear);
   return spool;
 }
 
@@ -198,7 +206,27 @@ kvs_spool_append_shared (KvsSpool *spool, guint buffer, const KvsRecord *record,
                          &(Pending){ .bytes = g_byte_array_new (), .number = ++spool->n_begun }, 1);
   pending = &g_array_index (spool->pending, Pending, buffer);
   store (pending, record, place);
-  return pending->full_size < KVS_SEGMENT_SIZE || flush (spool, buffer, error);
+  return !spool->file || pending->full_size < KVS_SEGMENT_SIZE || flush (spool, buffer, error);
+}
+
+void
+kvs_spool_take_batch (KvsSpool *spool, KvsBatch *batch)
+{
+  KvsCursor cursor = { .left = 0 };
+
+  for (guint buffer = 0; buffer < spool->pending->len; buffer++)
+    {
+      const GByteArray *pending = g_array_index (spool->pending, Pending, buffer).bytes;
+      guint8 *bytes = kvs_scratch_reserve (&batch->scratch->bytes, cursor.left + pending->len);
+
+      if (pending->len > 0)
+        memcpy (bytes + cursor.left, pending->data, pending->len);
+      cursor = (KvsCursor){ .at = bytes, .left = cursor.left + pending->len };
+    }
+  g_array_set_size (spool->pending, 0);
+  for (KvsRecord *record = kvs_batch_reserve (batch, cursor.left / sizeof (RecordHeader));
+       kvs_record_deserialize (&cursor, record); record++)
+    batch->n_records++;
 }
 
 static gboolean

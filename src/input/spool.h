@@ -8,6 +8,8 @@
 typedef struct _KvsSpool KvsSpool;
 
 KvsSpool *kvs_spool_new (GError **error);
+/* One without a file, which only kvs_spool_take_batch () can read. */
+KvsSpool *kvs_spool_new_in_memory (void);
 void kvs_spool_free (KvsSpool *spool);
 
 gboolean kvs_spool_append (KvsSpool *spool, guint buffer, const KvsRecord *record, GError **error);
@@ -24,6 +26,8 @@ typedef struct
 gboolean kvs_spool_append_shared (KvsSpool *spool, guint buffer, const KvsRecord *record,
                                   KvsSpoolPlace *place, GError **error);
 
+/* Moves all records of a spool in memory to @batch. None may have been appended as shared. */
+void kvs_spool_take_batch (KvsSpool *spool, KvsBatch *batch);
 /* Makes a reader of what was appended. Takes @recording, also on failure. */
 KvsReader *kvs_spool_finish (KvsSpool *spool, KvsRecording *recording, GError **error);
 

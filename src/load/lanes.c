@@ -32,12 +32,18 @@ kvs_pairer_new (KvsPairingSetup *setup, gint32 tid, gboolean keeps_spans)
   return self;
 }
 
-void
-kvs_pairer_free (KvsPairer *self)
+static void
+free_tracks (KvsPairer *self)
 {
   for (guint i = 0; i < self->lanes->len; i++)
     for (guint kind = 0; kind < self->setup->n_kinds; kind++)
       g_clear_pointer (&((KvsLane *) self->lanes->pdata[i])->tracks[kind], kvs_track_builder_free);
+}
+
+void
+kvs_pairer_free (KvsPairer *self)
+{
+  free_tracks (self);
   g_ptr_array_unref (self->lanes);
   g_array_unref (self->stretches);
   g_clear_pointer (&self->early_tokens, g_array_unref);
@@ -168,6 +174,55 @@ kvs_pairer_seal (KvsPairer *self, const guint32 *new_class_ids)
           return FALSE;
       }
   return TRUE;
+}
+
+gboolean
+kvs_pairer_is_alive (const KvsPairer *self, gint64 time)
+{
+  return self->lane &&
+         (self->mode == KVS_MODE_UNKNOWN ? self->open_kinds != 0
+                                         : time - self->since <= (gint64) KVS_MAX_DURATION);
+}
+
+void
+kvs_pairer_drop_spans (KvsPairer *self, KvsClassCache *classes)
+{
+  KvsClassKey entry = KVS_CLASS_KEY_INIT;
+
+  free_tracks (self);
+  for (guint i = self->lanes->len; i-- > 0;)
+    if (self->lanes->pdata[i] != self->lane)
+      g_ptr_array_remove_index (self->lanes, i);
+  self->first_live_lane = 0;
+  self->lane->n_joined_parts = 0;
+  self->counts = (KvsPairingCounts){ .n_lanes = 1 };
+  self->setup->n_lanes += self->keeps_spans;
+  use_lane (self, self->lane);
+  if (self->mode != KVS_MODE_GUEST)
+    return;
+
+  /* The guest's time is the gap behind a span, so the entry takes the place of its exit. */
+  entry.state = KVS_STATE_ENTRY;
+  self->classes = classes;
+  kvs_pairer_add_span (
+      self, KVS_KIND_EXITS,
+      (KvsSpan){
+          .start = self->since, .end = self->since, .pc = KVS_ABSENT, .cpu = self->since_cpu },
+      &entry);
+}
+
+const KvsLane *
+kvs_pairer_get_state (const KvsPairer *self, KvsClassTable *classes, const KvsLosses *losses,
+                      KvsVcpuState *state)
+{
+  if (self->mode == KVS_MODE_UNKNOWN || !self->setup->alternates ||
+      (losses && kvs_losses_touch_any_cpu (losses, self->since, self->setup->watermark)))
+    return NULL;
+  state->since = self->since;
+  state->is_in_exit = self->mode == KVS_MODE_EXIT;
+  if (state->is_in_exit)
+    state->class_id = kvs_class_table_intern (classes, &self->exit).id;
+  return self->lane;
 }
 
 gboolean

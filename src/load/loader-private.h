@@ -12,6 +12,7 @@
 typedef struct
 {
   KvsThread *thread;
+  KvsThread detached; /* Stands for the thread while the tokenizer has not met it. */
   KvsSorter *sorter;
   KvsPairer *pairer; /* Neither of these two is set for the interrupt log. */
   KvsCpuTasks *tasks;
@@ -31,7 +32,7 @@ struct _KvsLoader
   KvsRange range;          /* As the user asked for it. */
   GHashTable *chosen_tids; /* NULL for all. */
   KvsOwnerType cpu_type;
-  GHashTable *streams;            /* A KvsStream for each KvsThread. */
+  GHashTable *streams;            /* A KvsStream for each KvsThread's key. */
   KvsInterruptLog *interrupt_log; /* NULL unless interrupts are loaded. */
   gboolean may_drop_interrupts;
   gboolean is_finished;
@@ -44,7 +45,8 @@ KvsLosses *kvs_loader_collect_losses (const KvsLoader *loader);
 gboolean kvs_loader_join_interrupts (const KvsLoader *loader, KvsTrace *trace, GError **error);
 
 /* snapshot.c */
-KvsTrace *kvs_loader_make_trace (KvsLoader *loader, GError **error);
+/* Adds to @states, unless it is NULL, as kvs_loader_snapshot_with_states () says. */
+KvsTrace *kvs_loader_make_trace (KvsLoader *loader, GArray *states, GError **error);
 
 /* terms.c gives @trace its terms, its classes and its vendor. It needs the owners and has_gaps. */
 void kvs_loader_add_classes (const KvsLoader *loader, KvsTrace *trace);

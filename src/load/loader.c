@@ -34,6 +34,7 @@ stream_free (gpointer data)
 {
   KvsStream *stream = data;
 
+  g_clear_pointer (&stream->detached.runs, g_array_unref);
   kvs_sorter_free (stream->sorter);
   g_clear_pointer (&stream->pairer, kvs_pairer_free);
   g_clear_pointer (&stream->tasks, kvs_cpu_tasks_free);
@@ -240,13 +241,20 @@ seal_stream (guint worker, gsize item, gpointer user_data, GError **error)
          kvs_fail_out_of_memory (error);
 }
 
-static KvsStream *
-get_stream (KvsLoader *loader, KvsThread *thread)
+/* Gives @thread a stream, unless it is a thread that is no vCPU. */
+static void
+attach_stream (KvsLoader *loader, KvsThread *thread)
 {
-  KvsStream *stream = g_hash_table_lookup (loader->streams, thread);
+  KvsStream *stream = g_hash_table_lookup (loader->streams, GUINT_TO_POINTER (thread->key));
 
-  if (stream)
-    return stream;
+  if (stream && stream->thread != thread)
+    {
+      kvs_thread_absorb (thread, &stream->detached);
+      g_clear_pointer (&stream->detached.runs, g_array_unref);
+      stream->thread = thread;
+    }
+  if (stream || (!thread->is_vcpu && thread->cpu == KVS_UNKNOWN && !thread->is_interrupt_log))
+    return;
   stream = g_new (KvsStream, 1);
   *stream = (KvsStream){ .thread = thread, .sorter = kvs_sorter_new (), .chosen_buffer = -1 };
   if (thread->cpu != KVS_UNKNOWN)
@@ -256,8 +264,7 @@ get_stream (KvsLoader *loader, KvsThread *thread)
         &loader->setup, MAX (thread->tid, KVS_UNKNOWN),
         !loader->chosen_tids ||
             g_hash_table_contains (loader->chosen_tids, GINT_TO_POINTER (thread->tid)));
-  g_hash_table_insert (loader->streams, thread, stream);
-  return stream;
+  g_hash_table_insert (loader->streams, GUINT_TO_POINTER (thread->key), stream);
 }
 
 static int
@@ -296,22 +303,26 @@ static GPtrArray *
 choose_streams (KvsLoader *loader, const GPtrArray *threads)
 {
   GPtrArray *streams = g_ptr_array_new ();
+  GHashTableIter iter;
+  gpointer value;
 
   for (guint i = 0; i < threads->len; i++)
     {
       KvsThread *thread = threads->pdata[i];
       const KvsTask *task = kvs_recording_get_task (loader->recording, thread->tid);
-      KvsStream *stream;
 
       /* trace-cmd's agent saves a guest's names before the recording, so those may be stale. */
       if (thread->comm[0] && (loader->bindings->is_guest || !(task && task->name)))
         kvs_recording_set_task (loader->recording, thread->tid, KVS_UNKNOWN, thread->comm);
-      if (!thread->is_vcpu && thread->cpu == KVS_UNKNOWN && !thread->is_interrupt_log)
-        continue;
-      if (thread->is_interrupt_log && drop_interrupts_if_needed (loader, thread))
-        continue;
-      stream = get_stream (loader, thread);
-      stream->n_new_words = count_words (thread);
+      if (!thread->is_interrupt_log || !drop_interrupts_if_needed (loader, thread))
+        attach_stream (loader, thread);
+    }
+  for (g_hash_table_iter_init (&iter, loader->streams);
+       g_hash_table_iter_next (&iter, NULL, &value);)
+    {
+      KvsStream *stream = value;
+
+      stream->n_new_words = count_words (stream->thread);
       g_ptr_array_add (streams, stream);
     }
   /* The longest go first, so that no worker is left with one at the end. */
@@ -407,6 +418,7 @@ kvs_loader_advance (KvsLoader *loader, gint64 watermark, KvsJob *job, GError **e
   gboolean is_going = streams != NULL;
 
   update_setup (loader);
+  loader->setup.watermark = watermark;
   loader->setup.losses = losses;
   kvs_job_begin (job, _ ("Pairing exits"), watermarks->len);
   for (guint i = 0; is_going && i < watermarks->len; i++)
@@ -423,13 +435,37 @@ kvs_loader_advance (KvsLoader *loader, gint64 watermark, KvsJob *job, GError **e
 KvsTrace *
 kvs_loader_snapshot (KvsLoader *loader, GError **error)
 {
-  return kvs_loader_make_trace (loader, error);
+  return kvs_loader_make_trace (loader, NULL, error);
+}
+
+static void
+add_class_of_open_exit (gpointer key, gpointer value, gpointer classes)
+{
+  const KvsStream *stream = value;
+  KvsVcpuState unused;
+
+  if (stream->pairer)
+    kvs_pairer_get_state (stream->pairer, classes, NULL, &unused);
+}
+
+KvsTrace *
+kvs_loader_snapshot_with_states (KvsLoader *loader, gint64 watermark, GArray *states,
+                                 GError **error)
+{
+  if (!kvs_loader_advance (loader, watermark, NULL, error))
+    return NULL;
+  /* The open exits need classes, and only a round gives those their lasting ids. */
+  g_hash_table_foreach (loader->streams, add_class_of_open_exit, loader->classes);
+  return kvs_loader_advance (loader, watermark, NULL, error)
+             ? kvs_loader_make_trace (loader, states, error)
+             : NULL;
 }
 
 KvsTrace *
 kvs_loader_finish (KvsLoader *loader, KvsJob *job, GError **error)
 {
   loader->is_finished = TRUE;
-  return kvs_loader_advance (loader, G_MAXINT64, job, error) ? kvs_loader_make_trace (loader, error)
-                                                             : NULL;
+  return kvs_loader_advance (loader, G_MAXINT64, job, error)
+             ? kvs_loader_make_trace (loader, NULL, error)
+             : NULL;
 }

@@ -22,6 +22,7 @@ layer_sources = files(
   'notes.c',
   'pairing.c',
   'pairs.c',
+  'renewal.c',
   'runs.c',
   'snapshot.c',
   'sorter.c',

@@ -5,6 +5,7 @@
 #include "load/tokens.h"
 #include "model/trace.h"
 #include "model/track-builder.h"
+#include "model/vcpu-state.h"
 
 /* The one engine that turns a thread's tokens into spans. docs/numbers.md gives its rules. */
 
@@ -19,6 +20,7 @@ typedef struct
   _Atomic guint n_lanes; /* The lanes that keep their spans, over all threads. */
 
   /* These follow the recording, and are set for each round. */
+  gint64 watermark;
   const KvsLosses *losses; /* It may be NULL. */
   guint wake_role;         /* The event that ends the state "asleep". */
   guint halt_wake_role;    /* The event that ends a halt in which the thread slept. */
@@ -79,6 +81,15 @@ void kvs_pairer_add_tokens (KvsPairer *pairer, KvsClassCache *classes, const Kvs
 void kvs_pairer_finish (KvsPairer *pairer, KvsClassCache *classes);
 /* Calls kvs_track_builder_seal () on all its tracks. */
 gboolean kvs_pairer_seal (KvsPairer *pairer, const guint32 *new_class_ids);
+
+/* Whether its thread has not ended, and a span of it may still end after @time. */
+gboolean kvs_pairer_is_alive (const KvsPairer *pairer, gint64 time);
+/* Drops the spans, the counts and all lanes but the current one, which it must have. */
+void kvs_pairer_drop_spans (KvsPairer *pairer, KvsClassCache *classes);
+/* Fills in @state but for its owner, and returns the lane that it is about. NULL if the state is
+ * unknown, as it is after one of @losses, which may be NULL. */
+const KvsLane *kvs_pairer_get_state (const KvsPairer *pairer, KvsClassTable *classes,
+                                     const KvsLosses *losses, KvsVcpuState *state);
 
 gboolean kvs_pairer_is_out_of_memory (const KvsPairer *pairer);
 gboolean kvs_pairer_keeps_spans (const KvsPairer *pairer);

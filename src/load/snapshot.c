@@ -10,6 +10,7 @@ typedef struct
   KvsOwner owner;
   KvsLane *lane; /* Exactly one of these two is set. */
   KvsCpuTasks *tasks;
+  const KvsPairer *pairer; /* That of the lane. */
 } Source;
 
 /* The names that VMMs give their vCPU threads, around the id. */
@@ -97,7 +98,8 @@ add_lanes (const KvsLoader *loader, const KvsStream *stream, GArray *sources, Kv
     {
       KvsLane *lane = lanes->pdata[i];
       const Source source = { .owner = identify_vcpu (loader->recording, stream->thread, lane),
-                              .lane = lane };
+                              .lane = lane,
+                              .pairer = stream->pairer };
 
       /* Threads without an id have nothing else to be ordered by. */
       lane->order = (gint64) stream->thread->key << 32 | i;
@@ -189,8 +191,24 @@ add_pair_kinds (const KvsLoader *loader, KvsTrace *trace)
                                            .usual_grouping = KVS_BY_DETAIL });
 }
 
+static void
+add_states (const KvsLoader *loader, const GArray *sources, GArray *states)
+{
+  g_autoptr (KvsLosses) losses = kvs_losses_new (loader->recording->losses);
+
+  for (guint owner = 0; owner < sources->len; owner++)
+    {
+      const Source *source = &g_array_index (sources, Source, owner);
+      KvsVcpuState state = { .owner = owner };
+
+      if (source->lane &&
+          kvs_pairer_get_state (source->pairer, loader->classes, losses, &state) == source->lane)
+        g_array_append_val (states, state);
+    }
+}
+
 KvsTrace *
-kvs_loader_make_trace (KvsLoader *loader, GError **error)
+kvs_loader_make_trace (KvsLoader *loader, GArray *states, GError **error)
 {
   g_autoptr (KvsTrace) trace = kvs_trace_new (loader->file);
   KvsTraceInfo *info = kvs_trace_edit_info (trace);
@@ -217,6 +235,8 @@ kvs_loader_make_trace (KvsLoader *loader, GError **error)
     }
   if (loader->interrupt_log && !kvs_loader_join_interrupts (loader, trace, error))
     return NULL;
+  if (states)
+    add_states (loader, sources, states);
   kvs_trace_seal (trace);
   return g_steal_pointer (&trace);
 }

@@ -338,6 +338,14 @@ add_records (Worker *worker, const KvsRecord *records, guint count)
     }
 }
 
+void
+kvs_tokenizer_add_vcpu (KvsTokenizer *tokenizer, guint key)
+{
+  if (!tokenizer->workers[0])
+    tokenizer->workers[0] = worker_new (tokenizer);
+  get_writer (tokenizer->workers[0], key)->thread.is_vcpu = TRUE;
+}
+
 gboolean
 kvs_tokenizer_add_batch (KvsTokenizer *tokenizer, guint index, const KvsBatch *batch,
                          GError **error)

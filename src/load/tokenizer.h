@@ -14,6 +14,9 @@ void kvs_tokenizer_free (KvsTokenizer *tokenizer);
 gboolean kvs_tokenizer_add_batch (KvsTokenizer *tokenizer, guint worker, const KvsBatch *batch,
                                   GError **error);
 
+/* Says that the KvsThread of @key is a vCPU, although none of the records may show it. */
+void kvs_tokenizer_add_vcpu (KvsTokenizer *tokenizer, guint key);
+
 /* Gathers the workers' new runs. Returns one KvsThread for each thread and CPU so far, which the
  * tokenizer keeps. NULL if they are more than the limit. No record before @watermark may follow. */
 const GPtrArray *kvs_tokenizer_collect (KvsTokenizer *tokenizer, gint64 watermark, GError **error);

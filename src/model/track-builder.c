@@ -27,6 +27,13 @@ kvs_track_builder_free (KvsTrackBuilder *builder)
   g_free (builder);
 }
 
+void
+kvs_track_builder_clear (KvsTrackBuilder *builder)
+{
+  *builder = (KvsTrackBuilder){ .flags = builder->flags, .chunks = builder->chunks };
+  g_ptr_array_set_size (builder->chunks, 0);
+}
+
 /* Brings the open chunk's length up to date. NULL before the first span. */
 static KvsChunk *
 get_open_chunk (const KvsTrackBuilder *builder)
@@ -141,7 +148,6 @@ kvs_track_builder_finish (KvsTrackBuilder *builder)
     return g_new0 (KvsTrack, 1);
   track =
       kvs_track_builder_seal (builder, NULL) ? make_track (builder, kvs_chunk_ref (open)) : NULL;
-  *builder = (KvsTrackBuilder){ .flags = builder->flags, .chunks = builder->chunks };
-  g_ptr_array_set_size (builder->chunks, 0);
+  kvs_track_builder_clear (builder);
   return track;
 }

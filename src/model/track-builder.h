@@ -23,6 +23,8 @@ typedef struct
 
 KvsTrackBuilder *kvs_track_builder_new (KvsKindFlags flags);
 void kvs_track_builder_free (KvsTrackBuilder *builder);
+/* Drops its spans. Snapshots keep theirs. */
+void kvs_track_builder_clear (KvsTrackBuilder *builder);
 
 /* The functions below are FALSE, or NULL, when memory runs out. */
 

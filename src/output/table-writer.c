@@ -255,6 +255,12 @@ kvs_table_writer_add (KvsTableWriter *writer, const KvsTable *table, GError **er
 }
 
 gboolean
+kvs_table_writer_flush (KvsTableWriter *writer, GError **error)
+{
+  return flush (writer, 1, error);
+}
+
+gboolean
 kvs_table_writer_finish (KvsTableWriter *writer, GError **error)
 {
   if (writer->format == KVS_OUTPUT_JSON)

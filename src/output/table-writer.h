@@ -25,6 +25,8 @@ void kvs_table_writer_free (KvsTableWriter *writer);
 /* @layout may be NULL. Its strings must outlive the writer. */
 void kvs_table_writer_set_layout (KvsTableWriter *writer, const KvsTableLayout *layout);
 gboolean kvs_table_writer_add (KvsTableWriter *writer, const KvsTable *table, GError **error);
+/* Writes out the rows so far, for a reader that is waiting for them. */
+gboolean kvs_table_writer_flush (KvsTableWriter *writer, GError **error);
 gboolean kvs_table_writer_finish (KvsTableWriter *writer, GError **error);
 
 /* kvs_table_writer_add () in two steps, so that other threads can do the formatting. Any thread may

@@ -64,8 +64,8 @@ kvs_group_get_relative_error (const KvsGroup *group)
              : 100 * sqrt (MAX (variance, 0) / count) / mean;
 }
 
-static KvsStatistics *
-find_statistics (const KvsQuery *query, KvsGrouping grouping, KvsPercentiles percentiles,
+KvsStatistics *
+kvs_query_group (const KvsQuery *query, KvsGrouping grouping, KvsPercentiles percentiles,
                  KvsJob *job, GError **error)
 {
   g_auto (KvsGroups) groups = { 0 };
@@ -107,7 +107,7 @@ kvs_query_statistics (const KvsQuery *query, const KvsGrouping *grouping,
     .keys = { kvs_trace_get_kind (query->trace, query->kind)->usual_grouping }, .n_keys = 1
   };
 
-  return find_statistics (query, grouping && grouping->n_keys ? *grouping : usual, percentiles, job,
+  return kvs_query_group (query, grouping && grouping->n_keys ? *grouping : usual, percentiles, job,
                           error);
 }
 
@@ -124,7 +124,7 @@ kvs_query_total (const KvsQuery *query, KvsPercentiles percentiles, KvsGroup *to
                  GError **error)
 {
   g_autoptr (KvsStatistics) statistics =
-      find_statistics (query, (KvsGrouping){ .n_keys = 0 }, percentiles, job, error);
+      kvs_query_group (query, (KvsGrouping){ .n_keys = 0 }, percentiles, job, error);
 
   *total = statistics && statistics->groups->len ? *(KvsGroup *) statistics->groups->pdata[0]
                                                  : (KvsGroup){ 0 };

@@ -67,6 +67,9 @@ typedef struct
 /* @grouping may be NULL. */
 KvsStatistics *kvs_query_statistics (const KvsQuery *query, const KvsGrouping *grouping,
                                      KvsPercentiles percentiles, KvsJob *job, GError **error);
+/* The same, but without keys all the spans are one group. */
+KvsStatistics *kvs_query_group (const KvsQuery *query, KvsGrouping grouping,
+                                KvsPercentiles percentiles, KvsJob *job, GError **error);
 void kvs_statistics_free (KvsStatistics *statistics);
 
 /* All the spans as one group, which is zeros if there are none. */

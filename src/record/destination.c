@@ -32,7 +32,7 @@ kvs_destination_new (const char *output, GError **error)
     }
   destination = g_new0 (KvsDestination, 1);
   destination->output = g_strdup (target ? target : output);
-  destination->draft = g_build_filename (folder, "recording", NULL);
+  destination->draft = g_build_filename (folder, "recording.dat", NULL);
   destination->folder = g_steal_pointer (&folder);
   return destination;
 }
@@ -68,19 +68,38 @@ give_to_sudo_user (const char *path)
 }
 
 gboolean
-kvs_destination_commit (KvsDestination *destination, GError **error)
+kvs_destination_commit_file (KvsDestination *destination, const char *draft, const char *output,
+                             GError **error)
 {
-  g_autofree char *old = g_strconcat (destination->output, ".old", NULL);
+  g_autofree char *old = g_strconcat (output, ".old", NULL);
   const char *obstacle = NULL;
 
-  give_to_sudo_user (destination->draft);
-  if (g_rename (destination->output, old) != 0 && errno != ENOENT)
+  give_to_sudo_user (draft);
+  if (g_rename (output, old) != 0 && errno != ENOENT)
     obstacle = old;
-  else if (g_rename (destination->draft, destination->output) != 0)
-    obstacle = destination->output;
+  else if (g_rename (draft, output) != 0)
+    obstacle = output;
   if (!obstacle)
     return TRUE;
   destination->keeps_draft = TRUE;
   return kvs_fail (error, KVS_ERROR_FAILED, _ ("Cannot write %s: %s. The recording is in %s."),
-                   obstacle, g_strerror (errno), destination->draft);
+                   obstacle, g_strerror (errno), draft);
+}
+
+gboolean
+kvs_destination_commit (KvsDestination *destination, GError **error)
+{
+  return kvs_destination_commit_file (destination, destination->draft, destination->output, error);
+}
+
+char *
+kvs_name_sibling (const char *path, const char *word)
+{
+  const char *slash = strrchr (path, '/'), *name = slash ? slash + 1 : path;
+  const char *dot = strrchr (name, '.');
+  g_autofree char *flat = g_strdelimit (g_strdup (word), "/", '_');
+
+  if (!dot || dot == name)
+    dot = name + strlen (name);
+  return g_strdup_printf ("%.*s-%s%s", (int) (dot - path), path, flat, dot);
 }

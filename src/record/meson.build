@@ -1,11 +1,26 @@
+layer_deps = [
+  dependency('libtracefs', include_type: 'system'),
+  dependency('libtraceevent', include_type: 'system'),
+]
 layer_sources = files(
   'add-option.c',
+  'agent.c',
+  'alarm.c',
+  'capture.c',
   'destination.c',
+  'finish.c',
   'host.c',
+  'instance.c',
+  'perf-writer.c',
   'preset.c',
+  'processes.c',
   'record-kvm.c',
   'record-memory.c',
+  'record-slow.c',
+  'record-stream.c',
+  'requirements.c',
   'session.c',
+  'tsc-watch.c',
   'vm-name.c',
   'vm-watch.c',
 )

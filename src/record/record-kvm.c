@@ -1,19 +1,16 @@
 #include "record/record.h"
 
-#include "arch/arch.h"
 #include "base/error.h"
 #include "input/reader.h"
-#include "input/tracedat/vm-map.h"
-#include "record/add-option.h"
-#include "record/destination.h"
+#include "record/agent.h"
+#include "record/finish.h"
+#include "record/instance.h"
 #include "record/session.h"
-#include "record/vm-watch.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
-#include <inttypes.h>
 #include <unistd.h>
 
 #define MAX_REMOVAL_ATTEMPTS 20
@@ -24,7 +21,9 @@ typedef struct
   const KvsHost *host;
   const KvsRecordOptions *options;
   char *tracefs;
-  GArray *events; /* KvsPresetEvent */
+  GArray *events;         /* KvsPresetEvent */
+  GArray *agents;         /* KvsAgent */
+  KvsTscWatch *tsc_watch; /* NULL unless the trace will be on the cycle counter */
   guint buffer_kib;
   char *instance;
   /* With --pid, KVM's events have an instance of their own, as an instance filters all its events
@@ -37,37 +36,43 @@ plan_clear (Plan *plan)
 {
   g_free (plan->tracefs);
   g_clear_pointer (&plan->events, g_array_unref);
+  g_clear_pointer (&plan->agents, g_array_unref);
+  g_clear_pointer (&plan->tsc_watch, kvs_tsc_watch_free);
   g_free (plan->instance);
   g_free (plan->filtered_instance);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Plan, plan_clear)
 
+/* trace-cmd's tsc2nsec is the cycle counter with its frequency, which not every kernel tells. */
+static gboolean
+can_convert_cycles (void)
+{
+  g_autoptr (GSubprocess) list =
+      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE, NULL,
+                        "trace-cmd", "list", "-C", NULL);
+  g_autofree char *clocks = NULL;
+
+  return list && g_subprocess_communicate_utf8 (list, NULL, NULL, &clocks, NULL, NULL) &&
+         strstr (clocks, "tsc2nsec");
+}
+
 static gboolean
 make_plan (Plan *plan, GError **error)
 {
   const KvsRecordOptions *options = plan->options;
-  g_autofree char *trace_cmd = g_find_program_in_path ("trace-cmd");
   guint n_buffers = sysconf (_SC_NPROCESSORS_CONF) * (options->n_pids ? 2 : 1);
 
-  if (!trace_cmd)
-    return kvs_fail (error, KVS_ERROR_FAILED,
-                     _ ("Recording needs trace-cmd. Install it with “apt install trace-cmd” or "
-                        "“dnf install trace-cmd”."));
-  if (!(plan->tracefs = kvs_host_find_tracefs (plan->host, error)) ||
-      !(plan->events = kvs_preset_list_events (options->preset, plan->tracefs, error)))
+  if (!kvs_require_trace_cmd (error) ||
+      !(plan->tracefs = kvs_host_find_tracefs (plan->host, error)) ||
+      !(plan->events = kvs_record_list_events (plan->host, options, plan->tracefs, error)))
     return FALSE;
-  for (const char *const *event = options->extra_events; event && *event; event++)
-    if (!kvs_tracefs_has_event (plan->tracefs, *event))
-      return kvs_fail (
-          error, KVS_ERROR_USAGE,
-          _ ("This kernel has no event “%s”. “trace-cmd list -e” lists them, as SYSTEM:EVENT."),
-          *event);
-  if (options->n_pids && !kvs_host_has_kernel_ids (plan->host))
-    return kvs_fail (error, KVS_ERROR_FAILED,
-                     _ ("--pid needs the host's process ids, which this container hides. Record "
-                        "outside it, or without --pid."));
+  if (!(plan->agents = kvs_agents_find (plan->host, options->guests, error)))
+    return FALSE;
 
+  plan->tsc_watch = kvs_tsc_watch_new (plan->host);
+  if (plan->tsc_watch && !can_convert_cycles ())
+    g_clear_pointer (&plan->tsc_watch, kvs_tsc_watch_free);
   plan->buffer_kib = options->buffer_kib ? options->buffer_kib
                                          : kvs_host_choose_buffer_kib (plan->host, n_buffers);
   plan->instance = g_strdup_printf ("kvmscope-%d", getpid ());
@@ -76,18 +81,14 @@ make_plan (Plan *plan, GError **error)
   return TRUE;
 }
 
-/* Skips the events that the user has added too: those are recorded from all tasks, unfiltered. */
 static void
-add_preset_events (GStrvBuilder *words, const Plan *plan, gboolean host_wide)
+add_events (GStrvBuilder *words, const Plan *plan, gboolean host_wide)
 {
-  const char *const *extra_events = plan->options->extra_events;
-
   for (guint i = 0; i < plan->events->len; i++)
     {
       const KvsPresetEvent *event = &g_array_index (plan->events, KvsPresetEvent, i);
 
-      if (event->is_host_wide != host_wide ||
-          (extra_events && g_strv_contains (extra_events, event->name)))
+      if (event->is_host_wide != host_wide)
         continue;
       g_strv_builder_add_many (words, "-e", event->name, NULL);
       if (event->filter)
@@ -132,22 +133,32 @@ create_filtered_instance (const Plan *plan, GError **error)
          kvs_fail (error, KVS_ERROR_FAILED, _ ("Cannot write %s: %s"), path, g_strerror (errno));
 }
 
+static void
+add_instance (GStrvBuilder *words, const Plan *plan, const char *name)
+{
+  g_autofree char *size = g_strdup_printf ("%u", plan->buffer_kib);
+
+  g_strv_builder_add_many (words, "-B", name, "-b", size, NULL);
+  if (plan->tsc_watch)
+    g_strv_builder_add_many (words, "-C", "tsc2nsec", NULL);
+}
+
 static GStrv
 make_command_line (const Plan *plan, const char *output)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
-  g_autofree char *size = g_strdup_printf ("%u", plan->buffer_kib);
 
   /* Without --no-filter, trace-cmd would hide when it preempts a vCPU itself. */
   g_strv_builder_add_many (words, "trace-cmd", "record", "-o", output, "--file-version", "7",
                            "--no-filter", NULL);
-  g_strv_builder_add_many (words, "-B", plan->instance, "-b", size, "-O", "record-tgid", NULL);
-  add_preset_events (words, plan, TRUE);
-  for (const char *const *event = plan->options->extra_events; event && *event; event++)
-    g_strv_builder_add_many (words, "-e", *event, NULL);
+  add_instance (words, plan, plan->instance);
+  g_strv_builder_add_many (words, "-O", "record-tgid", NULL);
+  add_events (words, plan, TRUE);
   if (plan->filtered_instance)
-    g_strv_builder_add_many (words, "-B", plan->filtered_instance, "-b", size, NULL);
-  add_preset_events (words, plan, FALSE);
+    add_instance (words, plan, plan->filtered_instance);
+  add_events (words, plan, FALSE);
+  for (guint i = 0; i < plan->agents->len; i++)
+    kvs_agent_add_options (&g_array_index (plan->agents, KvsAgent, i), words);
   return g_strv_builder_end (words);
 }
 
@@ -161,113 +172,30 @@ remove_instance (const char *tracefs, const char *name)
     g_usleep (G_USEC_PER_SEC / 10);
 }
 
-/* Collects the threads that logged an exit or an entry. */
-typedef struct
-{
-  gboolean *is_exit_or_entry; /* by type */
-  GHashTable *vcpus;
-  GMutex lock;
-} VcpuSearch;
-
 static gboolean
-find_vcpus (guint worker, const KvsBatch *batch, gpointer user_data, GError **error)
+commit_guests (const Plan *plan, KvsDestination *destination, GError **error)
 {
-  VcpuSearch *search = user_data;
-  gint32 previous = KVS_UNKNOWN;
-
-  for (const KvsRecord *record = batch->records; record < batch->records + batch->n_records;
-       record++)
-    if (record->tid != previous && kvs_record_is_event (record) &&
-        search->is_exit_or_entry[record->type])
-      {
-        g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&search->lock);
-
-        g_hash_table_add (search->vcpus, GINT_TO_POINTER (previous = record->tid));
-      }
-  return TRUE;
-}
-
-static GHashTable *
-scan_for_vcpus (KvsReader *reader, KvsJob *job, GError **error)
-{
-  const KvsSchema *schema = kvs_reader_get_recording (reader)->schema;
-  g_autofree gboolean *is_exit_or_entry = g_new0 (gboolean, KVS_N_EVENT_TYPES);
-  g_autoptr (GHashTable) vcpus = g_hash_table_new (NULL, NULL);
-  VcpuSearch search = { .is_exit_or_entry = is_exit_or_entry, .vcpus = vcpus };
-  gboolean scanned;
-
-  for (const KvsArch *const *arch = kvs_architectures; *arch; arch++)
-    for (const KvsProbe *probe = (*arch)->probes; probe < (*arch)->probes + (*arch)->n_probes;
-         probe++)
-      {
-        const KvsFormat *format = kvs_schema_find (schema, probe->system, probe->event);
-
-        if (format && (probe->role == KVS_ROLE_EXIT || probe->role == KVS_ROLE_ENTRY))
-          is_exit_or_entry[format->id] = TRUE;
-      }
-  g_mutex_init (&search.lock);
-  scanned = kvs_reader_scan (reader, find_vcpus, &search, job, error);
-  g_mutex_clear (&search.lock);
-  return scanned ? g_steal_pointer (&vcpus) : NULL;
-}
-
-static void
-tell_result (const Plan *plan, const KvsRecording *recording, guint n_vcpus)
-{
-  const KvsRecordOptions *options = plan->options;
-
-  kvs_record_report_progress (
-      options, _ ("Wrote %s. Events: %" PRIu64 ", lost: %" PRIu64 ", vCPUs: %u, VMs: %u."),
-      options->output, recording->n_events, recording->n_lost, n_vcpus,
-      g_hash_table_size (recording->process_names));
-  if (recording->n_lost || recording->losses->len)
-    kvs_record_report_progress (
-        options,
-        _ ("Events were lost, because a buffer of %u KiB per CPU filled up. Use a "
-           "larger --buffer-size, a faster disk or --pid."),
-        plan->buffer_kib);
-  if (n_vcpus == 0)
-    kvs_record_report_progress (options,
-                                _ ("No vCPU entered or left its guest during the recording. Is the "
-                                   "VM running, and with KVM?"));
-  for (guint i = 0; i < recording->notes->len; i++)
+  for (guint i = 0; i < plan->agents->len; i++)
     {
-      const KvsNote *note = recording->notes->pdata[i];
+      const KvsAgent *agent = &g_array_index (plan->agents, KvsAgent, i);
+      g_autofree char *draft = kvs_agent_get_draft (agent, destination->draft);
+      g_autofree char *output = kvs_name_sibling (plan->options->output, agent->name);
+      g_autoptr (GError) failure = NULL;
+      g_autoptr (KvsReader) reader =
+          kvs_reader_open (draft, &(KvsOpenOptions){ 0 }, NULL, &failure);
 
-      if (note->level == KVS_NOTE_DAMAGE)
-        kvs_record_report_progress (options, "%s", note->display_text);
+      if (!reader)
+        return kvs_fail (error, KVS_ERROR_FAILED, _ ("The agent in “%s” sent no whole trace: %s"),
+                         agent->name, failure->message);
+      if (!kvs_destination_commit_file (destination, draft, output, error))
+        return FALSE;
+      kvs_record_report_progress (plan->options,
+                                  _ ("Wrote %s. Open it with the host’s, as --guest."), output);
+      if (!kvs_reader_get_recording (reader)->host.is_synchronised)
+        kvs_record_report_progress (
+            plan->options, _ ("trace-cmd could not synchronise the clock of “%s” with the host’s."),
+            agent->name);
     }
-}
-
-/* The recording is kept even without its VM map. */
-static gboolean
-finish_file (const Plan *plan, const KvsVmWatch *watch, KvsDestination *destination, KvsJob *job,
-             GError **error)
-{
-  g_autoptr (GError) failure = NULL;
-  g_autoptr (KvsReader) reader =
-      kvs_reader_open (destination->draft, &(KvsOpenOptions){ 0 }, job, &failure);
-  g_autoptr (GHashTable) vcpus = reader ? scan_for_vcpus (reader, job, &failure) : NULL;
-  g_autoptr (GBytes) map = NULL;
-  KvsRecording *recording;
-
-  if (!vcpus)
-    {
-      destination->keeps_draft = g_file_test (destination->draft, G_FILE_TEST_EXISTS);
-      return kvs_fail (error, KVS_ERROR_UNREADABLE,
-                       _ ("Cannot read what trace-cmd wrote to %s: %s"), destination->draft,
-                       failure->message);
-    }
-  recording = kvs_reader_get_recording (reader);
-  kvs_vm_watch_describe (watch, vcpus, recording);
-  map = kvs_vm_map_format (recording);
-  if (!kvs_tracedat_add_option (destination->draft, KVS_OPTION_VM_MAP, map, &failure))
-    kvs_record_report_progress (plan->options,
-                                _ ("The file will not say which VM each vCPU belongs to: %s"),
-                                failure->message);
-  if (!kvs_destination_commit (destination, error))
-    return FALSE;
-  tell_result (plan, recording, g_hash_table_size (vcpus));
   return TRUE;
 }
 
@@ -279,19 +207,31 @@ kvs_record_kvm (const KvsHost *host, const KvsRecordOptions *options, KvsJob *jo
   g_autoptr (KvsDestination) destination = NULL;
   g_autoptr (KvsVmWatch) watch = NULL;
   g_auto (GStrv) command_line = NULL;
+  KvsFinish finish;
   gboolean recorded;
 
   if (!make_plan (&plan, error) || !(session = kvs_session_new (host, options, error)) ||
       !(destination = kvs_destination_new (options->output, error)))
     return FALSE;
+  kvs_tracefs_remove_leftovers (host, plan.tracefs);
   watch = kvs_vm_watch_new (host);
   command_line = make_command_line (&plan, destination->draft);
   recorded = (!plan.filtered_instance || create_filtered_instance (&plan, error)) &&
              kvs_session_run (session, (const char *const *) command_line, error);
   remove_instance (plan.tracefs, plan.instance);
   remove_instance (plan.tracefs, plan.filtered_instance);
+  if (!recorded && plan.agents->len > 0)
+    g_prefix_error (error, "%s ", _ ("Each guest must be running “trace-cmd agent”."));
   if (!recorded)
     return FALSE;
+  if (plan.tsc_watch)
+    kvs_tsc_watch_read (plan.tsc_watch);
   kvs_vm_watch_finish (watch, plan.tracefs);
-  return finish_file (&plan, watch, destination, job, error);
+  finish = (KvsFinish){ .options = options,
+                        .name = options->output,
+                        .vm_watch = watch,
+                        .tsc_watch = plan.tsc_watch,
+                        .buffer_kib = plan.buffer_kib };
+  return kvs_finish_recording (&finish, destination, job, error) &&
+         commit_guests (&plan, destination, error);
 }

@@ -106,6 +106,8 @@ hold_command (KvsSession *session, GError **error)
 {
   const char *const *command = session->options->command;
   g_autofree char *program = g_find_program_in_path (command[0]);
+  const char *script =
+      g_str_equal (session->options->output, "-") ? HOLD_SCRIPT " >&2" : HOLD_SCRIPT;
   int pipe_fds[2];
 
   if (!program)
@@ -114,8 +116,8 @@ hold_command (KvsSession *session, GError **error)
   if (!g_unix_open_pipe (pipe_fds, FD_CLOEXEC, error))
     return FALSE;
   session->hold_fd = pipe_fds[1];
-  return spawn (&session->command, (const char *[]){ "/bin/sh", "-c", HOLD_SCRIPT, "sh", NULL },
-                command, pipe_fds[0], -1, NULL, error);
+  return spawn (&session->command, (const char *[]){ "/bin/sh", "-c", script, "sh", NULL }, command,
+                pipe_fds[0], -1, NULL, error);
 }
 
 static gboolean
@@ -205,8 +207,21 @@ on_poll (gpointer user_data)
   return G_SOURCE_CONTINUE;
 }
 
-static void
-wait_for_end (KvsSession *session)
+void
+kvs_session_stop (KvsSession *session)
+{
+  session->should_stop = TRUE;
+}
+
+gboolean
+kvs_session_is_over (const KvsSession *session)
+{
+  return session->should_stop || (session->recorder.pid && !session->recorder.running) ||
+         (session->options->command && !session->command.running);
+}
+
+void
+kvs_session_wait (KvsSession *session)
 {
   const KvsRecordOptions *options = session->options;
   guint64 milliseconds = MIN (options->duration / 1000000 + 1, G_MAXINT);
@@ -214,12 +229,9 @@ wait_for_end (KvsSession *session)
   guint poller = options->n_pids ? g_timeout_add (POLL_INTERVAL_MS, on_poll, session) : 0;
   g_autoptr (GError) failure = NULL;
 
-  kvs_record_report_progress (options, _ ("Recording to %s. Press Ctrl+C to stop."),
-                              options->output);
   if (session->command.running && write (session->hold_fd, "\n", 1) != 1)
     session->should_stop = TRUE;
-  while (!session->should_stop && session->recorder.running &&
-         (!options->command || session->command.running))
+  while (!kvs_session_is_over (session))
     g_main_context_iteration (NULL, TRUE);
   g_clear_handle_id (&timer, g_source_remove);
   g_clear_handle_id (&poller, g_source_remove);
@@ -273,7 +285,11 @@ kvs_session_run (KvsSession *session, const char *const *recorder, GError **erro
   begun = wait_for_beginning (session, gate_fd);
   interrupted = session->should_stop;
   if (begun && !interrupted)
-    wait_for_end (session);
+    {
+      kvs_record_report_progress (session->options, _ ("Recording to %s. Press Ctrl+C to stop."),
+                                  session->options->output);
+      kvs_session_wait (session);
+    }
   close (stop_fd);
   while (session->recorder.running)
     g_main_context_iteration (NULL, TRUE);

@@ -21,6 +21,12 @@ gint32 kvs_session_get_command_pid (const KvsSession *session);
 /* Runs @recorder, a command line that lacks only its command, until the recording is over and
  * written. An error quotes what it printed. */
 gboolean kvs_session_run (KvsSession *session, const char *const *recorder, GError **error);
+/* For a recording without such a program, which has begun: releases the command, and returns when
+ * the recording is over. */
+void kvs_session_wait (KvsSession *session);
+void kvs_session_stop (KvsSession *session);
+gboolean kvs_session_is_over (const KvsSession *session);
+
 /* The end of what the recorder printed. */
 char *kvs_session_read_log (const KvsSession *session);
 

@@ -3,7 +3,7 @@ test('cli-questions',
   kwargs: test_defaults,
   suite: 'cli',
 )
-foreach name : ['contract', 'manual']
+foreach name : ['contract', 'manual', 'top']
   test('cli-' + name, find_program('python3'),
     args: files('test_@0@.py'.format(name)),
     kwargs: test_defaults,

@@ -9,7 +9,8 @@ import unittest
 from pathlib import Path
 
 SOURCE = Path(os.environ["KVS_TEST_SOURCE_DIR"])
-PAGES = ["README.md", "docs/cli.md", "docs/findings.md", "docs/interrupts.md", "docs/sharing.md"]
+PAGES = ["README.md", "docs/cli.md", "docs/findings.md", "docs/interrupts.md", "docs/live.md",
+         "docs/sharing.md"]
 
 
 def examples(page):

@@ -11,11 +11,13 @@ endforeach
 add_test_setup('default', exclude_suites: 'emulated-host', is_default: true)
 if host_machine.cpu_family() == 'x86_64'
   known_guest = executable('known-guest', 'emulated/known-guest.c', dependencies: gio_dep)
-  test('record-emulated', find_program('emulated/test_emulated.py'),
-    env: test_env,
-    depends: [cli, helper, known_guest],
-    timeout: 1800,
-    is_parallel: false,
-    suite: 'emulated-host',
-  )
+  foreach name : ['record', 'guests', 'live']
+    test('emulated-' + name, find_program('emulated/test_@0@.py'.format(name)),
+      env: test_env,
+      depends: [cli, helper, known_guest],
+      timeout: 1800,
+      is_parallel: false,
+      suite: 'emulated-host',
+    )
+  endforeach
 endif

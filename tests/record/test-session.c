@@ -1,6 +1,7 @@
 /* Whole recordings, with a script in the place of trace-cmd and perf. */
 #include "fake-host.h"
 
+#include "input/reader.h"
 #include "record/record.h"
 #include "support/support.h"
 
@@ -43,6 +44,8 @@ set_up (Fixture *fixture, gconstpointer data)
   g_setenv ("FAKE_ARGUMENTS", fake_host_path ("arguments"), TRUE);
   g_setenv ("FAKE_RECORDING", kvs_test_data ("x86/known.trace.dat"), TRUE);
   g_setenv ("FAKE_FAILURE", "", TRUE);
+  g_setenv ("FAKE_CLOCKS", "", TRUE);
+  g_setenv ("FAKE_GUEST", "", TRUE);
 }
 
 static void
@@ -104,6 +107,129 @@ test_grouped_by_vm (Fixture *fixture, gconstpointer data)
   assert_file_has ("out/trace.dat.old", "earlier");
   ports = kvs_cli_csv ("report", fixture->options.output, "--event=ioport", "--pid=122");
   g_assert_cmpint (kvs_csv_int (ports, "0x3f8:POUT", "samples"), ==, 11 + 13 + 15);
+}
+
+static void
+add_vcpu_files (const char *vcpu, const char *offset, const char *guest_mode)
+{
+  g_autofree char *offset_path = g_strdup_printf ("sys/kernel/debug/kvm/%s/tsc-offset", vcpu);
+  g_autofree char *mode_path = g_strdup_printf ("sys/kernel/debug/kvm/%s/guest_mode", vcpu);
+
+  fake_host_write (offset_path, offset);
+  fake_host_write (mode_path, guest_mode);
+}
+
+static char *
+record_tsc_offsets (Fixture *fixture)
+{
+  g_autoptr (KvsReader) reader = NULL;
+  GString *text = g_string_new (NULL);
+  const GArray *offsets;
+
+  record (fixture, KVM, TRUE, "VMs: 2.");
+  reader = kvs_reader_open (fixture->options.output, &(KvsOpenOptions){ 0 }, NULL, NULL);
+  offsets = kvs_reader_get_recording (reader)->tsc_offsets;
+  for (guint i = 0; i < offsets->len; i++)
+    {
+      const KvsTscOffset *tsc = &g_array_index (offsets, KvsTscOffset, i);
+
+      g_string_append_printf (text, "%d/%d:%d*%d>>%u ", tsc->pid, tsc->vcpu, (int) tsc->offset,
+                              (int) tsc->ratio, tsc->fraction_bits);
+    }
+  return g_string_free (text, FALSE);
+}
+
+static void
+test_tsc_offsets (Fixture *fixture, gconstpointer data)
+{
+  g_autofree char *without_clock = NULL, *nested = NULL, *ended = NULL;
+
+  fake_host_add_thread (121, 121, "qemu", "qemu|-name|alpha");
+  fake_host_add_thread (122, 122, "qemu", "qemu|-name|beta");
+  fake_host_add_thread (500, 500, "qemu", "qemu|-name|silent");
+  fake_host_write ("sys/kernel/tracing/saved_tgids", "133 121\n134 122\n");
+  add_vcpu_files ("121-4/vcpu0", "-5000\n", "0\n");
+  fake_host_write ("sys/kernel/debug/kvm/121-4/vcpu0/tsc-scaling-ratio", "384\n");
+  fake_host_write ("sys/kernel/debug/kvm/121-4/vcpu0/tsc-scaling-ratio-frac-bits", "8\n");
+  add_vcpu_files ("122-9/vcpu0", "7\n", "0\n");
+  add_vcpu_files ("122-9/vcpu17", "999\n", "1\n");
+  add_vcpu_files ("500-4/vcpu0", "1\n", "0\n");
+
+  without_clock = record_tsc_offsets (fixture);
+  g_assert_cmpstr (without_clock, ==, "");
+  g_setenv ("FAKE_CLOCKS", "x86-tsc tsc2nsec", TRUE);
+  nested = record_tsc_offsets (fixture);
+  assert_file_has ("arguments", " -C tsc2nsec ");
+  g_assert_cmpstr (nested, ==, "121/0:-5000*384>>8 ");
+
+  /* One VM ends, and the other's vCPU leaves its nested guest. */
+  g_setenv ("VMS", fake_host_path ("sys/kernel/debug/kvm"), TRUE);
+  fixture->options.duration = 0;
+  fixture->options.command = KVS_ARGV (
+      "sh", "-c",
+      "cd \"$VMS\"; rm -r 121-4; cd 122-9/vcpu17; echo 8 > tsc-offset; echo 0 > guest_mode");
+  ended = record_tsc_offsets (fixture);
+  g_assert_cmpstr (ended, ==, "121/0:-5000*384>>8 122/0:7*1>>0 122/17:8*1>>0 ");
+}
+
+static void
+test_agent (Fixture *fixture, gconstpointer data)
+{
+  fake_host_add_thread (121, 121, "qemu", "qemu|-name|a/b|-device|{\"guest-cid\":7,\"id\":\"v0\"}");
+  fake_host_add_thread (122, 122, "qemu", "qemu|-name|plain");
+  fixture->options.guests = KVS_ARGV ("plain");
+  record (fixture, KVM, FALSE, "“plain” has no vsock");
+  fixture->options.guests = KVS_ARGV ("missing");
+  record (fixture, KVM, FALSE, "No running VM is named “missing”");
+  fixture->options.guests = KVS_ARGV ("a/b", "7");
+  record (fixture, KVM, FALSE, "twice");
+  assert_outputs ("trace.dat");
+
+  fixture->options.guests = KVS_ARGV ("a/b:900");
+  record (fixture, KVM, FALSE, "sent no whole trace");
+  g_setenv ("FAKE_GUEST", kvs_test_source ("data/pair.guest.trace.dat"), TRUE);
+  record (fixture, KVM, TRUE, "trace-a_b.dat. Open it");
+  assert_file_has ("arguments", " -A @7:900 ");
+  assert_outputs ("trace-a_b.dat, trace.dat, trace.dat.old");
+}
+
+static void
+test_leftovers (Fixture *fixture, gconstpointer data)
+{
+  static const char *const names[] = { "kvmscope-4000000-live", "kvmscope-122-live", "kvmscope-x" };
+
+  fake_host_add_thread (122, 122, "kvmscope-cli", "kvmscope-cli|top");
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      g_autofree char *path =
+          g_build_filename (fake_host_path ("sys/kernel/tracing/instances"), names[i], NULL);
+
+      g_assert_cmpint (g_mkdir_with_parents (path, 0755), ==, 0);
+    }
+  record (fixture, KVM, TRUE, "Wrote");
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      g_autofree char *path =
+          g_build_filename (fake_host_path ("sys/kernel/tracing/instances"), names[i], NULL);
+
+      g_assert_cmpint (g_file_test (path, G_FILE_TEST_EXISTS), ==, i > 0);
+    }
+}
+
+static void
+test_kernel_without_triggers (Fixture *fixture, gconstpointer data)
+{
+  g_autoptr (GError) unknown = NULL;
+  g_autoptr (GError) lacking = NULL;
+
+  fixture->options.slow_limit = fixture->options.n_slow_exits = 1;
+  g_assert_false (kvs_record_slow_exits (fixture->host, &fixture->options, NULL, &unknown));
+  kvs_assert_contains (unknown->message, "x86 and arm64 only");
+  fake_host_write ("sys/kernel/tracing/events/kvm/kvm_exit/format",
+                   "field:unsigned int exit_reason;");
+  g_assert_false (kvs_record_slow_exits (fixture->host, &fixture->options, NULL, &lacking));
+  kvs_assert_contains (lacking->message, "CONFIG_HIST_TRIGGERS");
+  assert_outputs ("trace.dat");
 }
 
 static void
@@ -287,6 +413,10 @@ main (int argc, char **argv)
     void (*run) (Fixture *, gconstpointer);
   } tests[] = {
     { "/session/grouped-by-vm", test_grouped_by_vm },
+    { "/session/tsc-offsets", test_tsc_offsets },
+    { "/session/agent", test_agent },
+    { "/session/leftovers", test_leftovers },
+    { "/session/kernel-without-triggers", test_kernel_without_triggers },
     { "/session/findings", test_findings },
     { "/session/command", test_command },
     { "/session/signals", test_signals },

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/limits.h"
+#include "input/cutter.h"
 #include "input/perf/perf.h"
 #include "input/reader-private.h"
 #include "input/tracing-data.h"
@@ -13,6 +14,7 @@ enum
   KVS_PERF_ATTR = 64,
   KVS_PERF_TRACING_DATA = 66,
   KVS_PERF_BUILD_ID = 67,
+  KVS_PERF_FINISHED_ROUND = 68,
   KVS_PERF_AUXTRACE_INFO = 70,
   KVS_PERF_AUXTRACE = 71,
   KVS_PERF_FEATURE = 80,
@@ -119,6 +121,11 @@ kvs_perf_load_header (const guint8 *data, gboolean big_endian)
 /* perf-reader.c. Opening takes @source; @folder may be NULL. */
 gboolean kvs_perf_has_magic (const guint8 *head);
 KvsReader *kvs_perf_open (KvsSource *source, const char *folder, KvsJob *job, GError **error);
+
+/* perf-pipe.c */
+KvsReader *kvs_perf_open_stream (GBytes *header, const KvsPiece *first, GError **error);
+gboolean kvs_perf_decode_piece (KvsReader *reader, const KvsSource *piece, KvsBatch *batch,
+                                GError **error);
 
 /* perf-header.c */
 gboolean kvs_perf_read_header (KvsPerf *self, KvsPerfStream *data, GError **error);

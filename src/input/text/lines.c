@@ -88,6 +88,15 @@ kvs_lines_fill (KvsLines *lines, GError **error)
   return TRUE;
 }
 
+void
+kvs_lines_add (KvsLines *lines, const char *text, gsize length)
+{
+  g_string_append_len (g_string_erase (lines->text, 0, (gssize) lines->position), text,
+                       (gssize) length);
+  lines->position = 0;
+  lines->summary.n_read_bytes += length;
+}
+
 GString *
 kvs_lines_exchange_text (KvsLines *lines, GString *spare)
 {

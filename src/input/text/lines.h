@@ -30,6 +30,8 @@ void kvs_lines_free (KvsLines *lines);
 
 /* Reads the next block of the source. */
 gboolean kvs_lines_fill (KvsLines *lines, GError **error);
+/* Gives it a block of UTF-8 that does not come from the source. */
+void kvs_lines_add (KvsLines *lines, const char *text, gsize length);
 /* Whether the last block has been read. */
 gboolean kvs_lines_at_end (const KvsLines *lines);
 /* FALSE after the last line of a block, so that the caller can report progress. @line is valid

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "input/reader-private.h"
 #include "input/spool.h"
 #include "input/text/gaps.h"
 #include "input/text/held-line.h"
@@ -588,4 +589,70 @@ kvs_text_open (const KvsSource *source, const KvsOpenOptions *options, KvsJob *j
   parser->recording->variant =
       tool ? g_strjoin (", ", tool, summary->encoding, NULL) : g_strdup (summary->encoding);
   return kvs_spool_finish (parser->spool, g_steal_pointer (&parser->recording), error);
+}
+
+typedef struct
+{
+  KvsReader base;
+  Parser *parser;
+} StreamReader;
+
+static void
+clear_stream (KvsReader *reader)
+{
+  Parser *parser = ((StreamReader *) reader)->parser;
+
+  parser->recording = NULL;
+  parser_free (parser);
+}
+
+KvsReader *
+kvs_text_open_stream (const KvsTextGrammar *grammar)
+{
+  static const KvsReaderClass stream_class = { .clear = clear_stream };
+  KvsSource *nothing = kvs_source_new (-1, 0);
+  Parser *parser;
+  StreamReader *reader;
+
+  parser = parser_new (nothing, grammar, (Layout){ 0 });
+  parser->spool = kvs_spool_new_in_memory ();
+  reader = kvs_reader_new (sizeof *reader, &stream_class, parser->recording, nothing);
+  reader->parser = parser;
+  return &reader->base;
+}
+
+gboolean
+kvs_text_decode_piece (KvsReader *reader, const KvsSource *piece, KvsBatch *batch, GError **error)
+{
+  Parser *parser = ((StreamReader *) reader)->parser;
+  KvsLine line;
+
+  /* The recording may have forgotten tasks since the last piece. */
+  memset (parser->recent_tasks, 0, sizeof parser->recent_tasks);
+  kvs_lines_add (parser->lines, (const char *) piece->memory, piece->size);
+  while (kvs_lines_next (parser->lines, &line))
+    if (!read_line (parser, line, error))
+      return FALSE;
+  if (!release_held (parser, error))
+    return FALSE;
+  kvs_spool_take_batch (parser->spool, batch);
+  return parser->n_events > 0 ||
+         kvs_lines_get_summary (parser->lines)->n_read_bytes < KVS_MAX_PREAMBLE_SIZE ||
+         kvs_text_end_stream (reader, error);
+}
+
+gboolean
+kvs_text_end_stream (KvsReader *reader, GError **error)
+{
+  const Parser *parser = ((StreamReader *) reader)->parser;
+  const KvsLinesSummary *summary = kvs_lines_get_summary (parser->lines);
+
+  if (!has_trace (parser))
+    {
+      kvs_text_problems_set_error (&parser->problems, summary, error);
+      return FALSE;
+    }
+  kvs_text_problems_add_notes (&parser->problems, summary, summary->n_read_bytes,
+                               reader->recording->notes);
+  return TRUE;
 }

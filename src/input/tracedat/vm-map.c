@@ -66,6 +66,11 @@ parse_fields (KvsRecording *recording, char **fields)
     }
   else if (g_strcmp0 (fields[0], "tsc") == 0)
     return parse_tsc_offset (recording, fields + 1);
+  else if (g_strcmp0 (fields[0], "mark") == 0)
+    return n_fields >= 3 &&
+           g_ascii_string_to_signed (fields[2], 10, 0, KVS_MAX_TIME - 1, &recording->mark.time,
+                                     NULL) &&
+           parse_id (fields[1], &recording->mark.tid);
   return TRUE;
 }
 
@@ -157,5 +162,8 @@ kvs_vm_map_format (const KvsRecording *recording)
       g_string_append_printf (text, "tsc\t%d\t%d\t%" PRId64 "\t%" PRIu64 "\t%u\n", tsc->pid,
                               tsc->vcpu, tsc->offset, tsc->ratio, tsc->fraction_bits);
     }
+  if (recording->mark.tid)
+    g_string_append_printf (text, "mark\t%d\t%" PRId64 "\n", recording->mark.tid,
+                            recording->mark.time);
   return g_string_free_to_bytes (text);
 }

@@ -1,23 +1,36 @@
 """Boots a KVM host that QEMU emulates in software, so this machine's own KVM and tracing stay idle.
 
 It runs Debian's kernel, which is downloaded once into the build folder and not installed.
+KVS_TEST_KERNEL names another Debian kernel metapackage than linux-image-amd64.
 """
 
+import csv
 import lzma
+import os
 import re
 import shutil
 import subprocess
+import unittest
 from pathlib import Path
 
-MODULE_SETS = {"sharing": ["virtio_pci", "9pnet_virtio", "9p"], "kvm": ["kvm_amd"]}
+HERE = Path(__file__).parent
+BUILD = Path(os.environ["KVS_TEST_BUILD_DIR"])
+WORK = BUILD / "tests/record/emulated-host"
+MODULE_SETS = {
+    "sharing": ["virtio_pci", "9pnet_virtio", "9p"],
+    "kvm": ["kvm_amd"],
+    "host-vsock": ["vhost_vsock"],
+    "guest-vsock": ["virtio_pci", "vmw_vsock_virtio_transport"],
+}
 
 
 def output(*command, **options):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
-def fetch_kernel(folder: Path, metapackage: str) -> Path:
-    tree = folder / metapackage
+def fetch_kernel() -> Path:
+    metapackage = os.environ.get("KVS_TEST_KERNEL", "linux-image-amd64")
+    tree = WORK / metapackage
     if not list(tree.glob("lib/modules/*/modules.dep")):
         tree.mkdir(parents=True, exist_ok=True)
         package = re.search(r"Depends: (\S+)", output("apt-cache", "depends", metapackage))[1]
@@ -59,7 +72,11 @@ def add_program(root: Path, program: Path):
         shutil.copy(library, copy)
 
 
-def make_initrd(root: Path, kernel: Path, init: Path, programs: list[Path]) -> Path:
+def make_initrd(
+    root: Path, kernel: Path, init: Path, programs: list[Path], files: dict[str, Path]
+) -> Path:
+    """`files` are copied to the paths that are their keys."""
+    shutil.rmtree(root, ignore_errors=True)
     for folder in "bin usr/bin data dev etc modules proc results small sys tmp".split():
         (root / folder).mkdir(parents=True)
     (root / "tmp").chmod(0o1777)
@@ -71,7 +88,10 @@ def make_initrd(root: Path, kernel: Path, init: Path, programs: list[Path]) -> P
     add_modules(kernel, root / "modules")
     for program in programs:
         add_program(root, program)
-    initrd = root.with_name("initrd")
+    for name, file in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, root / name)
+    initrd = root.with_suffix(".initrd")
     output(
         "cpio",
         "--quiet",
@@ -89,12 +109,12 @@ def make_initrd(root: Path, kernel: Path, init: Path, programs: list[Path]) -> P
     return initrd
 
 
-def boot(kernel: Path, initrd: Path, results: Path):
-    """Runs the host until it powers off. One thread for both CPUs: with two, QEMU 7.2 can crash."""
+def boot(kernel: Path, initrd: Path, results: Path, threads: str):
+    """Runs the host until it powers off."""
     output(
         "qemu-system-x86_64",
         "-accel",
-        "tcg,thread=single",
+        f"tcg,thread={threads}",
         "-cpu",
         "EPYC,+svm,+npt",
         "-smp",
@@ -119,3 +139,51 @@ def boot(kernel: Path, initrd: Path, results: Path):
         "console=ttyS0 quiet panic=-1 tsc=reliable",
         timeout=1200,
     )
+
+
+class Host:
+    """One boot, in which the script NAME.init leaves its results."""
+
+    def __init__(self, name: str):
+        self.name = name
+        self.results = WORK / name
+
+    def run(self, tools: list[str], files: dict[str, Path], threads: str = "single"):
+        """With "multi", each CPU has a thread. That is faster, but QEMU 7.2 can then crash."""
+        kernel = fetch_kernel()
+        shutil.rmtree(self.results, ignore_errors=True)
+        self.results.mkdir()
+        programs = [
+            BUILD / "kvmscope-cli",
+            BUILD / "kvmscope-helper",
+            BUILD / "tests/record/known-guest",
+            *(Path("/usr/bin", name) for name in ("trace-cmd", *tools)),
+        ]
+        files = {"common.sh": HERE / "common.sh", **files}
+        init = HERE / f"{self.name}.init"
+        initrd = make_initrd(WORK / "root", kernel, init, programs, files)
+        boot(kernel, initrd, self.results, threads)
+        if not (self.results / "complete").exists():
+            raise RuntimeError("The emulated host stopped early:\n" + self.text("console.log"))
+
+    def text(self, name):
+        return (self.results / name).read_text(errors="replace")
+
+    def query(self, command, case, *options):
+        path = self.results / f"{case}.dat"
+        table = output(BUILD / "kvmscope-cli", command, path, "--format=csv", *options)
+        return list(csv.DictReader(table.splitlines()))
+
+    def guests(self, case):
+        """What the guests say of themselves, a row for each vCPU."""
+        lines = self.text(f"{case}.csv").splitlines()
+        return list(csv.DictReader(lines, ["vm", "pid", "tid", "vcpu", "writes"]))
+
+
+class HostTest(unittest.TestCase):
+    host: Host
+
+    def assert_outcome(self, case, status, message):
+        errors = self.host.text(f"{case}.err")
+        self.assertEqual(int(self.host.text(f"{case}.status")), status, errors)
+        self.assertIn(message, errors)

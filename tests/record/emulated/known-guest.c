@@ -1,7 +1,8 @@
 /* A VM whose exits are known: vCPU n writes to port 0x3f8 COUNT + n times, then halts.
  *
- *   known-guest -name NAME N_VCPUS COUNT PAUSE_US
+ *   known-guest -name NAME N_VCPUS COUNT PAUSE_US [HALT_US]
  *
+ * Each exit takes PAUSE_US. With HALT_US, the first halt takes that long and a second follows.
  * It creates the VM, reads standard input to its end, and only then starts the vCPU threads. Each
  * prints "NAME,PID,TID,VCPU,WRITES" before it runs. It runs only inside the emulated host. */
 #include <err.h>
@@ -17,12 +18,12 @@
 #define MAX_VCPUS 8
 #define IOCTL(fd, request, argument) check (ioctl (fd, request, argument), #request)
 
-/* Real mode. again: out %al, %dx; dec %ecx; jnz again; hlt */
-static const guint8 code[] = { 0xee, 0x66, 0x49, 0x75, 0xfb, 0xf4 };
+/* Real mode. again: out %al, %dx; dec %ecx; jnz again; hlt; hlt */
+static const guint8 code[] = { 0xee, 0x66, 0x49, 0x75, 0xfb, 0xf4, 0xf4 };
 
 static int kvm, vm;
 static const char *name;
-static guint64 count, pause_us;
+static guint64 count, pause_us, halt_us;
 
 static int
 check (int result, const char *what)
@@ -65,6 +66,11 @@ run_vcpu (gpointer data)
   while (run->exit_reason == KVM_EXIT_IO);
   if (run->exit_reason != KVM_EXIT_HLT)
     errx (1, "unexpected exit %u", run->exit_reason);
+  if (halt_us)
+    {
+      g_usleep (halt_us);
+      IOCTL (fd, KVM_RUN, 0);
+    }
   return NULL;
 }
 
@@ -75,11 +81,12 @@ main (int argc, char **argv)
   guint64 n_vcpus;
   void *ram;
 
-  if (argc != 6 || !g_ascii_string_to_unsigned (argv[3], 10, 1, MAX_VCPUS, &n_vcpus, NULL))
-    errx (2, "usage: known-guest -name NAME N_VCPUS COUNT PAUSE_US");
+  if (argc < 6 || !g_ascii_string_to_unsigned (argv[3], 10, 1, MAX_VCPUS, &n_vcpus, NULL))
+    errx (2, "usage: known-guest -name NAME N_VCPUS COUNT PAUSE_US [HALT_US]");
   name = argv[2];
   count = g_ascii_strtoull (argv[4], NULL, 10);
   pause_us = g_ascii_strtoull (argv[5], NULL, 10);
+  halt_us = argc > 6 ? g_ascii_strtoull (argv[6], NULL, 10) : 0;
 
   kvm = check (open ("/dev/kvm", O_RDWR), "/dev/kvm");
   vm = IOCTL (kvm, KVM_CREATE_VM, 0);

@@ -1,70 +1,25 @@
 #!/usr/bin/env python3
-"""Checks the recordings that `init` makes with `kvmscope-cli record` in an emulated KVM host.
+"""Checks the recordings that record.init makes in an emulated KVM host."""
 
-KVS_TEST_KERNEL names another Debian kernel metapackage than linux-image-amd64.
-"""
-
-import csv
-import os
-import shutil
 import subprocess
 import unittest
-from pathlib import Path
 
-import emulated_host
-from emulated_host import output
+from emulated_host import Host, HostTest, output
 
-BUILD = Path(os.environ["KVS_TEST_BUILD_DIR"])
-WORK = BUILD / "tests/record/emulated-host"
-RESULTS = WORK / "results"
+HOST = Host("record")
+RESULTS, text, query, guests = HOST.results, HOST.text, HOST.query, HOST.guests
 
 
 def setUpModule():
-    kernel = emulated_host.fetch_kernel(
-        WORK, os.environ.get("KVS_TEST_KERNEL", "linux-image-amd64")
-    )
-    for folder in (RESULTS, WORK / "root"):
-        shutil.rmtree(folder, ignore_errors=True)
-    RESULTS.mkdir()
-    programs = [
-        BUILD / "kvmscope-cli",
-        BUILD / "kvmscope-helper",
-        BUILD / "tests/record/known-guest",
-        *(Path("/usr/bin", name) for name in ("trace-cmd", "perf", "chrt")),
-    ]
-    init = Path(__file__).with_name("init")
-    initrd = emulated_host.make_initrd(WORK / "root", kernel, init, programs)
-    emulated_host.boot(kernel, initrd, RESULTS)
-    if not (RESULTS / "complete").exists():
-        raise RuntimeError("The emulated host stopped early:\n" + text("console.log"))
-
-
-def text(name):
-    return (RESULTS / name).read_text(errors="replace")
-
-
-def query(command, case, *options):
-    table = output(
-        BUILD / "kvmscope-cli", command, RESULTS / f"{case}.dat", "--format=csv", *options
-    )
-    return list(csv.DictReader(table.splitlines()))
-
-
-def guests(case):
-    """What the guests say of themselves, a row for each vCPU."""
-    return list(
-        csv.DictReader(text(f"{case}.csv").splitlines(), ["vm", "pid", "tid", "vcpu", "writes"])
-    )
+    HOST.run(["perf", "chrt"], {})
 
 
 def identities(vcpus):
     return sorted((vcpu["pid"], vcpu["tid"], vcpu["vcpu"]) for vcpu in vcpus)
 
 
-class Recording(unittest.TestCase):
-    def assert_outcome(self, case, status, message):
-        self.assertEqual(int(text(f"{case}.status")), status, text(f"{case}.err"))
-        self.assertIn(message, text(f"{case}.err"))
+class Recording(HostTest):
+    host = HOST
 
     def assert_vcpus(self, case, expected):
         self.assertTrue(expected)
