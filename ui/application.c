@@ -116,6 +116,7 @@ on_activate (GtkApplication *application, const Startup *startup)
       KvsRequest *request = kvs_request_copy (startup->options);
 
       request->path = g_strdup (*path);
+      request->history_size = startup->options->history_size;
       kvs_window_open (window, request);
     }
   if (!startup->paths)

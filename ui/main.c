@@ -11,6 +11,8 @@
 
 #include <glib/gi18n.h>
 
+#define DEFAULT_HISTORY_MIB 256
+
 enum
 {
   STATUS_FAILED = 1,
@@ -22,6 +24,8 @@ typedef struct
 {
   GStrv paths;
   char *image_path;
+  gboolean is_live;
+  int history_mib;
   KvsOptions options;
   gboolean shows_version;
 } Arguments;
@@ -35,6 +39,14 @@ parse_arguments (int argc, char **argv, Arguments *arguments, GError **error)
       .arg_data = &arguments->image_path,
       .description = N_ ("Write the timeline to a .png or .svg file, with no window"),
       .arg_description = N_ ("OUT") },
+    { .long_name = "live",
+      .arg_data = &arguments->is_live,
+      .description = N_ ("Follow FILE, a pipe or -, while it is being written") },
+    { .long_name = "history",
+      .arg = G_OPTION_ARG_INT,
+      .arg_data = &arguments->history_mib,
+      .description = N_ ("With --live, keep at most this much of the stream (default: 256)"),
+      .arg_description = "MIB" },
     { .long_name = "version",
       .arg_data = &arguments->shows_version,
       .description = N_ ("Show the version") },
@@ -57,6 +69,12 @@ parse_arguments (int argc, char **argv, Arguments *arguments, GError **error)
   if (!g_option_context_parse (context, &argc, &argv, error) ||
       !kvs_options_check (&arguments->options, error))
     return FALSE;
+  if (arguments->is_live && (!arguments->paths || arguments->paths[1] || arguments->image_path ||
+                             arguments->options.guests->len > 0))
+    return kvs_fail (error, KVS_ERROR_USAGE,
+                     _ ("--live takes one stream, and no guest or image: kvmscope --live -"));
+  if (arguments->history_mib < 1)
+    return kvs_fail (error, KVS_ERROR_USAGE, _ ("--history takes a number of MiB above zero."));
   if (arguments->image_path && (!arguments->paths || arguments->paths[1]))
     return kvs_fail (error, KVS_ERROR_USAGE,
                      _ ("--export-image takes one trace: kvmscope --export-image OUT FILE"));
@@ -133,7 +151,7 @@ int
 main (int argc, char **argv)
 {
   /* A cancelled load may still be reading the options when the program ends. */
-  static Arguments arguments;
+  static Arguments arguments = { .history_mib = DEFAULT_HISTORY_MIB };
   g_autoptr (KvsRequest) request = NULL;
   g_autoptr (GError) error = NULL;
 
@@ -147,6 +165,7 @@ main (int argc, char **argv)
       return 0;
     }
   request = make_request (&arguments.options);
+  request->history_size = arguments.is_live ? (guint64) arguments.history_mib << 20 : 0;
   if (arguments.image_path)
     {
       request->path = g_strdup (arguments.paths[0]);

@@ -73,6 +73,7 @@ ui_sources = files(
   'window/trace-view.c',
   'window/window-actions.c',
   'window/window-guests.c',
+  'window/window-live.c',
   'window/window-notes.c',
   'window/window-preview.c',
   'window/window-recent.c',

@@ -3,6 +3,7 @@
 The exit status is 1 if an answer is wrong, a program fails or a target is missed.
 """
 import argparse
+import csv
 import os
 import platform
 import re
@@ -193,6 +194,29 @@ def measure_stall(lab: Lab) -> Iterator[Row]:
               max(stalls.values()) / FRAME_MS, "frames", 3, 1)
 
 
+def measure_live(lab: Lab) -> Iterator[Row]:
+    def top(file: Recording) -> Command:
+        script = 'cat "$1" | taskset -c 0 "$0" top - --format=csv'
+        return ["sh", "-c", script, lab.cli, file.path]
+
+    small, large = lab.recording(4, "perf-pipe"), lab.recording(20, "perf-pipe")
+    rows = csv.DictReader(run(top(large)).splitlines())
+    if sum(int(row["samples"]) + int(row["unpaired"]) for row in rows) != large.exits:
+        raise Failure(f"top does not count every exit of {large.path}")
+    few, many = lab.race(top(small), top(large))
+    yield Row(f"`top -` on one core, {amount(large.events)} events through a pipe",
+              f"{many['seconds']:.3f} s", large.events / many["seconds"] / 1e6, "M events/s", 5, 10,
+              more_is_better=True)
+    yield Row(f"Its memory against that for {amount(small.events)} events",
+              f"{mebibytes(many)} against {mebibytes(few)}", many["bytes"] / few["bytes"], "×")
+    with virtual_display() as environment:
+        window, = lab.probe("tests/ui/bench-window", [small],
+                            {**environment, "KVS_BENCH_LIVE": "1"})
+    yield Row(f"Longest main-loop stall of the live window, {amount(small.events)} events in 10 s",
+              f"{window['stall_live_ms']:.0f} ms", window["stall_live_ms"] / FRAME_MS, "frames",
+              3, 1)
+
+
 def measure_c2c(lab: Lab) -> Iterator[Row]:
     file = lab.recording(2, "perf", mix="memory", cpus=8, vcpus=16)
     perf: Command = ["perf", "c2c", "report", "--stdio", "-i", file.path]
@@ -213,9 +237,9 @@ def events_row(lab: Lab, trace: Path) -> Row:
 
 
 def exits_row(lab: Lab, trace: Path) -> Row:
-    exits, table, csv = race_exits(lab, trace)
-    return Row(f"`exits` as a table against its CSV, {amount(exits)} exits", seconds(table, csv),
-               table["seconds"] / csv["seconds"], "× the time", 2, 1)
+    exits, table, as_csv = race_exits(lab, trace)
+    return Row(f"`exits` as a table against its CSV, {amount(exits)} exits", seconds(table, as_csv),
+               table["seconds"] / as_csv["seconds"], "× the time", 2, 1)
 
 
 def measure_printing(lab: Lab) -> Iterator[Row]:
@@ -277,6 +301,7 @@ MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "window": measure_window,
     "limit": as_rows(limits.measure_limit),
     "billion": as_rows(limits.measure_billion),
+    "live": measure_live,
     "c2c": measure_c2c,
     "printing": measure_printing,
     **{name: as_rows(measure) for name, measure in shapes.MEASURES.items()},

@@ -13,7 +13,8 @@ from typing import Iterator, Sequence
 Command = Sequence[str | Path]
 Figures = dict[str, float]
 
-SUFFIXES = {"plain": ".trace.dat", "zstd": ".zstd.trace.dat", "perf": ".perf.data"}
+SUFFIXES = {"plain": ".trace.dat", "zstd": ".zstd.trace.dat", "perf": ".perf.data",
+            "perf-pipe": ".pipe.perf.data"}
 
 
 class Failure(Exception):

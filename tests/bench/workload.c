@@ -21,7 +21,7 @@ open_recordings (KvsSynth *s, const char *stem, const char *formats, const KvsSy
 {
   g_autofree char *plain_path = g_strconcat (stem, ".trace.dat", NULL);
   g_autofree char *zstd_path = g_strconcat (stem, ".zstd.trace.dat", NULL);
-  g_autofree char *perf_path = g_strconcat (stem, ".perf.data", NULL);
+  g_autofree char *perf_path = g_strconcat (stem, perf->pipe ? ".pipe" : "", ".perf.data", NULL);
   if (strstr (formats, "plain"))
     kvs_synth_stream_dat (s, plain_path, &(KvsSynthDat){ .cpustat = TRUE, .n_symbols = N_SYMBOLS });
   if (strstr (formats, "zstd"))
@@ -38,7 +38,8 @@ write_host (const KvsWorkload *workload, const char *stem, const char *formats)
   KvsSynth *s = kvs_synth_new (&(KvsSynthMachine){ .n_cpus = workload->n_cpus });
   KvsHost *host = kvs_host_new (s, workload);
   open_recordings (s, stem, formats,
-                   &(KvsSynthPerf){ .round_length = RECORDS_PER_CPU_AND_ROUND * workload->n_cpus });
+                   &(KvsSynthPerf){ .pipe = strstr (formats, "perf-pipe") != NULL,
+                                    .round_length = RECORDS_PER_CPU_AND_ROUND * workload->n_cpus });
   kvs_host_run (host);
   kvs_synth_free (s);
 

@@ -1,5 +1,6 @@
 /* Times the painter and the real window on one trace, and prints "name milliseconds" lines.
- * Run it on a screen of at least 1920x1080: bench-window FILE */
+ * Run it on a screen of at least 1920x1080: bench-window FILE
+ * With KVS_BENCH_LIVE set, it plays FILE, a perf pipe, into a live window instead. */
 
 #include "config.h"
 
@@ -20,6 +21,8 @@
 #define N_PAINTS 21
 #define N_FRAMES 41
 #define QUIET_MS 250
+#define N_LIVE_STEPS 200
+#define LIVE_STEP_US 50000
 
 /* Painting */
 
@@ -321,6 +324,54 @@ time_window (GtkWidget *window, KvsTraceView *view, const char *folder)
     g_error ("nothing was exported");
 }
 
+typedef struct
+{
+  GMappedFile *file;
+  int fd;
+  _Atomic gboolean has_ended;
+} Player;
+
+static gpointer
+play (gpointer data)
+{
+  Player *player = data;
+  const char *bytes = g_mapped_file_get_contents (player->file);
+  const gsize size = g_mapped_file_get_length (player->file), step = size / N_LIVE_STEPS + 1;
+
+  for (gsize done = 0; done < size; done += step)
+    {
+      if (write (player->fd, bytes + done, MIN (step, size - done)) < 0)
+        g_error ("the window has stopped reading");
+      g_usleep (LIVE_STEP_US);
+    }
+  close (player->fd);
+  player->has_ended = TRUE;
+  return NULL;
+}
+
+static void
+time_live_window (KvsWindow *window, const char *path)
+{
+  Player player = { .file = g_mapped_file_new (path, FALSE, NULL) };
+  KvsRequest *request = g_new0 (KvsRequest, 1);
+  GThread *thread;
+  int fds[2];
+
+  if (pipe (fds) != 0 || dup2 (fds[0], STDIN_FILENO) < 0)
+    g_error ("there is no pipe");
+  player.fd = fds[1];
+  *request = (KvsRequest){ .path = g_strdup ("-"), .history_size = 256 << 20 };
+  thread = g_thread_new ("player", play, &player);
+  kvs_window_open (window, request);
+  while (!player.has_ended)
+    g_main_context_iteration (NULL, TRUE);
+  end_phase ("live");
+  if (!find_widget (GTK_WIDGET (window), "KvsLanes"))
+    g_error ("the stream was never shown");
+  g_thread_join (thread);
+  g_mapped_file_unref (player.file);
+}
+
 static void
 show (gpointer window)
 {
@@ -369,11 +420,12 @@ main (int argc, char **argv)
   g_autofree char *folder = g_dir_make_tmp ("kvmscope-XXXXXX", NULL);
   KvsRequest request = { .path = argv[1] };
   g_autoptr (GtkApplication) application = NULL;
+  const gboolean is_live = g_getenv ("KVS_BENCH_LIVE") != NULL;
   GtkWidget *window;
 
   /* The user's sizes and recent files stay out of it. */
   g_setenv ("GSETTINGS_BACKEND", "memory", TRUE);
-  if (argc != 2 || !kvs_open_display () || !time_painting (&request, &error))
+  if (argc != 2 || !kvs_open_display () || (!is_live && !time_painting (&request, &error)))
     {
       g_printerr ("%s\n", error ? error->message : "usage: bench-window FILE, with a display");
       return 1;
@@ -391,8 +443,13 @@ main (int argc, char **argv)
 
   window = GTK_WIDGET (kvs_window_new (application, &request));
   show (window);
-  time_load (KVS_WINDOW (window), &request);
-  time_window (window, KVS_TRACE_VIEW (find_widget (window, "KvsTraceView")), folder);
+  if (is_live)
+    time_live_window (KVS_WINDOW (window), request.path);
+  else
+    {
+      time_load (KVS_WINDOW (window), &request);
+      time_window (window, KVS_TRACE_VIEW (find_widget (window, "KvsTraceView")), folder);
+    }
   gtk_window_destroy (GTK_WINDOW (window));
   return g_rmdir (folder) != 0;
 }

@@ -21,10 +21,11 @@ test('window-large', ui_python,
 )
 
 foreach name : [
-  'causes', 'files', 'findings', 'guests', 'image', 'interrupts', 'layers', 'moving', 'tables', 'timeline',
+  'causes', 'files', 'findings', 'guests', 'image', 'interrupts', 'layers', 'live', 'moving',
+  'tables', 'timeline',
 ]
   test('window-' + name, ui_python, args: ['-B', files('test_@0@.py'.format(name))],
-    kwargs: name in ['moving', 'tables', 'timeline'] ? threaded_ui_defaults : ui_test_defaults,
+    kwargs: name in ['live', 'moving', 'tables', 'timeline'] ? threaded_ui_defaults : ui_test_defaults,
   )
 endforeach
 

@@ -156,6 +156,20 @@ clear_analysis_result (gpointer data)
     result->loader->free_data (result->data);
 }
 
+/* A flight recorder's file opens at the exit that it was saved for. */
+static void
+go_to_mark (KvsViewState *state, const KvsTrace *trace)
+{
+  const KvsMark mark = kvs_trace_get_recording (trace)->mark;
+
+  for (KvsSpanRef exit = { .kind = KVS_KIND_EXITS };
+       mark.tid && exit.owner < kvs_trace_count_vcpus (trace); exit.owner++)
+    if (kvs_trace_get_owner (trace, exit.owner)->tid == mark.tid &&
+        kvs_track_find_span_at (kvs_trace_get_track (trace, exit.owner, exit.kind), mark.time,
+                                &exit.index))
+      kvs_view_state_go_to_span (state, exit);
+}
+
 /* The window starts without the idle exits, unless a reason was asked for, which may be one. */
 static KvsViewState *
 create_usual_state (const KvsDocument *document)
@@ -168,6 +182,7 @@ create_usual_state (const KvsDocument *document)
   kvs_view_state_take_filter (state, filter);
   kvs_view_state_set_report (state, document->filter->kind);
   kvs_view_state_set_mode (state, document->mode);
+  go_to_mark (state, document->trace);
   return state;
 }
 

@@ -18,6 +18,7 @@ typedef struct
   KvsWorkspaceFile *workspace; /* the file that all this came from, or NULL; it owns @options */
   guint64 preview_size;        /* as in KvsLoadOptions; a copy has none */
   gboolean restores_view;      /* The document starts with that file's view. A copy does not. */
+  guint64 history_size;        /* Unless it is 0, the path is a stream to follow. A copy is not. */
 } KvsRequest;
 
 KvsRequest *kvs_request_copy (const KvsRequest *request);

@@ -27,6 +27,7 @@ typedef enum
   KVS_CHANGE_MODE = 1 << 11,
   KVS_CHANGE_LANE_SETTINGS = 1 << 12,
   KVS_CHANGE_ALL = (1 << 13) - 1,
+  KVS_CHANGE_TRACE = 1 << 13, /* a later snapshot; it comes with all of the above */
   /* All that goes into kvs_view_state_make_query (). */
   KVS_CHANGE_QUERY = KVS_CHANGE_RANGE | KVS_CHANGE_LANES | KVS_CHANGE_FILTER,
   /* All that goes into kvs_view_state_make_highlight_query (). */
@@ -64,6 +65,9 @@ typedef struct
 
 /* @whole is what can be shown, and is visible at first. */
 KvsViewState *kvs_view_state_new (KvsTrace *trace, KvsRange whole);
+/* Goes over to a later snapshot of the same recording, and shows @visible of it. All stays that the
+ * snapshot still has, except for the way back and a search's hits. */
+void kvs_view_state_renew (KvsViewState *self, KvsTrace *trace, KvsRange whole, KvsRange visible);
 KvsTrace *kvs_view_state_get_trace (KvsViewState *self);
 KvsRange kvs_view_state_get_whole (KvsViewState *self);
 

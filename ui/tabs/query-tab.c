@@ -15,6 +15,7 @@ typedef struct
   GtkWidget *remark;
   KvsTableView *view;
   KvsWorker *worker;
+  KvsTrace *trace;          /* The snapshot that the table's rows point into. */
   gboolean is_highlighting; /* the state's highlight is this tab's chosen row */
   gboolean is_changing_highlight;
   gboolean has_report;
@@ -114,6 +115,13 @@ show_answer (gpointer owner, gpointer input, gpointer result, const GError *erro
       kvs_table_view_set_message (priv->view, error->message);
       return;
     }
+  if (priv->trace != question->query->trace)
+    {
+      kvs_free_in_background (priv->trace, (GDestroyNotify) kvs_trace_unref);
+      priv->trace = kvs_trace_ref (question->query->trace);
+    }
+  if (kvs_table_view_shows_reasons (priv->view))
+    kvs_table_view_show_reasons (priv->view, priv->trace);
   kvs_table_view_set_table (priv->view, answer->table, _ ("Nothing in this range matches"));
   if (question->percentiles == KVS_PERCENTILES_EXACT)
     return;
@@ -146,7 +154,7 @@ kvs_query_tab_refresh (gpointer self)
 static void
 kvs_query_tab_update (KvsTab *tab, KvsChange changes)
 {
-  if (changes & KVS_QUERY_TAB_GET_CLASS (tab)->depends_on)
+  if (changes & (KVS_QUERY_TAB_GET_CLASS (tab)->depends_on | KVS_CHANGE_TRACE))
     kvs_query_tab_refresh (tab);
 }
 
@@ -183,13 +191,22 @@ kvs_query_tab_get_export (KvsTab *tab, KvsExport *export)
 
 /* Rows */
 
+/* For a moment after the view has been renewed, the rows lead nowhere. */
+static gboolean
+is_outdated (gpointer self)
+{
+  return get_private (self)->trace != kvs_view_state_get_trace (kvs_tab_get_state (self));
+}
+
 const KvsLink *
 kvs_query_tab_get_chosen (gpointer self)
 {
   KvsTableView *view = get_private (self)->view;
   int row = kvs_table_view_get_chosen_row (view);
 
-  return row < 0 ? NULL : kvs_table_get_row_data (kvs_table_view_get_table (view), (guint) row);
+  return row < 0 || is_outdated (self)
+             ? NULL
+             : kvs_table_get_row_data (kvs_table_view_get_table (view), (guint) row);
 }
 
 static void
@@ -222,10 +239,30 @@ on_row_chosen (KvsQueryTab *self)
 }
 
 static void
+forget_table (KvsQueryTab *self)
+{
+  KvsQueryTabPrivate *priv = get_private (self);
+  KvsTrace *trace = kvs_view_state_get_trace (kvs_tab_get_state (KVS_TAB (self)));
+
+  priv->is_highlighting = FALSE;
+  kvs_worker_cancel (priv->worker);
+  kvs_table_view_set_message (priv->view, "");
+  if (kvs_table_view_shows_reasons (priv->view))
+    kvs_table_view_show_reasons (priv->view, trace);
+  kvs_free_in_background (priv->trace, (GDestroyNotify) kvs_trace_unref);
+  priv->trace = kvs_trace_ref (trace);
+}
+
+static void
 on_state_changed (KvsQueryTab *self, KvsChange changes)
 {
   KvsQueryTabPrivate *priv = get_private (self);
 
+  /* A tab that is out of sight must not keep an old snapshot alive. */
+  if ((changes & KVS_CHANGE_TRACE) && !gtk_widget_get_mapped (GTK_WIDGET (self)))
+    forget_table (self);
+  if (changes & KVS_CHANGE_TRACE)
+    return;
   if (!(changes & KVS_CHANGE_HIGHLIGHT) || !priv->is_highlighting || priv->is_changing_highlight)
     return;
   priv->is_highlighting = FALSE;
@@ -239,6 +276,8 @@ on_row_activated (KvsQueryTab *self, guint row, int column)
   g_autoptr (KvsTable) table = kvs_table_ref (kvs_table_view_get_table (get_private (self)->view));
   const KvsLink *link = kvs_table_get_row_data (table, row);
 
+  if (is_outdated (self))
+    return;
   if (column < 0 && klass->row_activated)
     klass->row_activated (self, link);
   else if (link && link->has_longest)
@@ -272,6 +311,8 @@ static void
 kvs_query_tab_constructed (GObject *object)
 {
   G_OBJECT_CLASS (kvs_query_tab_parent_class)->constructed (object);
+  get_private (object)->trace =
+      kvs_trace_ref (kvs_view_state_get_trace (kvs_tab_get_state (KVS_TAB (object))));
   g_signal_connect_object (kvs_tab_get_state (KVS_TAB (object)), "changed",
                            G_CALLBACK (on_state_changed), object, G_CONNECT_SWAPPED);
 }
@@ -283,6 +324,7 @@ kvs_query_tab_dispose (GObject *object)
 
   g_clear_pointer (&priv->worker, kvs_worker_free);
   G_OBJECT_CLASS (kvs_query_tab_parent_class)->dispose (object);
+  g_clear_pointer (&priv->trace, kvs_trace_unref);
 }
 
 static void

@@ -17,10 +17,11 @@ struct _KvsLanes
   KvsScrollArea parent_instance;
 
   KvsViewState *state;
-  KvsScene scene;      /* It owns the rows, the drawing and the texts. */
-  KvsWorker *worker;   /* makes the next drawing */
-  KvsChange stale;     /* what has changed since the present one was asked for */
-  GdkTexture *texture; /* the painted scene; NULL once that is out of date */
+  KvsScene scene;         /* It owns the rows, the drawing and the texts. */
+  KvsWorker *worker;      /* makes the next drawing */
+  KvsChange stale;        /* what has changed since the present one was asked for */
+  GdkTexture *texture;    /* the painted scene; NULL once that is out of date */
+  gboolean keeps_texture; /* It shows the snapshot before, until the drawing of this one is made. */
   double text_size;
   gboolean reveals_span; /* The next layout scrolls to the selected span. */
 

@@ -11,7 +11,8 @@ G_DEFINE_FINAL_TYPE (KvsLanes, kvs_lanes, KVS_TYPE_SCROLL_AREA)
 static void
 repaint (KvsLanes *self)
 {
-  g_clear_object (&self->texture);
+  if (!self->keeps_texture)
+    g_clear_object (&self->texture);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
@@ -47,6 +48,7 @@ show_drawing (gpointer owner, gpointer request, gpointer drawing, const GError *
 {
   KvsLanes *self = owner;
 
+  self->keeps_texture = FALSE;
   if (error)
     {
       kvs_show_toast (owner, error->message);
@@ -75,6 +77,7 @@ update_drawing (KvsLanes *self, KvsChange changes)
   else
     {
       kvs_worker_cancel (self->worker);
+      self->keeps_texture = FALSE;
       self->stale = 0;
     }
 }
@@ -417,6 +420,16 @@ kvs_lanes_new (KvsDocument *document, KvsViewState *state)
   update_drawing (self, KVS_CHANGE_ALL);
   g_signal_connect_swapped (state, "changed", G_CALLBACK (on_state_changed), self);
   return self;
+}
+
+void
+kvs_lanes_set_document (KvsLanes *self, KvsDocument *document)
+{
+  kvs_rows_free (self->scene.rows);
+  self->scene.rows = kvs_rows_new (document, kvs_view_state_get_lane_settings (self->state));
+  kvs_free_in_background (self->scene.drawing, (GDestroyNotify) kvs_drawing_unref);
+  self->scene.drawing = kvs_drawing_new_plain (document);
+  self->keeps_texture = TRUE;
 }
 
 KvsImage *

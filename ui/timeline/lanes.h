@@ -8,6 +8,8 @@
 G_DECLARE_FINAL_TYPE (KvsLanes, kvs_lanes, KVS, LANES, KvsScrollArea)
 
 KvsLanes *kvs_lanes_new (KvsDocument *document, KvsViewState *state);
+/* Call it just before the state is renewed with the document's trace. */
+void kvs_lanes_set_document (KvsLanes *self, KvsDocument *document);
 
 /* Zooms at the pointer if that is on the lanes, else at the selected exit or in the middle. */
 void kvs_lanes_zoom (KvsLanes *self, double factor);

@@ -452,3 +452,9 @@ kvs_table_grid_show_reasons (KvsTableGrid *self, const KvsTrace *trace)
 {
   self->layout.trace = trace;
 }
+
+gboolean
+kvs_table_grid_shows_reasons (KvsTableGrid *self)
+{
+  return self->layout.trace != NULL;
+}

@@ -14,6 +14,7 @@ G_DECLARE_FINAL_TYPE (KvsTableGrid, kvs_table_grid, KVS, TABLE_GRID, KvsScrollAr
 
 void kvs_table_grid_set_style (KvsTableGrid *self, const KvsTableStyle *style);
 void kvs_table_grid_show_reasons (KvsTableGrid *self, const KvsTrace *trace);
+gboolean kvs_table_grid_shows_reasons (KvsTableGrid *self);
 /* @table may be NULL, and @sorted_column -1. */
 void kvs_table_grid_set_table (KvsTableGrid *self, KvsTable *table, int sorted_column,
                                gboolean is_descending);

@@ -350,3 +350,9 @@ kvs_table_view_show_reasons (KvsTableView *self, const KvsTrace *trace)
 {
   kvs_table_grid_show_reasons (self->grid, trace);
 }
+
+gboolean
+kvs_table_view_shows_reasons (KvsTableView *self)
+{
+  return kvs_table_grid_shows_reasons (self->grid);
+}

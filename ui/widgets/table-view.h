@@ -43,6 +43,7 @@ void kvs_table_view_set_style (KvsTableView *self, const KvsTableStyle *style);
 
 /* Colours rows by the reason in their KvsLink, where the style has no swatch of its own. */
 void kvs_table_view_show_reasons (KvsTableView *self, const KvsTrace *trace);
+gboolean kvs_table_view_shows_reasons (KvsTableView *self);
 
 /* Keeps the user's order and chosen row. @empty_text shows where there are no rows. */
 void kvs_table_view_set_table (KvsTableView *self, KvsTable *table, const char *empty_text);

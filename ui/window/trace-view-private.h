@@ -25,6 +25,8 @@ struct _KvsTraceView
   guint n_first_frames;
   guint next_tab;
   guint tab_adder;
+  GtkWidget *overview;
+  GtkWidget *exit_pane;
   KvsLanes *lanes;
   KvsFilterBar *filter_bar;
   GSimpleActionGroup *actions;

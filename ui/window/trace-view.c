@@ -1,6 +1,7 @@
 #include "ui/analysis.h"
 #include "ui/sidebar/sidebar.h"
 #include "ui/state/describe.h"
+#include "ui/tabs/query-tab.h"
 #include "ui/tabs/tabs.h"
 #include "ui/timeline/overview.h"
 #include "ui/widgets/split.h"
@@ -115,7 +116,8 @@ add_next_tab (gpointer data)
 static void
 fill_sidebar (KvsTraceView *self)
 {
-  gtk_box_append (self->sidebar, GTK_WIDGET (kvs_exit_pane_new (self->document, self->state)));
+  self->exit_pane = GTK_WIDGET (kvs_exit_pane_new (self->document, self->state));
+  gtk_box_append (self->sidebar, self->exit_pane);
   if (kvs_trace_get_info (self->document->trace)->has_entries)
     {
       gtk_box_append (self->sidebar, gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
@@ -210,7 +212,8 @@ kvs_trace_view_new (KvsDocument *document, const KvsRequest *request)
 
   self->filter_bar = kvs_filter_bar_new (self->state);
   gtk_box_prepend (self->content, GTK_WIDGET (self->filter_bar));
-  gtk_box_append (self->overview_row, kvs_overview_new (document, self->state));
+  self->overview = kvs_overview_new (document, self->state);
+  gtk_box_append (self->overview_row, self->overview);
   self->lanes = kvs_lanes_new (document, self->state);
   gtk_scrolled_window_set_child (self->lanes_scroller, GTK_WIDGET (self->lanes));
   gtk_box_append (self->tables, kvs_scope_bar_new (self->state));
@@ -224,6 +227,76 @@ kvs_trace_view_new (KvsDocument *document, const KvsRequest *request)
   kvs_trace_view_init_actions (self);
   gtk_widget_add_tick_callback (GTK_WIDGET (self), reveal_next, NULL, NULL);
   return self;
+}
+
+static void
+replace_child (GtkBox *box, GtkWidget **child, GtkWidget *successor)
+{
+  gtk_box_insert_child_after (box, successor, *child);
+  gtk_box_remove (box, *child);
+  *child = successor;
+}
+
+static gboolean
+have_same_tabs (const KvsDocument *a, const KvsDocument *b)
+{
+  const KvsTraceInfo *left = kvs_trace_get_info (a->trace), *right = kvs_trace_get_info (b->trace);
+
+  for (guint kind = 0; kind < kvs_trace_count_kinds (a->trace); kind++)
+    if (kvs_trace_has_report (a->trace, kind) != kvs_trace_has_report (b->trace, kind))
+      return FALSE;
+  return left->has_entries == right->has_entries &&
+         left->has_part[KVS_PART_PREEMPTED] == right->has_part[KVS_PART_PREEMPTED] &&
+         a->analysis_results->len == b->analysis_results->len;
+}
+
+/* The tables ask the state, and so stay as the user has set them up. The tabs of analyses are made
+ * from a document's results. They follow the last table. */
+static void
+remove_outdated_tabs (KvsTraceView *self, gboolean keeps_tables)
+{
+  const guint first_analysis = count_tabs (self) - self->document->analysis_results->len;
+
+  for (int page = gtk_notebook_get_n_pages (self->tabs); page-- > 0;)
+    if (!keeps_tables || !KVS_IS_QUERY_TAB (gtk_notebook_get_nth_page (self->tabs, page)))
+      gtk_notebook_remove_page (self->tabs, page);
+  self->next_tab = keeps_tables ? MIN (self->next_tab, first_analysis) : 0;
+}
+
+void
+kvs_trace_view_renew (KvsTraceView *self, KvsDocument *document, KvsRange visible)
+{
+  g_autofree char *tab =
+      g_strdup (gtk_widget_get_name (GTK_WIDGET (kvs_trace_view_get_tab (self))));
+  const guint report = kvs_view_state_get_report (self->state);
+  KvsDocument *before = self->document;
+
+  remove_outdated_tabs (self, have_same_tabs (before, document));
+  self->document = kvs_document_ref (document);
+  kvs_lanes_set_document (self->lanes, document);
+  gtk_box_remove (self->overview_row, self->overview);
+  kvs_view_state_renew (self->state, document->trace, document->whole, visible);
+  self->overview = kvs_overview_new (document, self->state);
+  gtk_box_append (self->overview_row, self->overview);
+  if (self->exit_pane)
+    replace_child (self->sidebar, &self->exit_pane,
+                   GTK_WIDGET (kvs_exit_pane_new (document, self->state)));
+  while (add_next_tab (self))
+    continue;
+  if (kvs_trace_view_show_tab (self, tab))
+    kvs_view_state_set_report (self->state, report);
+  kvs_worker_cancel (self->seeker);
+  kvs_free_in_background (before, (GDestroyNotify) kvs_document_unref);
+}
+
+gboolean
+kvs_trace_view_is_in_use (KvsTraceView *self)
+{
+  GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (GTK_WIDGET (self)));
+
+  return focus && gtk_widget_is_ancestor (focus, GTK_WIDGET (self)) &&
+         (gtk_widget_get_ancestor (focus, GTK_TYPE_POPOVER) ||
+          (GTK_IS_EDITABLE (focus) && gtk_widget_is_ancestor (focus, GTK_WIDGET (self->tabs))));
 }
 
 KvsViewState *

@@ -255,7 +255,7 @@ on_key_pressed (KvsWindow *self, guint key, guint code, GdkModifierType modifier
 void
 kvs_window_update_actions (KvsWindow *self)
 {
-  gboolean can_reload = self->view && !kvs_worker_get_job (self->loader) &&
+  gboolean can_reload = self->view && !self->live && !kvs_worker_get_job (self->loader) &&
                         (self->request->bytes || kvs_request_is_for_file (self->request));
 
   g_object_set (g_action_map_lookup_action (G_ACTION_MAP (self), "reload"), "enabled", can_reload,

@@ -4,6 +4,8 @@
 #include "ui/window/trace-view.h"
 #include "ui/window/window.h"
 
+typedef struct _KvsLive KvsLive;
+
 struct _KvsWindow
 {
   AdwApplicationWindow parent_instance;
@@ -11,6 +13,8 @@ struct _KvsWindow
   AdwWindowTitle *title;
   GMenu *recent_menu;
   GtkWidget *view_tools;
+  GtkWidget *live_tools;
+  GtkButton *follow_button;
   GtkMenuButton *notes_button;
   GtkBox *notes_list;
   GtkInfoBar *notes_bar;
@@ -40,6 +44,7 @@ struct _KvsWindow
   KvsTraceView *view;
   KvsWorker *loader;
   KvsWorker *previewer;
+  KvsLive *live; /* NULL unless it follows a stream. */
   guint progress_timer;
   GFileMonitor *monitor;
   GCancellable *closing;
@@ -57,6 +62,15 @@ void kvs_window_reload (KvsWindow *self, const char *pair);
 /* Reads it again with the frequency that was estimated for its clock. */
 void kvs_window_use_frequency (KvsWindow *self);
 void kvs_window_cancel_loading (KvsWindow *self);
+void kvs_window_show_waiting (KvsWindow *self, const KvsRequest *request, const char *heading);
+void kvs_window_show_failure (KvsWindow *self, const GError *error);
+/* Puts a later snapshot in the place of the view's document, as kvs_trace_view_renew () does. */
+void kvs_window_renew_document (KvsWindow *self, KvsDocument *document, KvsRange visible);
+
+/* window-live.c */
+/* Takes @request. */
+void kvs_window_follow (KvsWindow *self, KvsRequest *request);
+void kvs_live_free (KvsLive *live);
 
 /* window-actions.c */
 void kvs_window_init_actions (KvsWindow *self);

@@ -56,7 +56,7 @@ watch_file (KvsWindow *self)
   g_autoptr (GFile) file = g_file_new_for_path (self->request->path);
 
   g_clear_object (&self->monitor);
-  if (!kvs_request_is_for_file (self->request))
+  if (self->live || !kvs_request_is_for_file (self->request))
     return;
   kvs_add_recent_file (self->request->workspace ? self->request->workspace->path
                                                 : self->request->path);
@@ -113,6 +113,33 @@ kvs_window_show_document (KvsWindow *self, KvsDocument *document, const KvsReque
   show_page (self, "trace");
 }
 
+void
+kvs_window_renew_document (KvsWindow *self, KvsDocument *document, KvsRange visible)
+{
+  g_autofree char *summary = kvs_document_summarize (document);
+  /* A warning that the user has closed does not come back with each snapshot. */
+  const gboolean was_closed =
+      !gtk_info_bar_get_revealed (self->notes_bar) && *gtk_label_get_text (self->notes_label);
+  g_autofree char *closed = g_strdup (was_closed ? gtk_label_get_text (self->notes_label) : NULL);
+
+  kvs_trace_view_renew (self->view, document, visible);
+  set_titles (self, document->title, summary);
+  if (!gtk_widget_get_visible (GTK_WIDGET (gtk_menu_button_get_popover (self->notes_button))))
+    kvs_window_show_notes (self, document);
+  if (g_strcmp0 (closed, gtk_label_get_text (self->notes_label)) == 0)
+    gtk_info_bar_set_revealed (self->notes_bar, FALSE);
+}
+
+void
+kvs_window_show_failure (KvsWindow *self, const GError *error)
+{
+  g_autofree char *message = kvs_message_for_display (error->message);
+
+  gtk_label_set_text (self->error_label, message);
+  show_page (self, "error");
+  gtk_label_select_region (self->error_label, 0, 0);
+}
+
 static gpointer
 load (gpointer request, KvsJob *job, GError **error)
 {
@@ -125,7 +152,6 @@ static void
 on_loaded (gpointer owner, gpointer request, gpointer document, const GError *error)
 {
   KvsWindow *self = owner;
-  g_autofree char *message = NULL;
 
   if (!document)
     kvs_window_drop_preview (self);
@@ -140,12 +166,7 @@ on_loaded (gpointer owner, gpointer request, gpointer document, const GError *er
         kvs_show_error (self, _ ("Could Not Add the Guest"), error);
     }
   else
-    {
-      message = kvs_message_for_display (error->message);
-      gtk_label_set_text (self->error_label, message);
-      show_page (self, "error");
-      gtk_label_select_region (self->error_label, 0, 0);
-    }
+    kvs_window_show_failure (self, error);
 }
 
 static gboolean
@@ -166,6 +187,22 @@ show_progress (gpointer data)
 }
 
 void
+kvs_window_show_waiting (KvsWindow *self, const KvsRequest *request, const char *heading)
+{
+  g_autofree char *title = kvs_request_get_title (request);
+
+  if (!self->view)
+    set_titles (self, title, NULL);
+  adw_status_page_set_title (self->loading_page, heading);
+  gtk_progress_bar_set_fraction (self->progress, 0);
+  gtk_info_bar_set_revealed (self->reload_bar, FALSE);
+  gtk_info_bar_set_revealed (self->guest_bar, FALSE);
+  show_page (self, "loading");
+  if (!self->progress_timer)
+    self->progress_timer = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, self);
+}
+
+void
 kvs_window_start_loading (KvsWindow *self, KvsRequest *request)
 {
   static const KvsWork work = { load, on_loaded, (GDestroyNotify) kvs_request_free,
@@ -174,18 +211,9 @@ kvs_window_start_loading (KvsWindow *self, KvsRequest *request)
   g_autofree char *heading = g_strdup_printf (_ ("Opening %s"), title);
 
   if (!self->view)
-    {
-      set_titles (self, title, NULL);
-      kvs_window_start_preview (self, request);
-    }
-  adw_status_page_set_title (self->loading_page, heading);
-  gtk_progress_bar_set_fraction (self->progress, 0);
-  gtk_info_bar_set_revealed (self->reload_bar, FALSE);
-  gtk_info_bar_set_revealed (self->guest_bar, FALSE);
+    kvs_window_start_preview (self, request);
   kvs_worker_start (self->loader, &work, request);
-  show_page (self, "loading");
-  if (!self->progress_timer)
-    self->progress_timer = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, self);
+  kvs_window_show_waiting (self, request, heading);
 }
 
 void
@@ -193,6 +221,8 @@ kvs_window_cancel_loading (KvsWindow *self)
 {
   kvs_worker_cancel (self->loader);
   kvs_window_drop_preview (self);
+  g_clear_pointer (&self->live, kvs_live_free);
+  gtk_widget_set_visible (self->live_tools, FALSE);
   if (!self->view)
     set_titles (self, NULL, NULL);
   show_page (self, self->view ? "trace" : "start");
@@ -201,9 +231,12 @@ kvs_window_cancel_loading (KvsWindow *self)
 void
 kvs_window_open (KvsWindow *self, KvsRequest *request)
 {
-  if (self->view || kvs_worker_get_job (self->loader))
+  if (self->view || self->live || kvs_worker_get_job (self->loader))
     self = kvs_window_new (gtk_window_get_application (GTK_WINDOW (self)), self->options);
-  kvs_window_start_loading (self, request);
+  if (request->history_size)
+    kvs_window_follow (self, request);
+  else
+    kvs_window_start_loading (self, request);
   gtk_window_present (GTK_WINDOW (self));
 }
 
@@ -281,6 +314,7 @@ kvs_window_dispose (GObject *object)
   g_clear_object (&self->closing);
   g_clear_object (&self->monitor);
   g_clear_handle_id (&self->progress_timer, g_source_remove);
+  g_clear_pointer (&self->live, kvs_live_free);
   g_clear_pointer (&self->loader, kvs_worker_free);
   g_clear_pointer (&self->previewer, kvs_worker_free);
   g_clear_pointer (&self->request, kvs_request_free);
@@ -302,6 +336,8 @@ kvs_window_class_init (KvsWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, title);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, recent_menu);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, view_tools);
+  gtk_widget_class_bind_template_child (widget_class, KvsWindow, live_tools);
+  gtk_widget_class_bind_template_child (widget_class, KvsWindow, follow_button);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, notes_button);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, notes_list);
   gtk_widget_class_bind_template_child (widget_class, KvsWindow, notes_bar);
