@@ -82,7 +82,8 @@ kvs_guest_link_check (const KvsGuestFile *file, const KvsReader *guest, const Kv
                      _ ("It is from another run: it was recorded together with the host’s trace of "
                         "id %" PRIx64 ", and the one that is open has the id %" PRIx64 "."),
                      ours->host.trace_id, theirs->trace_id);
-  if (!file->offset && !(ours->host.is_synchronised && theirs->trace_id != 0) &&
+  /* trace-cmd gives a host's file no id if it has recorded only instances. */
+  if (!file->offset && !(ours->host.is_synchronised && (is_listed || theirs->trace_id != 0)) &&
       !can_use_tsc_offsets (guest, host))
     return kvs_fail (
         error, KVS_ERROR_UNALIGNED,

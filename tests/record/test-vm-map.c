@@ -125,6 +125,26 @@ test_first_release (void)
   g_assert_cmpint (kvs_csv_int_at (vms, 0, "samples"), ==, 300 + 301);
 }
 
+/* Written in the emulated host, of a VM that came and went; never replace it. */
+static void
+test_stored_tsc_offsets (void)
+{
+  g_autoptr (KvsReader) reader = kvs_reader_open (
+      kvs_test_source ("tests/record/map-1-tsc.trace.dat"), &(KvsOpenOptions){ 0 }, NULL, NULL);
+  const GArray *offsets = kvs_reader_get_recording (reader)->tsc_offsets;
+
+  g_assert_cmpuint (offsets->len, ==, 2);
+  for (guint vcpu = 0; vcpu < offsets->len; vcpu++)
+    {
+      const KvsTscOffset *tsc = &g_array_index (offsets, KvsTscOffset, vcpu);
+
+      g_assert_cmpint (tsc->pid, ==, 120);
+      g_assert_cmpint (tsc->vcpu, ==, vcpu);
+      g_assert_cmpint (tsc->offset, ==, -46343439893);
+      g_assert_cmpuint (tsc->ratio, ==, G_GUINT64_CONSTANT (1) << tsc->fraction_bits);
+    }
+}
+
 static const char *
 write_trace (gboolean big_endian, guint version)
 {
@@ -183,6 +203,7 @@ main (int argc, char **argv)
   g_test_add_func ("/vm-map/damage", test_damage);
   g_test_add_func ("/vm-map/real-file", test_real_file);
   g_test_add_func ("/vm-map/first-release", test_first_release);
+  g_test_add_func ("/vm-map/stored-tsc-offsets", test_stored_tsc_offsets);
   g_test_add_func ("/vm-map/byte-orders", test_byte_orders);
   g_test_add_func ("/vm-map/unfit-files", test_unfit_files);
   return g_test_run ();
