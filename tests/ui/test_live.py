@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from driver import WindowTest, cli, main
+from driver import App, WindowTest, cli, main
 
 SOURCE = Path(os.environ["KVS_TEST_SOURCE_DIR"])
 
@@ -21,7 +21,10 @@ class Live(WindowTest):
     def follow(self, *options: str) -> None:
         os.mkfifo(self.home / "stream")
         self.stream = self.enterContext(open(self.home / "stream", "r+b", buffering=0))
-        self.app = self.start("--live", self.home / "stream", *options)
+        # The window does not settle while it waits.
+        self.app = App(self.display, self.home, "--live", self.home / "stream", *options)
+        self.addCleanup(self.app.close)
+        self.app.find(type="KvsWindow", focused=True)
 
     def wait_for_counts(self, **counts: str) -> None:
         def shown() -> dict[str, str]:
@@ -48,7 +51,8 @@ class Live(WindowTest):
         app.answer_file_dialog(self.home / "saved.txt")
         app.wait((self.home / "saved.txt").exists)
         self.assertIn(b"\nIO_INSTRUCTION,1900\r",
-                      cli("report", self.home / "saved.txt", "--columns=name,samples"))
+                      cli("report", self.home / "saved.txt", "--columns=name,samples",
+                          "--format=csv"))
 
         app.click(app.find(text="Paused"))
         self.wait_for_counts(IO_INSTRUCTION="2200", CPUID="100")
@@ -78,6 +82,13 @@ class Live(WindowTest):
         self.follow()
         self.stream.write((SOURCE / "tests/data/x86/known.trace.dat").read_bytes()[:4096])
         self.app.wait(lambda: "cannot be read as it arrives" in str(self.app.windows()[0].texts()))
+
+
+class FlightRecorder(WindowTest):
+    def test_file_opens_at_its_exit(self) -> None:
+        """The file was written in the emulated host, for the one exit of over a second."""
+        app = self.start(SOURCE / "tests/record/slow-exit.trace.dat")
+        app.wait(lambda: "1.50 s" in " ".join(app.find(type="KvsExitPane").texts()))
 
 
 if __name__ == "__main__":
