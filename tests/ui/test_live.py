@@ -68,6 +68,16 @@ class Live(WindowTest):
         self.stream.write(make_exits(3, 4, reason="CPUID") + make_exits(4, 5))
         self.app.wait(lambda: [row.get("Samples") for row in self.app.rows()] == ["200"])
 
+    def test_typing_in_a_tab_pauses(self) -> None:
+        self.follow()
+        self.stream.write(make_exits(1, 2))
+        self.wait_for_counts(IO_INSTRUCTION="100")
+        self.app.open_tab("Events")
+        self.app.find(type="GtkText", focused=True)
+        self.stream.write(make_exits(2, 3))
+        self.app.click(self.app.find(text="Paused"))
+        self.app.find(text="400 events")
+
     def test_history_is_bounded(self) -> None:
         self.follow("--history", "1")
         stream = make_exits(1, 300) + make_exits(300, 301, reason="CPUID")

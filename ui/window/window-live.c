@@ -112,7 +112,10 @@ on_loaded (gpointer owner, gpointer input, gpointer result, const GError *error)
     return;
   if (live->is_paused || (self->view && kvs_trace_view_is_in_use (self->view)))
     {
+      /* A menu closes soon, while the focus can stay in a text field for ever. */
+      live->is_paused |= GTK_IS_EDITABLE (gtk_window_get_focus (GTK_WINDOW (self)));
       live->version = 0;
+      update_controls (self);
       return;
     }
   if (live->shown)
