@@ -322,6 +322,8 @@ choose_streams (KvsLoader *loader, const GPtrArray *threads)
     {
       KvsStream *stream = value;
 
+      if (stream->thread->is_interrupt_log && !loader->interrupt_log)
+        continue;
       stream->n_new_words = count_words (stream->thread);
       g_ptr_array_add (streams, stream);
     }
