@@ -12,14 +12,14 @@ typedef struct _KvsStreamDecoder KvsStreamDecoder;
 KvsStreamDecoder *kvs_stream_decoder_new (GBytes *header, const KvsPiece *first,
                                           const KvsTextGrammar *grammar, KvsReader **reader,
                                           GError **error);
-void kvs_stream_decoder_free (KvsStreamDecoder *decoder);
+void kvs_stream_decoder_free (KvsStreamDecoder *self);
 
 /* The batch is valid until the next call. */
-const KvsBatch *kvs_stream_decoder_decode (KvsStreamDecoder *decoder, const KvsPiece *piece,
+const KvsBatch *kvs_stream_decoder_decode (KvsStreamDecoder *self, const KvsPiece *piece,
                                            GError **error);
 /* The time before which no more events are due. */
-gint64 kvs_stream_decoder_get_watermark (const KvsStreamDecoder *decoder);
+gint64 kvs_stream_decoder_get_watermark (const KvsStreamDecoder *self);
 /* Adds the notes on damage. @n_cut_bytes were left over. Fails if the stream was no trace. */
-gboolean kvs_stream_decoder_finish (KvsStreamDecoder *decoder, gsize n_cut_bytes, GError **error);
+gboolean kvs_stream_decoder_finish (KvsStreamDecoder *self, gsize n_cut_bytes, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsStreamDecoder, kvs_stream_decoder_free)

@@ -10,15 +10,15 @@ typedef struct _KvsHistory KvsHistory;
 typedef struct _KvsExcerpt KvsExcerpt;
 
 KvsHistory *kvs_history_new (guint64 max_size);
-void kvs_history_free (KvsHistory *history);
+void kvs_history_free (KvsHistory *self);
 
 /* Bytes of a perf pipe or of text. A @size of 0 says that the stream has ended. */
-gboolean kvs_history_add (KvsHistory *history, const void *data, gsize size, GError **error);
+gboolean kvs_history_add (KvsHistory *self, const void *data, gsize size, GError **error);
 /* A number that rises whenever there is more to see. It is 0 until there is anything. */
-guint64 kvs_history_get_version (KvsHistory *history);
+guint64 kvs_history_get_version (KvsHistory *self);
 
 /* NULL while the version is 0. */
-KvsExcerpt *kvs_history_take_excerpt (KvsHistory *history);
+KvsExcerpt *kvs_history_take_excerpt (KvsHistory *self);
 KvsExcerpt *kvs_excerpt_ref (KvsExcerpt *excerpt);
 void kvs_excerpt_unref (KvsExcerpt *excerpt);
 

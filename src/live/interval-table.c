@@ -266,8 +266,8 @@ kvs_tabulate_interval (const KvsInterval *interval, const KvsQuery *query, KvsRo
 
   if (!kvs_interval_has_exits (interval))
     return g_steal_pointer (&table);
-  if (!(statistics = add_ended_exits (&self, error)) ||
-      (has_budgets && !add_budgets (&self, error)))
+  statistics = add_ended_exits (&self, error);
+  if (!statistics || (has_budgets && !add_budgets (&self, error)))
     return NULL;
   add_open_exits (&self);
   for (GTreeNode *node = g_tree_node_first (rows); node; node = g_tree_node_next (node))

@@ -7,12 +7,12 @@
 typedef struct _KvsMetrics KvsMetrics;
 
 KvsMetrics *kvs_metrics_new (void);
-void kvs_metrics_free (KvsMetrics *metrics);
+void kvs_metrics_free (KvsMetrics *self);
 
 /* @query is as for kvs_tabulate_interval (). The series of a VM that has ended are dropped. */
-gboolean kvs_metrics_add (KvsMetrics *metrics, const KvsInterval *interval, const KvsQuery *query,
+gboolean kvs_metrics_add (KvsMetrics *self, const KvsInterval *interval, const KvsQuery *query,
                           GError **error);
 /* In Prometheus's text format. */
-GString *kvs_metrics_format (const KvsMetrics *metrics);
+GString *kvs_metrics_format (const KvsMetrics *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsMetrics, kvs_metrics_free)

@@ -19,11 +19,11 @@ gboolean kvs_alarm_check_support (const char *tracefs, GError **error);
  * even if it fails. */
 KvsAlarm *kvs_alarm_new (const KvsHost *host, const char *tracefs, KvsInstance *instance,
                          guint64 limit, GError **error);
-void kvs_alarm_free (KvsAlarm *alarm);
+void kvs_alarm_free (KvsAlarm *self);
 
 /* It is readable once there has been a slow exit. */
-int kvs_alarm_get_fd (const KvsAlarm *alarm);
+int kvs_alarm_get_fd (const KvsAlarm *self);
 /* Takes the next slow exit, if there is one. */
-gboolean kvs_alarm_read (KvsAlarm *alarm, KvsSlowExit *exit);
+gboolean kvs_alarm_read (KvsAlarm *self, KvsSlowExit *exit);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KvsAlarm, kvs_alarm_free)

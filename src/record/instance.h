@@ -10,16 +10,15 @@ typedef struct _KvsInstance KvsInstance;
 KvsInstance *kvs_instance_new (const char *tracefs, const char *purpose, guint buffer_kib,
                                GError **error);
 /* Removes it with its triggers. Close the files that were opened in it first. */
-void kvs_instance_free (KvsInstance *instance);
+void kvs_instance_free (KvsInstance *self);
 
-const char *kvs_instance_get_name (const KvsInstance *instance);
+const char *kvs_instance_get_name (const KvsInstance *self);
 /* @file is relative to the instance's folder. Writing appends, as triggers need. */
-gboolean kvs_instance_write (KvsInstance *instance, const char *file, const char *text,
-                             GError **error);
+gboolean kvs_instance_write (KvsInstance *self, const char *file, const char *text, GError **error);
 /* A descriptor that does not block, or -1. */
-int kvs_instance_open (KvsInstance *instance, const char *file, GError **error);
+int kvs_instance_open (KvsInstance *self, const char *file, GError **error);
 /* @events are KvsPresetEvents. */
-gboolean kvs_instance_enable (KvsInstance *instance, const GArray *events, GError **error);
+gboolean kvs_instance_enable (KvsInstance *self, const GArray *events, GError **error);
 
 /* The name of the one synthetic event that this process may have. */
 char *kvs_get_synthetic_name (void);

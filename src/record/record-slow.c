@@ -183,10 +183,11 @@ kvs_record_slow_exits (const KvsHost *host, const KvsRecordOptions *options, Kvs
 
   if (!kvs_require_trace_cmd (error) ||
       !(flight.tracefs = tracefs = kvs_host_find_tracefs (host, error)) ||
-      !(flight.events = events = kvs_record_list_events (host, options, tracefs, error)) ||
+      !(events = kvs_record_list_events (host, options, tracefs, error)) ||
       !kvs_alarm_check_support (tracefs, error) ||
       !(flight.session = session = kvs_session_new (host, options, error)))
     return FALSE;
+  flight.events = events;
   kvs_tracefs_remove_leftovers (host, tracefs);
   if (arm (&flight, &flight.error))
     kvs_session_wait (session);
