@@ -13,6 +13,7 @@
 #include "ui/window/trace-view.h"
 #include "ui/window/window.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <malloc.h>
 
@@ -357,7 +358,7 @@ time_live_window (KvsWindow *window, const char *path)
   GThread *thread;
   int fds[2];
 
-  if (pipe (fds) != 0 || dup2 (fds[0], STDIN_FILENO) < 0)
+  if (pipe2 (fds, O_CLOEXEC) != 0 || dup2 (fds[0], STDIN_FILENO) < 0)
     g_error ("there is no pipe");
   player.fd = fds[1];
   *request = (KvsRequest){ .path = g_strdup ("-"), .history_size = 256 << 20 };
