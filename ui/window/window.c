@@ -26,7 +26,11 @@ show_page (KvsWindow *self, const char *name)
   else
     gtk_widget_child_focus (gtk_stack_get_visible_child (self->pages), GTK_DIR_TAB_FORWARD);
   if (!kvs_worker_get_job (self->loader))
-    g_clear_handle_id (&self->progress_timer, g_source_remove);
+    {
+      g_clear_handle_id (&self->progress_timer, g_source_remove);
+      /* A bar that has pulsed keeps the frame clock running, even out of sight. */
+      gtk_progress_bar_set_fraction (self->progress, 0);
+    }
   kvs_window_update_actions (self);
 }
 
