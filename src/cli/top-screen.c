@@ -242,7 +242,7 @@ draw (KvsTopScreen *self)
          : self->filter->len ? _ ("Nothing matches the filter.")
                              : _ ("No vCPU has entered or left its guest."));
   attrset (A_BOLD);
-  for (guint i = 0; i < n_findings; i++)
+  for (guint i = 0; self->view && i < n_findings; i++)
     put (LINES - 1 - (int) (n_findings - i), 0, COLS, self->view->findings->pdata[i]);
   draw_keys (self);
   refresh ();

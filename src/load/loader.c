@@ -97,7 +97,7 @@ kvs_loader_new (const char *path, KvsReader *reader, const KvsLoadOptions *optio
   loader->classes = kvs_class_table_new (loader->bindings->arch, loader->recording->schema);
   if (options->tids && !loader->interrupt_log)
     loader->chosen_tids = g_hash_table_new (NULL, NULL);
-  for (guint i = 0; loader->chosen_tids && i < options->tids->len; i++)
+  for (guint i = 0; options->tids && loader->chosen_tids && i < options->tids->len; i++)
     g_hash_table_add (loader->chosen_tids,
                       GINT_TO_POINTER (g_array_index (options->tids, gint32, i)));
   return g_steal_pointer (&loader);

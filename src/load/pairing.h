@@ -72,26 +72,26 @@ typedef struct _KvsPairer KvsPairer;
 
 /* Without @keeps_spans it only counts, since notes are about the whole trace. */
 KvsPairer *kvs_pairer_new (KvsPairingSetup *setup, gint32 tid, gboolean keeps_spans);
-void kvs_pairer_free (KvsPairer *pairer);
+void kvs_pairer_free (KvsPairer *self);
 
 /* The tokens must follow those of earlier calls in time. */
-void kvs_pairer_add_tokens (KvsPairer *pairer, KvsClassCache *classes, const KvsToken *tokens,
+void kvs_pairer_add_tokens (KvsPairer *self, KvsClassCache *classes, const KvsToken *tokens,
                             guint count);
 /* No more tokens will come. */
-void kvs_pairer_finish (KvsPairer *pairer, KvsClassCache *classes);
+void kvs_pairer_finish (KvsPairer *self, KvsClassCache *classes);
 /* Calls kvs_track_builder_seal () on all its tracks. */
-gboolean kvs_pairer_seal (KvsPairer *pairer, const guint32 *new_class_ids);
+gboolean kvs_pairer_seal (KvsPairer *self, const guint32 *new_class_ids);
 
 /* Whether its thread has not ended, and a span of it may still end after @time. */
-gboolean kvs_pairer_is_alive (const KvsPairer *pairer, gint64 time);
+gboolean kvs_pairer_is_alive (const KvsPairer *self, gint64 time);
 /* Drops the spans, the counts and all lanes but the current one, which it must have. */
-void kvs_pairer_drop_spans (KvsPairer *pairer, KvsClassCache *classes);
+void kvs_pairer_drop_spans (KvsPairer *self, KvsClassCache *classes);
 /* Fills in @state but for its owner, and returns the lane that it is about. NULL if the state is
  * unknown, as it is after one of @losses, which may be NULL. */
-const KvsLane *kvs_pairer_get_state (const KvsPairer *pairer, KvsClassTable *classes,
+const KvsLane *kvs_pairer_get_state (const KvsPairer *self, KvsClassTable *classes,
                                      const KvsLosses *losses, KvsVcpuState *state);
 
-gboolean kvs_pairer_is_out_of_memory (const KvsPairer *pairer);
-gboolean kvs_pairer_keeps_spans (const KvsPairer *pairer);
-const GPtrArray *kvs_pairer_get_lanes (const KvsPairer *pairer);
-const KvsPairingCounts *kvs_pairer_get_counts (const KvsPairer *pairer);
+gboolean kvs_pairer_is_out_of_memory (const KvsPairer *self);
+gboolean kvs_pairer_keeps_spans (const KvsPairer *self);
+const GPtrArray *kvs_pairer_get_lanes (const KvsPairer *self);
+const KvsPairingCounts *kvs_pairer_get_counts (const KvsPairer *self);

@@ -347,23 +347,22 @@ kvs_tokenizer_add_vcpu (KvsTokenizer *tokenizer, guint key)
 }
 
 gboolean
-kvs_tokenizer_add_batch (KvsTokenizer *tokenizer, guint index, const KvsBatch *batch,
+kvs_tokenizer_add_batch (KvsTokenizer *tokenizer, guint worker, const KvsBatch *batch,
                          GError **error)
 {
-  Worker *worker = tokenizer->workers[index] ? tokenizer->workers[index] : worker_new (tokenizer);
+  Worker *own = tokenizer->workers[worker] ? tokenizer->workers[worker] : worker_new (tokenizer);
 
-  tokenizer->workers[index] = worker;
-  worker->store.segment = batch->segment;
-  worker->store.buffer = batch->buffer;
+  tokenizer->workers[worker] = own;
+  own->store.segment = batch->segment;
+  own->store.buffer = batch->buffer;
   for (guint first = 0; first < batch->n_records; first += RECORDS_PER_SIEVE)
-    add_records (worker, batch->records + first, MIN (RECORDS_PER_SIEVE, batch->n_records - first));
-  worker->has_tokens[batch->buffer] |= kvs_run_store_close_runs (&worker->store);
+    add_records (own, batch->records + first, MIN (RECORDS_PER_SIEVE, batch->n_records - first));
+  own->has_tokens[batch->buffer] |= kvs_run_store_close_runs (&own->store);
 
-  if (worker->store.is_out_of_memory)
+  if (own->store.is_out_of_memory)
     return kvs_fail_out_of_memory (error);
   /* This only refuses early what the count over all workers would refuse anyway. */
-  return kvs_check_thread_count (MAX (worker->writers->len, 1) - 1, error) &&
-         kvs_check_memory (error);
+  return kvs_check_thread_count (MAX (own->writers->len, 1) - 1, error) && kvs_check_memory (error);
 }
 
 guint64

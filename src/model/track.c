@@ -235,18 +235,18 @@ kvs_track_read_chunk (const KvsTrack *track, guint chunk)
 }
 
 const KvsSummary *
-kvs_track_get_summary (const KvsTrack *track, guint index, const guint32 *families)
+kvs_track_get_summary (const KvsTrack *track, guint chunk, const guint32 *families)
 {
-  KvsChunk *chunk = track->chunks[index];
-  KvsSummary *summary = g_atomic_pointer_get (&chunk->summary);
+  KvsChunk *own = track->chunks[chunk];
+  KvsSummary *summary = g_atomic_pointer_get (&own->summary);
   g_auto (KvsBlock) columns = { 0 };
 
   if (summary)
     return summary;
-  columns = kvs_track_read_chunk (track, index);
+  columns = kvs_track_read_chunk (track, chunk);
   summary = kvs_summary_new_for_classes (&columns, families);
   /* Another thread may have made the same summary meanwhile. */
-  if (summary && !g_atomic_pointer_compare_and_exchange (&chunk->summary, NULL, summary))
+  if (summary && !g_atomic_pointer_compare_and_exchange (&own->summary, NULL, summary))
     kvs_summary_free (summary);
-  return g_atomic_pointer_get (&chunk->summary);
+  return g_atomic_pointer_get (&own->summary);
 }

@@ -348,7 +348,8 @@ get_side_key (const KvsComparison *comparison, const KvsComparedGroup *row, guin
 {
   if (row->groups[side])
     return row->groups[side]->key;
-  if (comparison->sides[KVS_BEFORE]->query->trace == comparison->sides[KVS_AFTER]->query->trace)
+  if (row->groups[!side] &&
+      comparison->sides[KVS_BEFORE]->query->trace == comparison->sides[KVS_AFTER]->query->trace)
     return row->groups[!side]->key;
   return (KvsGroupKey){ .by = 1U << KVS_BY_REASON, .reason = KVS_NO_SUCH_TERM };
 }

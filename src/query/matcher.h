@@ -53,7 +53,7 @@ kvs_matcher_accepts (const KvsMatcher *matcher, KvsTrackRef track, const KvsBloc
 }
 
 /* Finds the exit in which a span begins, or else the next one that it overlaps. */
-gboolean kvs_trace_find_holder (const KvsTrace *trace, KvsSpanRef span, KvsSpanRef *exit);
+gboolean kvs_trace_find_holder (const KvsTrace *trace, KvsSpanRef ref, KvsSpanRef *found);
 /* The span's own guest address, or that of the exit which holds it, or KVS_ABSENT. */
 guint64 kvs_trace_get_pc (const KvsTrace *trace, KvsSpanRef span);
 

@@ -404,11 +404,11 @@ kvs_shading_get_whole (const KvsShading *shading, KvsTrackRef lane, KvsRange vie
 }
 
 gboolean
-kvs_shading_get_boxes (const KvsShading *shading, KvsTrackRef ref, KvsRange view, guint max_spans,
+kvs_shading_get_boxes (const KvsShading *shading, KvsTrackRef lane, KvsRange view, guint max_spans,
                        GArray *boxes)
 {
-  const KvsShadedLane *lane = find_lane (shading, ref);
-  const KvsIndexRange spans = lane ? find_visible_spans (lane, view) : (KvsIndexRange){ 0 };
+  const KvsShadedLane *shaded = find_lane (shading, lane);
+  const KvsIndexRange spans = shaded ? find_visible_spans (shaded, view) : (KvsIndexRange){ 0 };
   Canvas canvas = { 0 };
 
   g_array_set_size (boxes, 0);
@@ -420,7 +420,7 @@ kvs_shading_get_boxes (const KvsShading *shading, KvsTrackRef ref, KvsRange view
       KvsBox span, gap;
 
       if (index >= canvas.columns.first + canvas.columns.count)
-        enter_chunk (&canvas, lane, kvs_track_find_chunk (lane->track, index));
+        enter_chunk (&canvas, shaded, kvs_track_find_chunk (shaded->track, index));
       shape = get_shape (read_columns (&canvas), index - canvas.columns.first);
       span = (KvsBox){ .start = shape.start,
                        .end = shape.end,

@@ -91,7 +91,7 @@ class Lab:
 
     def recording(self, millions: int, container: str = "plain", mix: str = "full",
                   cpus: int = 2, vcpus: int = 4, shape: str = "",
-                  check_with: Sequence[str] = ()) -> Recording:
+                  is_checked: bool = True) -> Recording:
         """Writes the file unless the same generator already has, and checks our answers on it.
 
         A shape is one more option of the generator, such as "tasks=20".
@@ -112,7 +112,8 @@ class Lab:
                                         *([f"--{shape}"] if shape else []), stem]))
                 with path.open("rb") as file:
                     os.fsync(file.fileno())  # or writing it back would slow what is timed next
-            self.check_answers(path, check_with)
+            if is_checked:
+                self.check_answers(path, [])
             size = parse_figures(receipt.read_text())
             self.recordings[path] = Recording(path, int(size["events"]), int(size.get("exits", 0)))
         return self.recordings[path]

@@ -1,7 +1,7 @@
 """Measures traces that are larger than the memory limit, and the window on a large one."""
 from typing import Iterator
 
-from lab import Command, Figures, Lab
+from lab import Command, Figures, Lab, check_rows, parse_figures, read_csv
 from shapes import Result, time_against
 
 
@@ -22,9 +22,13 @@ def measure_limit(lab: Lab) -> Iterator[Result]:
 
 
 def measure_billion(lab: Lab) -> Iterator[Result]:
-    limit = ["--memory-limit=1G"]
-    file = lab.recording(1000, check_with=limit)
-    figures = lab.time([lab.cli, "report", file.path, *limit])
-    yield Result(f"`report` with a limit of `1G`, {file.events / 1e6:,.0f} M events, run once",
+    """Each pass takes minutes, so the one that is timed is also the one that is checked."""
+    file = lab.recording(1000, is_checked=False)
+    result = lab.folder / "time.txt"
+    check_rows([lab.program("tests/bench/bench-time"), result, lab.cli, "vcpus", file.path,
+                "--memory-limit=1G"],
+               read_csv(file.path.with_name(file.path.name.replace("trace.dat", "vcpus.csv"))))
+    figures = parse_figures(result.read_text())
+    yield Result(f"`vcpus` with a limit of `1G`, {file.events / 1e6:,.0f} M events, run once",
                  f"{file.path.stat().st_size / 1e9:.1f} GB", figures["seconds"], "s")
     yield memory("Its memory", figures, file.events, 1280)

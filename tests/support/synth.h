@@ -190,17 +190,17 @@ typedef struct
 typedef struct
 {
   gboolean pipe;
-  guint compressed;     /* 1 for COMPRESSED records, 2 for COMPRESSED2 */
-  guint n_thread_files; /* a folder, as from --threads */
-  gboolean killed;      /* no data size and no features */
-  guint attr_size;      /* 128 */
+  guint compressed;      /* 1 for COMPRESSED records, 2 for COMPRESSED2 */
+  guint n_thread_files;  /* a folder, as from --threads */
+  gboolean killed;       /* no data size and no features */
+  guint attr_size;       /* 128 */
+  gboolean is_frequency; /* of @period */
   /* PERF_SAMPLE_*: IDENTIFIER, IP, TID, TIME, CPU and PERIOD. Tracepoints add RAW. Memory events
    * add ADDR, DATA_SRC and, unless WEIGHT_STRUCT is here, WEIGHT. */
   guint64 sample_type;
   guint64 read_format;
   /* What the attrs ask for, and what the samples state. No event is left out. */
   guint64 period;        /* 1 */
-  gboolean is_frequency; /* of @period */
   guint64 sample_period; /* 1 */
   /* The id that perf's PID namespace has for a task at a time, or 0 if it lies outside. */
   int (*to_namespace) (int id, guint64 time);
