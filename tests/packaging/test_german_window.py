@@ -21,7 +21,8 @@ class GermanWindow(driver.WindowTest):
         row = app.wait(app.rows)[0]
         self.assertEqual((row["Grund"], row["Mittel"], row["p99"]), ("io", "439 µs", "4,38 ms"))
         self.assertEqual(
-            app.export(), driver.cli("report", driver.SAMPLE, "--no-idle", "--format=csv")
+            app.export(),
+            driver.cli("report", driver.SAMPLE, "--no-idle", "--sort=total", "--format=csv"),
         )
 
 
