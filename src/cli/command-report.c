@@ -1,9 +1,19 @@
+#include "base/parallel.h"
 #include "cli/cli.h"
 #include "output/tables.h"
 #include "query/statistics.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
+
+typedef struct
+{
+  const KvsQuery *query;
+  KvsGrouping grouping;
+  KvsJob *job;
+  KvsTable *table;
+  KvsGroup total;
+} Report;
 
 static char *keys;
 
@@ -34,15 +44,14 @@ print_totals (KvsCli *cli, const KvsQuery *query, const KvsGroup *total, GError 
 }
 
 static gboolean
-print_for_people (KvsCli *cli, const KvsQuery *query, KvsTable *table, GError **error)
+print_for_people (KvsCli *cli, const Report *report, GError **error)
 {
-  g_autoptr (KvsTable) sorted = kvs_cli_sort_table (cli, table, error);
+  g_autoptr (KvsTable) sorted = kvs_cli_sort_table (cli, report->table, error);
   g_autoptr (KvsTable) shown = NULL;
   const char *columns = kvs_cli_get_layout (cli)->columns;
-  KvsGroup total;
+  const KvsGroup *total = &report->total;
 
-  if (!sorted ||
-      !kvs_query_total (query, KVS_PERCENTILES_EXACT, &total, kvs_cli_get_job (cli), error))
+  if (!sorted)
     return FALSE;
   /* The columns that perf has come first, in its order. */
   shown = columns ? kvs_table_ref (sorted)
@@ -50,30 +59,46 @@ print_for_people (KvsCli *cli, const KvsQuery *query, KvsTable *table, GError **
                         sorted,
                         (const char *const[]){ "name", "samples", "samples_pct", "time_pct", "min",
                                                "max", "mean", "sem_pct", "p50", "p99", "total",
-                                               total.n_unpaired ? "unpaired" : "",
-                                               total.n_merged ? "merged" : "", "label", NULL },
+                                               total->n_unpaired ? "unpaired" : "",
+                                               total->n_merged ? "merged" : "", "label", NULL },
                         KVS_COLUMN_AS_PERF);
-  return kvs_cli_write_table (cli, shown, error) && print_totals (cli, query, &total, error);
+  return kvs_cli_write_table (cli, shown, error) && print_totals (cli, report->query, total, error);
+}
+
+/* The rows' percentiles and those of all each read every span, so they are found side by side. */
+static gboolean
+find_rows_or_total (guint worker, gsize item, gpointer user_data, GError **error)
+{
+  Report *report = user_data;
+
+  if (item > 0)
+    return kvs_query_total (report->query, KVS_PERCENTILES_EXACT, &report->total, report->job,
+                            error);
+  report->table = kvs_tabulate_statistics (report->query, &report->grouping, KVS_PERCENTILES_EXACT,
+                                           report->job, error);
+  return report->table != NULL;
 }
 
 static gboolean
 run (KvsCli *cli, GError **error)
 {
+  const gboolean is_for_people = kvs_cli_get_format (cli) == KVS_OUTPUT_TABLE;
   g_autoptr (KvsQuery) query = NULL;
   g_autoptr (KvsTable) table = NULL;
-  KvsGrouping grouping;
+  Report report = { .job = kvs_cli_get_job (cli) };
+  gboolean is_found;
 
-  if (!kvs_cli_parse_grouping (cli, keys, &grouping, error))
+  if (!kvs_cli_parse_grouping (cli, keys, &report.grouping, error))
     return FALSE;
-  query = kvs_cli_load_query (cli, error);
-  table = query ? kvs_tabulate_statistics (query, &grouping, KVS_PERCENTILES_EXACT,
-                                           kvs_cli_get_job (cli), error)
-                : NULL;
-  if (!table)
+  report.query = query = kvs_cli_load_query (cli, error);
+  is_found = query && kvs_parallel_for (is_for_people ? 2 : 1, find_rows_or_total, &report,
+                                        report.job, error);
+  table = report.table;
+  if (!is_found)
     return FALSE;
-  kvs_cli_note_unknown_keys (cli, query->trace, &grouping);
-  return kvs_cli_get_format (cli) == KVS_OUTPUT_TABLE ? print_for_people (cli, query, table, error)
-                                                      : kvs_cli_print_table (cli, table, error);
+  kvs_cli_note_unknown_keys (cli, query->trace, &report.grouping);
+  return is_for_people ? print_for_people (cli, &report, error)
+                       : kvs_cli_print_table (cli, table, error);
 }
 
 const KvsCommand kvs_command_report = {
