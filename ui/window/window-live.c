@@ -246,6 +246,7 @@ kvs_window_follow (KvsWindow *self, KvsRequest *request)
     { .name = "follow", .state = "true", .change_state = set_following },
     { .name = "save-history", .activate = save_history },
   };
+  g_autofree char *title = kvs_request_get_title (request);
 
   self->live = g_new (KvsLive, 1);
   *self->live = (KvsLive){ .request = request,
@@ -256,7 +257,7 @@ kvs_window_follow (KvsWindow *self, KvsRequest *request)
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   gtk_widget_set_visible (self->live_tools, TRUE);
   update_controls (self);
-  kvs_window_show_waiting (self, request, _ ("Waiting for a vCPU to Run"));
+  kvs_window_show_waiting (self, title, _ ("Waiting for a vCPU to Run"));
 }
 
 void

@@ -62,7 +62,7 @@ void kvs_window_reload (KvsWindow *self, const char *pair);
 /* Reads it again with the frequency that was estimated for its clock. */
 void kvs_window_use_frequency (KvsWindow *self);
 void kvs_window_cancel_loading (KvsWindow *self);
-void kvs_window_show_waiting (KvsWindow *self, const KvsRequest *request, const char *heading);
+void kvs_window_show_waiting (KvsWindow *self, const char *title, const char *heading);
 void kvs_window_show_failure (KvsWindow *self, const GError *error);
 /* Puts a later snapshot in the place of the view's document, as kvs_trace_view_renew () does. */
 void kvs_window_renew_document (KvsWindow *self, KvsDocument *document, KvsRange visible);

@@ -191,10 +191,8 @@ show_progress (gpointer data)
 }
 
 void
-kvs_window_show_waiting (KvsWindow *self, const KvsRequest *request, const char *heading)
+kvs_window_show_waiting (KvsWindow *self, const char *title, const char *heading)
 {
-  g_autofree char *title = kvs_request_get_title (request);
-
   if (!self->view)
     set_titles (self, title, NULL);
   adw_status_page_set_title (self->loading_page, heading);
@@ -216,8 +214,9 @@ kvs_window_start_loading (KvsWindow *self, KvsRequest *request)
 
   if (!self->view)
     kvs_window_start_preview (self, request);
+  /* The worker rewrites the request for a workspace, so nothing may read it after this. */
   kvs_worker_start (self->loader, &work, request);
-  kvs_window_show_waiting (self, request, heading);
+  kvs_window_show_waiting (self, title, heading);
 }
 
 void
