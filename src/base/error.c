@@ -1,6 +1,11 @@
 #include "base/error.h"
 
-G_DEFINE_QUARK (kvs_error, kvs_error)
+/* G_DEFINE_QUARK () would keep it in a variable that threads write without a lock. */
+GQuark
+kvs_error_quark (void)
+{
+  return g_quark_from_static_string ("kvs_error");
+}
 
 void
 kvs_set_error (GError **error, KvsError code, const char *format, ...)
