@@ -37,6 +37,7 @@ RETRY_SECONDS = 3
 SKIPPED = 77
 # GTK leaks, and only full stacks tell its leaks from ours. Those make a run five times as slow.
 NO_LEAK_CHECK = "detect_leaks=0"
+LEAK_CHECK = f"suppressions={Path(__file__).with_name('leaks.supp')}"
 # No bindings: Openbox would hold each click until it has looked at it, and keys would overtake it.
 OPENBOX_CONFIG = ('<openbox_config xmlns="http://openbox.org/3.4/rc">'
                   "<keyboard/><mouse/></openbox_config>")
@@ -226,11 +227,14 @@ class App:
         return wait(condition, explain)
 
     def find(self, **wanted: Any) -> Widget:
+        return self.first_placed(lambda: self.all(**wanted))
+
+    def first_placed(self, look: Callable[[], list[Widget]]) -> Widget:
         """The first such widget, once it has a place and has stopped moving."""
         places: list[tuple[int, ...]] = []
 
         def placed() -> Widget | None:
-            found = self.all(**wanted)[0]
+            found = look()[0]
             places.append((found.x, found.y, found.width, found.height))
             return found if found.width > 0 and places[-2] == places[-1] else None
 
@@ -319,8 +323,8 @@ class App:
             self.xdotool("mouseup", button)
 
     def open_tab(self, title: str) -> None:
-        self.click(self.wait(lambda: [w for tab in self.all(css="tab") for w in
-                                      tab.matching(text=title)])[0])
+        self.click(self.first_placed(
+            lambda: [label for tab in self.all(css="tab") for label in tab.matching(text=title)]))
 
     def click_cell(self, row: str, column: str, times: int = 1) -> None:
         """Clicks in the first row whose accessible name matches the pattern."""

@@ -12,7 +12,7 @@ import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 from typing import Any
 
-from driver import BUILD, DATA, SAMPLE
+from driver import BUILD, DATA, LEAK_CHECK, SAMPLE
 
 
 class WithoutDisplay(unittest.TestCase):
@@ -21,7 +21,7 @@ class WithoutDisplay(unittest.TestCase):
 
     def kvmscope(self, *arguments: str | Path, **options: Any) -> subprocess.CompletedProcess[str]:
         env = {k: v for k, v in os.environ.items() if "DISPLAY" not in k}
-        env["LSAN_OPTIONS"] = f"suppressions={Path(__file__).with_name('leaks.supp')}"
+        env["LSAN_OPTIONS"] = LEAK_CHECK
         return subprocess.run([BUILD / "kvmscope", *arguments], env=env, cwd=self.folder, text=True,
                               capture_output=True, **options)
 

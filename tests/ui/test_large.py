@@ -86,7 +86,8 @@ class Large(driver.WindowTest):
         pictures = []
         for limit in "1M", "1G":
             subprocess.run([BUILD / "kvmscope", self.folder / "host.trace.dat", "--memory-limit",
-                            limit, "--export-image", self.home / "out.png"], check=True)
+                            limit, "--export-image", self.home / "out.png"], check=True,
+                           env={**os.environ, "LSAN_OPTIONS": driver.LEAK_CHECK})
             pictures.append((self.home / "out.png").read_bytes())
         self.assertEqual(*pictures)
 
