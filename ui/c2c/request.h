@@ -31,5 +31,5 @@ typedef struct
 
 /* Brings the memory and the symbols of the request's query up to date. */
 KvsLinesResult *kvs_lines_result_new (KvsLinesRequest *request, KvsJob *job, GError **error);
-void kvs_lines_result_free (KvsLinesResult *answer);
+void kvs_lines_result_free (KvsLinesResult *result);
 void kvs_lines_request_free (KvsLinesRequest *request);
