@@ -47,12 +47,15 @@ kvs_schema_new (void)
   schema->long_size = 8;
   schema->formats = g_ptr_array_new_with_free_func (format_free);
   schema->by_id = g_ptr_array_new ();
+  schema->by_name =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_ptr_array_unref);
   return schema;
 }
 
 void
 kvs_schema_free (KvsSchema *schema)
 {
+  g_hash_table_unref (schema->by_name);
   g_ptr_array_unref (schema->by_id);
   g_ptr_array_unref (schema->formats);
   g_free (schema);
@@ -61,6 +64,7 @@ kvs_schema_free (KvsSchema *schema)
 KvsFormat *
 kvs_schema_add (KvsSchema *schema, guint id, const char *system, const char *name)
 {
+  GPtrArray *namesakes = g_hash_table_lookup (schema->by_name, name);
   KvsFormat *format;
 
   if (id >= KVS_MAX_EVENT_TYPES || kvs_schema_get (schema, id))
@@ -79,6 +83,9 @@ kvs_schema_add (KvsSchema *schema, guint id, const char *system, const char *nam
   schema->by_id->pdata[id] = format;
   schema->is_format[id] = TRUE;
   g_ptr_array_add (schema->formats, format);
+  if (!namesakes)
+    g_hash_table_insert (schema->by_name, format->name, namesakes = g_ptr_array_new ());
+  g_ptr_array_add (namesakes, format);
   return format;
 }
 
@@ -106,12 +113,13 @@ kvs_schema_add_source (KvsSchema *schema, const char *system, const void *text, 
 KvsFormat *
 kvs_schema_find (const KvsSchema *schema, const char *system, const char *name)
 {
-  for (guint i = 0; i < schema->formats->len; i++)
-    {
-      KvsFormat *format = schema->formats->pdata[i];
+  const GPtrArray *namesakes = g_hash_table_lookup (schema->by_name, name);
 
-      if (g_str_equal (format->name, name) &&
-          (!system || !format->system || g_str_equal (format->system, system)))
+  for (guint i = 0; namesakes && i < namesakes->len; i++)
+    {
+      KvsFormat *format = namesakes->pdata[i];
+
+      if (!system || !format->system || g_str_equal (format->system, system))
         return format;
     }
   return NULL;

@@ -55,6 +55,7 @@ typedef struct
   guint long_size;
   GPtrArray *formats; /* KvsFormat */
   GPtrArray *by_id;
+  GHashTable *by_name;                   /* a GPtrArray of the formats with each name */
   guint8 is_format[KVS_MAX_EVENT_TYPES]; /* by id, for the hot loop */
 } KvsSchema;
 
