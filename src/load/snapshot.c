@@ -1,6 +1,7 @@
 /* Makes a trace of what the loader has paired so far. */
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "load/joins.h"
 #include "load/loader-private.h"
 
@@ -12,6 +13,12 @@ typedef struct
   KvsCpuTasks *tasks;
   const KvsPairer *pairer; /* That of the lane. */
 } Source;
+
+typedef struct
+{
+  const KvsTrace *trace;
+  const GArray *sources;
+} Join;
 
 /* The names that VMMs give their vCPU threads, around the id. */
 static const struct
@@ -172,14 +179,30 @@ add_paired_tracks (const KvsLoader *loader, KvsTrace *trace, const Source *sourc
   return has_room;
 }
 
+static gboolean
+join_vcpu (guint worker, gsize owner, gpointer user_data, GError **error)
+{
+  const Join *join = user_data;
+
+  return kvs_join_throttling (join->trace, owner,
+                              g_array_index (join->sources, Source, owner).lane);
+}
+
 /* Joins read the paired tracks of all owners, so they come last. */
 static gboolean
-add_joined_tracks (const KvsLoader *loader, KvsTrace *trace, guint owner, KvsLane *lane)
+add_joined_tracks (const KvsLoader *loader, KvsTrace *trace, const GArray *sources)
 {
+  const guint n_vcpus = kvs_trace_count_vcpus (trace);
+  gboolean has_room;
+
   if (!(loader->setup.contents & KVS_CONTENT_KIND (KVS_KIND_THROTTLED)))
     return TRUE;
-  return kvs_join_throttling (trace, owner, lane) &&
-         add_track (loader, trace, owner, KVS_KIND_THROTTLED, lane->tracks[KVS_KIND_THROTTLED]);
+  has_room = kvs_parallel_for (n_vcpus, join_vcpu, &(Join){ .trace = trace, .sources = sources },
+                               NULL, NULL);
+  for (guint owner = 0; has_room && owner < n_vcpus; owner++)
+    has_room = add_track (loader, trace, owner, KVS_KIND_THROTTLED,
+                          g_array_index (sources, Source, owner).lane->tracks[KVS_KIND_THROTTLED]);
+  return has_room;
 }
 
 static void
@@ -226,9 +249,7 @@ kvs_loader_make_trace (KvsLoader *loader, GArray *states, GError **error)
   kvs_loader_find_needs (loader, &counts, trace);
   kvs_loader_add_notes (loader, &counts, trace);
   kvs_loader_add_classes (loader, trace);
-  for (guint i = 0; has_room && i < kvs_trace_count_vcpus (trace); i++)
-    has_room = add_joined_tracks (loader, trace, i, g_array_index (sources, Source, i).lane);
-  if (!has_room)
+  if (!has_room || !add_joined_tracks (loader, trace, sources))
     {
       kvs_fail_out_of_memory (error);
       return NULL;
