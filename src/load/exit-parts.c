@@ -14,6 +14,17 @@ is_off_cpu (KvsState state)
   return state > KVS_STATE_VMM;
 }
 
+static inline void
+add_stretch (KvsPairer *self, KvsStretch stretch)
+{
+  if (G_UNLIKELY (self->n_stretches == self->max_stretches))
+    {
+      self->max_stretches = 2 * self->max_stretches + 1;
+      self->stretches = g_renew (KvsStretch, self->stretches, self->max_stretches);
+    }
+  self->stretches[self->n_stretches++] = stretch;
+}
+
 /* @cpu is where the thread is as the state ends. */
 static void
 change_state (KvsPairer *self, gint64 time, gint32 cpu, KvsState state)
@@ -29,7 +40,7 @@ change_state (KvsPairer *self, gint64 time, gint32 cpu, KvsState state)
         .flags = cpu != self->cpu ? KVS_SPAN_MOVED : 0,
       };
 
-      g_array_append_val (self->stretches, stretch);
+      add_stretch (self, stretch);
     }
   self->state = state;
   self->state_start = time;
@@ -58,15 +69,14 @@ change_work (KvsPairer *self, const KvsToken *token, KvsState work)
 static void
 take_back_vmm_time (KvsPairer *self)
 {
-  for (guint i = self->stretches->len; i-- > 0;)
-    {
-      const KvsStretch *stretch = &g_array_index (self->stretches, KvsStretch, i);
+  guint n_kept = self->n_stretches;
 
-      if (stretch->end <= self->vmm_again_time)
-        break;
-      if (stretch->state == KVS_STATE_VMM)
-        g_array_remove_index (self->stretches, i);
-    }
+  while (n_kept > 0 && self->stretches[n_kept - 1].end > self->vmm_again_time)
+    n_kept--;
+  for (guint i = n_kept; i < self->n_stretches; i++)
+    if (self->stretches[i].state != KVS_STATE_VMM)
+      self->stretches[n_kept++] = self->stretches[i];
+  self->n_stretches = n_kept;
   self->work = KVS_STATE_TIMED;
   if (self->state == KVS_STATE_VMM)
     self->state = KVS_STATE_TIMED;
@@ -81,7 +91,7 @@ end_handler (KvsPairer *self, gint64 time)
   self->handler.end = time;
   self->counts.n_spans[KVS_KIND_HANDLERS]++;
   if (kvs_pairer_keeps (self, KVS_KIND_HANDLERS))
-    g_array_append_val (self->stretches, self->handler);
+    add_stretch (self, self->handler);
 }
 
 static void
@@ -210,9 +220,9 @@ kvs_pairer_add_parts (KvsPairer *self, const KvsToken *entry, gboolean is_idle)
 
   if (self->state != KVS_STATE_TIMED)
     change_state (self, entry->time, entry->cpu, KVS_STATE_TIMED);
-  for (guint i = 0; i < self->stretches->len; i++)
+  for (guint i = 0; i < self->n_stretches; i++)
     {
-      const KvsStretch *stretch = &g_array_index (self->stretches, KvsStretch, i);
+      const KvsStretch *stretch = &self->stretches[i];
       KvsSpan span = {
         .start = stretch->start, .end = stretch->end, .cpu = stretch->cpu, .flags = stretch->flags
       };

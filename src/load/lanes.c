@@ -26,7 +26,6 @@ kvs_pairer_new (KvsPairingSetup *setup, gint32 tid, gboolean keeps_spans)
   self->keeps_spans = keeps_spans;
   self->kept_kinds = keeps_spans ? setup->contents | pair_kinds : 0;
   self->lanes = g_ptr_array_new_with_free_func (g_free);
-  self->stretches = g_array_new (FALSE, FALSE, sizeof (KvsStretch));
   if (setup->range.from > -KVS_MAX_TIME)
     self->early_tokens = g_array_new (FALSE, FALSE, sizeof (KvsToken));
   return self;
@@ -45,7 +44,7 @@ kvs_pairer_free (KvsPairer *self)
 {
   free_tracks (self);
   g_ptr_array_unref (self->lanes);
-  g_array_unref (self->stretches);
+  g_free (self->stretches);
   g_clear_pointer (&self->early_tokens, g_array_unref);
   g_free (self);
 }

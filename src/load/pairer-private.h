@@ -85,7 +85,9 @@ struct _KvsPairer
   KvsToken read;
   KvsStretch handler;
   guint handler_depth;
-  GArray *stretches;
+  KvsStretch *stretches; /* The calls of a GArray would take a tenth of the time of pairing. */
+  guint n_stretches;
+  guint max_stretches;
 
   /* The spans of the other reports, by kind. */
   guint64 open_kinds;

@@ -189,7 +189,7 @@ leave_unpaired (KvsPairer *self)
   end_deferred_read (self);
   self->exit.state = KVS_STATE_UNPAIRED;
   self->counts.n_spans[KVS_KIND_EXITS]++;
-  g_array_set_size (self->stretches, 0);
+  self->n_stretches = 0;
   add_exit_span (self, (KvsSpan){ .start = self->since,
                                   .end = self->since,
                                   .pc = self->pc,
@@ -213,7 +213,7 @@ notice_gap (KvsPairer *self, const KvsToken *token)
 KVS_HOT_INLINE void
 take_exit (KvsPairer *self, const KvsToken *token)
 {
-  KvsClassKey exit = KVS_CLASS_KEY_INIT;
+  KvsKey detail = no_key;
 
   if (G_LIKELY (self->mode == KVS_MODE_GUEST))
     {
@@ -221,7 +221,7 @@ take_exit (KvsPairer *self, const KvsToken *token)
 
       add_gap (self, follows_loss ? KVS_SPAN_THEN_LOST : KVS_SPAN_THEN_GUEST, token);
       if (G_UNLIKELY (self->early_write.kind != KVS_KEY_NONE) && !follows_loss)
-        kvs_class_key_set_detail (&exit, self->early_write);
+        detail = self->early_write;
     }
   else if (self->mode == KVS_MODE_EXIT)
     {
@@ -233,9 +233,10 @@ take_exit (KvsPairer *self, const KvsToken *token)
     get_lane (self, token->time);
 
   change_mode (self, KVS_MODE_EXIT, token);
-  kvs_class_key_set_reason (&exit, kvs_token_get_key (token));
-  exit.level = self->runs_l2 ? KVS_LEVEL_L2_HANDLED : KVS_LEVEL_L1;
-  self->exit = exit;
+  self->exit = KVS_CLASS_KEY_INIT;
+  kvs_class_key_set_reason (&self->exit, kvs_token_get_key (token));
+  kvs_class_key_set_detail (&self->exit, detail);
+  self->exit.level = self->runs_l2 ? KVS_LEVEL_L2_HANDLED : KVS_LEVEL_L1;
   self->pc = token->pc;
   self->flags = KVS_EXIT_MAY_BE_READ;
   self->work = self->state = KVS_STATE_TIMED;
@@ -273,10 +274,10 @@ close_exit (KvsPairer *self, const KvsToken *entry)
       facts = kvs_class_cache_get (self->classes, &self->exit);
     }
 
-  if (facts.is_idle || self->state != KVS_STATE_TIMED || self->stretches->len > 0)
+  if (facts.is_idle || self->state != KVS_STATE_TIMED || self->n_stretches > 0)
     {
       kvs_pairer_add_parts (self, entry, facts.is_idle);
-      g_array_set_size (self->stretches, 0);
+      self->n_stretches = 0;
     }
   self->counts.n_spans[KVS_KIND_EXITS]++;
   self->counts.n_timed++;
