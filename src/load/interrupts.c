@@ -12,6 +12,17 @@
 #include <glib/gi18n.h>
 #include <inttypes.h>
 
+/* The vCPUs of a batch of events are found in parallel, a slice at a time. */
+#define SLICE_EVENTS 2048
+#define BATCH_EVENTS (64 * SLICE_EVENTS)
+
+/* The vCPU whose thread logged an event, and the one that it is about. Each may be KVS_NO_OWNER. */
+typedef struct
+{
+  guint logger;
+  guint target;
+} Parties;
+
 typedef struct
 {
   KvsTrace *trace;
@@ -22,6 +33,8 @@ typedef struct
   guint32 first_timer_class;
   GHashTable *raised_lines;
   KvsDeliveries *vcpus;
+  KvsIndexRange batch;
+  Parties *parties; /* Those of the batch. */
   guint64 n_accepts;
   guint64 n_unassigned;
 } Join;
@@ -41,14 +54,36 @@ is_rising_edge (Join *join, const KvsInterruptEvent *event, guint target)
   return FALSE;
 }
 
+/* The other events are logged by the vCPU that they are about. */
+static gboolean
+is_sent (const KvsInterruptEvent *event)
+{
+  return event->role != KVS_ROLE_IRQ_INJECT && event->role != KVS_ROLE_TIMER_EXPIRY;
+}
+
+static gboolean
+find_parties (guint worker, gsize slice, gpointer user_data, GError **error)
+{
+  const Join *join = user_data;
+  const gsize first = join->batch.first + slice * SLICE_EVENTS;
+
+  for (gsize i = first; i < MIN (first + SLICE_EVENTS, join->batch.end); i++)
+    {
+      const KvsInterruptEvent *event = &g_array_index (join->events, KvsInterruptEvent, i);
+      const guint logger = kvs_targets_find_logger (join->targets, event);
+
+      join->parties[i - join->batch.first] = (Parties){
+        .logger = logger,
+        .target = is_sent (event) ? kvs_targets_find (join->targets, event, logger) : logger,
+      };
+    }
+  return TRUE;
+}
+
 static void
-route_event (Join *join, guint32 index)
+route_event (Join *join, guint32 index, guint logger, guint target)
 {
   const KvsInterruptEvent *event = &g_array_index (join->events, KvsInterruptEvent, index);
-  const gboolean is_sent =
-      event->role != KVS_ROLE_IRQ_INJECT && event->role != KVS_ROLE_TIMER_EXPIRY;
-  const guint logger = kvs_targets_find_logger (join->targets, event);
-  const guint target = is_sent ? kvs_targets_find (join->targets, event, logger) : logger;
   KvsArrival arrival = { .event = index,
                          .class_id = join->first_timer_class,
                          .is_own = logger == target };
@@ -57,7 +92,7 @@ route_event (Join *join, guint32 index)
   if ((event->role == KVS_ROLE_IRQ_RAISE || event->role == KVS_ROLE_IRQ_LOWER) &&
       !is_rising_edge (join, event, target))
     return;
-  if (is_sent && event->role != KVS_ROLE_IRQ_RESET)
+  if (is_sent (event) && event->role != KVS_ROLE_IRQ_RESET)
     {
       join->n_accepts++;
       join->n_unassigned += target == KVS_NO_OWNER;
@@ -72,12 +107,20 @@ route_event (Join *join, guint32 index)
   g_array_append_val (*arrivals, arrival);
 }
 
+/* Routing numbers the classes and follows the lines' levels, so it goes in the order of time. */
 static gboolean
 route_events (Join *join, GError **error)
 {
-  for (guint32 i = 0; i < join->events->len; i++)
+  g_autofree Parties *parties = g_new (Parties, MIN (join->events->len, BATCH_EVENTS));
+
+  join->parties = parties;
+  for (guint32 first = 0, count; first < join->events->len; first += count)
     {
-      route_event (join, i);
+      count = MIN (join->events->len - first, BATCH_EVENTS);
+      join->batch = (KvsIndexRange){ .first = first, .end = first + count };
+      kvs_parallel_for ((count - 1) / SLICE_EVENTS + 1, find_parties, join, NULL, NULL);
+      for (guint32 i = 0; i < count; i++)
+        route_event (join, first + i, parties[i].logger, parties[i].target);
       if (kvs_trace_count_classes (join->trace) > KVS_MAX_KEYS)
         return kvs_fail (error, KVS_ERROR_LIMIT,
                          _ ("It has more distinct interrupts and senders than the limit of %d."),
