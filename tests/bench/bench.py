@@ -16,7 +16,8 @@ from typing import Callable, Iterator
 
 import limits
 import shapes
-from lab import Command, Failure, Figures, Lab, Recording, parse_figures, run, say, virtual_display
+from lab import Command, Failure, Figures, Lab, Recording
+from lab import medians, parse_figures, run, say, virtual_display
 from printing import race_events, race_exits
 
 FRAME_MS = 1000 / 60
@@ -145,31 +146,28 @@ def crowded(lab: Lab, millions: int, mix: str = "full") -> Recording:
 
 
 @cache
-def probe_window(lab: Lab, mix: str) -> list[Figures]:
-    files = [crowded(lab, 1, mix), crowded(lab, 100, mix)]
+def probe_window(lab: Lab) -> Figures:
     with virtual_display() as environment:
-        return lab.probe("tests/ui/bench-window", files, environment)
+        return lab.probe("tests/ui/bench-window", [crowded(lab, 100)], environment)[0]
 
 
 def measure_modes(lab: Lab, mix: str, host: str) -> Iterator[Row]:
-    few, many = probe_window(lab, mix)
-    small, large = amount(crowded(lab, 1, mix).events), amount(crowded(lab, 100, mix).events)
+    files = crowded(lab, 1, mix), crowded(lab, 100, mix)
+    command = [lab.program("tests/ui/bench-paint"), *(file.path for file in files)]
+    figures = medians([parse_figures(run(command)) for _ in range(lab.rounds)])
+    small, large = (amount(file.events) for file in files)
     for mode in "shares", "rate", "durations":
-        least, most = few[f"paint_{mode}_ms"], many[f"paint_{mode}_ms"]
+        least, most = figures[f"small_{mode}_ms"], figures[f"large_{mode}_ms"]
         yield Row(f"Painting the {mode} of {host} at the worst zoom, {large} events",
                   f"{most:.2f} ms", most / FRAME_MS, "frames", 1, 0.5)
         yield Row(f"The same against {small} events", f"{most:.2f} ms against {least:.2f} ms",
                   most / least, "× the time", 1.5)
     yield Row("Preparing those durations on a worker, for each new filter", "",
-              many["prepare_durations_ms"], "ms")
+              figures["prepare_durations_ms"], "ms")
 
 
 def measure_paint(lab: Lab) -> Iterator[Row]:
     yield from measure_modes(lab, "full", "a busy host")
-    many = probe_window(lab, "full")[1]
-    yield Row("A frame of the real window against an empty one, under Xvfb",
-              f"{many['window_frame_ms']:.1f} ms against {many['empty_frame_ms']:.1f} ms",
-              many["window_frame_ms"] / many["empty_frame_ms"], "× the time")
 
 
 def measure_idle(lab: Lab) -> Iterator[Row]:
@@ -187,7 +185,7 @@ def measure_range(lab: Lab) -> Iterator[Row]:
 
 
 def measure_stall(lab: Lab) -> Iterator[Row]:
-    stalls = {name.split("_")[1]: value for name, value in probe_window(lab, "full")[1].items()
+    stalls = {name.split("_")[1]: value for name, value in probe_window(lab).items()
               if name.startswith("stall_")}
     yield Row(f"Longest main-loop stall, {amount(crowded(lab, 100).events)} events",
               ", ".join(f"{name} {value:.0f} ms" for name, value in stalls.items()),
@@ -278,12 +276,15 @@ def measure_real(lab: Lab) -> Iterator[Row]:
 
 
 def measure_window(lab: Lab) -> Iterator[Row]:
-    file, figures = crowded(lab, 100), probe_window(lab, "full")[1]
+    file, figures = crowded(lab, 100), probe_window(lab)
     yield Row(f"The window's first lanes, {amount(file.events)} events",
               f"all of them after {figures['whole_ms'] / 1000:.2f} s",
               figures["first_lanes_ms"] / 1000, "s", 1)
     yield Row("Its memory, with GTK's own", f"{figures['window_bytes'] / 2**20:.0f} MiB",
               figures["window_bytes"] / file.events, "bytes per event")
+    yield Row("Its frame against that of an empty window, under Xvfb",
+              f"{figures['window_frame_ms']:.1f} ms against {figures['empty_frame_ms']:.1f} ms",
+              figures["window_frame_ms"] / figures["empty_frame_ms"], "× the time")
 
 
 MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {

@@ -1,15 +1,13 @@
-/* Times the painter and the real window on one trace, and prints "name milliseconds" lines.
+/* Times the real window on one trace, and prints "name milliseconds" lines.
  * Run it on a screen of at least 1920x1080: bench-window FILE
  * With KVS_BENCH_LIVE set, it plays FILE, a perf pipe, into a live window instead. */
 
 #include "config.h"
 
 #include "timing.h"
-#include "ui/analysis.h"
 #include "ui/application.h"
 #include "ui/state/worker.h"
 #include "ui/tabs/tab-export.h"
-#include "ui/timeline/scene.h"
 #include "ui/window/trace-view.h"
 #include "ui/window/window.h"
 
@@ -19,120 +17,10 @@
 
 #define WIDTH 1920
 #define HEIGHT 1080
-#define N_PAINTS 21
 #define N_FRAMES 41
 #define QUIET_MS 250
 #define N_LIVE_STEPS 200
 #define LIVE_STEP_US 50000
-
-/* Painting */
-
-/* The lanes are made high enough to fill the picture, however few they are. */
-static void
-fill_height (const KvsScene *scene)
-{
-  const int height = kvs_scene_lay_out (scene);
-
-  if (scene->rows->height < height * 9 / 10)
-    kvs_rows_lay_out (scene->rows, scene->mode, (double) height / scene->rows->height, height);
-}
-
-/* The processor times of the painting thread and of the one that reads for it tell the work from a
- * busy machine. On a quiet one, a frame takes about as long as the painter. */
-enum
-{
-  FIGURE_WALL,
-  FIGURE_PAINTER,
-  FIGURE_READER,
-  N_FIGURES
-};
-
-static void
-read_figures (double figures[N_FIGURES])
-{
-  figures[FIGURE_WALL] = read_ms (CLOCK_MONOTONIC);
-  figures[FIGURE_PAINTER] = read_ms (CLOCK_THREAD_CPUTIME_ID);
-  figures[FIGURE_READER] = read_ms (CLOCK_PROCESS_CPUTIME_ID) - figures[FIGURE_PAINTER];
-}
-
-static void
-time_zooms (KvsScene *scene, cairo_t *cr)
-{
-  static const char *const names[N_FIGURES] = { "paint", "cpu_paint", "cpu_read" };
-  const char *mode = kvs_lane_mode_names[scene->mode];
-  const KvsRange all = scene->rows->document->whole;
-  double worst[N_FIGURES] = { 0 };
-
-  for (gint64 zoom = 1, whole = all.to - all.from; whole / zoom > 1000; zoom *= 3)
-    {
-      gint64 length = whole / zoom;
-      double times[N_FIGURES][N_PAINTS], start[N_FIGURES], end[N_FIGURES];
-
-      for (int i = 0; i < N_PAINTS; i++)
-        {
-          /* As when panning: each frame has new exits to label. */
-          gint64 from = all.from + (whole - length) / 2 +
-                        MIN (length / 10, (whole - length) / 2 / N_PAINTS) * i;
-
-          scene->visible = (KvsRange){ from, from + length };
-          read_figures (start);
-          kvs_scene_paint (scene, cr);
-          read_figures (end);
-          for (int figure = 0; figure < N_FIGURES; figure++)
-            times[figure][i] = end[figure] - start[figure];
-        }
-      for (int figure = 0; figure < N_FIGURES; figure++)
-        {
-          const double median = find_median (times[figure], N_PAINTS);
-
-          g_print ("%s_%s_zoom_%" G_GINT64_FORMAT "_ms %.3f\n", names[figure], mode, zoom, median);
-          worst[figure] = MAX (worst[figure], median);
-        }
-    }
-  for (int figure = 0; figure < N_FIGURES; figure++)
-    g_print ("%s_%s_ms %.3f\n", names[figure], mode, worst[figure]);
-}
-
-static gboolean
-time_mode (KvsDocument *document, KvsLaneMode mode, cairo_t *cr, GError **error)
-{
-  g_autoptr (KvsViewState) state = kvs_document_create_state (document);
-  g_autoptr (KvsRows) rows = kvs_rows_new (document, NULL);
-  g_autoptr (KvsTexts) texts = kvs_texts_new ("Cantarell,Sans", KVS_USUAL_TEXT_SIZE);
-  g_autoptr (KvsDrawing) drawing = NULL;
-  KvsScene scene = { .rows = rows,
-                     .palette = kvs_palette_get (FALSE, FALSE),
-                     .texts = texts,
-                     .unit = 1,
-                     .width = WIDTH,
-                     .height = HEIGHT };
-  const double start = read_ms (CLOCK_MONOTONIC);
-
-  kvs_view_state_set_mode (state, mode);
-  scene.drawing = drawing = kvs_drawing_new (document, state, error);
-  if (!drawing)
-    return FALSE;
-  g_print ("prepare_%s_ms %.3f\n", kvs_lane_mode_names[mode], read_ms (CLOCK_MONOTONIC) - start);
-  kvs_scene_read_state (&scene, state);
-  fill_height (&scene);
-  time_zooms (&scene, cr);
-  return TRUE;
-}
-
-static gboolean
-time_painting (const KvsRequest *request, GError **error)
-{
-  g_autoptr (KvsDocument) document = kvs_document_load (request, kvs_analysis_loaders, NULL, error);
-  cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
-  cairo_t *cr = cairo_create (surface);
-  gboolean is_timed = document != NULL;
-
-  for (KvsLaneMode mode = 0; is_timed && mode < KVS_N_LANE_MODES; mode++)
-    is_timed = time_mode (document, mode, cr, error);
-  cairo_destroy (cr);
-  cairo_surface_destroy (surface);
-  return is_timed;
-}
 
 /* Stalls: the time from one poll of the main loop to the next, GTK's drawing included. The figures
  * in processor time tell our work from a busy machine. */
@@ -417,7 +305,6 @@ time_load (KvsWindow *window, const KvsRequest *request)
 int
 main (int argc, char **argv)
 {
-  g_autoptr (GError) error = NULL;
   g_autofree char *folder = g_dir_make_tmp ("kvmscope-XXXXXX", NULL);
   KvsRequest request = { .path = argv[1] };
   g_autoptr (GtkApplication) application = NULL;
@@ -426,9 +313,9 @@ main (int argc, char **argv)
 
   /* The user's sizes and recent files stay out of it. */
   g_setenv ("GSETTINGS_BACKEND", "memory", TRUE);
-  if (argc != 2 || !kvs_open_display () || (!is_live && !time_painting (&request, &error)))
+  if (argc != 2 || !kvs_open_display ())
     {
-      g_printerr ("%s\n", error ? error->message : "usage: bench-window FILE, with a display");
+      g_printerr ("usage: bench-window FILE, with a display\n");
       return 1;
     }
   g_object_set (gtk_settings_get_default (), "gtk-recent-files-enabled", FALSE, "gtk-cursor-blink",

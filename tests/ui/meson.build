@@ -39,6 +39,7 @@ foreach name : ['arrows', 'lanes', 'moving', 'workspace']
   )
 endforeach
 
+executable('bench-paint', 'bench-paint.c', dependencies: ui_dep, build_by_default: false)
 executable('bench-window', 'bench-window.c', dependencies: ui_dep, build_by_default: false)
 executable('bench-table', 'bench-table.c', 'column-view.c', dependencies: ui_dep, build_by_default: false)
 
