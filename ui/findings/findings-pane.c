@@ -15,7 +15,10 @@ struct _KvsFindingsPane
   KvsTab parent_instance;
 
   KvsWorker *worker;
-  GArray *shown;        /* A copy of each KvsFinding, without its evidence. */
+  GtkBox *list;
+  GPtrArray *rows; /* Those of the latest findings. The first @n_placed are in the list. */
+  guint n_placed;
+  guint tick;
   GHashTable *expanded; /* The titles of the rows that the user has opened. They are static. */
 };
 
@@ -93,9 +96,17 @@ create_advice (const KvsAdvice *advice)
   return box;
 }
 
-static GtkWidget *
-create_title (const KvsFinding *finding, guint index)
+static void
+on_title_clicked (GtkWidget *button, KvsTab *tab)
 {
+  kvs_show_evidence (GTK_WIDGET (tab), kvs_tab_get_state (tab),
+                     g_object_get_data (G_OBJECT (button), "finding"));
+}
+
+static GtkWidget *
+create_title (KvsFindingsPane *self, const KvsFinding *finding)
+{
+  KvsFinding *copy = g_memdup2 (finding, sizeof *finding);
   const gboolean is_problem = finding->severity == KVS_SEVERITY_PROBLEM;
   GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6));
   GtkWidget *icon =
@@ -112,20 +123,21 @@ create_title (const KvsFinding *finding, guint index)
   add_text (box, _ (finding->advice->title), NULL);
   gtk_box_append (box, gtk_image_new_from_icon_name ("go-next-symbolic"));
   kvs_set_accessible_label (button, label);
-  gtk_actionable_set_action_name (GTK_ACTIONABLE (button), "findings.show");
-  gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "u", index);
+  copy->evidence = NULL;
+  g_object_set_data_full (G_OBJECT (button), "finding", copy, g_free);
+  g_signal_connect (button, "clicked", G_CALLBACK (on_title_clicked), self);
   return button;
 }
 
 static GtkWidget *
-create_row (KvsFindingsPane *self, const KvsFinding *finding, guint index)
+create_row (KvsFindingsPane *self, const KvsFinding *finding)
 {
   const KvsAdvice *advice = finding->advice;
   GtkBox *row = create_box (2);
 
   gtk_widget_set_name (GTK_WIDGET (row), advice->id);
   gtk_widget_add_css_class (GTK_WIDGET (row), "finding");
-  gtk_box_append (row, create_title (finding, index));
+  gtk_box_append (row, create_title (self, finding));
   add_text (row, finding->evidence, NULL);
   gtk_box_append (
       row, create_expander (self, _ ("Cause and Remedy"), advice->title, create_advice (advice)));
@@ -151,6 +163,31 @@ find_findings (gpointer query, KvsJob *job, GError **error)
   return kvs_query_findings (query, job, error);
 }
 
+/* GTK takes milliseconds to measure a wrapped label, so each frame replaces only one row. */
+static gboolean
+place_next_row (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  KvsFindingsPane *self = KVS_FINDINGS_PANE (widget);
+  GtkWidget *previous = self->n_placed > 0 ? self->rows->pdata[self->n_placed - 1] : NULL;
+  GtkWidget *row = self->rows->pdata[self->n_placed++], *outdated;
+
+  gtk_box_insert_child_after (self->list, row, previous);
+  if ((outdated = gtk_widget_get_next_sibling (row)))
+    gtk_box_remove (self->list, outdated);
+  if (self->n_placed < self->rows->len)
+    return G_SOURCE_CONTINUE;
+  while ((outdated = gtk_widget_get_next_sibling (row)))
+    gtk_box_remove (self->list, outdated);
+  self->tick = 0;
+  return G_SOURCE_REMOVE;
+}
+
+static void
+add_row (KvsFindingsPane *self, GtkWidget *row)
+{
+  g_ptr_array_add (self->rows, g_object_ref_sink (row));
+}
+
 static void
 show_findings (gpointer owner, gpointer input, gpointer result, const GError *error)
 {
@@ -158,21 +195,18 @@ show_findings (gpointer owner, gpointer input, gpointer result, const GError *er
   const KvsFindings *findings = result;
   g_autofree char *summary =
       findings ? kvs_findings_summarize (findings) : g_strdup (error->message);
-  GtkBox *list = create_box (8);
+  GtkBox *verdict = create_box (0);
 
-  g_array_set_size (self->shown, 0);
-  gtk_widget_set_name (GTK_WIDGET (add_text (list, summary, "heading")), "verdict");
+  g_ptr_array_set_size (self->rows, 0);
+  self->n_placed = 0;
+  gtk_widget_set_name (GTK_WIDGET (add_text (verdict, summary, "heading")), "verdict");
+  add_row (self, GTK_WIDGET (verdict));
   for (guint i = 0; findings && i < findings->list->len; i++)
-    {
-      KvsFinding copy = *(const KvsFinding *) findings->list->pdata[i];
-
-      gtk_box_append (list, create_row (self, &copy, i));
-      copy.evidence = NULL;
-      g_array_append_val (self->shown, copy);
-    }
+    add_row (self, create_row (self, findings->list->pdata[i]));
   if (findings && findings->unchecked->len > 0)
-    gtk_box_append (list, create_unchecked (self, findings->unchecked));
-  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (list));
+    add_row (self, create_unchecked (self, findings->unchecked));
+  if (!self->tick)
+    self->tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), place_next_row, NULL, NULL);
 }
 
 static void
@@ -191,15 +225,6 @@ kvs_findings_pane_update (KvsTab *tab, KvsChange changes)
 }
 
 static void
-on_show (GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  const GArray *shown = KVS_FINDINGS_PANE (widget)->shown;
-
-  kvs_show_evidence (widget, kvs_tab_get_state (KVS_TAB (widget)),
-                     &g_array_index (shown, KvsFinding, g_variant_get_uint32 (parameter)));
-}
-
-static void
 kvs_findings_pane_dispose (GObject *object)
 {
   g_clear_pointer (&KVS_FINDINGS_PANE (object)->worker, kvs_worker_free);
@@ -211,7 +236,7 @@ kvs_findings_pane_finalize (GObject *object)
 {
   KvsFindingsPane *self = KVS_FINDINGS_PANE (object);
 
-  g_array_unref (self->shown);
+  g_ptr_array_unref (self->rows);
   g_hash_table_unref (self->expanded);
   G_OBJECT_CLASS (kvs_findings_pane_parent_class)->finalize (object);
 }
@@ -222,15 +247,16 @@ kvs_findings_pane_class_init (KvsFindingsPaneClass *klass)
   G_OBJECT_CLASS (klass)->dispose = kvs_findings_pane_dispose;
   G_OBJECT_CLASS (klass)->finalize = kvs_findings_pane_finalize;
   KVS_TAB_CLASS (klass)->update = kvs_findings_pane_update;
-  gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "findings.show", "u", on_show);
 }
 
 static void
 kvs_findings_pane_init (KvsFindingsPane *self)
 {
   self->worker = kvs_worker_new (self);
-  self->shown = g_array_new (FALSE, FALSE, sizeof (KvsFinding));
+  self->list = create_box (8);
+  self->rows = g_ptr_array_new_with_free_func (g_object_unref);
   self->expanded = g_hash_table_new (NULL, NULL);
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->list));
 }
 
 KvsTab *
