@@ -13,7 +13,6 @@
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
-#include <malloc.h>
 
 #define WIDTH 1920
 #define HEIGHT 1080
@@ -282,13 +281,7 @@ time_load (KvsWindow *window, const KvsRequest *request)
 {
   const double start = read_ms (CLOCK_MONOTONIC);
   g_autofree char *status = NULL;
-  FILE *peak;
 
-  /* The peak is to be the window's, and not that of the paintings before. */
-  malloc_trim (0);
-  peak = fopen ("/proc/self/clear_refs", "we");
-  if (!peak || fputs ("5", peak) < 0 || fclose (peak) != 0)
-    g_error ("Cannot reset the peak of the memory");
   kvs_window_open (window, kvs_request_copy (request));
   while (!has_lanes (GTK_WIDGET (window)))
     g_main_context_iteration (NULL, TRUE);
