@@ -62,6 +62,7 @@ class Widget:
     height: int
     focused: bool
     sensitive: bool
+    checked: bool
     drop_target: bool  # something that it accepts is being dragged over it
     children: list[Widget]
     window: str = field(default="", repr=False)  # the toplevel's title
@@ -323,8 +324,17 @@ class App:
             self.xdotool("mouseup", button)
 
     def open_tab(self, title: str) -> None:
-        self.click(self.first_placed(
-            lambda: [label for tab in self.all(css="tab") for label in tab.matching(text=title)]))
+        def tabs() -> list[Widget]:
+            return [tab for tab in self.all(css="tab") if tab.matching(text=title)]
+
+        # A new view adds its tabs one by one, and a click may be lost while it does.
+        def is_open() -> bool:
+            tab = self.first_placed(tabs)
+            if not tab.checked:
+                self.click(tab)
+            return tab.checked
+
+        self.wait(is_open)
 
     def click_cell(self, row: str, column: str, times: int = 1) -> None:
         """Clicks in the first row whose accessible name matches the pattern."""

@@ -88,6 +88,7 @@ append_widget (GString *out, GtkWidget *widget)
                GTK_IS_WINDOW (widget) ? gtk_window_is_active (GTK_WINDOW (widget))
                                       : gtk_widget_is_focus (widget));
   append_flag (out, "sensitive", gtk_widget_is_sensitive (widget));
+  append_flag (out, "checked", gtk_widget_get_state_flags (widget) & GTK_STATE_FLAG_CHECKED);
   append_flag (out, "drop_target",
                gtk_widget_get_state_flags (widget) & GTK_STATE_FLAG_DROP_ACTIVE);
   g_string_append_printf (out, "\"x\":%d,\"y\":%d,\"width\":%d,\"height\":%d,\"children\":[",
