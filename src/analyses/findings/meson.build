@@ -6,6 +6,7 @@ layer_sources = files(
   'gauge-exits.c',
   'gauge-host.c',
   'loops.c',
+  'name-matcher.c',
   'page.c',
   'picture.c',
   'rule.c',

@@ -3,20 +3,7 @@
 gboolean
 kvs_name_matches (const char *pattern, const KvsSurvey *survey, const char *name)
 {
-  GRegex *regex;
-
-  if (!pattern)
-    return TRUE;
-  regex = g_hash_table_lookup (survey->regexes, pattern);
-  if (!regex)
-    {
-      g_autofree char *whole = g_strconcat ("^(?:", pattern, ")$", NULL);
-
-      /* Names from a trace need not be UTF-8. */
-      regex = g_regex_new (whole, G_REGEX_RAW, G_REGEX_MATCH_DEFAULT, NULL);
-      g_hash_table_insert (survey->regexes, (gpointer) pattern, regex);
-    }
-  return g_regex_match (regex, name ? name : "", G_REGEX_MATCH_DEFAULT, NULL);
+  return !pattern || kvs_name_matcher_match (survey->name_matcher, pattern, name ? name : "");
 }
 
 /* A pasted trace may spell a reason as trace-cmd's plugin, or an old kernel, does. */

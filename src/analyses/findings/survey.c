@@ -237,7 +237,7 @@ kvs_survey_new (const KvsQuery *query, KvsJob *job, GError **error)
     .second = get_second (query->trace),
     .vcpus = g_array_new (FALSE, FALSE, sizeof (KvsVcpu)),
     .job = job,
-    .regexes = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_regex_unref),
+    .name_matcher = kvs_name_matcher_new (),
     .rivals = g_hash_table_new (NULL, NULL),
     .n_segments_left = MAX (MIN_SEGMENTS, n_segments / SEGMENTS_PER_SAMPLE),
   };
@@ -254,7 +254,7 @@ kvs_survey_free (KvsSurvey *survey)
 {
   kvs_matcher_clear (&survey->matcher);
   g_array_unref (survey->vcpus);
-  g_hash_table_unref (survey->regexes);
+  kvs_name_matcher_free (survey->name_matcher);
   g_hash_table_unref (survey->rivals);
   kvs_query_free (survey->query);
   g_free (survey->unread_events);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyses/findings/name-matcher.h"
 #include "query/budgets.h"
 #include "query/matcher.h"
 
@@ -50,7 +51,7 @@ typedef struct
   GArray *vcpus;        /* KvsVcpu */
   KvsJob *job;
 
-  GHashTable *regexes;   /* The compiled patterns of signatures. */
+  KvsNameMatcher *name_matcher;
   GHashTable *rivals;    /* The KvsRival of each thread id that has been looked at. */
   guint n_segments_left; /* How many more the rules may decode. */
   char *unread_events;   /* Why raw events that a rule wanted were not read, or NULL. */
