@@ -59,6 +59,8 @@ if get_option('b_sanitize') == 'thread'
   gio_dep = annotated_gio_dep
 endif
 
+gio_pch = meson.project_source_root() / 'build-aux/pch/gio-pch.h'
+
 # Together these take a quarter off a load. The second spares Skylake its slow jumps.
 library_args = get_option('optimization') == '2' ? ['-O3'] : []
 library_args += cc.get_supported_arguments('-Wa,-mbranches-within-32B-boundaries')
@@ -103,6 +105,7 @@ foreach folder, lower_layers : layers
   name = folder.split('/')[-1]
   library = static_library('kvmscope-' + name, layer_sources,
     c_args: library_args,
+    c_pch: gio_pch,
     include_directories: includes,
     dependencies: layer_deps,
   )
@@ -128,7 +131,11 @@ helper = executable('kvmscope-helper', helper_sources,
   install: true,
   install_dir: pkglibexecdir,
 )
-cli = executable('kvmscope-cli', cli_sources, dependencies: [kvmscope_dep, cli_deps], install: true)
+cli = executable('kvmscope-cli', cli_sources,
+  c_pch: gio_pch,
+  dependencies: [kvmscope_dep, cli_deps],
+  install: true,
+)
 
 subdir('data')
 if get_option('gui')

@@ -10,6 +10,7 @@ gtk_deps = [
     '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
   ]),
 ]
+gtk_pch = meson.project_source_root() / 'build-aux/pch/gtk-pch.h'
 
 # The two lowest layers of the window are libraries of their own, so a call upwards does not link.
 subdir('state')
@@ -93,7 +94,7 @@ endforeach
 
 # Whole, because nothing refers to the resources by name.
 ui_dep = declare_dependency(
-  link_whole: static_library('kvmscope-ui', ui_sources, dependencies: ui_deps),
+  link_whole: static_library('kvmscope-ui', ui_sources, c_pch: gtk_pch, dependencies: ui_deps),
   dependencies: ui_deps,
 )
 gui_sources = files('main.c')

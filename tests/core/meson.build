@@ -1,6 +1,7 @@
+core_model = static_library('core-model', 'model.c', dependencies: support_dep)
 foreach name : ['base', 'loader', 'new-kind', 'queries', 'runs', 'scatter', 'shading', 'table-writer']
   test('core-' + name,
-    executable('test-' + name, 'test-@0@.c'.format(name), 'model.c', dependencies: [support_dep, kvmscope_dep]),
+    executable('test-' + name, 'test-@0@.c'.format(name), link_with: core_model, dependencies: support_dep),
     kwargs: test_defaults,
     suite: 'core',
   )

@@ -1,6 +1,7 @@
+fake_host = static_library('fake-host', 'fake-host.c', dependencies: support_dep)
 foreach name : ['host', 'vm-map', 'session']
   test('record-' + name,
-    executable('test-' + name, 'test-@0@.c'.format(name), 'fake-host.c', dependencies: support_dep),
+    executable('test-' + name, 'test-@0@.c'.format(name), link_with: fake_host, dependencies: support_dep),
     kwargs: test_defaults,
     suite: 'record',
   )

@@ -15,6 +15,7 @@ support = static_library('support',
     '-DDEFAULT_BUILD_DIR="@0@"'.format(meson.project_build_root()),
     '-DDEFAULT_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
   ],
+  c_pch: gio_pch,
   dependencies: [gio_dep, dependency('libzstd'), dependency('zlib')],
 )
 # Without the product, so that what it writes owes nothing to the readers.

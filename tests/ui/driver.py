@@ -168,6 +168,8 @@ class App:
         self.probe = ours.makefile("rwb")
         ours.close()
         self.busy = True
+        self.last_answer = b""
+        self.last_windows: list[Widget] = []
 
     def write_settings(self, size: tuple[int, int] | None) -> None:
         files = {"gtk-4.0/settings.ini": "[Settings]\ngtk-enable-animations=false\n"
@@ -211,11 +213,16 @@ class App:
         try:
             self.probe.write(b"?")
             self.probe.flush()
-            answer = json.loads(self.probe.readline())
+            line = self.probe.readline()
+            if line and line == self.last_answer:
+                return self.last_windows
+            answer = json.loads(line)
         except (OSError, ValueError) as error:
             raise AssertionError(f"kvmscope does not answer\n{self.errors()}") from error
         self.busy = answer["busy"]
-        return [Widget.parse(node, node["text"]) for node in answer["windows"]]
+        self.last_answer = line
+        self.last_windows = [Widget.parse(node, node["text"]) for node in answer["windows"]]
+        return self.last_windows
 
     def all(self, **wanted: Any) -> list[Widget]:
         return [widget for window in self.windows() for widget in window.matching(**wanted)]

@@ -17,6 +17,7 @@ state_library = static_library('kvmscope-state',
   'workspace-read.c',
   'workspace-restore.c',
   'workspace-write.c',
+  c_pch: gio_pch,
   dependencies: state_deps,
 )
 state_dep = declare_dependency(link_with: state_library, dependencies: state_deps)

@@ -11,6 +11,7 @@ widgets_library = static_library('kvmscope-widgets',
   'table-layout.c',
   'table-row.c',
   'table-view.c',
+  c_pch: gtk_pch,
   dependencies: widgets_deps,
 )
 widgets_dep = declare_dependency(link_with: widgets_library, dependencies: widgets_deps)

@@ -1,0 +1,2 @@
+/* Reading GIO's headers takes longer than compiling most of our files. */
+#include <gio/gio.h>
