@@ -9,7 +9,10 @@
 #include <sys/resource.h>
 
 #define RESERVE ((guint64) 64 << 20)
-#define CHECK_INTERVAL_US 20000
+/* Measuring reads a dozen files, so it waits for as long as a load needs to fill what was free. */
+#define MAX_BYTES_PER_US 20000
+#define MIN_CHECK_INTERVAL_US 20000
+#define MAX_CHECK_INTERVAL_US 500000
 
 /* Where a version of the control groups keeps a group's limit, and the part of its usage that the
  * kernel cannot simply drop. That usage includes the groups below. */
@@ -165,14 +168,17 @@ gboolean
 kvs_check_memory (GError **error)
 {
   static _Atomic gint64 next_check;
-  gint64 now = g_get_monotonic_time ();
+  const gint64 now = g_get_monotonic_time ();
+  guint64 room;
 
   if (!kvs_spill_check (error))
     return FALSE;
   if (now < next_check)
     return TRUE;
-  if (kvs_measure_free_memory ("/") == 0)
+  room = kvs_measure_free_memory ("/");
+  if (room == 0)
     return kvs_fail_out_of_memory (error);
-  next_check = now + CHECK_INTERVAL_US;
+  next_check =
+      now + (gint64) CLAMP (room / MAX_BYTES_PER_US, MIN_CHECK_INTERVAL_US, MAX_CHECK_INTERVAL_US);
   return TRUE;
 }
