@@ -10,7 +10,8 @@
 #include <glib/gi18n.h>
 
 #define TOKENS_PER_READ 512
-#define READS_PER_CHECK 64
+/* Workers take turns with the streams, so that they all finish a round together. */
+#define READS_PER_TURN 64
 /* A round frees its tokens and seals its chunks, so this bounds the memory that cannot be spilled.
  */
 #define EVENTS_PER_ROUND (1 << 20)
@@ -25,6 +26,7 @@ typedef struct
   gint64 watermark;
   gboolean is_last; /* Of the whole load. */
   GPtrArray *streams;
+  GAsyncQueue *waiting; /* The streams that have work left and no worker, the longest first. */
   KvsClassCache *caches[KVS_MAX_WORKERS];
   guint32 *new_class_ids;
 } Round;
@@ -192,18 +194,13 @@ check_limits (const Round *round, const KvsStream *stream, GError **error)
   return kvs_job_check (round->job, error) && kvs_check_memory (error);
 }
 
+/* Returns whether @stream has work left in this round. */
 static gboolean
-pair_stream (guint worker, gsize item, gpointer user_data, GError **error)
+take_turn (const Round *round, KvsStream *stream, KvsClassCache *classes)
 {
-  Round *round = user_data;
   const KvsLoader *loader = round->loader;
-  KvsStream *stream = round->streams->pdata[item];
   KvsToken tokens[TOKENS_PER_READ];
-  KvsClassCache *classes;
 
-  if (!round->caches[worker])
-    round->caches[worker] = kvs_class_cache_new (loader->classes);
-  classes = round->caches[worker];
   if (!stream->tasks && loader->recording->buffer_names->len > 1)
     drop_doubled_buffers (stream);
   kvs_sorter_take_runs (stream->sorter, stream->thread->runs);
@@ -218,14 +215,43 @@ pair_stream (guint worker, gsize item, gpointer user_data, GError **error)
         kvs_cpu_tasks_add_tokens (stream->tasks, classes, tokens, count);
       else
         kvs_interrupt_log_add_tokens (loader->interrupt_log, tokens, count);
-      if (n_reads % READS_PER_CHECK == 0 && !check_limits (round, stream, error))
-        return FALSE;
+      stream->work_left -= count;
+      if (n_reads == READS_PER_TURN)
+        return TRUE;
     }
   if (round->is_last && stream->pairer)
     kvs_pairer_finish (stream->pairer, classes);
   else if (round->is_last && stream->tasks)
     kvs_cpu_tasks_finish (stream->tasks, classes, loader->recording->last_time);
-  return check_limits (round, stream, error);
+  return FALSE;
+}
+
+static int
+compare_by_work (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  const KvsStream *left = a, *right = b;
+
+  return (left->work_left < right->work_left) - (left->work_left > right->work_left);
+}
+
+static gboolean
+pair_waiting_streams (guint worker, gsize item, gpointer user_data, GError **error)
+{
+  Round *round = user_data;
+
+  for (KvsStream *stream; (stream = g_async_queue_try_pop (round->waiting));)
+    {
+      gboolean has_work;
+
+      if (!round->caches[worker])
+        round->caches[worker] = kvs_class_cache_new (round->loader->classes);
+      has_work = take_turn (round, stream, round->caches[worker]);
+      if (!check_limits (round, stream, error))
+        return FALSE;
+      if (has_work)
+        g_async_queue_push_sorted (round->waiting, stream, compare_by_work, NULL);
+    }
+  return TRUE;
 }
 
 static gboolean
@@ -265,15 +291,6 @@ attach_stream (KvsLoader *loader, KvsThread *thread)
         !loader->chosen_tids ||
             g_hash_table_contains (loader->chosen_tids, GINT_TO_POINTER (thread->tid)));
   g_hash_table_insert (loader->streams, GUINT_TO_POINTER (thread->key), stream);
-}
-
-static int
-compare_by_work (gconstpointer a, gconstpointer b)
-{
-  const guint64 left = (*(KvsStream *const *) a)->n_new_words,
-                right = (*(KvsStream *const *) b)->n_new_words;
-
-  return (left < right) - (left > right);
 }
 
 static guint64
@@ -324,11 +341,9 @@ choose_streams (KvsLoader *loader, const GPtrArray *threads)
 
       if (stream->thread->is_interrupt_log && !loader->interrupt_log)
         continue;
-      stream->n_new_words = count_words (stream->thread);
+      stream->work_left = count_words (stream->thread);
       g_ptr_array_add (streams, stream);
     }
-  /* The longest go first, so that no worker is left with one at the end. */
-  g_ptr_array_sort (streams, compare_by_work);
   return streams;
 }
 
@@ -365,8 +380,15 @@ update_setup (KvsLoader *loader)
 static gboolean
 run_round (Round round, GError **error)
 {
-  gboolean is_done = kvs_parallel_for (round.streams->len, pair_stream, &round, round.job, error);
+  g_autoptr (GAsyncQueue) waiting = g_async_queue_new ();
+  gboolean is_done;
 
+  round.waiting = waiting;
+  for (guint i = 0; i < round.streams->len; i++)
+    g_async_queue_push (waiting, round.streams->pdata[i]);
+  g_async_queue_sort (waiting, compare_by_work, NULL);
+  is_done = kvs_parallel_for (MIN (round.streams->len, kvs_worker_count ()), pair_waiting_streams,
+                              &round, round.job, error);
   for (guint i = 0; i < KVS_MAX_WORKERS; i++)
     g_free (round.caches[i]);
   if (!is_done)

@@ -106,6 +106,17 @@ WRAP (void, g_async_queue_push_front, (GAsyncQueue * queue, gpointer item))
   __real_g_async_queue_push_front (queue, item);
 }
 
+WRAP (void, g_async_queue_push_sorted,
+      (GAsyncQueue * queue, gpointer item, GCompareDataFunc compare, gpointer user_data))
+{
+  /* The comparison reads the items that other threads have pushed. */
+  g_async_queue_lock (queue);
+  __tsan_acquire (queue);
+  g_async_queue_push_sorted_unlocked (queue, item, compare, user_data);
+  __tsan_release (queue);
+  g_async_queue_unlock (queue);
+}
+
 WRAP (gpointer, g_async_queue_pop, (GAsyncQueue * queue))
 {
   return receive (queue, __real_g_async_queue_pop (queue));
