@@ -17,7 +17,6 @@ make_case (const KvsBinding *binding, guint number)
 {
   KvsKey key = { .value = G_MAXUINT64, .kind = binding->kind };
   guint64 fields[KVS_MAX_PROBE_FIELDS];
-  gboolean is_entry;
   guint role;
 
   for (guint i = 0; i < KVS_MAX_PROBE_FIELDS; i++)
@@ -25,13 +24,9 @@ make_case (const KvsBinding *binding, guint number)
   role = binding->classify ? binding->classify (fields, &key) : binding->role;
   if (role == KVS_ROLE_NONE)
     return (KvsTokenCase){ 0 };
-  is_entry = role == KVS_ROLE_ENTRY;
   return (KvsTokenCase){
-    .head = kvs_token_make_head (role, !is_entry          ? key.kind
-                                       : binding->pc.mask ? 0
-                                                          : KVS_ENTRY_HAS_NO_PC),
+    .head = kvs_token_make_head (role, key.kind),
     .value_mask = key.kind != KVS_KEY_NONE || kvs_role_has_bare_value (role) ? key.value : 0,
-    .distance_mask = is_entry && binding->pc.mask ? G_MAXUINT32 : 0,
     .is_exit = role == KVS_ROLE_EXIT,
   };
 }
@@ -51,7 +46,7 @@ table_new (const KvsBinding *binding)
   for (const KvsBinding *each = binding; each; each = each->next)
     table->min_size = MAX (table->min_size, each->min_size);
   table->value = is_entry ? binding->vcpu : binding->fields[0];
-  table->value_bias = is_entry;
+  table->is_entry = is_entry;
   table->pc = binding->pc;
   table->extras = binding->next;
   if (binding->case_fields)
@@ -118,26 +113,28 @@ take_records (KvsTokenTable *const *tables, KvsRunWriter *writer, gint32 tid,
       const KvsTokenTable *table = tables[record->type];
       const guint8 *data = record->data;
       const guint64 delta = record->time - time;
-      guint64 value, pc, distance;
-      const KvsTokenCase *chosen;
+      guint64 value;
 
       if (G_UNLIKELY (record->size < table->min_size || record->tid != tid || record->cpu != cpu ||
                       record->pid != pid || delta >= 1 << KVS_TOKEN_DELTA_BITS))
         break;
-      value = kvs_accessor_read (&table->choice, data, big_endian);
-      chosen = &table->cases[MIN (value, KVS_LAST_CASE)];
-      if (G_UNLIKELY (!chosen->head))
-        continue;
-      value = kvs_accessor_read (&table->value, data, big_endian) + table->value_bias;
-      pc = kvs_accessor_read (&table->pc, data, big_endian);
-      distance = MIN (pc - exit_pc, KVS_ENTRY_PC_FOLLOWS) & chosen->distance_mask;
+      value = kvs_accessor_read (&table->value, data, big_endian);
+      if (table->is_entry)
+        word = kvs_token_put_entry (word, delta, value + 1,
+                                    kvs_accessor_read (&table->pc, data, big_endian), exit_pc);
+      else
+        {
+          const guint64 choice = kvs_accessor_read (&table->choice, data, big_endian);
+          const KvsTokenCase *chosen = &table->cases[MIN (choice, KVS_LAST_CASE)];
+
+          if (G_UNLIKELY (!chosen->head))
+            continue;
+          word = kvs_token_put (word, chosen->head | delta, value & chosen->value_mask);
+          if (chosen->is_exit)
+            *word++ = exit_pc = kvs_accessor_read (&table->pc, data, big_endian);
+        }
       time += (gint64) delta;
-      word = kvs_token_put (word, chosen->head | distance << KVS_TOKEN_KIND_SHIFT | delta,
-                            value & chosen->value_mask);
-      *word = pc;
-      word += chosen->is_exit + distance / KVS_ENTRY_PC_FOLLOWS;
-      exit_pc = KVS_UNPREDICTABLE (chosen->is_exit) ? pc : exit_pc;
-      if (table->extras)
+      if (G_UNLIKELY (table->extras))
         word = put_extras (word, table->extras, data, big_endian);
     }
   writer->word = word;

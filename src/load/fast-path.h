@@ -2,22 +2,21 @@
 
 #include "load/runs.h"
 
-/* Which event comes next is more than a branch predictor can learn. So an event that is one token
- * of its own thread has its binding turned into a table, and all such events take the same path. */
+/* Most events are one token of their own thread. Their bindings are turned into tables, which a
+ * short loop follows without a call. */
 
 /* What one value of the probe's case_field gives. */
 typedef struct
 {
   guint64 head; /* The role and the kind, in their place in a word. It is 0 for no token. */
   guint64 value_mask;
-  guint32 distance_mask; /* Its bits are set for an entry that has an address. */
-  guint32 is_exit;
+  gboolean is_exit;
 } KvsTokenCase;
 
 typedef struct
 {
   guint min_size; /* It is G_MAXUINT for an event that cannot take the fast path. */
-  guint value_bias;
+  gboolean is_entry;
   KvsAccessor value;
   KvsAccessor pc;
   KvsAccessor choice;

@@ -195,6 +195,7 @@ kvs_pairer_drop_spans (KvsPairer *self, KvsClassCache *classes)
   self->first_live_lane = 0;
   self->lane->n_joined_parts = 0;
   self->counts = (KvsPairingCounts){ .n_lanes = 1 };
+  self->skipped_kinds = 0;
   self->setup->n_lanes += self->keeps_spans;
   use_lane (self, self->lane);
   if (self->mode != KVS_MODE_GUEST)

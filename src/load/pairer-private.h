@@ -92,6 +92,7 @@ struct _KvsPairer
   /* The spans of the other reports, by kind. */
   guint64 open_kinds;
   guint64 kinds_until_entry;
+  guint64 skipped_kinds; /* They are not kept, and the lane is already known to have one. */
   KvsOpenSpan open_spans[];
 };
 

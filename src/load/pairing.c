@@ -38,6 +38,8 @@ get_open_reason (const KvsPairer *self)
 KVS_HOT_INLINE void
 begin_span (KvsPairer *self, guint kind, const KvsToken *token, gboolean ends_at_entry)
 {
+  if (self->skipped_kinds & KVS_KIND_BIT (kind))
+    return;
   self->open_spans[kind] = (KvsOpenSpan){
     .start = token->time,
     .cpu = token->cpu,
@@ -58,6 +60,8 @@ end_span (KvsPairer *self, guint kind, const KvsToken *token, KvsKey key)
   KvsOpenSpan *open = &self->open_spans[kind];
   KvsClassKey class = KVS_CLASS_KEY_INIT;
 
+  if (self->skipped_kinds & KVS_KIND_BIT (kind))
+    return;
   if (kind == KVS_KIND_MMIO && self->mode == KVS_MODE_EXIT && (self->flags & KVS_EXIT_MAY_BE_READ))
     {
       *open = (KvsOpenSpan){ .start = self->since,
@@ -74,7 +78,10 @@ end_span (KvsPairer *self, guint kind, const KvsToken *token, KvsKey key)
   get_lane (self, open->start);
   self->counts.n_spans[kind]++;
   if (!kvs_pairer_keeps (self, kind))
-    return;
+    {
+      self->skipped_kinds |= KVS_KIND_BIT (kind);
+      return;
+    }
 
   if (open->key.kind != KVS_KEY_NONE && (open->key.value != KVS_ABSENT || key.kind == KVS_KEY_NONE))
     key = open->key;
@@ -322,7 +329,7 @@ kvs_pairer_leave_lane (KvsPairer *self)
   if (self->mode == KVS_MODE_EXIT)
     leave_unpaired (self);
   self->mode = KVS_MODE_UNKNOWN;
-  self->open_kinds = 0;
+  self->open_kinds = self->skipped_kinds = 0;
   self->runs_l2 = FALSE;
   self->lane = NULL;
   self->exits = NULL;

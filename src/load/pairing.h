@@ -49,7 +49,7 @@ KvsTrackBuilder *kvs_lane_get_track (KvsLane *lane, guint kind);
 
 typedef struct
 {
-  guint64 n_spans[KVS_MAX_KINDS]; /* Of the reports, whether the spans are kept or not. */
+  guint64 n_spans[KVS_MAX_KINDS]; /* Of a report that is not kept, only a few count. */
   guint64 n_timed;
   guint64 n_coarse;       /* Timed exits that are too short for the clock. */
   guint64 n_broken;       /* Two exits or two entries in a row, with no loss to explain it. */

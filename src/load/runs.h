@@ -78,19 +78,17 @@ kvs_run_writer_add (KvsRunWriter *writer, KvsRunStore *store, gint64 time, const
       (guintptr) writer->word < (guintptr) writer->quick_end &&
       (guint64) (time - writer->time) < 1 << KVS_TOKEN_DELTA_BITS &&
       (!own || (own->cpu == writer->cpu && (own->pid == writer->pid || !kvs_role_has_pid (role))));
-  guint kind = key.kind;
+  guint64 delta;
 
   if (G_UNLIKELY (!is_quick) && !kvs_run_writer_prepare (writer, store, time, own, role))
     return FALSE;
-  if (role == KVS_ROLE_ENTRY)
-    kind =
-        pc == KVS_ABSENT ? KVS_ENTRY_HAS_NO_PC : MIN (pc - writer->exit_pc, KVS_ENTRY_PC_FOLLOWS);
-  writer->word = kvs_token_put (
-      writer->word, kvs_token_make_head (role, kind) | (time - writer->time), key.value);
+  delta = time - writer->time;
+  writer->word =
+      role == KVS_ROLE_ENTRY
+          ? kvs_token_put_entry (writer->word, delta, key.value, pc, writer->exit_pc)
+          : kvs_token_put (writer->word, kvs_token_make_head (role, key.kind) | delta, key.value);
   if (role == KVS_ROLE_EXIT)
-    writer->exit_pc = pc;
-  if (role == KVS_ROLE_EXIT || (role == KVS_ROLE_ENTRY && kind == KVS_ENTRY_PC_FOLLOWS))
-    *writer->word++ = pc;
+    *writer->word++ = writer->exit_pc = pc;
   writer->time = time;
   return TRUE;
 }

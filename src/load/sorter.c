@@ -91,19 +91,16 @@ take_value (Cursor *cursor)
   return value == KVS_TOKEN_WIDE ? *cursor->word++ : value;
 }
 
-/* It is written without branches, since no predictor can learn which token comes next. */
 static inline guint64
 take_pc (Cursor *cursor, const KvsToken *token)
 {
-  const gboolean is_exit = token->role == KVS_ROLE_EXIT;
-  const guint distance = token->role == KVS_ROLE_ENTRY ? token->kind : 0;
-  const gboolean has_word = is_exit | (distance == KVS_ENTRY_PC_FOLLOWS);
-  const guint64 next_word = *cursor->word, near = cursor->exit_pc + distance;
-  const guint64 pc = KVS_UNPREDICTABLE (has_word) ? next_word : near;
-
-  cursor->word += has_word;
-  cursor->exit_pc = KVS_UNPREDICTABLE (is_exit) ? pc : cursor->exit_pc;
-  return pc | -(guint64) (distance == KVS_ENTRY_HAS_NO_PC);
+  if (token->role == KVS_ROLE_EXIT)
+    return cursor->exit_pc = *cursor->word++;
+  if (token->role != KVS_ROLE_ENTRY)
+    return KVS_ABSENT;
+  if (G_LIKELY (token->kind < KVS_ENTRY_PC_FOLLOWS))
+    return cursor->exit_pc + token->kind;
+  return token->kind == KVS_ENTRY_PC_FOLLOWS ? *cursor->word++ : KVS_ABSENT;
 }
 
 /* Takes the settings up to the next real token. FALSE at the end of the run. */
@@ -159,8 +156,7 @@ replace_top (Cursor *heap, guint length, const Cursor *cursor)
 static void
 read_back (KvsRun *run)
 {
-  /* take_pc () reads a word ahead. */
-  KvsRunBuffer *copy = kvs_run_buffer_new (run->n_words + 1);
+  KvsRunBuffer *copy = kvs_run_buffer_new (run->n_words);
 
   if (!copy)
     kvs_exit_out_of_memory ();

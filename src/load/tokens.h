@@ -47,14 +47,31 @@ kvs_token_make_head (guint role, guint kind)
   return (guint64) role << KVS_TOKEN_ROLE_SHIFT | (guint64) kind << KVS_TOKEN_KIND_SHIFT;
 }
 
-/* @head includes the time since the token before. This overwrites two words, and returns the end of
- * the token. */
+/* @head includes the time since the token before. This returns the end of the token. */
 static inline guint64 *
 kvs_token_put (guint64 *word, guint64 head, guint64 value)
 {
-  word[0] = head | MIN (value, KVS_TOKEN_WIDE) << KVS_TOKEN_VALUE_SHIFT;
+  if (value < KVS_TOKEN_WIDE)
+    {
+      word[0] = head | value << KVS_TOKEN_VALUE_SHIFT;
+      return word + 1;
+    }
+  word[0] = head | KVS_TOKEN_WIDE << KVS_TOKEN_VALUE_SHIFT;
   word[1] = value;
-  return word + 1 + (value >= KVS_TOKEN_WIDE);
+  return word + 2;
+}
+
+/* @head has only the time. @exit_pc is that of the run's last exit. */
+static inline guint64 *
+kvs_token_put_entry (guint64 *word, guint64 head, guint64 value, guint64 pc, guint64 exit_pc)
+{
+  const guint kind =
+      pc == KVS_ABSENT ? KVS_ENTRY_HAS_NO_PC : MIN (pc - exit_pc, KVS_ENTRY_PC_FOLLOWS);
+
+  word = kvs_token_put (word, head | kvs_token_make_head (KVS_ROLE_ENTRY, kind), value);
+  if (kind == KVS_ENTRY_PC_FOLLOWS)
+    *word++ = pc;
+  return word;
 }
 
 /* Only KVM's own events tell that a thread id has passed to another process. */

@@ -81,7 +81,7 @@ KvsRange kvs_trace_get_range (const KvsTrace *trace);
 
 guint kvs_trace_count_kinds (const KvsTrace *trace);
 const KvsKind *kvs_trace_get_kind (const KvsTrace *trace, guint kind);
-/* This also counts the spans that were paired but not kept. */
+/* Of a report that the load left out, it tells only whether there are any. */
 guint64 kvs_trace_count_spans (const KvsTrace *trace, guint kind);
 
 /* The vCPUs come first, by process, vCPU id and thread id. The CPUs follow by number. */
