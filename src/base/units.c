@@ -4,6 +4,7 @@
 #include "base/limits.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 #define NS_PER_SECOND 1000000000
 
@@ -24,6 +25,33 @@ kvs_format_duration (guint64 duration, gboolean in_ticks)
     /* Translators: a number of clock cycles, with k, M or G behind it. */
     return g_strdup_printf (_ ("%.*f%s ticks"), decimals, value, prefixes[step]);
   return g_strdup_printf ("%.*f %s", decimals, value, units[step]);
+}
+
+void
+kvs_append_decimal (GString *out, double value, guint n_decimals, const char *point)
+{
+  double whole, scale = 1, scaled, rounded, lost;
+  const double fraction = modf (fabs (value), &whole);
+
+  for (guint i = 0; i < n_decimals; i++)
+    scale *= 10;
+  scaled = fraction * scale;
+  rounded = nearbyint (scaled);
+  /* The product may only have been rounded to a tie, and fma () gives what it lost. */
+  lost = fabs (scaled - rounded) == 0.5 ? fma (fraction, scale, -scaled) : 0;
+  if (lost != 0)
+    rounded = scaled + copysign (0.5, lost);
+  if (rounded == scale)
+    whole++;
+
+  if (signbit (value))
+    g_string_append_c (out, '-');
+  if (whole < 0x1p64)
+    kvs_append_unsigned (out, (guint64) whole);
+  else
+    g_string_append_printf (out, "%.0f", whole);
+  kvs_append_bytes (out, point, strlen (point));
+  kvs_append_digits (out, (guint64) rounded, n_decimals);
 }
 
 void

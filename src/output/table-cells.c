@@ -5,28 +5,28 @@
 #include "base/units.h"
 
 #include <langinfo.h>
+#include <math.h>
 
 #define NS_PER_US 1000
 #define NS_PER_MS 1000000
+#define PREFETCHED_ROWS 2
+
+static void
+append_decimal (GString *out, double value, guint n_decimals, const char *unit)
+{
+  kvs_append_decimal (out, value, n_decimals, nl_langinfo (RADIXCHAR));
+  kvs_append_bytes (out, unit, strlen (unit));
+}
 
 static void
 append_duration (GString *out, gint64 duration, KvsColumnFlags flags)
 {
   if (flags & KVS_COLUMN_AS_PERF)
-    g_string_append_printf (out, "%.2fus", (double) duration / NS_PER_US);
+    append_decimal (out, (double) duration / NS_PER_US, 2, "us");
   else if (duration >= NS_PER_MS)
-    g_string_append_printf (out, "%.3f ms", (double) duration / NS_PER_MS);
+    append_decimal (out, (double) duration / NS_PER_MS, 3, " ms");
   else
-    {
-      /* Nearly all durations are this short, and need no rounding. */
-      const guint64 magnitude = kvs_append_sign (out, duration);
-
-      kvs_append_unsigned (out, magnitude / NS_PER_US);
-      for (const char *point = nl_langinfo (RADIXCHAR); *point; point++)
-        g_string_append_c (out, *point);
-      kvs_append_digits (out, magnitude % NS_PER_US, 3);
-      kvs_append_bytes (out, " us", 3);
-    }
+    append_decimal (out, (double) duration / NS_PER_US, 3, " us");
 }
 
 /* Returns the width of what it appended. A terminal shows more digits than the window does. */
@@ -59,8 +59,9 @@ append_value (GString *out, const KvsTable *table, guint row, guint index)
         append_duration (out, cell->integer, column->flags);
       break;
     case KVS_COLUMN_PERCENT:
-      g_string_append_printf (out, column->flags & KVS_COLUMN_SIGNED ? "%+.2f%%" : "%.2f%%",
-                              cell->real);
+      if ((column->flags & KVS_COLUMN_SIGNED) && !signbit (cell->real))
+        g_string_append_c (out, '+');
+      append_decimal (out, cell->real, 2, "%");
       break;
     case KVS_COLUMN_REAL:
       text = kvs_table_format_cell (table, row, index);
@@ -116,8 +117,14 @@ kvs_cell_texts_set (KvsCellTexts *texts, const KvsTable *table, guint first_row,
       shown[n_shown++] = i;
   for (guint row = 0; row < n_rows; row++)
     for (guint i = 0; i < n_shown; i++)
-      g_array_index (texts->cells, KvsCellExtent, row * n_columns + shown[i]) =
-          add_cell (texts, table, first_row + row, shown[i]);
+      {
+        /* The rows of a large sorted table lie all over memory. */
+        if (row + PREFETCHED_ROWS < n_rows)
+          __builtin_prefetch (
+              kvs_table_get_cell (table, first_row + row + PREFETCHED_ROWS, shown[i]));
+        g_array_index (texts->cells, KvsCellExtent, row * n_columns + shown[i]) =
+            add_cell (texts, table, first_row + row, shown[i]);
+      }
 }
 
 void

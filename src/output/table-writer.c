@@ -1,7 +1,9 @@
 #include "output/table-writer.h"
 
 #include "base/append.h"
+#include "base/parallel.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "output/table-text.h"
 
 #define FLUSH_SIZE (64 << 10)
@@ -17,7 +19,7 @@ struct _KvsTableWriter
   KvsTableLayout layout;
   KvsAligner *aligner;
   /* Freed memory goes back to the kernel, and is slow to get again for each table. */
-  KvsTablePiece *scratch;
+  KvsTablePiece *scratch[KVS_MAX_WORKERS];
   gboolean has_header;
   gboolean has_rows;
 };
@@ -50,8 +52,7 @@ kvs_table_writer_new (KvsOutputFormat format, GOutputStream *stream, GCancellabl
                               .stream = stream,
                               .cancellable = cancellable,
                               .out = g_string_new (NULL),
-                              .aligner = kvs_aligner_new (),
-                              .scratch = piece_new (format) };
+                              .aligner = kvs_aligner_new () };
   return writer;
 }
 
@@ -60,7 +61,8 @@ kvs_table_writer_free (KvsTableWriter *writer)
 {
   g_string_free (writer->out, TRUE);
   kvs_aligner_free (writer->aligner);
-  kvs_table_piece_free (writer->scratch);
+  for (guint i = 0; i < KVS_MAX_WORKERS; i++)
+    g_clear_pointer (&writer->scratch[i], kvs_table_piece_free);
   g_free (writer);
 }
 
@@ -86,12 +88,8 @@ flush (KvsTableWriter *writer, gsize threshold, GError **error)
 static void
 append_number (GString *out, KvsColumnType type, const KvsCell *cell)
 {
-  char buffer[512];
-
   if (type == KVS_COLUMN_PERCENT || type == KVS_COLUMN_REAL)
-    g_string_append (out,
-                     g_ascii_formatd (buffer, sizeof buffer,
-                                      type == KVS_COLUMN_PERCENT ? "%.2f" : "%.3f", cell->real));
+    kvs_append_decimal (out, cell->real, type == KVS_COLUMN_PERCENT ? 2 : 3, ".");
   else if (type == KVS_COLUMN_ADDRESS)
     kvs_append_address (out, cell->integer);
   else
@@ -230,28 +228,68 @@ kvs_table_writer_add_piece (KvsTableWriter *writer, const KvsTablePiece *piece, 
   return flush (writer, FLUSH_SIZE, error);
 }
 
+/* Consecutive pieces of a table, one for each worker. */
+typedef struct
+{
+  KvsTableWriter *writer;
+  const KvsTable *table;
+  guint first_piece;
+} Batch;
+
+static gboolean
+fill_scratch (guint worker, gsize item, gpointer user_data, GError **error)
+{
+  const Batch *batch = user_data;
+  KvsTableWriter *writer = batch->writer;
+
+  if (!writer->scratch[item])
+    writer->scratch[item] = piece_new (writer->format);
+  fill_piece (writer->scratch[item], writer->format, batch->table,
+              (batch->first_piece + item) * MAX_PIECE_ROWS, MAX_PIECE_ROWS);
+  return TRUE;
+}
+
+typedef gboolean (*PieceFunc) (KvsTableWriter *writer, const KvsTablePiece *piece, GError **error);
+
+/* Formats the pieces from @first on in parallel, and calls @func on each in their order. A table
+ * without rows has one piece. */
+static gboolean
+visit_pieces (KvsTableWriter *writer, const KvsTable *table, guint first, PieceFunc func,
+              GError **error)
+{
+  const guint n_pieces = (MAX (kvs_table_get_n_rows (table), 1) - 1) / MAX_PIECE_ROWS + 1;
+
+  for (guint count; first < n_pieces; first += count)
+    {
+      count = MIN (n_pieces - first, kvs_worker_count ());
+      kvs_parallel_for (count, fill_scratch,
+                        &(Batch){ .writer = writer, .table = table, .first_piece = first }, NULL,
+                        NULL);
+      for (guint i = 0; i < count; i++)
+        if (!func (writer, writer->scratch[i], error))
+          return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+widen_for_piece (KvsTableWriter *writer, const KvsTablePiece *piece, GError **error)
+{
+  kvs_aligner_widen (writer->aligner, piece->table, piece->cells);
+  return TRUE;
+}
+
 gboolean
 kvs_table_writer_add (KvsTableWriter *writer, const KvsTable *table, GError **error)
 {
-  const guint n_rows = kvs_table_get_n_rows (table);
   g_autoptr (KvsTable) chosen = NULL;
 
   if (!choose_columns (writer, &table, &chosen, error))
     return FALSE;
   /* The first piece has to be as wide as the later ones. */
   if (writer->format == KVS_OUTPUT_TABLE)
-    for (guint row = MAX_PIECE_ROWS; row < n_rows; row += MAX_PIECE_ROWS)
-      {
-        fill_piece (writer->scratch, writer->format, table, row, MAX_PIECE_ROWS);
-        kvs_aligner_widen (writer->aligner, table, writer->scratch->cells);
-      }
-  for (guint row = 0; row == 0 || row < n_rows; row += MAX_PIECE_ROWS)
-    {
-      fill_piece (writer->scratch, writer->format, table, row, MAX_PIECE_ROWS);
-      if (!kvs_table_writer_add_piece (writer, writer->scratch, error))
-        return FALSE;
-    }
-  return TRUE;
+    visit_pieces (writer, table, 1, widen_for_piece, NULL);
+  return visit_pieces (writer, table, 0, kvs_table_writer_add_piece, error);
 }
 
 gboolean

@@ -61,6 +61,37 @@ test_durations (void)
 }
 
 static void
+check_decimal (double value)
+{
+  for (guint n_decimals = 1; n_decimals <= 3; n_decimals++)
+    {
+      g_autofree char *expected = g_strdup_printf ("%.*f", n_decimals, value);
+      g_autoptr (GString) text = g_string_new (NULL);
+
+      kvs_append_decimal (text, value, n_decimals, ".");
+      g_assert_cmpstr (text->str, ==, expected);
+    }
+}
+
+static void
+test_decimals_equal_printf (void)
+{
+  static const double edges[] = { 0,      -0.0,   -0.001, 0.125,  0.375,  2.5,
+                                  9.9995, 99.995, 0x1p53, 0x1p64, -1e300, 5e-324 };
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+
+  for (guint i = 0; i < G_N_ELEMENTS (edges); i++)
+    check_decimal (edges[i]);
+  /* One in ten of these looks like a tie, and few are. */
+  for (guint i = 0; i < 20000; i++)
+    {
+      check_decimal (i / 1e3);
+      check_decimal (g_rand_int (random) / 1e4);
+      check_decimal (g_rand_double_range (random, -100, 100));
+    }
+}
+
+static void
 test_hostile_text (void)
 {
   const char *name = "=\"é\",\033[2J\xff";
@@ -141,6 +172,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/base/times", test_times);
   g_test_add_func ("/base/durations", test_durations);
+  g_test_add_func ("/base/decimals-equal-printf", test_decimals_equal_printf);
   g_test_add_func ("/base/hostile-text", test_hostile_text);
   g_test_add_func ("/base/failed-write", test_failed_write);
   g_test_add_func ("/base/turns-keep-their-order", test_turns_keep_their_order);
