@@ -44,7 +44,7 @@ pile_add (Pile *pile, guint64 duration)
 typedef struct
 {
   /* At first each bin holds its count, and later the number of its pile plus 1, or 0. Without bins,
-   * all durations go on pile 0. */
+   * all durations go on pile 0, if there is one. */
   guint64 *bins;
   Pile piles[KVS_N_PERCENTILES];
   struct
@@ -57,7 +57,7 @@ typedef struct
 KVS_HOT_INLINE void
 visit_span (Selector *selector, guint64 duration, gboolean gathers)
 {
-  guint64 pile = 1;
+  guint64 pile = selector->piles[0].values != NULL;
 
   if (selector->bins)
     {
@@ -195,31 +195,40 @@ select_rank (const Pile *pile, gsize rank, guint64 *random)
 }
 
 static gboolean
+has_spread (const KvsGroup *group)
+{
+  return group->min < group->max;
+}
+
+static gboolean
 select_all (KvsGroups *groups, Selector *selectors, KvsJob *job, GError **error)
 {
   KvsGroup **all = (KvsGroup **) groups->groups->pdata;
   guint n_groups = groups->groups->len;
   guint64 random = g_get_monotonic_time ();
-  gboolean has_bins = FALSE;
+  gboolean has_bins = FALSE, has_piles = FALSE;
 
   for (guint i = 0; i < n_groups; i++)
     {
-      if (all[i]->count >= MIN_BINNED_COUNT)
+      has_piles |= has_spread (all[i]);
+      if (has_spread (all[i]) && all[i]->count >= MIN_BINNED_COUNT)
         selectors[i].bins = g_new0 (guint64, N_BINS);
       has_bins |= selectors[i].bins != NULL;
     }
   if (has_bins && !visit_spans (groups, selectors, FALSE, job, error))
     return FALSE;
   for (guint i = 0; i < n_groups; i++)
-    if (all[i]->count > 0 && !plan_piles (&selectors[i], all[i]->count))
+    if (has_spread (all[i]) && !plan_piles (&selectors[i], all[i]->count))
       return kvs_fail_out_of_memory (error);
-  if (!visit_spans (groups, selectors, TRUE, job, error))
+  if (has_piles && !visit_spans (groups, selectors, TRUE, job, error))
     return FALSE;
 
   for (guint i = 0; i < n_groups; i++)
-    for (guint p = 0; all[i]->count > 0 && p < KVS_N_PERCENTILES; p++)
-      all[i]->percentiles[p] = select_rank (&selectors[i].piles[selectors[i].wanted[p].pile],
-                                            selectors[i].wanted[p].rank, &random);
+    for (guint p = 0; p < KVS_N_PERCENTILES; p++)
+      all[i]->percentiles[p] = !has_spread (all[i])
+                                   ? all[i]->min
+                                   : select_rank (&selectors[i].piles[selectors[i].wanted[p].pile],
+                                                  selectors[i].wanted[p].rank, &random);
   return TRUE;
 }
 
