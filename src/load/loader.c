@@ -13,8 +13,9 @@
 /* Workers take turns with the streams, so that they all finish a round together. */
 #define READS_PER_TURN 64
 /* A round frees its tokens and seals its chunks, so this bounds the memory that cannot be spilled.
- */
+ * With very many streams it is longer, since their open chunks hold more than that anyway. */
 #define EVENTS_PER_ROUND (1 << 20)
+#define MIN_EVENTS_PER_STREAM 4096
 /* What the log and its join take at their peak, for each word of its tokens. */
 #define INTERRUPT_BYTES_PER_WORD 32
 
@@ -418,6 +419,8 @@ plan_rounds (const KvsLoader *loader, gint64 end)
   guint n_segments = 0;
   const KvsSegment *known =
       loader->is_finished ? kvs_reader_get_segments (loader->reader, &n_segments) : NULL;
+  const guint64 round_events =
+      MAX (EVENTS_PER_ROUND, (guint64) MIN_EVENTS_PER_STREAM * g_hash_table_size (loader->streams));
   guint64 n_events = 0;
 
   g_array_sort (g_array_append_vals (segments, known, n_segments), compare_segments);
@@ -425,7 +428,7 @@ plan_rounds (const KvsLoader *loader, gint64 end)
     {
       const KvsSegment *segment = &g_array_index (segments, KvsSegment, i);
 
-      if (n_events >= (guint64) EVENTS_PER_ROUND * (watermarks->len + 1))
+      if (n_events >= round_events * (watermarks->len + 1))
         g_array_append_val (watermarks, segment->first_time);
       n_events += segment->n_events;
     }
