@@ -38,7 +38,8 @@ typedef struct
   Cursor exits;
   Cursor resumes;
   const KvsLosses *losses;
-  GArray *spans;   /* Delivery, in the order of their accepts. */
+  Delivery *spans; /* They are in the order of their accepts, with room for all. */
+  guint n_spans;
   GArray *pending; /* By number. */
   KvsTrackBuilder *merged;
   KvsTrackBuilder *timers;
@@ -128,7 +129,7 @@ crosses_gap (const Vcpu *vcpu, gint64 start, guint32 last)
 static void
 deliver (Vcpu *vcpu, const Pending *pending, const Position *position)
 {
-  Delivery *span = &g_array_index (vcpu->spans, Delivery, pending->index);
+  Delivery *span = &vcpu->spans[pending->index];
   const gint64 end = position->exit.end;
 
   if (!position->has_entry || (guint64) (end - span->start) > KVS_MAX_DURATION ||
@@ -171,7 +172,7 @@ static gboolean
 is_pending (const Vcpu *vcpu, const Pending *pending, gint64 time)
 {
   return pending->is_set && time < pending->until &&
-         !is_lost (vcpu, g_array_index (vcpu->spans, Delivery, pending->index).start, time);
+         !is_lost (vcpu, vcpu->spans[pending->index].start, time);
 }
 
 static void
@@ -190,8 +191,8 @@ take_accept (Vcpu *vcpu, const KvsInterruptEvent *event, KvsArrival arrival)
       if (arrival.is_own)
         span.start = span.end = find_start (vcpu, event->time);
       span.class_id += KVS_OUTCOME_UNPAIRED;
-      *pending = (Pending){ .is_set = TRUE, .until = AWAITS_INJECTION, .index = vcpu->spans->len };
-      g_array_append_val (vcpu->spans, span);
+      *pending = (Pending){ .is_set = TRUE, .until = AWAITS_INJECTION, .index = vcpu->n_spans };
+      vcpu->spans[vcpu->n_spans++] = span;
     }
   if (event->role == KVS_ROLE_IRQ_ACCEPT || pending->until != AWAITS_INJECTION)
     return;
@@ -236,11 +237,9 @@ take_timer_expiry (Vcpu *vcpu, const KvsInterruptEvent *event, guint32 first_cla
 
 /* Only an accept that was moved back to its halt's end is out of order, and not by much. */
 static void
-sort_spans (GArray *array)
+sort_spans (Delivery *spans, guint n_spans)
 {
-  Delivery *spans = (gpointer) array->data;
-
-  for (guint i = 1; i < array->len; i++)
+  for (guint i = 1; i < n_spans; i++)
     if (G_UNLIKELY (spans[i].start < spans[i - 1].start))
       {
         const Delivery span = spans[i];
@@ -255,14 +254,14 @@ sort_spans (GArray *array)
 }
 
 static KvsTrack *
-make_track (GArray *spans)
+make_track (Delivery *spans, guint n_spans)
 {
   g_autoptr (KvsTrackBuilder) builder =
       kvs_track_builder_new (kvs_builtin_kinds[KVS_KIND_INTERRUPTS].flags);
 
-  sort_spans (spans);
-  for (guint i = 0; i < spans->len; i++)
-    if (!append (builder, &g_array_index (spans, Delivery, i)))
+  sort_spans (spans, n_spans);
+  for (guint i = 0; i < n_spans; i++)
+    if (!append (builder, &spans[i]))
       return NULL;
   return kvs_track_builder_finish (builder);
 }
@@ -271,8 +270,7 @@ gboolean
 kvs_deliveries_pair (KvsDeliveries *deliveries, const KvsTrace *trace, guint owner,
                      const GArray *events, const KvsLosses *losses)
 {
-  g_autoptr (GArray) spans =
-      g_array_sized_new (FALSE, FALSE, sizeof (Delivery), deliveries->arrivals->len);
+  g_autofree Delivery *spans = g_new (Delivery, deliveries->n_arrivals);
   g_autoptr (GArray) pending = g_array_new (FALSE, TRUE, sizeof (Pending));
   g_autoptr (KvsTrackBuilder) merged =
       kvs_track_builder_new (kvs_builtin_kinds[KVS_KIND_MERGED].flags);
@@ -295,9 +293,9 @@ kvs_deliveries_pair (KvsDeliveries *deliveries, const KvsTrace *trace, guint own
     .has_room = TRUE,
   };
 
-  for (guint i = 0; i < deliveries->arrivals->len; i++)
+  for (guint i = 0; i < deliveries->n_arrivals; i++)
     {
-      const KvsArrival arrival = g_array_index (deliveries->arrivals, KvsArrival, i);
+      const KvsArrival arrival = deliveries->arrivals[i];
       const KvsInterruptEvent *event = &g_array_index (events, KvsInterruptEvent, arrival.event);
 
       if (event->role == KVS_ROLE_IRQ_INJECT)
@@ -311,7 +309,7 @@ kvs_deliveries_pair (KvsDeliveries *deliveries, const KvsTrace *trace, guint own
     }
   kvs_block_clear (&vcpu.exits.block);
   kvs_block_clear (&vcpu.resumes.block);
-  deliveries->interrupts = make_track (spans);
+  deliveries->interrupts = make_track (spans, vcpu.n_spans);
   deliveries->merged = kvs_track_builder_finish (merged);
   deliveries->timers = kvs_track_builder_finish (timers);
   return vcpu.has_room && deliveries->interrupts && deliveries->merged && deliveries->timers;

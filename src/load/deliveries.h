@@ -16,7 +16,9 @@ typedef struct
 
 typedef struct
 {
-  GArray *arrivals;     /* KvsArrival, in time order. */
+  KvsArrival *arrivals; /* They are in time order. */
+  guint n_arrivals;
+  guint max_arrivals;
   KvsTrack *interrupts; /* kvs_deliveries_pair () fills in the rest. */
   KvsTrack *merged;
   KvsTrack *timers;

@@ -14,12 +14,22 @@ typedef struct
   guint16 is_own;
 } Origin;
 
+#define N_RECENT_ORIGINS 256
+
+typedef struct
+{
+  Origin origin;
+  guint32 first_class; /* It is 0 in an empty slot, since the timers' classes come earlier. */
+} RecentOrigin;
+
 struct _KvsInterruptClasses
 {
   KvsTrace *trace;
   gboolean has_routes;
   GHashTable *ids_by_origin;
   GHashTable *terms; /* By a key's kind and value, in one number. */
+  /* These spare most accepts the hash table, in a stage that has only one worker. */
+  RecentOrigin recent[N_RECENT_ORIGINS];
 };
 
 static guint
@@ -27,7 +37,7 @@ hash_origin (gconstpointer data)
 {
   const Origin *origin = data;
 
-  return ((guint) origin->tid * 1031 + origin->number) * 31 + origin->route;
+  return ((guint) origin->tid * 1031 + origin->number) * 31 + origin->route * 2 + origin->is_own;
 }
 
 static gboolean
@@ -188,10 +198,14 @@ kvs_interrupt_classes_get (KvsInterruptClasses *classes, const KvsInterruptEvent
     .is_posted = accept->role == KVS_ROLE_IRQ_POST,
     .is_own = sender == target,
   };
+  RecentOrigin *recent = &classes->recent[hash_origin (&origin) % N_RECENT_ORIGINS];
   gpointer first;
 
+  if (G_LIKELY (recent->first_class && origins_equal (&recent->origin, &origin)))
+    return recent->first_class;
   if (!g_hash_table_lookup_extended (classes->ids_by_origin, &origin, NULL, &first))
     g_hash_table_insert (classes->ids_by_origin, g_memdup2 (&origin, sizeof origin),
                          first = GUINT_TO_POINTER (add_classes (classes, &origin)));
-  return GPOINTER_TO_UINT (first);
+  *recent = (RecentOrigin){ .origin = origin, .first_class = GPOINTER_TO_UINT (first) };
+  return recent->first_class;
 }

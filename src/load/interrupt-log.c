@@ -26,7 +26,8 @@ struct _KvsInterruptLog
 {
   gboolean has_flags;
   GArray *events;
-  GArray *cpus; /* By the CPU's number plus 1. */
+  guint n_events; /* While tokens are being added, @events has room for more. */
+  GArray *cpus;   /* By the CPU's number plus 1. */
 };
 
 KvsInterruptLog *
@@ -74,12 +75,19 @@ get_accept (KvsInterruptLog *log, const Context *context, const KvsInterruptEven
   return accept && accept->tid == event->tid ? accept : NULL;
 }
 
+static inline void
+add_event (KvsInterruptLog *log, const KvsInterruptEvent *event)
+{
+  g_array_index (log->events, KvsInterruptEvent, log->n_events++) = *event;
+}
+
 static void
 add_accept (KvsInterruptLog *log, Context *context, KvsInterruptEvent *event)
 {
   if (context->route_tid == event->tid && context->route_number == event->number)
     event->route = context->route;
-  context->accept = g_array_append_vals (log->events, event, 1)->len;
+  add_event (log, event);
+  context->accept = log->n_events;
   context->awaits_wakeup = TRUE;
 }
 
@@ -139,7 +147,7 @@ take_event (KvsInterruptLog *log, Context *context, KvsInterruptEvent *event, gu
       event->delay = kvs_timer_unpack_delay (value);
       G_GNUC_FALLTHROUGH;
     default:
-      g_array_append_vals (log->events, event, 1);
+      add_event (log, event);
       context->accept = 0;
     }
 }
@@ -147,6 +155,8 @@ take_event (KvsInterruptLog *log, Context *context, KvsInterruptEvent *event, gu
 void
 kvs_interrupt_log_add_tokens (KvsInterruptLog *log, const KvsToken *tokens, guint count)
 {
+  /* Appending to a GArray costs a division, which would take most of the time here. */
+  g_array_set_size (log->events, log->n_events + count);
   for (const KvsToken *token = tokens; token < tokens + count; token++)
     {
       const guint64 value = token->value & KVS_INTERRUPT_VALUE_MASK;
@@ -180,4 +190,5 @@ kvs_interrupt_log_add_tokens (KvsInterruptLog *log, const KvsToken *tokens, guin
                                                      : cpu->handler_depth > 0);
       take_event (log, event.in_handler ? &cpu->handler : &cpu->task, &event, value);
     }
+  g_array_set_size (log->events, log->n_events);
 }

@@ -80,6 +80,17 @@ find_parties (guint worker, gsize slice, gpointer user_data, GError **error)
   return TRUE;
 }
 
+static inline void
+add_arrival (KvsDeliveries *vcpu, KvsArrival arrival)
+{
+  if (G_UNLIKELY (vcpu->n_arrivals == vcpu->max_arrivals))
+    {
+      vcpu->max_arrivals = 2 * vcpu->max_arrivals + 1;
+      vcpu->arrivals = g_renew (KvsArrival, vcpu->arrivals, vcpu->max_arrivals);
+    }
+  vcpu->arrivals[vcpu->n_arrivals++] = arrival;
+}
+
 static void
 route_event (Join *join, guint32 index, guint logger, guint target)
 {
@@ -87,7 +98,6 @@ route_event (Join *join, guint32 index, guint logger, guint target)
   KvsArrival arrival = { .event = index,
                          .class_id = join->first_timer_class,
                          .is_own = logger == target };
-  GArray **arrivals;
 
   if ((event->role == KVS_ROLE_IRQ_RAISE || event->role == KVS_ROLE_IRQ_LOWER) &&
       !is_rising_edge (join, event, target))
@@ -99,12 +109,8 @@ route_event (Join *join, guint32 index, guint logger, guint target)
       if (target != KVS_NO_OWNER)
         arrival.class_id = kvs_interrupt_classes_get (join->classes, event, logger, target);
     }
-  if (target == KVS_NO_OWNER)
-    return;
-  arrivals = &join->vcpus[target].arrivals;
-  if (!*arrivals)
-    *arrivals = g_array_new (FALSE, FALSE, sizeof (KvsArrival));
-  g_array_append_val (*arrivals, arrival);
+  if (target != KVS_NO_OWNER)
+    add_arrival (&join->vcpus[target], arrival);
 }
 
 /* Routing numbers the classes and follows the lines' levels, so it goes in the order of time. */
@@ -184,8 +190,7 @@ hand_over_tracks (const Join *join, guint owner, KvsDeliveries *sum)
       kvs_trace_take_track (join->trace, owner, kind, tracks[kind]);
   sum->n_timed += vcpu->n_timed;
   sum->n_posted_in_guest += vcpu->n_posted_in_guest;
-  if (vcpu->arrivals)
-    g_array_unref (vcpu->arrivals);
+  g_free (vcpu->arrivals);
 }
 
 gboolean
