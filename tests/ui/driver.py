@@ -334,14 +334,11 @@ class App:
         def tabs() -> list[Widget]:
             return [tab for tab in self.all(css="tab") if tab.matching(text=title)]
 
-        # A new view adds its tabs one by one, and a click may be lost while it does.
-        def is_open() -> bool:
-            tab = self.first_placed(tabs)
-            if not tab.checked:
-                self.click(tab)
-            return tab.checked
-
-        self.wait(is_open)
+        # A new view adds its tabs one by one, and they move aside once they need arrows.
+        self.wait(tabs)
+        self.settle()
+        self.click(self.first_placed(tabs))
+        self.wait(lambda: tabs()[0].checked)
 
     def click_cell(self, row: str, column: str, times: int = 1) -> None:
         """Clicks in the first row whose accessible name matches the pattern."""

@@ -45,7 +45,9 @@ find_bounds (GtkWidget *widget)
   graphene_rect_t bounds;
   double x, y;
 
-  if (!gtk_widget_compute_bounds (widget, GTK_WIDGET (native), &bounds))
+  /* Before its first layout, a widget's bounds are its padding at its parent's corner. */
+  if ((gtk_widget_get_width (widget) == 0 && gtk_widget_get_height (widget) == 0) ||
+      !gtk_widget_compute_bounds (widget, GTK_WIDGET (native), &bounds))
     return GRAPHENE_RECT_INIT_ZERO;
   gtk_native_get_surface_transform (native, &x, &y);
   for (GdkSurface *surface = gtk_native_get_surface (native); GDK_IS_POPUP (surface);
