@@ -10,6 +10,8 @@ tsan_options = [
 test_env = environment({
   'KVS_TEST_BUILD_DIR': meson.project_build_root(),
   'KVS_TEST_SOURCE_DIR': meson.project_source_root(),
+  # GLib has no frame pointers, so a longer stack of an allocation would show no more.
+  'ASAN_OPTIONS': 'malloc_context_size=3',
   'G_DEBUG': 'fatal-criticals',
   'G_SLICE': 'always-malloc',
   'LC_ALL': 'C.UTF-8',
@@ -17,6 +19,8 @@ test_env = environment({
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 })
 test_defaults = { 'env': test_env, 'depends': [cli, helper], 'timeout': 300 }
+# For a target with none of the product in it, where AddressSanitizer would only cost time.
+unsanitized = get_option('b_sanitize').contains('address') ? ['b_sanitize=none'] : []
 
 subdir('support')
 subdir('readers')

@@ -1,6 +1,7 @@
 # build-aux/bench builds and runs these.
 bench_workload = executable('bench-workload', 'workload.c', 'host.c', 'memory.c', 'tally.c',
   dependencies: [synth_dep, math_dep],
+  override_options: unsanitized,
   build_by_default: false,
 )
 executable('bench-time', 'time.c', build_by_default: false)

@@ -9,7 +9,10 @@ events_test_defaults = test_defaults + {
 
 foreach name : ['list', 'command', 'plugins']
   test('events-' + name,
-    executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
+    executable('test-' + name, 'test-' + name + '.c',
+      dependencies: name == 'command' ? synth_dep : support_dep,
+      override_options: name == 'command' ? unsanitized : [],
+    ),
     kwargs: events_test_defaults,
   )
 endforeach

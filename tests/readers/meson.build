@@ -1,4 +1,7 @@
-readers_common = static_library('readers-common', 'common.c', dependencies: synth_dep)
+readers_common = static_library('readers-common', 'common.c',
+  dependencies: synth_dep,
+  override_options: unsanitized,
+)
 
 foreach name : [
   'bad-input',
@@ -22,9 +25,11 @@ foreach name : [
   'streams',
   'writer',
 ]
+  calls_library = name in ['memory', 'open-file', 'output']
   program = executable('test-' + name, 'test-@0@.c'.format(name),
     link_with: readers_common,
-    dependencies: name in ['memory', 'open-file', 'output'] ? support_dep : synth_dep,
+    dependencies: calls_library ? support_dep : synth_dep,
+    override_options: calls_library ? [] : unsanitized,
   )
   test(name, program, kwargs: test_defaults, suite: 'readers')
 endforeach

@@ -17,6 +17,7 @@ support = static_library('support',
   ],
   c_pch: gio_pch,
   dependencies: [gio_dep, dependency('libzstd'), dependency('zlib')],
+  override_options: unsanitized,
 )
 # Without the product, so that what it writes owes nothing to the readers.
 synth_dep = declare_dependency(

@@ -1,5 +1,10 @@
 foreach name : ['dialects', 'interrupted', 'long', 'mangled', 'name-files', 'printed']
-  test('text-' + name, executable('test-text-' + name, name + '.c', dependencies: support_dep),
+  calls_library = name in ['mangled', 'name-files']
+  test('text-' + name,
+    executable('test-text-' + name, name + '.c',
+      dependencies: calls_library ? support_dep : synth_dep,
+      override_options: calls_library ? [] : unsanitized,
+    ),
     kwargs: test_defaults,
     suite: name == 'long' ? ['text', 'races'] : 'text',
   )
