@@ -6,9 +6,10 @@
 char *kvs_format_duration (guint64 duration, gboolean in_ticks);
 /* "17.556745123", as trace-cmd prints it, or the plain count of ticks. The same in every locale. */
 char *kvs_format_time (gint64 time, gboolean in_ticks);
-/* The digits that "%.*f" gives, with @point as the decimal separator. @n_decimals is 1 to 9. */
-void kvs_append_decimal (GString *out, double value, guint n_decimals, const char *point);
 void kvs_append_time (GString *out, gint64 time, gboolean in_ticks);
+/* The digits that "%.*f" gives for a finite @value, with @point as the decimal separator.
+ * @n_decimals is 1 to 9. */
+void kvs_append_decimal (GString *out, double value, guint n_decimals, const char *point);
 
 /* Seconds with up to nine decimals, exactly. */
 gboolean kvs_parse_time (const char *text, gint64 *nanoseconds);

@@ -5,8 +5,7 @@
 #define MAX_BUFFER_WORDS (16 << 10)
 #define MIN_SPILLED_WORDS 1024
 #define NOT_REPLAYED (1U << 31)
-/* This is room for the time, the CPU and the process, and for an exit with its operand and ending.
- */
+/* This is room for the time, the CPU, the process, and an exit with its operand and ending. */
 #define MAX_RECORD_WORDS 12
 
 KvsRunBuffer *

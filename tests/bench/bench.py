@@ -17,7 +17,7 @@ from typing import Callable, Iterator
 import limits
 import shapes
 from lab import Command, Failure, Figures, Lab, Recording
-from lab import medians, parse_figures, run, say, virtual_display
+from lab import parse_figures, run, say, virtual_display
 from printing import race_events, race_exits
 
 FRAME_MS = 1000 / 60
@@ -153,8 +153,7 @@ def probe_window(lab: Lab) -> Figures:
 
 def measure_modes(lab: Lab, mix: str, host: str) -> Iterator[Row]:
     files = crowded(lab, 1, mix), crowded(lab, 100, mix)
-    command = [lab.program("tests/ui/bench-paint"), *(file.path for file in files)]
-    figures = medians([parse_figures(run(command)) for _ in range(lab.rounds)])
+    figures, = lab.collect([[lab.program("tests/ui/bench-paint"), *(file.path for file in files)]])
     small, large = (amount(file.events) for file in files)
     for mode in "shares", "rate", "durations":
         least, most = figures[f"small_{mode}_ms"], figures[f"large_{mode}_ms"]

@@ -149,8 +149,13 @@ class Lab:
               environment: dict[str, str] | None = None) -> list[Figures]:
         """The medians of the figures that a program prints about each recording."""
         program = self.program(target)
-        rounds = [[parse_figures(run([program, recording.path], environment))
-                   for recording in recordings] for _ in range(self.rounds)]
+        return self.collect([[program, recording.path] for recording in recordings], environment)
+
+    def collect(self, commands: Sequence[Command],
+                environment: dict[str, str] | None = None) -> list[Figures]:
+        """The medians of the figures that each command prints. They run in turn."""
+        rounds = [[parse_figures(run(command, environment)) for command in commands]
+                  for _ in range(self.rounds)]
         return [medians(figures) for figures in zip(*rounds)]
 
 
