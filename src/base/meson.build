@@ -9,6 +9,7 @@ layer_sources = files(
   'paths.c',
   'pool.c',
   'spill.c',
+  'spill-array.c',
   'temporary-name.c',
   'text.c',
   'units.c',

@@ -1,16 +1,9 @@
 #include "load/deliveries.h"
 
+#include "base/memory.h"
 #include "load/interrupt-classes.h"
 
 #define AWAITS_INJECTION G_MAXINT64
-
-/* The latest interrupt of one number. */
-typedef struct
-{
-  gboolean is_set;
-  guint32 index; /* In the spans. */
-  gint64 until;  /* It is pending before this time. */
-} Pending;
 
 /* An interrupt until its track is made. It takes half the memory of a KvsSpan. */
 typedef struct
@@ -20,6 +13,25 @@ typedef struct
   guint32 class_id;
   gint32 cpu;
 } Delivery;
+
+/* The latest interrupt of one number. */
+typedef struct
+{
+  gboolean is_set;
+  gint64 until;  /* It is pending before this time. */
+  Delivery span; /* A copy of the one at @index in @spans. */
+  KvsSpillArray *spans;
+  guint64 index;
+} Pending;
+
+/* Reads an array of Delivery once, and frees it on the way. */
+typedef struct
+{
+  KvsSpillArray *spans;
+  guint next_page;
+  const Delivery *next;
+  guint n_left; /* In the open page. */
+} Drain;
 
 /* Goes forward through a track whose spans do not overlap. */
 typedef struct
@@ -35,11 +47,13 @@ typedef struct
   KvsDeliveries *result;
   const KvsTrace *trace;
   const KvsClass *classes;
+  guint32 first_timer_class;
   Cursor exits;
   Cursor resumes;
   const KvsLosses *losses;
-  Delivery *spans; /* They are in the order of their accepts, with room for all. */
-  guint n_spans;
+  /* The vCPU's own accepts can move back to a halt's end. Apart, both arrays stay sorted. */
+  KvsSpillArray *own_spans;
+  KvsSpillArray *sent_spans;
   GArray *pending; /* By number. */
   KvsTrackBuilder *merged;
   KvsTrackBuilder *timers;
@@ -127,9 +141,9 @@ crosses_gap (const Vcpu *vcpu, gint64 start, guint32 last)
 
 /* Times the pending interrupt up to the entry at @position, if the trace allows. */
 static void
-deliver (Vcpu *vcpu, const Pending *pending, const Position *position)
+deliver (Vcpu *vcpu, Pending *pending, const Position *position)
 {
-  Delivery *span = &vcpu->spans[pending->index];
+  Delivery *span = &pending->span;
   const gint64 end = position->exit.end;
 
   if (!position->has_entry || (guint64) (end - span->start) > KVS_MAX_DURATION ||
@@ -139,6 +153,7 @@ deliver (Vcpu *vcpu, const Pending *pending, const Position *position)
   span->class_id -= KVS_OUTCOME_UNPAIRED;
   span->class_id +=
       crosses_gap (vcpu, span->start, position->index) ? KVS_OUTCOME_DOUBTFUL : KVS_OUTCOME_TIMED;
+  kvs_spill_array_set (pending->spans, pending->index, span);
   vcpu->result->n_timed++;
 }
 
@@ -171,53 +186,60 @@ get_pending (Vcpu *vcpu, guint number)
 static gboolean
 is_pending (const Vcpu *vcpu, const Pending *pending, gint64 time)
 {
-  return pending->is_set && time < pending->until &&
-         !is_lost (vcpu, vcpu->spans[pending->index].start, time);
+  return pending->is_set && time < pending->until && !is_lost (vcpu, pending->span.start, time);
 }
 
 static void
-take_accept (Vcpu *vcpu, const KvsInterruptEvent *event, KvsArrival arrival)
+take_accept (Vcpu *vcpu, const KvsArrival *arrival)
 {
-  Pending *pending = get_pending (vcpu, event->number);
+  Pending *pending = get_pending (vcpu, arrival->number);
   Delivery span = {
-    .start = event->time, .end = event->time, .class_id = arrival.class_id, .cpu = event->cpu
+    .start = arrival->time, .end = arrival->time, .class_id = arrival->class_id, .cpu = arrival->cpu
   };
   Position position;
 
-  if (is_pending (vcpu, pending, event->time))
+  if (is_pending (vcpu, pending, arrival->time))
     vcpu->has_room &= append (vcpu->merged, &span);
   else
     {
-      if (arrival.is_own)
-        span.start = span.end = find_start (vcpu, event->time);
+      KvsSpillArray *spans = arrival->is_own ? vcpu->own_spans : vcpu->sent_spans;
+
+      if (arrival->is_own)
+        span.start = span.end = find_start (vcpu, arrival->time);
       span.class_id += KVS_OUTCOME_UNPAIRED;
-      *pending = (Pending){ .is_set = TRUE, .until = AWAITS_INJECTION, .index = vcpu->n_spans };
-      vcpu->spans[vcpu->n_spans++] = span;
+      *pending = (Pending){
+        .is_set = TRUE,
+        .until = AWAITS_INJECTION,
+        .span = span,
+        .spans = spans,
+        .index = spans->length,
+      };
+      *(Delivery *) kvs_spill_array_add (spans) = span;
     }
-  if (event->role == KVS_ROLE_IRQ_ACCEPT || pending->until != AWAITS_INJECTION)
+  if (arrival->role == KVS_ROLE_IRQ_ACCEPT || pending->until != AWAITS_INJECTION)
     return;
 
   /* Nothing marks the injection of these, so the next entry must be the one. */
-  position = locate (vcpu, event->time);
-  if (event->role == KVS_ROLE_IRQ_POST &&
-      (position.is_in_guest || (!arrival.is_own && position.exit.end == event->time)))
+  position = locate (vcpu, arrival->time);
+  if (arrival->role == KVS_ROLE_IRQ_POST &&
+      (position.is_in_guest || (!arrival->is_own && position.exit.end == arrival->time)))
     {
       vcpu->result->n_posted_in_guest++;
       position.has_entry = FALSE;
     }
   deliver (vcpu, pending, &position);
-  pending->until = position.has_entry ? position.exit.end : event->time;
+  pending->until = position.has_entry ? position.exit.end : arrival->time;
 }
 
 static void
-take_injection (Vcpu *vcpu, const KvsInterruptEvent *event)
+take_injection (Vcpu *vcpu, const KvsArrival *arrival)
 {
-  Pending *pending = get_pending (vcpu, event->number);
+  Pending *pending = get_pending (vcpu, arrival->number);
   Position position;
 
   if (!pending->is_set || pending->until != AWAITS_INJECTION)
     return;
-  position = locate (vcpu, event->time);
+  position = locate (vcpu, arrival->time);
   /* The trace begins within the exit, or has missed it. */
   position.has_entry &= !position.is_in_guest;
   deliver (vcpu, pending, &position);
@@ -225,92 +247,130 @@ take_injection (Vcpu *vcpu, const KvsInterruptEvent *event)
 }
 
 static void
-take_timer_expiry (Vcpu *vcpu, const KvsInterruptEvent *event, guint32 first_class)
+take_timer_expiry (Vcpu *vcpu, const KvsArrival *arrival)
 {
   vcpu->has_room &= kvs_track_builder_append (
-      vcpu->timers,
-      (KvsSpan){ .start = event->time,
-                 .end = event->time + MAX (event->delay, 0),
-                 .class_id = first_class + (event->delay < 0 ? KVS_TIMER_EARLY : KVS_TIMER_LATE),
-                 .cpu = event->cpu });
+      vcpu->timers, (KvsSpan){ .start = arrival->time,
+                               .end = arrival->time + MAX (arrival->delay, 0),
+                               .class_id = vcpu->first_timer_class +
+                                           (arrival->delay < 0 ? KVS_TIMER_EARLY : KVS_TIMER_LATE),
+                               .cpu = arrival->cpu });
 }
 
-/* Only an accept that was moved back to its halt's end is out of order, and not by much. */
 static void
-sort_spans (Delivery *spans, guint n_spans)
+take_arrival (Vcpu *vcpu, const KvsArrival *arrival)
 {
-  for (guint i = 1; i < n_spans; i++)
-    if (G_UNLIKELY (spans[i].start < spans[i - 1].start))
-      {
-        const Delivery span = spans[i];
-        guint index = 0;
-
-        for (guint count = i; count > 0; count /= 2)
-          if (spans[index + count / 2].start <= span.start)
-            index += count - count / 2;
-        memmove (&spans[index + 1], &spans[index], (i - index) * sizeof span);
-        spans[index] = span;
-      }
+  if (arrival->role == KVS_ROLE_IRQ_INJECT)
+    take_injection (vcpu, arrival);
+  else if (arrival->role == KVS_ROLE_IRQ_RESET)
+    g_array_set_size (vcpu->pending, 0);
+  else if (arrival->role == KVS_ROLE_TIMER_EXPIRY)
+    take_timer_expiry (vcpu, arrival);
+  else
+    take_accept (vcpu, arrival);
 }
 
-static KvsTrack *
-make_track (Delivery *spans, guint n_spans)
+static gboolean
+take_arrivals (Vcpu *vcpu, KvsSpillArray *arrivals, GError **error)
 {
-  g_autoptr (KvsTrackBuilder) builder =
-      kvs_track_builder_new (kvs_builtin_kinds[KVS_KIND_INTERRUPTS].flags);
+  for (guint page = 0, count; page < kvs_spill_array_count_pages (arrivals); page++)
+    {
+      const KvsArrival *all = kvs_spill_array_open_page (arrivals, page, &count);
 
-  sort_spans (spans, n_spans);
-  for (guint i = 0; i < n_spans; i++)
-    if (!append (builder, &spans[i]))
-      return NULL;
-  return kvs_track_builder_finish (builder);
+      for (guint i = 0; i < count; i++)
+        take_arrival (vcpu, &all[i]);
+      kvs_spill_array_drop_page (arrivals, page);
+      if (!vcpu->has_room || !kvs_track_builder_seal (vcpu->merged, NULL) ||
+          !kvs_track_builder_seal (vcpu->timers, NULL))
+        return kvs_fail_out_of_memory (error);
+      if (!kvs_check_memory (error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* Whether there is a next span. */
+static inline gboolean
+refill (Drain *drain)
+{
+  if (G_LIKELY (drain->n_left > 0))
+    return TRUE;
+  if (drain->next_page == kvs_spill_array_count_pages (drain->spans))
+    return FALSE;
+  if (drain->next_page > 0)
+    kvs_spill_array_drop_page (drain->spans, drain->next_page - 1);
+  drain->next = kvs_spill_array_open_page (drain->spans, drain->next_page++, &drain->n_left);
+  return TRUE;
+}
+
+static gboolean
+merge_spans (const Vcpu *vcpu, KvsTrackBuilder *track, GError **error)
+{
+  Drain own = { .spans = vcpu->own_spans }, sent = { .spans = vcpu->sent_spans };
+
+  for (guint64 count = 1;; count++)
+    {
+      const gboolean has_own = refill (&own), has_sent = refill (&sent);
+      Drain *first = has_own && (!has_sent || own.next->start < sent.next->start) ? &own : &sent;
+
+      if (!has_own && !has_sent)
+        return TRUE;
+      first->n_left--;
+      if (!append (track, first->next++))
+        return kvs_fail_out_of_memory (error);
+      if (count % KVS_PAGE_ELEMENTS != 0)
+        continue;
+      if (!kvs_track_builder_seal (track, NULL))
+        return kvs_fail_out_of_memory (error);
+      if (!kvs_check_memory (error))
+        return FALSE;
+    }
+}
+
+static KvsTrackBuilder *
+builder_new (guint kind)
+{
+  return kvs_track_builder_new (kvs_builtin_kinds[kind].flags);
 }
 
 gboolean
 kvs_deliveries_pair (KvsDeliveries *deliveries, const KvsTrace *trace, guint owner,
-                     const GArray *events, const KvsLosses *losses)
+                     guint32 first_timer_class, const KvsLosses *losses, GError **error)
 {
-  g_autofree Delivery *spans = g_new (Delivery, deliveries->n_arrivals);
+  g_autoptr (KvsSpillArray) arrivals = g_steal_pointer (&deliveries->arrivals);
+  g_autoptr (KvsSpillArray) own_spans = kvs_spill_array_new (sizeof (Delivery));
+  g_autoptr (KvsSpillArray) sent_spans = kvs_spill_array_new (sizeof (Delivery));
   g_autoptr (GArray) pending = g_array_new (FALSE, TRUE, sizeof (Pending));
-  g_autoptr (KvsTrackBuilder) merged =
-      kvs_track_builder_new (kvs_builtin_kinds[KVS_KIND_MERGED].flags);
-  g_autoptr (KvsTrackBuilder) timers =
-      kvs_track_builder_new (kvs_builtin_kinds[KVS_KIND_TIMERS].flags);
+  g_autoptr (KvsTrackBuilder) interrupts = builder_new (KVS_KIND_INTERRUPTS);
+  g_autoptr (KvsTrackBuilder) merged = builder_new (KVS_KIND_MERGED);
+  g_autoptr (KvsTrackBuilder) timers = builder_new (KVS_KIND_TIMERS);
   Vcpu vcpu = {
     .result = deliveries,
     .trace = trace,
     .classes = kvs_trace_get_classes (trace),
+    .first_timer_class = first_timer_class,
     .exits = make_cursor (kvs_trace_get_track (trace, owner, KVS_KIND_EXITS)),
     /* Without the events that end a halt, its whole length would count as latency. */
     .resumes = make_cursor (kvs_trace_get_info (trace)->has_part[KVS_PART_RESUME]
                                 ? kvs_trace_get_track (trace, owner, KVS_KIND_RESUME)
                                 : kvs_track_get_empty ()),
     .losses = losses,
-    .spans = spans,
+    .own_spans = own_spans,
+    .sent_spans = sent_spans,
     .pending = pending,
     .merged = merged,
     .timers = timers,
     .has_room = TRUE,
   };
+  const gboolean is_paired = take_arrivals (&vcpu, arrivals, error);
 
-  for (guint i = 0; i < deliveries->n_arrivals; i++)
-    {
-      const KvsArrival arrival = deliveries->arrivals[i];
-      const KvsInterruptEvent *event = &g_array_index (events, KvsInterruptEvent, arrival.event);
-
-      if (event->role == KVS_ROLE_IRQ_INJECT)
-        take_injection (&vcpu, event);
-      else if (event->role == KVS_ROLE_IRQ_RESET)
-        g_array_set_size (pending, 0);
-      else if (event->role == KVS_ROLE_TIMER_EXPIRY)
-        take_timer_expiry (&vcpu, event, arrival.class_id);
-      else
-        take_accept (&vcpu, event, arrival);
-    }
   kvs_block_clear (&vcpu.exits.block);
   kvs_block_clear (&vcpu.resumes.block);
-  deliveries->interrupts = make_track (spans, vcpu.n_spans);
+  if (!is_paired || !merge_spans (&vcpu, interrupts, error))
+    return FALSE;
+  deliveries->interrupts = kvs_track_builder_finish (interrupts);
   deliveries->merged = kvs_track_builder_finish (merged);
   deliveries->timers = kvs_track_builder_finish (timers);
-  return vcpu.has_room && deliveries->interrupts && deliveries->merged && deliveries->timers;
+  return (deliveries->interrupts && deliveries->merged && deliveries->timers) ||
+         kvs_fail_out_of_memory (error);
 }

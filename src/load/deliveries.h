@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/spill-array.h"
 #include "load/losses.h"
 #include "model/trace.h"
 #include "model/track-builder.h"
@@ -9,17 +10,25 @@
 /* An event of the interrupt log, once its vCPU is known. */
 typedef struct
 {
-  guint32 event;         /* Its index in the log. */
-  guint32 class_id : 31; /* The first of an accept's classes. */
-  guint32 is_own : 1;    /* The vCPU's own thread logged it. */
+  gint64 time;
+  union
+  {
+    struct
+    {
+      guint32 class_id; /* The first of an accept's classes. */
+      guint32 is_own;   /* The vCPU's own thread logged it. */
+    };
+    gint64 delay; /* Of KVS_ROLE_TIMER_EXPIRY. */
+  };
+  guint16 number;
+  gint16 cpu;
+  guint8 role;
 } KvsArrival;
 
 typedef struct
 {
-  KvsArrival *arrivals; /* They are in time order. */
-  guint n_arrivals;
-  guint max_arrivals;
-  KvsTrack *interrupts; /* kvs_deliveries_pair () fills in the rest. */
+  KvsSpillArray *arrivals; /* KvsArrival, in time order. */
+  KvsTrack *interrupts;    /* kvs_deliveries_pair () fills in the rest. */
   KvsTrack *merged;
   KvsTrack *timers;
   guint64 n_timed;
@@ -33,6 +42,6 @@ enum
   KVS_TIMER_EARLY,
 };
 
-/* @events are those of the log, and @losses may be NULL. FALSE when memory runs out. */
+/* This uses up the arrivals. @losses may be NULL. */
 gboolean kvs_deliveries_pair (KvsDeliveries *deliveries, const KvsTrace *trace, guint owner,
-                              const GArray *events, const KvsLosses *losses);
+                              guint32 first_timer_class, const KvsLosses *losses, GError **error);

@@ -7,8 +7,10 @@
 /* What a CPU's current task, or the handlers that interrupt it, logged last. */
 typedef struct
 {
-  guint accept; /* An index into the events plus 1, or 0. */
+  gboolean has_accept;
   gboolean awaits_wakeup;
+  KvsInterruptEvent accept; /* A copy, since the log's own may have been spilled. */
+  guint64 accept_index;
   gint32 route_tid;
   guint16 route_number;
   guint16 route;
@@ -25,9 +27,8 @@ typedef struct
 struct _KvsInterruptLog
 {
   gboolean has_flags;
-  GArray *events;
-  guint n_events; /* While tokens are being added, @events has room for more. */
-  GArray *cpus;   /* By the CPU's number plus 1. */
+  KvsSpillArray *events;
+  GArray *cpus; /* By the CPU's number plus 1. */
 };
 
 KvsInterruptLog *
@@ -37,7 +38,7 @@ kvs_interrupt_log_new (gboolean has_flags)
 
   *log = (KvsInterruptLog){
     .has_flags = has_flags,
-    .events = g_array_new (FALSE, FALSE, sizeof (KvsInterruptEvent)),
+    .events = kvs_spill_array_new (sizeof (KvsInterruptEvent)),
     .cpus = g_array_new (FALSE, TRUE, sizeof (Cpu)),
   };
   return log;
@@ -46,13 +47,13 @@ kvs_interrupt_log_new (gboolean has_flags)
 void
 kvs_interrupt_log_free (KvsInterruptLog *log)
 {
-  g_array_unref (log->events);
+  kvs_spill_array_free (log->events);
   g_array_unref (log->cpus);
   g_free (log);
 }
 
-const GArray *
-kvs_interrupt_log_get_events (const KvsInterruptLog *log)
+KvsSpillArray *
+kvs_interrupt_log_get_events (KvsInterruptLog *log)
 {
   return log->events;
 }
@@ -65,20 +66,23 @@ get_cpu (KvsInterruptLog *log, gint32 cpu)
   return &g_array_index (log->cpus, Cpu, cpu + 1);
 }
 
-/* The latest accept in @context, if the task that logged @event logged that too. */
-static KvsInterruptEvent *
-get_accept (KvsInterruptLog *log, const Context *context, const KvsInterruptEvent *event)
+/* Whether the task that logged @event also logged the latest accept in @context. */
+static gboolean
+follows_accept (const Context *context, const KvsInterruptEvent *event)
 {
-  KvsInterruptEvent *accept =
-      context->accept ? &g_array_index (log->events, KvsInterruptEvent, context->accept - 1) : NULL;
+  return context->has_accept && context->accept.tid == event->tid;
+}
 
-  return accept && accept->tid == event->tid ? accept : NULL;
+static void
+update_accept (KvsInterruptLog *log, const Context *context)
+{
+  kvs_spill_array_set (log->events, context->accept_index, &context->accept);
 }
 
 static inline void
 add_event (KvsInterruptLog *log, const KvsInterruptEvent *event)
 {
-  g_array_index (log->events, KvsInterruptEvent, log->n_events++) = *event;
+  *(KvsInterruptEvent *) kvs_spill_array_add (log->events) = *event;
 }
 
 static void
@@ -86,19 +90,23 @@ add_accept (KvsInterruptLog *log, Context *context, KvsInterruptEvent *event)
 {
   if (context->route_tid == event->tid && context->route_number == event->number)
     event->route = context->route;
+  context->has_accept = context->awaits_wakeup = TRUE;
+  context->accept = *event;
+  context->accept_index = log->events->length;
   add_event (log, event);
-  context->accept = log->n_events;
-  context->awaits_wakeup = TRUE;
 }
 
 static void
 take_posting (KvsInterruptLog *log, Context *context, KvsInterruptEvent *event)
 {
-  KvsInterruptEvent *accept = get_accept (log, context, event);
+  KvsInterruptEvent *accept = &context->accept;
 
-  if (accept && accept->role == KVS_ROLE_IRQ_ACCEPT && accept->vcpu == event->vcpu &&
-      accept->number == event->number)
-    accept->role = KVS_ROLE_IRQ_POST;
+  if (follows_accept (context, event) && accept->role == KVS_ROLE_IRQ_ACCEPT &&
+      accept->vcpu == event->vcpu && accept->number == event->number)
+    {
+      accept->role = KVS_ROLE_IRQ_POST;
+      update_accept (log, context);
+    }
   else
     add_accept (log, context, event);
 }
@@ -106,18 +114,18 @@ take_posting (KvsInterruptLog *log, Context *context, KvsInterruptEvent *event)
 static void
 take_wakeup (KvsInterruptLog *log, Context *context, const KvsInterruptEvent *event, gint32 woken)
 {
-  KvsInterruptEvent *accept = context->awaits_wakeup ? get_accept (log, context, event) : NULL;
-
-  if (accept && event->time - accept->time <= MAX_WAKE_DELAY)
-    accept->woken_tid = woken;
+  if (context->awaits_wakeup && follows_accept (context, event) &&
+      event->time - context->accept.time <= MAX_WAKE_DELAY)
+    {
+      context->accept.woken_tid = woken;
+      update_accept (log, context);
+    }
   context->awaits_wakeup = FALSE;
 }
 
 static void
 take_event (KvsInterruptLog *log, Context *context, KvsInterruptEvent *event, guint64 value)
 {
-  KvsInterruptEvent *accept;
-
   switch (event->role)
     {
     case KVS_ROLE_IRQ_ACCEPT:
@@ -134,9 +142,11 @@ take_event (KvsInterruptLog *log, Context *context, KvsInterruptEvent *event, gu
                             .route = kvs_interrupt_get_operand (value) };
       break;
     case KVS_ROLE_IRQ_ROUTED:
-      accept = get_accept (log, context, event);
-      if (accept && accept->number == event->number)
-        accept->route = kvs_interrupt_get_operand (value);
+      if (follows_accept (context, event) && context->accept.number == event->number)
+        {
+          context->accept.route = kvs_interrupt_get_operand (value);
+          update_accept (log, context);
+        }
       *context = (Context){ 0 };
       break;
     case KVS_ROLE_WAKING:
@@ -148,15 +158,13 @@ take_event (KvsInterruptLog *log, Context *context, KvsInterruptEvent *event, gu
       G_GNUC_FALLTHROUGH;
     default:
       add_event (log, event);
-      context->accept = 0;
+      context->has_accept = FALSE;
     }
 }
 
 void
 kvs_interrupt_log_add_tokens (KvsInterruptLog *log, const KvsToken *tokens, guint count)
 {
-  /* Appending to a GArray costs a division, which would take most of the time here. */
-  g_array_set_size (log->events, log->n_events + count);
   for (const KvsToken *token = tokens; token < tokens + count; token++)
     {
       const guint64 value = token->value & KVS_INTERRUPT_VALUE_MASK;
@@ -190,5 +198,4 @@ kvs_interrupt_log_add_tokens (KvsInterruptLog *log, const KvsToken *tokens, guin
                                                      : cpu->handler_depth > 0);
       take_event (log, event.in_handler ? &cpu->handler : &cpu->task, &event, value);
     }
-  g_array_set_size (log->events, log->n_events);
 }

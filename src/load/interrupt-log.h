@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/spill-array.h"
 #include "load/tokens.h"
 
 /* The events of all interrupts, in time order. An interrupt is logged by its sender, with several
@@ -42,4 +43,4 @@ void kvs_interrupt_log_free (KvsInterruptLog *log);
 
 void kvs_interrupt_log_add_tokens (KvsInterruptLog *log, const KvsToken *tokens, guint count);
 /* KvsInterruptEvent */
-const GArray *kvs_interrupt_log_get_events (const KvsInterruptLog *log);
+KvsSpillArray *kvs_interrupt_log_get_events (KvsInterruptLog *log);

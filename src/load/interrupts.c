@@ -12,9 +12,8 @@
 #include <glib/gi18n.h>
 #include <inttypes.h>
 
-/* The vCPUs of a batch of events are found in parallel, a slice at a time. */
-#define SLICE_EVENTS 2048
-#define BATCH_EVENTS (64 * SLICE_EVENTS)
+/* The vCPUs of so many pages of the log are found in parallel. */
+#define BATCH_PAGES 32
 
 /* The vCPU whose thread logged an event, and the one that it is about. Each may be KVS_NO_OWNER. */
 typedef struct
@@ -25,16 +24,24 @@ typedef struct
 
 typedef struct
 {
+  const KvsInterruptEvent *events;
+  guint n_events;
+  Parties parties[KVS_PAGE_ELEMENTS];
+} OpenPage;
+
+typedef struct
+{
   KvsTrace *trace;
-  const GArray *events;
+  KvsSpillArray *events;
+  gboolean keeps_events; /* For a later snapshot. */
   const KvsLosses *losses;
   KvsTargets *targets;
   KvsInterruptClasses *classes;
   guint32 first_timer_class;
   GHashTable *raised_lines;
   KvsDeliveries *vcpus;
-  KvsIndexRange batch;
-  Parties *parties; /* Those of the batch. */
+  OpenPage *batch;
+  guint first_page; /* Of the batch. */
   guint64 n_accepts;
   guint64 n_unassigned;
 } Join;
@@ -62,17 +69,18 @@ is_sent (const KvsInterruptEvent *event)
 }
 
 static gboolean
-find_parties (guint worker, gsize slice, gpointer user_data, GError **error)
+find_parties (guint worker, gsize item, gpointer user_data, GError **error)
 {
   const Join *join = user_data;
-  const gsize first = join->batch.first + slice * SLICE_EVENTS;
+  OpenPage *page = &join->batch[item];
 
-  for (gsize i = first; i < MIN (first + SLICE_EVENTS, join->batch.end); i++)
+  page->events = kvs_spill_array_open_page (join->events, join->first_page + item, &page->n_events);
+  for (guint i = 0; i < page->n_events; i++)
     {
-      const KvsInterruptEvent *event = &g_array_index (join->events, KvsInterruptEvent, i);
+      const KvsInterruptEvent *event = &page->events[i];
       const guint logger = kvs_targets_find_logger (join->targets, event);
 
-      join->parties[i - join->batch.first] = (Parties){
+      page->parties[i] = (Parties){
         .logger = logger,
         .target = is_sent (event) ? kvs_targets_find (join->targets, event, logger) : logger,
       };
@@ -80,57 +88,72 @@ find_parties (guint worker, gsize slice, gpointer user_data, GError **error)
   return TRUE;
 }
 
-static inline void
-add_arrival (KvsDeliveries *vcpu, KvsArrival arrival)
-{
-  if (G_UNLIKELY (vcpu->n_arrivals == vcpu->max_arrivals))
-    {
-      vcpu->max_arrivals = 2 * vcpu->max_arrivals + 1;
-      vcpu->arrivals = g_renew (KvsArrival, vcpu->arrivals, vcpu->max_arrivals);
-    }
-  vcpu->arrivals[vcpu->n_arrivals++] = arrival;
-}
-
 static void
-route_event (Join *join, guint32 index, guint logger, guint target)
+route_event (Join *join, const KvsInterruptEvent *event, guint logger, guint target)
 {
-  const KvsInterruptEvent *event = &g_array_index (join->events, KvsInterruptEvent, index);
-  KvsArrival arrival = { .event = index,
-                         .class_id = join->first_timer_class,
-                         .is_own = logger == target };
+  const gboolean is_accept = is_sent (event) && event->role != KVS_ROLE_IRQ_RESET;
+  KvsDeliveries *vcpu;
+  KvsArrival *arrival;
 
   if ((event->role == KVS_ROLE_IRQ_RAISE || event->role == KVS_ROLE_IRQ_LOWER) &&
       !is_rising_edge (join, event, target))
     return;
-  if (is_sent (event) && event->role != KVS_ROLE_IRQ_RESET)
+  join->n_accepts += is_accept;
+  if (target == KVS_NO_OWNER)
     {
-      join->n_accepts++;
-      join->n_unassigned += target == KVS_NO_OWNER;
-      if (target != KVS_NO_OWNER)
-        arrival.class_id = kvs_interrupt_classes_get (join->classes, event, logger, target);
+      join->n_unassigned += is_accept;
+      return;
     }
-  if (target != KVS_NO_OWNER)
-    add_arrival (&join->vcpus[target], arrival);
+  vcpu = &join->vcpus[target];
+  if (!vcpu->arrivals)
+    vcpu->arrivals = kvs_spill_array_new (sizeof (KvsArrival));
+  arrival = kvs_spill_array_add (vcpu->arrivals);
+  *arrival = (KvsArrival){
+    .time = event->time, .number = event->number, .cpu = event->cpu, .role = event->role
+  };
+  if (is_accept)
+    {
+      arrival->class_id = kvs_interrupt_classes_get (join->classes, event, logger, target);
+      arrival->is_own = logger == target;
+    }
+  else if (event->role == KVS_ROLE_TIMER_EXPIRY)
+    arrival->delay = event->delay;
+}
+
+static void
+route_page (Join *join, guint item)
+{
+  const OpenPage *page = &join->batch[item];
+
+  for (guint i = 0; i < page->n_events; i++)
+    route_event (join, &page->events[i], page->parties[i].logger, page->parties[i].target);
+  if (join->keeps_events)
+    kvs_spill_array_close_page (join->events, join->first_page + item);
+  else
+    kvs_spill_array_drop_page (join->events, join->first_page + item);
 }
 
 /* Routing numbers the classes and follows the lines' levels, so it goes in the order of time. */
 static gboolean
 route_events (Join *join, GError **error)
 {
-  g_autofree Parties *parties = g_new (Parties, MIN (join->events->len, BATCH_EVENTS));
+  const guint n_pages = kvs_spill_array_count_pages (join->events);
+  g_autofree OpenPage *batch = g_new (OpenPage, MIN (n_pages, BATCH_PAGES));
 
-  join->parties = parties;
-  for (guint32 first = 0, count; first < join->events->len; first += count)
+  join->batch = batch;
+  for (; join->first_page < n_pages; join->first_page += BATCH_PAGES)
     {
-      count = MIN (join->events->len - first, BATCH_EVENTS);
-      join->batch = (KvsIndexRange){ .first = first, .end = first + count };
-      kvs_parallel_for ((count - 1) / SLICE_EVENTS + 1, find_parties, join, NULL, NULL);
-      for (guint32 i = 0; i < count; i++)
-        route_event (join, first + i, parties[i].logger, parties[i].target);
+      const guint count = MIN (n_pages - join->first_page, BATCH_PAGES);
+
+      kvs_parallel_for (count, find_parties, join, NULL, NULL);
+      for (guint i = 0; i < count; i++)
+        route_page (join, i);
       if (kvs_trace_count_classes (join->trace) > KVS_MAX_KEYS)
         return kvs_fail (error, KVS_ERROR_LIMIT,
                          _ ("It has more distinct interrupts and senders than the limit of %d."),
                          KVS_MAX_KEYS);
+      if (!kvs_check_memory (error))
+        return FALSE;
     }
   return TRUE;
 }
@@ -141,9 +164,8 @@ pair_vcpu (guint worker, gsize owner, gpointer user_data, GError **error)
   const Join *join = user_data;
   KvsDeliveries *vcpu = &join->vcpus[owner];
 
-  if (vcpu->arrivals && !kvs_deliveries_pair (vcpu, join->trace, owner, join->events, join->losses))
-    return kvs_fail_out_of_memory (error);
-  return kvs_check_memory (error);
+  return !vcpu->arrivals || kvs_deliveries_pair (vcpu, join->trace, owner, join->first_timer_class,
+                                                 join->losses, error);
 }
 
 static void
@@ -180,7 +202,7 @@ add_notes (const Join *join, const KvsBindings *bindings, const KvsDeliveries *s
 static void
 hand_over_tracks (const Join *join, guint owner, KvsDeliveries *sum)
 {
-  const KvsDeliveries *vcpu = &join->vcpus[owner];
+  KvsDeliveries *vcpu = &join->vcpus[owner];
   KvsTrack *const tracks[] = { [KVS_KIND_INTERRUPTS] = vcpu->interrupts,
                                [KVS_KIND_MERGED] = vcpu->merged,
                                [KVS_KIND_TIMERS] = vcpu->timers };
@@ -190,7 +212,7 @@ hand_over_tracks (const Join *join, guint owner, KvsDeliveries *sum)
       kvs_trace_take_track (join->trace, owner, kind, tracks[kind]);
   sum->n_timed += vcpu->n_timed;
   sum->n_posted_in_guest += vcpu->n_posted_in_guest;
-  g_free (vcpu->arrivals);
+  g_clear_pointer (&vcpu->arrivals, kvs_spill_array_free);
 }
 
 gboolean
@@ -208,6 +230,7 @@ kvs_loader_join_interrupts (const KvsLoader *loader, KvsTrace *trace, GError **e
   Join join = {
     .trace = trace,
     .events = kvs_interrupt_log_get_events (loader->interrupt_log),
+    .keeps_events = !loader->is_finished,
     .losses = losses,
     .targets = targets,
     .classes = classes,

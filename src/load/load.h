@@ -37,8 +37,6 @@ typedef struct
   KvsContents left_out;
   /* For a first look at a large file: the spans in about so many bytes at its start; 0 for all. */
   guint64 preview_size;
-  /* Interrupts cannot be spilled. This leaves them out, with a note, if they exceed the limit. */
-  gboolean may_drop_interrupts;
   /* Lifts KVS_MAX_LANES, for a caller that does no work for each vCPU. */
   gboolean allows_any_vcpu_count;
   /* For a guest's own trace: the host's architecture. Only its tasks and handlers are loaded. */

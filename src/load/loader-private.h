@@ -34,7 +34,6 @@ struct _KvsLoader
   KvsOwnerType cpu_type;
   GHashTable *streams;            /* A KvsStream for each KvsThread's key. */
   KvsInterruptLog *interrupt_log; /* NULL unless interrupts are loaded. */
-  gboolean may_drop_interrupts;
   gboolean is_finished;
 };
 

@@ -16,8 +16,6 @@
  * With very many streams it is longer, since their open chunks hold more than that anyway. */
 #define EVENTS_PER_ROUND (1 << 20)
 #define MIN_EVENTS_PER_STREAM 4096
-/* What the log and its join take at their peak, for each word of its tokens. */
-#define INTERRUPT_BYTES_PER_WORD 32
 
 /* The pairing of all that lies before one watermark. */
 typedef struct
@@ -71,7 +69,6 @@ kvs_loader_new (const char *path, KvsReader *reader, const KvsLoadOptions *optio
 
   loader->file = kvs_trace_file_new (path, reader);
   loader->reader = reader;
-  loader->may_drop_interrupts = options->may_drop_interrupts;
   loader->recording = kvs_reader_get_recording (reader);
   loader->streams = g_hash_table_new_full (NULL, NULL, NULL, stream_free);
   loader->cpu_type = options->guest_arch ? KVS_OWNER_GUEST_CPU : KVS_OWNER_HOST_CPU;
@@ -304,19 +301,6 @@ count_words (const KvsThread *thread)
   return count;
 }
 
-static gboolean
-drop_interrupts_if_needed (KvsLoader *loader, const KvsThread *log)
-{
-  if (!loader->may_drop_interrupts || !loader->is_finished ||
-      count_words (log) * INTERRUPT_BYTES_PER_WORD <= kvs_get_memory_limit () / 2)
-    return FALSE;
-  g_clear_pointer (&loader->interrupt_log, kvs_interrupt_log_free);
-  loader->bindings->contents &= ~KVS_CONTENT_INTERRUPTS;
-  kvs_notes_add (loader->recording->notes, KVS_NOTE_WARNING,
-                 N_ ("Interrupts are left out, because they do not fit the memory limit."));
-  return TRUE;
-}
-
 static GPtrArray *
 choose_streams (KvsLoader *loader, const GPtrArray *threads)
 {
@@ -332,16 +316,13 @@ choose_streams (KvsLoader *loader, const GPtrArray *threads)
       /* trace-cmd's agent saves a guest's names before the recording, so those may be stale. */
       if (thread->comm[0] && (loader->bindings->is_guest || !(task && task->name)))
         kvs_recording_set_task (loader->recording, thread->tid, KVS_UNKNOWN, thread->comm);
-      if (!thread->is_interrupt_log || !drop_interrupts_if_needed (loader, thread))
-        attach_stream (loader, thread);
+      attach_stream (loader, thread);
     }
   for (g_hash_table_iter_init (&iter, loader->streams);
        g_hash_table_iter_next (&iter, NULL, &value);)
     {
       KvsStream *stream = value;
 
-      if (stream->thread->is_interrupt_log && !loader->interrupt_log)
-        continue;
       stream->work_left = count_words (stream->thread);
       g_ptr_array_add (streams, stream);
     }

@@ -42,6 +42,7 @@ class MemoryLimit(unittest.TestCase):
             ["report"],
             ["report", "--by", "cpu,reason", "--min-duration", "2us"],
             ["report", "--event", "interrupt"],
+            ["ipis", "--list"],
             ["report", "--event", "msr"],
             ["vcpus"],
             ["vcpus", "--reason", "MSR_WRITE"],
@@ -79,17 +80,27 @@ class MemoryLimit(unittest.TestCase):
             self.assertEqual((result.returncode, result.stdout), (1, b""))
             self.assertIn(b"Cannot write a temporary file: File too large", result.stderr)
 
+    def check_in_address_space(self, space, *args):
+        two_cpus = set(sorted(os.sched_getaffinity(0))[:2])
+        self.addCleanup(os.sched_setaffinity, 0, os.sched_getaffinity(0))
+        os.sched_setaffinity(0, two_cpus)
+        limited = run(*args, limit=(resource.RLIMIT_AS, space))
+        self.assertEqual(limited.returncode, 0, limited.stderr)
+        self.assertEqual(limited.stdout, run(*args).stdout)
+
     @unittest.skipIf(IS_SANITIZED, "a sanitizer needs all of the address space")
     def test_address_space_is_a_limit_too(self):
         # At 28 bytes each, these exits alone would take all of it.
         space = 80 * MIB
         trace = simulate(self.folder / "exits", "--events", str(space // 28 * 2), "--mix", "exits")
-        two_cpus = set(sorted(os.sched_getaffinity(0))[:2])
-        self.addCleanup(os.sched_setaffinity, 0, os.sched_getaffinity(0))
-        os.sched_setaffinity(0, two_cpus)
-        limited = run("report", trace, limit=(resource.RLIMIT_AS, space))
-        self.assertEqual(limited.returncode, 0, limited.stderr)
-        self.assertEqual(limited.stdout, run("report", trace).stdout)
+        self.check_in_address_space(space, "report", trace)
+
+    @unittest.skipIf(IS_SANITIZED, "a sanitizer needs all of the address space")
+    def test_interrupts_stay_within_the_limit(self):
+        # Over a quarter of these go to the interrupt log, where they alone would take all of it.
+        space = 80 * MIB
+        trace = simulate(self.folder / "storm", "--events", str(space // 32 * 4))
+        self.check_in_address_space(space, "report", "--event", "interrupt", trace)
 
     def test_sizes(self):
         small = Path(os.environ["KVS_TEST_SOURCE_DIR"], "tests/data/x86/known.trace.dat")

@@ -1,5 +1,15 @@
 core_model = static_library('core-model', 'model.c', dependencies: support_dep)
-foreach name : ['base', 'loader', 'new-kind', 'queries', 'runs', 'scatter', 'shading', 'table-writer']
+foreach name : [
+  'base',
+  'loader',
+  'new-kind',
+  'queries',
+  'runs',
+  'scatter',
+  'shading',
+  'spill-array',
+  'table-writer',
+]
   test('core-' + name,
     executable('test-' + name, 'test-@0@.c'.format(name), link_with: core_model, dependencies: support_dep),
     kwargs: test_defaults,

@@ -74,13 +74,17 @@ class Large(driver.WindowTest):
         app.click(app.find(text=re.compile("^_?Cancel$")))
         app.find(text="Open the Sample")
 
-    def test_interrupts_that_do_not_fit_are_left_out(self) -> None:
+    def test_a_trace_that_does_not_fit_is_whole(self) -> None:
         app = self.start(self.folder / "host.trace.dat", "--memory-limit=4M")
-        app.find(name="note", text=re.compile("^Interrupts are left out"))
+        app.find(type="GtkLabel", text="Preemptors")
+        app.wait(lambda: not app.all(name="preview"))
         self.assertEqual(app.export(), driver.cli("report", self.folder / "host.trace.dat",
                                                   "--format=csv", "--no-idle", "--sort=total"))
-        app.find(type="GtkLabel", text="Preemptors")
-        self.assertEqual(app.all(type="GtkLabel", text="Interrupts"), [])
+        app.open_tab("Interrupts")
+        app.choose("Show", "IPI Matrix")
+        app.find(css="tablerow", label=re.compile("To vCPU"))
+        self.assertEqual(app.export(), driver.cli("ipis", self.folder / "host.trace.dat",
+                                                  "--format=csv"))
 
     def test_the_picture_is_the_same_from_a_temporary_file(self) -> None:
         pictures = []

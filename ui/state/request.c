@@ -102,7 +102,6 @@ kvs_request_get_load_options (const KvsRequest *request)
     .use_libtracecmd = request->use_libtracecmd,
     .tsc_khz = request->tsc_khz,
     .pairs = (const char *const *) request->pairs,
-    .may_drop_interrupts = TRUE,
     .preview_size = request->preview_size,
     .from = request->from,
     .to = request->to,
