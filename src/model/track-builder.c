@@ -2,9 +2,10 @@
 
 #include "model/chunk.h"
 
-/* Most tracks are short, so the first chunk starts small and grows by this factor. */
+/* Most tracks are short, so the first chunk starts small. It grows fourfold while that wastes
+ * little, and then twofold. */
 #define MIN_CAPACITY 4
-#define GROWTH 4
+#define GROW(capacity) ((capacity) * ((capacity) < 256 ? 4 : 2))
 /* The end of the last block must fit a span's index. */
 #define MAX_CHUNKS (G_MAXUINT32 / KVS_CHUNK_SPANS)
 
@@ -55,7 +56,7 @@ kvs_track_builder_make_room (KvsTrackBuilder *builder)
 
   if (builder->chunks->len == MAX_CHUNKS)
     return FALSE;
-  chunk = grows ? kvs_chunk_copy (full, full->capacity * GROWTH)
+  chunk = grows ? kvs_chunk_copy (full, GROW (full->capacity))
                 : kvs_chunk_new (builder->chunks->len * KVS_CHUNK_SPANS,
                                  full ? KVS_CHUNK_SPANS : MIN_CAPACITY,
                                  (builder->flags & KVS_KIND_HAS_PCS) != 0);
