@@ -56,7 +56,7 @@ const KvsCommand kvs_command_export = {
   .summary = N_ ("The intervals as Trace Event JSON, for Perfetto"),
   .shared_options = KVS_CLI_INPUT | KVS_CLI_SCOPE | KVS_CLI_EXITS | KVS_CLI_REPORT,
   .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_KIND (KVS_KIND_PARTS) |
-              KVS_CONTENT_OPERANDS | KVS_CONTENT_KIND (KVS_KIND_GUEST_HANDLERS) |
+              KVS_CONTENT_OPERANDS | KVS_CONTENT_KIND (KVS_KIND_GUEST_HANDLERS) | KVS_CONTENT_PCS |
               KVS_CONTENT_SYMBOLS,
   .options = options,
   .max_files = 1,

@@ -115,7 +115,7 @@ const KvsCommand kvs_command_findings = {
   .shared_options = KVS_CLI_INPUT | KVS_CLI_SCOPE | KVS_CLI_EXITS | KVS_CLI_FORMAT | KVS_CLI_PAGE |
                     KVS_CLI_LOADS_ALL | KVS_CLI_LOADS_ALL_THREADS,
   .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_KIND (KVS_KIND_MIGRATIONS) |
-              KVS_CONTENT_PARTS | KVS_CONTENT_OPERANDS,
+              KVS_CONTENT_PARTS | KVS_CONTENT_OPERANDS | KVS_CONTENT_PCS,
   .options = options,
   .max_files = 1,
   .run = run,

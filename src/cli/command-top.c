@@ -438,7 +438,7 @@ const KvsCommand kvs_command_top = {
   .shared_options = KVS_CLI_INPUT | KVS_CLI_SCOPE | KVS_CLI_EXITS | KVS_CLI_FORMAT | KVS_CLI_SORT |
                     KVS_CLI_METRICS | KVS_CLI_NO_PAGER,
   .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_KIND (KVS_KIND_MIGRATIONS) |
-              KVS_CONTENT_PARTS | KVS_CONTENT_OPERANDS,
+              KVS_CONTENT_PARTS | KVS_CONTENT_OPERANDS | KVS_CONTENT_PCS,
   .options = entries,
   .max_files = 1,
   .column_priorities = "name,vm,time,rate,mean,p99,max,open",

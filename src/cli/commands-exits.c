@@ -183,7 +183,7 @@ const KvsCommand kvs_command_exits = {
   .summary = N_ ("One row per exit"),
   .shared_options = KVS_CLI_QUERY,
   .contents = KVS_CONTENT_KIND (KVS_KIND_EXITS) | KVS_CONTENT_PARTS | KVS_CONTENT_OPERANDS |
-              KVS_CONTENT_SYMBOLS,
+              KVS_CONTENT_PCS | KVS_CONTENT_SYMBOLS,
   .options = exits_options,
   .max_files = 1,
   .column_priorities = "name,start,duration,tid,detail,sender,guest_comm,behind_comm,vcpu,ending,"

@@ -52,9 +52,13 @@ kvs_pairer_free (KvsPairer *self)
 static void
 use_lane (KvsPairer *self, KvsLane *lane)
 {
+  const KvsKindFlags left_out = self->setup->contents & KVS_CONTENT_PCS ? 0 : KVS_KIND_HAS_PCS;
+
+  if (kvs_pairer_keeps (self, KVS_KIND_EXITS) && !lane->tracks[KVS_KIND_EXITS])
+    lane->tracks[KVS_KIND_EXITS] =
+        kvs_track_builder_new (kvs_builtin_kinds[KVS_KIND_EXITS].flags & ~left_out);
   self->lane = lane;
-  self->exits =
-      kvs_pairer_keeps (self, KVS_KIND_EXITS) ? kvs_lane_get_track (lane, KVS_KIND_EXITS) : NULL;
+  self->exits = lane->tracks[KVS_KIND_EXITS];
 }
 
 void

@@ -19,8 +19,10 @@ typedef guint32 KvsContents;
 #define KVS_CONTENT_INTERRUPTS                                                                     \
   (KVS_CONTENT_KIND (KVS_KIND_INTERRUPTS) | KVS_CONTENT_KIND (KVS_KIND_MERGED) |                   \
    KVS_CONTENT_KIND (KVS_KIND_TIMERS) | KVS_CONTENT_KIND (KVS_KIND_HANDLED))
+/* The guest's address at each exit. */
+#define KVS_CONTENT_PCS (2 * KVS_CONTENT_OPERANDS)
 /* The symbols in a guest's own trace. */
-#define KVS_CONTENT_SYMBOLS (2 * KVS_CONTENT_OPERANDS)
+#define KVS_CONTENT_SYMBOLS (2 * KVS_CONTENT_PCS)
 #define KVS_CONTENT_ALL (2 * KVS_CONTENT_SYMBOLS - 1)
 
 /* Zeros load everything. */

@@ -161,6 +161,8 @@ get_contents (const KvsQuery *filter)
 
   if (filter->detail || filter->device || filter->ending || filter->search)
     contents |= KVS_CONTENT_OPERANDS;
+  if (filter->pc != KVS_ABSENT)
+    contents |= KVS_CONTENT_PCS;
   /* The exits tell when a vCPU was idle, and which one a thread was running. */
   if (filter->no_idle || filter->vcpus || filter->pids)
     contents |= KVS_CONTENT_KIND (KVS_KIND_EXITS);

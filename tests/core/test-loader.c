@@ -318,6 +318,22 @@ test_only_asked_tracks (void)
     }
 }
 
+static guint64
+load_one_pc (KvsContents left_out)
+{
+  g_autoptr (KvsTrace) trace =
+      load ("causes/interrupts.trace.dat", &(KvsLoadOptions){ .left_out = left_out });
+
+  return kvs_track_get_span (kvs_trace_get_track (trace, 0, KVS_KIND_EXITS), 1).pc;
+}
+
+static void
+test_only_asked_pcs (void)
+{
+  g_assert_cmphex (load_one_pc (0), !=, KVS_ABSENT);
+  g_assert_cmphex (load_one_pc (KVS_CONTENT_PCS), ==, KVS_ABSENT);
+}
+
 static KvsTrace *
 load_guest (void)
 {
@@ -361,6 +377,7 @@ main (int argc, char **argv)
   g_test_add_func ("/loader/classes-met-in-any-order", test_classes_met_in_any_order);
   g_test_add_func ("/loader/class-limit-is-exact", test_class_limit_is_exact);
   g_test_add_func ("/loader/only-asked-tracks", test_only_asked_tracks);
+  g_test_add_func ("/loader/only-asked-pcs", test_only_asked_pcs);
   g_test_add_func ("/loader/scheduler-alone", test_scheduler_alone);
   return g_test_run ();
 }
