@@ -7,7 +7,7 @@
 typedef guint32 KvsContents;
 
 #define KVS_CONTENT_KIND(kind) ((KvsContents) 1 << (kind))
-/* The details that exits give in their own fields, and how exits ended. */
+/* The details that exits give in their own fields, their MMIO addresses, and how exits ended. */
 #define KVS_CONTENT_OPERANDS KVS_CONTENT_KIND (KVS_N_BUILTIN_KINDS)
 /* All that splits an exit's time into parts. */
 #define KVS_CONTENT_PARTS                                                                          \

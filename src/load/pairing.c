@@ -123,6 +123,14 @@ is_once_per_exit (KvsKeyKind kind)
   return kind == KVS_KEY_MSR_READ || kind == KVS_KEY_MSR_WRITE || kind == KVS_KEY_HCALL;
 }
 
+/* A guest can touch millions of MMIO addresses, and each would be a class of its own. */
+static inline gboolean
+keeps_detail (const KvsPairer *self, KvsKeyKind kind)
+{
+  return (kind != KVS_KEY_MMIO_READ && kind != KVS_KEY_MMIO_WRITE) ||
+         (self->setup->contents & KVS_CONTENT_OPERANDS);
+}
+
 static inline void
 add_detail (KvsPairer *self, const KvsToken *token)
 {
@@ -138,7 +146,8 @@ add_detail (KvsPairer *self, const KvsToken *token)
   kvs_pairer_notice_running (self, token);
   if (!(self->flags & KVS_EXIT_HAS_DETAIL))
     {
-      kvs_class_key_set_detail (&self->exit, kvs_token_get_key (token));
+      if (keeps_detail (self, token->kind))
+        kvs_class_key_set_detail (&self->exit, kvs_token_get_key (token));
       self->flags |= token->kind != KVS_KEY_NONE ? KVS_EXIT_HAS_DETAIL : 0;
     }
   else if (is_once_per_exit (self->exit.detail_kind) || is_once_per_exit (token->kind))

@@ -75,11 +75,14 @@ def measure_pages(lab: Lab) -> Iterator[Result]:
     # The guests pick pages at random, and miss some.
     pages = len(run([lab.cli, "report", "--event", "mmio", "--format=csv",
                      files[-1].path]).splitlines()) - 1
-    one, few, many = race_on(lab, ["report"], *files)
-    yield Result(f"Memory for {pages:,} MMIO pages against one",
+    one, many = race_on(lab, ["report"], files[0], files[-1])
+    yield time_against(f"`report` with {pages:,} MMIO pages against one", many, one, 1.5, 1)
+    # This grouping keeps every address, as the window does, and still has only a few rows.
+    one, few, many = race_on(lab, ["report", "--by", "ending"], *files)
+    yield Result("Memory for those pages in a load that keeps their addresses",
                  f"{many['bytes'] / 2**20:.0f} MiB against {one['bytes'] / 2**20:.0f} MiB",
                  (many["bytes"] - one["bytes"]) / pages, "bytes per page", 400, 200)
-    yield time_against("That report against one of a tenth of the pages and events",
+    yield time_against("That load against one of a tenth of the pages and events",
                        many, few, 12, 10)
 
 

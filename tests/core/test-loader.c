@@ -334,6 +334,32 @@ test_only_asked_pcs (void)
   g_assert_cmphex (load_one_pc (KVS_CONTENT_PCS), ==, KVS_ABSENT);
 }
 
+static guint
+count_mmio_classes (KvsContents contents)
+{
+  g_autoptr (KvsTrace) trace =
+      load ("x86/known.trace.dat", &(KvsLoadOptions){ .left_out = ~contents });
+  guint count = 0;
+
+  for (guint i = 0; i < kvs_trace_count_classes (trace); i++)
+    {
+      const KvsTerm *detail = kvs_trace_get_term (trace, kvs_trace_get_classes (trace)[i].detail);
+
+      count += detail->key.kind == KVS_KEY_MMIO_READ || detail->key.kind == KVS_KEY_MMIO_WRITE;
+    }
+  return count;
+}
+
+static void
+test_only_asked_mmio_addresses (void)
+{
+  const KvsContents exits = KVS_CONTENT_KIND (KVS_KIND_EXITS);
+
+  g_assert_cmpuint (count_mmio_classes (exits), ==, 0);
+  g_assert_cmpuint (count_mmio_classes (exits | KVS_CONTENT_OPERANDS), >, 0);
+  g_assert_cmpuint (count_mmio_classes (KVS_CONTENT_KIND (KVS_KIND_MMIO)), >, 0);
+}
+
 static KvsTrace *
 load_guest (void)
 {
@@ -378,6 +404,7 @@ main (int argc, char **argv)
   g_test_add_func ("/loader/class-limit-is-exact", test_class_limit_is_exact);
   g_test_add_func ("/loader/only-asked-tracks", test_only_asked_tracks);
   g_test_add_func ("/loader/only-asked-pcs", test_only_asked_pcs);
+  g_test_add_func ("/loader/only-asked-mmio-addresses", test_only_asked_mmio_addresses);
   g_test_add_func ("/loader/scheduler-alone", test_scheduler_alone);
   return g_test_run ();
 }
