@@ -160,9 +160,10 @@ kvs_cli_parse_grouping (KvsCli *cli, const char *text, KvsGrouping *grouping, GE
       kvs_grouping_has (grouping, KVS_BY_ENDING))
     cli->options.load.left_out &= ~KVS_CONTENT_OPERANDS;
   if (kvs_grouping_has (grouping, KVS_BY_PC) || kvs_grouping_has (grouping, KVS_BY_FUNCTION))
-    cli->options.load.left_out &= ~(KVS_CONTENT_PCS | KVS_CONTENT_SYMBOLS);
-  if (kvs_grouping_has (grouping, KVS_BY_MODE))
-    cli->options.load.left_out &= ~KVS_CONTENT_PCS;
+    cli->options.load.left_out &= ~KVS_CONTENT_SYMBOLS;
+  for (guint i = 0; i < grouping->n_keys; i++)
+    if (KVS_KEYS_OF_PC & 1U << grouping->keys[i])
+      cli->options.load.left_out &= ~KVS_CONTENT_PCS;
   return TRUE;
 }
 

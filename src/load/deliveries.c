@@ -17,10 +17,9 @@ typedef struct
 /* The latest interrupt of one number. */
 typedef struct
 {
-  gboolean is_set;
-  gint64 until;  /* It is pending before this time. */
-  Delivery span; /* A copy of the one at @index in @spans. */
-  KvsSpillArray *spans;
+  gint64 until;         /* It is pending before this time. */
+  Delivery span;        /* A copy of the one at @index in @spans. */
+  KvsSpillArray *spans; /* It is NULL before the first, and once it is injected. */
   guint64 index;
 } Pending;
 
@@ -186,7 +185,7 @@ get_pending (Vcpu *vcpu, guint number)
 static gboolean
 is_pending (const Vcpu *vcpu, const Pending *pending, gint64 time)
 {
-  return pending->is_set && time < pending->until && !is_lost (vcpu, pending->span.start, time);
+  return pending->spans && time < pending->until && !is_lost (vcpu, pending->span.start, time);
 }
 
 static void
@@ -208,7 +207,6 @@ take_accept (Vcpu *vcpu, const KvsArrival *arrival)
         span.start = span.end = find_start (vcpu, arrival->time);
       span.class_id += KVS_OUTCOME_UNPAIRED;
       *pending = (Pending){
-        .is_set = TRUE,
         .until = AWAITS_INJECTION,
         .span = span,
         .spans = spans,
@@ -237,13 +235,13 @@ take_injection (Vcpu *vcpu, const KvsArrival *arrival)
   Pending *pending = get_pending (vcpu, arrival->number);
   Position position;
 
-  if (!pending->is_set || pending->until != AWAITS_INJECTION)
+  if (!pending->spans || pending->until != AWAITS_INJECTION)
     return;
   position = locate (vcpu, arrival->time);
   /* The trace begins within the exit, or has missed it. */
   position.has_entry &= !position.is_in_guest;
   deliver (vcpu, pending, &position);
-  pending->is_set = FALSE;
+  pending->spans = NULL;
 }
 
 static void
@@ -270,6 +268,14 @@ take_arrival (Vcpu *vcpu, const KvsArrival *arrival)
     take_accept (vcpu, arrival);
 }
 
+/* Only sealed chunks can be spilled, so this follows each page of work. */
+static gboolean
+seal_full_chunks (KvsTrackBuilder *track, GError **error)
+{
+  return kvs_track_builder_seal (track, NULL) ? kvs_check_memory (error)
+                                              : kvs_fail_out_of_memory (error);
+}
+
 static gboolean
 take_arrivals (Vcpu *vcpu, KvsSpillArray *arrivals, GError **error)
 {
@@ -280,10 +286,9 @@ take_arrivals (Vcpu *vcpu, KvsSpillArray *arrivals, GError **error)
       for (guint i = 0; i < count; i++)
         take_arrival (vcpu, &all[i]);
       kvs_spill_array_drop_page (arrivals, page);
-      if (!vcpu->has_room || !kvs_track_builder_seal (vcpu->merged, NULL) ||
-          !kvs_track_builder_seal (vcpu->timers, NULL))
+      if (!vcpu->has_room)
         return kvs_fail_out_of_memory (error);
-      if (!kvs_check_memory (error))
+      if (!seal_full_chunks (vcpu->merged, error) || !seal_full_chunks (vcpu->timers, error))
         return FALSE;
     }
   return TRUE;
@@ -318,11 +323,7 @@ merge_spans (const Vcpu *vcpu, KvsTrackBuilder *track, GError **error)
       first->n_left--;
       if (!append (track, first->next++))
         return kvs_fail_out_of_memory (error);
-      if (count % KVS_PAGE_ELEMENTS != 0)
-        continue;
-      if (!kvs_track_builder_seal (track, NULL))
-        return kvs_fail_out_of_memory (error);
-      if (!kvs_check_memory (error))
+      if (count % KVS_PAGE_ELEMENTS == 0 && !seal_full_chunks (track, error))
         return FALSE;
     }
 }

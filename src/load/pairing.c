@@ -127,7 +127,7 @@ is_once_per_exit (KvsKeyKind kind)
 static inline gboolean
 keeps_detail (const KvsPairer *self, KvsKeyKind kind)
 {
-  return (kind != KVS_KEY_MMIO_READ && kind != KVS_KEY_MMIO_WRITE) ||
+  return kvs_key_get_track_kind (kind) != KVS_KIND_MMIO ||
          (self->setup->contents & KVS_CONTENT_OPERANDS);
 }
 
