@@ -90,9 +90,9 @@ class MemoryLimit(unittest.TestCase):
 
     @unittest.skipIf(IS_SANITIZED, "a sanitizer needs all of the address space")
     def test_address_space_is_a_limit_too(self):
-        # At 28 bytes each, these exits alone would take all of it.
+        # At 20 bytes each, these exits alone would take all of it.
         space = 80 * MIB
-        trace = simulate(self.folder / "exits", "--events", str(space // 28 * 2), "--mix", "exits")
+        trace = simulate(self.folder / "exits", "--events", str(space // 20 * 2), "--mix", "exits")
         self.check_in_address_space(space, "report", trace)
 
     @unittest.skipIf(IS_SANITIZED, "a sanitizer needs all of the address space")
