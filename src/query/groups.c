@@ -69,7 +69,7 @@ kvs_groups_enter_owner (KvsGroups *groups, guint owner)
 {
   const KvsQuery *query = groups->matcher.query;
 
-  if (is_by (groups, KVS_BY_VCPU) || is_by (groups, KVS_BY_VM))
+  if (kvs_groups_go_by_owner (groups))
     {
       for (guint i = 0; i < groups->cached_classes->len; i++)
         groups->by_class[g_array_index (groups->cached_classes, guint32, i)] = NULL;

@@ -21,6 +21,13 @@ typedef struct
 void kvs_groups_init (KvsGroups *groups, const KvsQuery *query, const KvsGrouping *grouping);
 void kvs_groups_clear (KvsGroups *groups);
 
+/* Whether a class has another group with each owner. */
+static inline gboolean
+kvs_groups_go_by_owner (const KvsGroups *groups)
+{
+  return (groups->by & (1U << KVS_BY_VCPU | 1U << KVS_BY_VM)) != 0;
+}
+
 /* Returns the range of the owner's spans, and readies kvs_groups_find () for them. */
 KvsIndexRange kvs_groups_enter_owner (KvsGroups *groups, guint owner);
 KvsGroup *kvs_groups_look_up (KvsGroups *groups, guint32 class_id, const KvsBlock *block,

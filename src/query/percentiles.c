@@ -54,58 +54,93 @@ typedef struct
   } wanted[KVS_N_PERCENTILES];
 } Selector;
 
-KVS_HOT_INLINE void
-visit_span (Selector *selector, guint64 duration, gboolean gathers)
+/* One pass over the spans. */
+typedef struct
 {
-  guint64 pile = selector->piles[0].values != NULL;
+  KvsGroups *groups;
+  Selector *selectors;
+  guint64 **bins_by_class; /* Those of the class's group, where the class alone decides that. */
+  gboolean gathers;
+} Pass;
 
+static G_GNUC_NO_INLINE void
+visit_span (const Pass *pass, const KvsBlock *block, guint32 position)
+{
+  KvsGroups *groups = pass->groups;
+  const KvsMatcher *matcher = &groups->matcher;
+  const guint64 duration = kvs_block_get_duration (block, position);
+  const guint32 class_id = block->classes[position];
+  /* Only a class that is accepted has a group, and only a timed span has a duration. */
+  const gboolean is_known = groups->by_class[class_id] && duration > 0 && !matcher->needs_spans;
+  Selector *selector;
+  guint64 pile;
+
+  if (!is_known && (!kvs_matcher_accepts_span (matcher, groups->owner, block, position) ||
+                    matcher->classes[class_id].state == KVS_STATE_UNPAIRED))
+    return;
+  selector = &pass->selectors[kvs_groups_find (groups, class_id, block, position)->number];
+  pile = selector->piles[0].values != NULL;
   if (selector->bins)
     {
       guint64 *bin = &selector->bins[kvs_bin_for_duration (duration, SUB_BITS)];
 
-      pile = gathers ? *bin : ++*bin;
+      pile = pass->gathers ? *bin : ++*bin;
+      if (is_known)
+        pass->bins_by_class[class_id] = selector->bins;
     }
-  if (gathers && pile)
+  if (pass->gathers && pile)
     pile_add (&selector->piles[pile - 1], duration);
 }
 
+/* Most spans are only counted, or lie in a bin that is not wanted. */
 KVS_HOT_INLINE void
-visit_block (KvsGroups *groups, Selector *selectors, const KvsBlock block, gboolean gathers)
+visit_block (const Pass *pass, const KvsBlock *block, gboolean gathers)
 {
-  const KvsMatcher *matcher = &groups->matcher;
-  KvsGroup *const *by_class = groups->by_class;
-  const gboolean needs_spans = matcher->needs_spans;
+  guint64 *const *bins_by_class = pass->bins_by_class;
+  const guint8 *accepts = pass->groups->matcher.accepts;
+  const KvsBlock own = *block;
 
-  for (guint32 i = 0; i < block.count; i++)
+  for (gsize i = 0; i < own.count; i++)
     {
-      const guint64 duration = kvs_block_get_duration (&block, i);
-      const guint32 class_id = block.classes[i];
+      const guint64 duration = kvs_block_get_duration (&own, i);
+      const guint bin = kvs_bin_for_duration (duration, SUB_BITS);
+      guint64 *bins = bins_by_class[own.classes[i]];
 
-      /* Only a class that is accepted has a group, and only a timed span has a duration. */
-      if (G_LIKELY (by_class[class_id] && duration > 0 && !needs_spans))
-        visit_span (&selectors[by_class[class_id]->number], duration, gathers);
-      else if (kvs_matcher_accepts_span (matcher, groups->owner, &block, i) &&
-               matcher->classes[class_id].state != KVS_STATE_UNPAIRED)
-        visit_span (&selectors[kvs_groups_find (groups, class_id, &block, i)->number], duration,
-                    gathers);
+      if (G_UNLIKELY (!bins || duration == 0 || (gathers && bins[bin])))
+        {
+          if (accepts[own.classes[i]])
+            visit_span (pass, block, i);
+        }
+      else if (!gathers)
+        bins[bin]++;
     }
 }
 
-KVS_HOT_INLINE gboolean
+static gboolean
 visit_spans (KvsGroups *groups, Selector *selectors, gboolean gathers, KvsJob *job, GError **error)
 {
   const KvsQuery *query = groups->matcher.query;
+  g_autofree guint64 **bins_by_class = g_new0 (guint64 *, kvs_trace_count_classes (query->trace));
+  const Pass pass = {
+    .groups = groups, .selectors = selectors, .bins_by_class = bins_by_class, .gathers = gathers
+  };
 
   for (guint owner = 0; owner < kvs_trace_count_owners (query->trace); owner++)
     {
       const KvsTrack *track = kvs_trace_get_track (query->trace, owner, query->kind);
-      KvsIndexRange range = kvs_groups_enter_owner (groups, owner);
+      KvsIndexRange range;
 
+      for (guint i = 0; kvs_groups_go_by_owner (groups) && i < groups->cached_classes->len; i++)
+        bins_by_class[g_array_index (groups->cached_classes, guint32, i)] = NULL;
+      range = kvs_groups_enter_owner (groups, owner);
       for (g_auto (KvsBlock) block = { 0 }; kvs_track_next_block (track, &range, &block);)
         {
           if (!kvs_job_check (job, error))
             return FALSE;
-          visit_block (groups, selectors, block, gathers);
+          if (gathers)
+            visit_block (&pass, &block, TRUE);
+          else
+            visit_block (&pass, &block, FALSE);
         }
     }
   return TRUE;
