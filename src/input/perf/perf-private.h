@@ -173,6 +173,12 @@ void kvs_perf_namespace_translate (const KvsPerfNamespace *self, KvsBatch *batch
 
 typedef struct
 {
+  guint64 id;
+  guint32 type; /* The format id + 1, or 0. */
+} KvsPerfUsualType;
+
+typedef struct
+{
   KvsPerf *perf;
   KvsBatch *batch;
   KvsSample *next_sample;
@@ -185,11 +191,7 @@ typedef struct
   } ids[KVS_PERF_CACHE_SIZE];
   /* The tracepoints seen so far that are laid out like @usual_event, with their latest ids. */
   const KvsPerfEvent *usual_event;
-  struct
-  {
-    guint64 id;
-    guint64 type; /* The format id + 1, or 0. */
-  } usual_types[KVS_PERF_CACHE_SIZE];
+  KvsPerfUsualType usual_types[KVS_PERF_CACHE_SIZE];
 } KvsPerfDecoder;
 
 /* NULL for an unknown id. */

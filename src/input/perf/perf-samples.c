@@ -223,43 +223,52 @@ decode_usual_samples (KvsPerfDecoder *decoder, const guint8 *record, const guint
                       gboolean big_endian)
 {
   const KvsPerfEvent *event = decoder->usual_event;
-  const gsize id_at = decoder->id_at, tid_at = event->tid_at, time_at = event->time_at,
-              cpu_at = event->cpu_at;
+  const gsize id_at = decoder->id_at, tid_at = event->tid_at, cpu_at = event->cpu_at;
   const gsize raw_at = event->fixed_size + sizeof (guint32);
   KvsBatch *batch = decoder->batch;
   KvsRecord *out = batch->records + batch->n_records;
 
-  while ((gsize) (end - record) >= raw_at + COMMON_SIZE)
+  for (const guint8 *last = end - raw_at - COMMON_SIZE; record <= last; out++)
     {
       const guint8 *raw = record + raw_at;
-      gsize size = kvs_perf_load_header (record, big_endian).size;
-      gsize raw_size = kvs_load32 (raw - sizeof (guint32), big_endian),
-            type = kvs_load16 (raw, big_endian);
-      guint64 time = kvs_load64 (record + time_at, big_endian);
-      guint32 pid = kvs_load32 (record + tid_at, big_endian);
-      guint32 tid = kvs_load32 (record + tid_at + sizeof pid, big_endian);
-      guint32 cpu = kvs_load32 (record + cpu_at, big_endian);
+      const guint32 raw_size = kvs_load32 (raw - sizeof raw_size, big_endian);
+      const guint32 type = kvs_load16 (raw, big_endian);
+      const KvsPerfUsualType *usual = &decoder->usual_types[type % KVS_PERF_CACHE_SIZE];
+      const guint8 *next = record + kvs_perf_load_header (record, big_endian).size;
+      guint32 pid, tid, cpu;
+      guint64 time;
 
       __builtin_prefetch (record + KVS_PERF_PREFETCH_DISTANCE);
-      if (G_UNLIKELY (
-              kvs_load32 (record, big_endian) != PERF_RECORD_SAMPLE ||
-              size > (gsize) (end - record) || raw_size < COMMON_SIZE || raw_at + raw_size > size ||
-              decoder->usual_types[type % KVS_PERF_CACHE_SIZE].type != type + 1 ||
-              decoder->usual_types[type % KVS_PERF_CACHE_SIZE].id !=
-                  kvs_load64 (record + id_at, big_endian) ||
-              time >= KVS_MAX_TIME || cpu >= KVS_MAX_CPUS || (pid | tid) > KVS_MAX_THREAD_ID))
+      if (G_UNLIKELY (kvs_load32 (record, big_endian) != PERF_RECORD_SAMPLE || next > end ||
+                      raw_size < COMMON_SIZE || raw_size > next - raw || usual->type != type + 1 ||
+                      usual->id != kvs_load64 (record + id_at, big_endian)))
         break;
-      *out++ = (KvsRecord){ .time = (gint64) time,
-                            .data = raw,
-                            .size = raw_size,
-                            .type = type,
-                            .cpu = (gint32) cpu,
-                            .tid = (gint32) tid,
-                            .pid = (gint32) pid };
-      record += size;
+      /* The time always follows the ids. */
+      pid = kvs_load32 (record + tid_at, big_endian);
+      tid = kvs_load32 (record + tid_at + sizeof pid, big_endian);
+      time = kvs_load64 (record + tid_at + WORD, big_endian);
+      cpu = kvs_load32 (record + cpu_at, big_endian);
+      if (G_UNLIKELY (time >= KVS_MAX_TIME || cpu >= KVS_MAX_CPUS ||
+                      (pid | tid) > KVS_MAX_THREAD_ID))
+        break;
+      *out = (KvsRecord){ .time = (gint64) time,
+                          .data = raw,
+                          .size = raw_size,
+                          .type = type,
+                          .cpu = (gint32) cpu,
+                          .tid = (gint32) tid,
+                          .pid = (gint32) pid };
+      record = next;
     }
   batch->n_records = out - batch->records;
   return record;
+}
+
+static G_GNUC_NO_INLINE const guint8 *
+take_usual_samples (KvsPerfDecoder *decoder, const guint8 *record, const guint8 *end)
+{
+  return decoder->big_endian ? decode_usual_samples (decoder, record, end, TRUE)
+                             : decode_usual_samples (decoder, record, end, FALSE);
 }
 
 KVS_HOT_INLINE gsize
@@ -281,7 +290,7 @@ decode_samples (KvsPerfDecoder *decoder, const guint8 *data, const guint8 *end, 
       batch->n_records++;
       record += header.size;
       if (decoder->usual_event)
-        record = decode_usual_samples (decoder, record, end, big_endian);
+        record = take_usual_samples (decoder, record, end);
     }
   return record - data;
 }

@@ -1,5 +1,6 @@
 /* Finds where the records of a perf.data begin and end. */
 
+#include "base/compiler.h"
 #include "input/decompress.h"
 #include "input/perf/perf-private.h"
 
@@ -88,6 +89,27 @@ append_stream (KvsPerf *self, KvsPerfStream stream)
   self->base.data_size += stream.end - stream.start;
 }
 
+/* Passes over samples, which are nearly all records, and returns the offset of the last. */
+KVS_HOT_INLINE gsize
+skip_samples (const guint8 *data, gsize offset, gsize size, gboolean big_endian)
+{
+  const guint8 *record = data + offset, *previous = record;
+
+  for (const guint8 *last = data + size - KVS_PERF_HEADER_SIZE; record <= last;)
+    {
+      const KvsPerfHeader header = kvs_perf_load_header (record, big_endian);
+
+      /* Each header tells where the next is, so without this every one is a cache miss. */
+      __builtin_prefetch (record + KVS_PERF_PREFETCH_DISTANCE);
+      __builtin_prefetch (record + KVS_PERF_PREFETCH_DISTANCE + 64);
+      if (G_UNLIKELY (header.type != PERF_RECORD_SAMPLE || !is_plausible (header)))
+        break;
+      previous = record;
+      record += header.size;
+    }
+  return previous - data;
+}
+
 /* The size of the whole records at the start of @data. @payload_size is what follows the last. */
 static gsize
 measure_records (const guint8 *data, gsize size, gboolean big_endian, guint64 *payload_size)
@@ -96,18 +118,11 @@ measure_records (const guint8 *data, gsize size, gboolean big_endian, guint64 *p
 
   while (offset + KVS_PERF_HEADER_SIZE <= size)
     {
-      KvsPerfHeader header = kvs_perf_load_header (data + offset, big_endian);
+      KvsPerfHeader header;
 
-      /* Each header tells where the next is, so without this every one is a cache miss. */
-      __builtin_prefetch (data + offset + KVS_PERF_PREFETCH_DISTANCE);
-      __builtin_prefetch (data + offset + KVS_PERF_PREFETCH_DISTANCE + 64);
-      if (G_LIKELY (header.type == PERF_RECORD_SAMPLE && is_plausible (header) &&
-                    offset + header.size <= size))
-        {
-          previous = offset;
-          offset += header.size;
-          continue;
-        }
+      offset = big_endian ? skip_samples (data, offset, size, TRUE)
+                          : skip_samples (data, offset, size, FALSE);
+      header = kvs_perf_load_header (data + offset, big_endian);
       /* Whatever overwrote this header probably began within the record before. */
       if (G_UNLIKELY (!is_plausible (header)))
         return previous;
