@@ -29,22 +29,34 @@ typedef struct
   };
 } KvsClassKey;
 
-#define KVS_CLASS_KEY_INIT ((KvsClassKey){ .is_set = TRUE })
+#define KVS_CLASS_KEY_INIT ((KvsClassKey){ .bits = (KvsClassKey){ .is_set = TRUE }.bits })
 #define KVS_ENDING_CODE_BITS 28
 #define KVS_HANDLER_BITS 30
+
+/* Sets a field of so many bits with a store to the whole word. A lookup loads that word, and would
+ * have to wait until a narrower store had reached the cache. */
+#define KVS_CLASS_KEY_SET(key, field, width, value)                                                \
+  ((key)->bits = ((key)->bits & ~(KvsClassKey){ .field = (1 << (width)) - 1 }.bits) |              \
+                 (value) * (KvsClassKey){ .field = 1 }.bits)
 
 static inline void
 kvs_class_key_set_reason (KvsClassKey *key, KvsKey reason)
 {
   key->reason = reason.value;
-  key->reason_kind = reason.kind;
+  KVS_CLASS_KEY_SET (key, reason_kind, 8, reason.kind);
 }
 
 static inline void
 kvs_class_key_set_detail (KvsClassKey *key, KvsKey detail)
 {
   key->detail = detail.value;
-  key->detail_kind = detail.kind;
+  KVS_CLASS_KEY_SET (key, detail_kind, 8, detail.kind);
+}
+
+static inline void
+kvs_class_key_set_state (KvsClassKey *key, KvsState state)
+{
+  KVS_CLASS_KEY_SET (key, state, 4, state);
 }
 
 /* A graver ending packs into a greater number. */

@@ -70,18 +70,17 @@ follow_handlers (KvsCpuTasks *tasks, KvsClassCache *classes, const KvsToken *tok
 }
 
 void
-kvs_cpu_tasks_add_tokens (KvsCpuTasks *tasks, KvsClassCache *classes, const KvsToken *tokens,
-                          guint count)
+kvs_cpu_tasks_add_tokens (KvsCpuTasks *tasks, KvsClassCache *classes, KvsSlice *slice)
 {
-  for (const KvsToken *token = tokens; token < tokens + count; token++)
+  for (KvsToken token; kvs_slice_next (slice, &token);)
     {
-      if (token->role != KVS_TOKEN_RUN || tasks->depth > 0)
-        follow_handlers (tasks, classes, token);
-      if (token->role != KVS_TOKEN_RUN)
+      if (token.role != KVS_TOKEN_RUN || tasks->depth > 0)
+        follow_handlers (tasks, classes, &token);
+      if (token.role != KVS_TOKEN_RUN)
         continue;
-      end_task (tasks, classes, token->time);
-      tasks->since = token->time;
-      tasks->tid = token->value;
+      end_task (tasks, classes, token.time);
+      tasks->since = token.time;
+      tasks->tid = token.value;
     }
 }
 

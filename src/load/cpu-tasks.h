@@ -23,8 +23,7 @@ typedef struct
 KvsCpuTasks *kvs_cpu_tasks_new (const KvsPairingSetup *setup, gint32 cpu);
 void kvs_cpu_tasks_free (KvsCpuTasks *tasks);
 
-void kvs_cpu_tasks_add_tokens (KvsCpuTasks *tasks, KvsClassCache *classes, const KvsToken *tokens,
-                               guint count);
+void kvs_cpu_tasks_add_tokens (KvsCpuTasks *tasks, KvsClassCache *classes, KvsSlice *slice);
 gboolean kvs_cpu_tasks_seal (KvsCpuTasks *tasks, const guint32 *new_class_ids);
 /* The last task runs until the recording's @end. */
 void kvs_cpu_tasks_finish (KvsCpuTasks *tasks, KvsClassCache *classes, gint64 end);

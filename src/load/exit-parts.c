@@ -14,33 +14,34 @@ is_off_cpu (KvsState state)
   return state > KVS_STATE_VMM;
 }
 
-static inline void
-add_stretch (KvsPairer *self, KvsStretch stretch)
+/* The caller fills it in. */
+static inline KvsStretch *
+add_stretch (KvsPairer *self)
 {
   if (G_UNLIKELY (self->n_stretches == self->max_stretches))
     {
       self->max_stretches = 2 * self->max_stretches + 1;
       self->stretches = g_renew (KvsStretch, self->stretches, self->max_stretches);
     }
-  self->stretches[self->n_stretches++] = stretch;
+  return &self->stretches[self->n_stretches++];
 }
 
 /* @cpu is where the thread is as the state ends. */
-static void
+KVS_HOT_INLINE void
 change_state (KvsPairer *self, gint64 time, gint32 cpu, KvsState state)
 {
   if (self->state != KVS_STATE_TIMED && time > self->state_start &&
       (self->kept_kinds & STRETCH_KINDS))
     {
-      const KvsStretch stretch = {
+      KvsStretch *stretch = add_stretch (self);
+
+      *stretch = (KvsStretch){
         .start = self->state_start,
         .end = time,
         .cpu = self->cpu,
         .state = self->state,
         .flags = cpu != self->cpu ? KVS_SPAN_MOVED : 0,
       };
-
-      add_stretch (self, stretch);
     }
   self->state = state;
   self->state_start = time;
@@ -56,7 +57,7 @@ kvs_pairer_correct_state (KvsPairer *self, const KvsToken *token)
   self->cpu = token->cpu;
 }
 
-static void
+KVS_HOT_INLINE void
 change_work (KvsPairer *self, const KvsToken *token, KvsState work)
 {
   kvs_pairer_notice_running (self, token);
@@ -91,7 +92,7 @@ end_handler (KvsPairer *self, gint64 time)
   self->handler.end = time;
   self->counts.n_spans[KVS_KIND_HANDLERS]++;
   if (kvs_pairer_keeps (self, KVS_KIND_HANDLERS))
-    add_stretch (self, self->handler);
+    *add_stretch (self) = self->handler;
 }
 
 static void
@@ -228,7 +229,7 @@ kvs_pairer_add_parts (KvsPairer *self, const KvsToken *entry, gboolean is_idle)
       };
       KvsClassKey class = self->exit;
 
-      class.state = stretch->state;
+      kvs_class_key_set_state (&class, stretch->state);
       class.handler = stretch->handler;
       kvs_pairer_add_span (self, stretch->handler ? KVS_KIND_HANDLERS : KVS_KIND_PARTS, span,
                            &class);

@@ -25,9 +25,8 @@ make_case (const KvsBinding *binding, guint number)
   if (role == KVS_ROLE_NONE)
     return (KvsTokenCase){ 0 };
   return (KvsTokenCase){
-    .head = kvs_token_make_head (role, key.kind),
+    .type = { .role = role, .kind = key.kind },
     .value_mask = key.kind != KVS_KEY_NONE || kvs_role_has_bare_value (role) ? key.value : 0,
-    .is_exit = role == KVS_ROLE_EXIT,
   };
 }
 
@@ -55,7 +54,7 @@ table_new (const KvsBinding *binding)
     {
       table->cases[i] = make_case (binding, i);
       /* The extras follow a token, whose time they share. */
-      if (table->extras && !table->cases[i].head)
+      if (table->extras && table->cases[i].type.role == KVS_ROLE_NONE)
         table->min_size = G_MAXUINT;
     }
   return table;
@@ -82,8 +81,8 @@ kvs_token_tables_free (KvsTokenTable **tables, const KvsBindings *bindings)
   g_free (tables);
 }
 
-static G_GNUC_NO_INLINE guint64 *
-put_extras (guint64 *word, const KvsBinding *extras, const guint8 *data, gboolean big_endian)
+static G_GNUC_NO_INLINE KvsWord *
+put_extras (KvsWord *word, const KvsBinding *extras, const guint8 *data, gboolean big_endian)
 {
   for (const KvsBinding *extra = extras; extra; extra = extra->next)
     {
@@ -92,7 +91,7 @@ put_extras (guint64 *word, const KvsBinding *extras, const guint8 *data, gboolea
       const guint role = kvs_binding_classify (extra, data, big_endian, fields, &key);
 
       if (role != KVS_ROLE_NONE)
-        word = kvs_token_put (word, kvs_token_make_head (role, key.kind), key.value);
+        word = kvs_token_put (word, 0, (KvsTokenType){ .role = role, .kind = key.kind }, key.value);
     }
   return word;
 }
@@ -101,9 +100,9 @@ KVS_HOT_INLINE const KvsRecord *const *
 take_records (KvsTokenTable *const *tables, KvsRunWriter *writer, gint32 tid,
               const KvsRecord *const *records, const KvsRecord *const *end, gboolean big_endian)
 {
-  const guint64 *words_end = writer->quick_end;
+  const KvsWord *words_end = writer->quick_end;
   const gint32 cpu = writer->cpu, pid = writer->pid;
-  guint64 *word = writer->word;
+  KvsWord *word = writer->word;
   guint64 exit_pc = writer->exit_pc;
   gint64 time = writer->time;
 
@@ -112,11 +111,11 @@ take_records (KvsTokenTable *const *tables, KvsRunWriter *writer, gint32 tid,
       const KvsRecord *record = *records;
       const KvsTokenTable *table = tables[record->type];
       const guint8 *data = record->data;
-      const guint64 delta = record->time - time;
+      const guint32 delta = record->time - time;
       guint64 value;
 
       if (G_UNLIKELY (record->size < table->min_size || record->tid != tid || record->cpu != cpu ||
-                      record->pid != pid || delta >= 1 << KVS_TOKEN_DELTA_BITS))
+                      record->pid != pid || time + delta != record->time))
         break;
       value = kvs_accessor_read (&table->value, data, big_endian);
       if (table->is_entry)
@@ -127,13 +126,13 @@ take_records (KvsTokenTable *const *tables, KvsRunWriter *writer, gint32 tid,
           const guint64 choice = kvs_accessor_read (&table->choice, data, big_endian);
           const KvsTokenCase *chosen = &table->cases[MIN (choice, KVS_LAST_CASE)];
 
-          if (G_UNLIKELY (!chosen->head))
+          if (G_UNLIKELY (chosen->type.role == KVS_ROLE_NONE))
             continue;
-          word = kvs_token_put (word, chosen->head | delta, value & chosen->value_mask);
-          if (chosen->is_exit)
-            *word++ = exit_pc = kvs_accessor_read (&table->pc, data, big_endian);
+          word = kvs_token_put (word, delta, chosen->type, value & chosen->value_mask);
+          if (chosen->type.role == KVS_ROLE_EXIT)
+            word++->whole = exit_pc = kvs_accessor_read (&table->pc, data, big_endian);
         }
-      time += (gint64) delta;
+      time += delta;
       if (G_UNLIKELY (table->extras))
         word = put_extras (word, table->extras, data, big_endian);
     }

@@ -8,9 +8,8 @@
 /* What one value of the probe's case_field gives. */
 typedef struct
 {
-  guint64 head; /* The role and the kind, in their place in a word. It is 0 for no token. */
   guint64 value_mask;
-  gboolean is_exit;
+  KvsTokenType type; /* Its role is KVS_ROLE_NONE for no token. */
 } KvsTokenCase;
 
 typedef struct

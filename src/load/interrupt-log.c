@@ -163,30 +163,30 @@ take_event (KvsInterruptLog *log, Context *context, KvsInterruptEvent *event, gu
 }
 
 void
-kvs_interrupt_log_add_tokens (KvsInterruptLog *log, const KvsToken *tokens, guint count)
+kvs_interrupt_log_add_tokens (KvsInterruptLog *log, KvsSlice *slice)
 {
-  for (const KvsToken *token = tokens; token < tokens + count; token++)
+  for (KvsToken token; kvs_slice_next (slice, &token);)
     {
-      const guint64 value = token->value & KVS_INTERRUPT_VALUE_MASK;
-      const gint32 tid = (gint32) (token->value >> KVS_LOG_TID_SHIFT & KVS_LOG_NO_TID);
-      Cpu *cpu = get_cpu (log, token->cpu);
+      const guint64 value = token.value & KVS_INTERRUPT_VALUE_MASK;
+      const gint32 tid = (gint32) (token.value >> KVS_LOG_TID_SHIFT & KVS_LOG_NO_TID);
+      Cpu *cpu = get_cpu (log, token.cpu);
       KvsInterruptEvent event = {
-        .time = token->time,
+        .time = token.time,
         .tid = tid == KVS_LOG_NO_TID ? KVS_UNKNOWN : tid,
-        .pid = token->pid,
+        .pid = token.pid,
         .vcpu = kvs_interrupt_get_operand (value),
         .number = kvs_interrupt_get_number (value),
-        .cpu = token->cpu,
-        .role = token->role,
+        .cpu = (gint16) token.cpu,
+        .role = token.role,
       };
 
       /* A handler whose end was lost must not last for ever. */
-      if (tid != cpu->interrupted_tid || token->role == KVS_ROLE_IRQ_INJECT)
+      if (tid != cpu->interrupted_tid || token.role == KVS_ROLE_IRQ_INJECT)
         cpu->handler_depth = 0;
       cpu->interrupted_tid = tid;
-      if (kvs_role_is_handler (token->role))
+      if (kvs_role_is_handler (token.role))
         {
-          if (token->role == KVS_ROLE_HANDLER_ENTRY)
+          if (token.role == KVS_ROLE_HANDLER_ENTRY)
             cpu->handler_depth++;
           else if (cpu->handler_depth > 0)
             cpu->handler_depth--;
@@ -194,7 +194,7 @@ kvs_interrupt_log_add_tokens (KvsInterruptLog *log, const KvsToken *tokens, guin
           continue;
         }
       /* The idle task does nothing but in handlers. */
-      event.in_handler = tid == 0 || (log->has_flags ? (token->value & KVS_LOG_IN_HANDLER) != 0
+      event.in_handler = tid == 0 || (log->has_flags ? (token.value & KVS_LOG_IN_HANDLER) != 0
                                                      : cpu->handler_depth > 0);
       take_event (log, event.in_handler ? &cpu->handler : &cpu->task, &event, value);
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/spill-array.h"
-#include "load/tokens.h"
+#include "load/slice.h"
 
 /* The events of all interrupts, in time order. An interrupt is logged by its sender, with several
  * events in a row on one CPU. The log joins those into one entry, and knows nothing of vCPUs. */
@@ -41,6 +41,6 @@ typedef struct _KvsInterruptLog KvsInterruptLog;
 KvsInterruptLog *kvs_interrupt_log_new (gboolean has_flags);
 void kvs_interrupt_log_free (KvsInterruptLog *log);
 
-void kvs_interrupt_log_add_tokens (KvsInterruptLog *log, const KvsToken *tokens, guint count);
+void kvs_interrupt_log_add_tokens (KvsInterruptLog *log, KvsSlice *slice);
 /* KvsInterruptEvent */
 KvsSpillArray *kvs_interrupt_log_get_events (KvsInterruptLog *log);

@@ -91,15 +91,6 @@ kvs_pairer_enter_lane (KvsPairer *self, gint32 vcpu, gint64 time)
   kvs_pairer_add_lane (self, vcpu, time);
 }
 
-void
-kvs_pairer_add_span (KvsPairer *self, guint kind, KvsSpan span, const KvsClassKey *class)
-{
-  if (!kvs_pairer_keeps (self, kind))
-    return;
-  span.class_id = kvs_class_cache_get (self->classes, class).id;
-  self->is_out_of_memory |= !kvs_track_builder_append (kvs_lane_get_track (self->lane, kind), span);
-}
-
 static gboolean
 is_exit_or_entry (const KvsToken *token)
 {
@@ -107,55 +98,54 @@ is_exit_or_entry (const KvsToken *token)
 }
 
 /* Before the range, tokens are complete only since the last exit or entry. This holds those back,
- * and takes them once the thread turns out to live into the range. Returns how many it has used. */
-static guint
-take_early_tokens (KvsPairer *self, const KvsToken *tokens, guint count)
+ * and takes them once the thread turns out to live into the range. */
+static void
+take_early_tokens (KvsPairer *self, KvsSlice *slice)
 {
+  const gint64 last_time = slice->last_time;
   GArray *early = self->early_tokens;
+  KvsToken token;
+  KvsSlice rest;
 
-  for (guint i = 0; i < count; i++)
+  slice->last_time = MIN (last_time, self->setup->range.from - 1);
+  while (kvs_slice_next (slice, &token))
     {
-      if (tokens[i].time >= self->setup->range.from)
-        {
-          kvs_pairer_take_tokens (self, (gconstpointer) early->data, early->len);
-          g_clear_pointer (&self->early_tokens, g_array_unref);
-          return i;
-        }
-      if (is_exit_or_entry (&tokens[i]) || tokens[i].role == KVS_ROLE_THREAD_END)
+      if (is_exit_or_entry (&token) || token.role == KVS_ROLE_THREAD_END)
         g_array_set_size (early, 0);
-      if (is_exit_or_entry (&tokens[i]) || early->len > 0)
-        g_array_append_val (early, tokens[i]);
+      if (is_exit_or_entry (&token) || early->len > 0)
+        g_array_append_val (early, token);
     }
-  return count;
+  slice->last_time = last_time;
+  rest = *slice;
+  if (!kvs_slice_next (&rest, &token))
+    return;
+  for (guint i = 0; i < early->len; i++)
+    kvs_pairer_take_token (self, &g_array_index (early, KvsToken, i));
+  g_clear_pointer (&self->early_tokens, g_array_unref);
 }
 
 /* The first exit or entry behind the range ends what was open, and begins nothing. */
 static void
-take_last_token (KvsPairer *self, const KvsToken *token)
+take_late_token (KvsPairer *self, const KvsToken *token)
 {
-  if (self->mode != KVS_MODE_UNKNOWN)
-    kvs_pairer_take_tokens (self, token, 1);
+  if (!is_exit_or_entry (token) || self->mode != KVS_MODE_UNKNOWN)
+    kvs_pairer_take_token (self, token);
+  if (!is_exit_or_entry (token))
+    return;
   self->mode = KVS_MODE_UNKNOWN;
   self->is_past_range = TRUE;
 }
 
 void
-kvs_pairer_add_tokens (KvsPairer *self, KvsClassCache *classes, const KvsToken *tokens, guint count)
+kvs_pairer_add_tokens (KvsPairer *self, KvsClassCache *classes, KvsSlice *slice)
 {
-  const gint64 to = self->setup->range.to;
-  guint first = 0, end = count;
-
   self->classes = classes;
   if (self->early_tokens)
-    first = take_early_tokens (self, tokens, count);
-  if (self->is_past_range || first == count)
-    return;
-  if (tokens[count - 1].time >= to)
-    for (end = first; end < count && !(tokens[end].time >= to && is_exit_or_entry (&tokens[end]));)
-      end++;
-  kvs_pairer_take_tokens (self, tokens + first, end - first);
-  if (end < count)
-    take_last_token (self, &tokens[end]);
+    take_early_tokens (self, slice);
+  kvs_pairer_take_tokens (self, slice, self->setup->range.to);
+  for (KvsToken token; kvs_slice_next (slice, &token);)
+    if (!self->is_past_range)
+      take_late_token (self, &token);
 }
 
 void

@@ -17,7 +17,7 @@ typedef struct
   KvsPairer *pairer; /* Neither of these two is set for the interrupt log. */
   KvsCpuTasks *tasks;
   int chosen_buffer; /* Where several buffers record the thread, the one that counts. Else -1. */
-  gint64 work_left;  /* An estimate, in tokens. */
+  gint64 work_left;  /* An estimate, in words of tokens. */
 } KvsStream;
 
 struct _KvsLoader

@@ -9,9 +9,8 @@
 
 #include <glib/gi18n.h>
 
-#define TOKENS_PER_READ 512
 /* Workers take turns with the streams, so that they all finish a round together. */
-#define READS_PER_TURN 64
+#define WORDS_PER_TURN (32 << 10)
 /* A round frees its tokens and seals its chunks, so this bounds the memory that cannot be spilled.
  * With very many streams it is longer, since their open chunks hold more than that anyway. */
 #define EVENTS_PER_ROUND (1 << 20)
@@ -197,24 +196,24 @@ static gboolean
 take_turn (const Round *round, KvsStream *stream, KvsClassCache *classes)
 {
   const KvsLoader *loader = round->loader;
-  KvsToken tokens[TOKENS_PER_READ];
+  const gint64 turn_end = stream->work_left - WORDS_PER_TURN;
 
   if (!stream->tasks && loader->recording->buffer_names->len > 1)
     drop_doubled_buffers (stream);
   kvs_sorter_take_runs (stream->sorter, stream->thread->runs);
 
-  for (guint count, n_reads = 1;
-       (count = kvs_sorter_read (stream->sorter, round->watermark, tokens, TOKENS_PER_READ)) > 0;
-       n_reads++)
+  for (KvsSlice *slice; (slice = kvs_sorter_next_slice (stream->sorter, round->watermark));)
     {
+      const KvsWord *first = slice->word;
+
       if (stream->pairer)
-        kvs_pairer_add_tokens (stream->pairer, classes, tokens, count);
+        kvs_pairer_add_tokens (stream->pairer, classes, slice);
       else if (stream->tasks)
-        kvs_cpu_tasks_add_tokens (stream->tasks, classes, tokens, count);
+        kvs_cpu_tasks_add_tokens (stream->tasks, classes, slice);
       else
-        kvs_interrupt_log_add_tokens (loader->interrupt_log, tokens, count);
-      stream->work_left -= count;
-      if (n_reads == READS_PER_TURN)
+        kvs_interrupt_log_add_tokens (loader->interrupt_log, slice);
+      stream->work_left -= slice->word - first;
+      if (stream->work_left <= turn_end)
         return TRUE;
     }
   if (round->is_last && stream->pairer)

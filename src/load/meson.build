@@ -22,6 +22,7 @@ layer_sources = files(
   'notes.c',
   'pairing.c',
   'pairs.c',
+  'plain-exits.c',
   'renewal.c',
   'runs.c',
   'snapshot.c',

@@ -1,7 +1,8 @@
 #pragma once
 
-/* What the files of the pairer share. pairing.c pairs exits with entries, exit-parts.c follows the
- * thread within an exit, and lanes.c keeps the lanes and cuts the tokens to the range. */
+/* What the files of the pairer share. pairing.c pairs exits with entries, plain-exits.c does so
+ * faster for the simplest, exit-parts.c follows the thread within an exit, and lanes.c keeps the
+ * lanes and cuts the tokens to the range. */
 
 #include "load/pairing.h"
 
@@ -96,6 +97,10 @@ struct _KvsPairer
   KvsOpenSpan open_spans[];
 };
 
+/* The token to give to a function that is not inlined. If that got the token's own address, every
+ * token would have to be stored in memory. */
+#define KVS_TOKEN_COPY(token) ((const KvsToken[]){ *(token) })
+
 #define KVS_KIND_BIT(kind) ((guint64) 1 << (kind))
 
 G_STATIC_ASSERT (KVS_MAX_KINDS <= 64);
@@ -106,17 +111,45 @@ kvs_pairer_keeps (const KvsPairer *self, guint kind)
   return (self->kept_kinds >> kind) & 1;
 }
 
+/* Adds a span of @class to the lane, if spans of @kind are kept. */
+KVS_HOT_INLINE void
+kvs_pairer_add_span (KvsPairer *self, guint kind, KvsSpan span, const KvsClassKey *class)
+{
+  KvsTrackBuilder *track;
+
+  if (!kvs_pairer_keeps (self, kind))
+    return;
+  track = self->lane->tracks[kind];
+  if (G_UNLIKELY (!track))
+    track = kvs_lane_get_track (self->lane, kind);
+  span.class_id = kvs_class_cache_get (self->classes, class).id;
+  if (G_UNLIKELY (!kvs_track_builder_append (track, span)))
+    self->is_out_of_memory = TRUE;
+}
+
+/* A guest can touch millions of MMIO addresses, and each would be a class of its own. */
+static inline gboolean
+kvs_pairer_keeps_detail (const KvsPairer *self, KvsKeyKind kind)
+{
+  return (kind != KVS_KEY_MMIO_READ && kind != KVS_KEY_MMIO_WRITE) ||
+         (self->setup->contents & KVS_CONTENT_OPERANDS);
+}
+
 /* pairing.c */
-void kvs_pairer_take_tokens (KvsPairer *self, const KvsToken *tokens, guint count);
+void kvs_pairer_take_token (KvsPairer *self, const KvsToken *token);
+/* Takes the tokens of @slice that lie before @end. */
+void kvs_pairer_take_tokens (KvsPairer *self, KvsSlice *slice, gint64 end);
 /* Counts the open exit, if there is one, as unpaired, and leaves the thread without a lane. */
 void kvs_pairer_leave_lane (KvsPairer *self);
+
+/* plain-exits.c. Takes the plain exits that come next in @slice. The pairer must keep exits, and
+ * have just taken an entry from @slice, and the trace must have no losses. */
+void kvs_pairer_take_plain_exits (KvsPairer *self, KvsSlice *slice);
 
 /* lanes.c */
 void kvs_pairer_add_lane (KvsPairer *self, gint32 vcpu, gint64 time);
 /* Goes back to the lane that the thread had for @vcpu, or adds one. */
 void kvs_pairer_enter_lane (KvsPairer *self, gint32 vcpu, gint64 time);
-/* Adds a span of @class to the lane, if spans of @kind are kept. */
-void kvs_pairer_add_span (KvsPairer *self, guint kind, KvsSpan span, const KvsClassKey *class);
 
 /* exit-parts.c */
 /* Takes a token that tells what the thread does within an exit. */
@@ -127,9 +160,9 @@ void kvs_pairer_correct_state (KvsPairer *self, const KvsToken *token);
 void kvs_pairer_add_parts (KvsPairer *self, const KvsToken *entry, gboolean is_idle);
 
 /* A thread that logs something is on a CPU, and gets to another only by being switched out. */
-static inline void
+KVS_HOT_INLINE void
 kvs_pairer_notice_running (KvsPairer *self, const KvsToken *token)
 {
   if (G_UNLIKELY (self->state > KVS_STATE_VMM || token->cpu != self->cpu))
-    kvs_pairer_correct_state (self, token);
+    kvs_pairer_correct_state (self, KVS_TOKEN_COPY (token));
 }

@@ -16,7 +16,7 @@ get_lane (KvsPairer *self, gint64 time)
 }
 
 /* Whether events were lost between a moment on @cpu and @end. */
-static inline gboolean
+KVS_HOT_INLINE gboolean
 is_lost (const KvsPairer *self, gint64 start, gint32 cpu, const KvsToken *end)
 {
   const KvsLosses *losses = self->setup->losses;
@@ -98,7 +98,7 @@ take_read (KvsPairer *self, guint kind, const KvsToken *token)
 {
   if (!self->setup->logs_reads_twice || self->mode != KVS_MODE_EXIT)
     {
-      end_span (self, kind, token, kvs_token_get_key (token));
+      end_span (self, kind, KVS_TOKEN_COPY (token), kvs_token_get_key (token));
       return;
     }
   self->read = *token;
@@ -123,15 +123,7 @@ is_once_per_exit (KvsKeyKind kind)
   return kind == KVS_KEY_MSR_READ || kind == KVS_KEY_MSR_WRITE || kind == KVS_KEY_HCALL;
 }
 
-/* A guest can touch millions of MMIO addresses, and each would be a class of its own. */
-static inline gboolean
-keeps_detail (const KvsPairer *self, KvsKeyKind kind)
-{
-  return kvs_key_get_track_kind (kind) != KVS_KIND_MMIO ||
-         (self->setup->contents & KVS_CONTENT_OPERANDS);
-}
-
-static inline void
+KVS_HOT_INLINE void
 add_detail (KvsPairer *self, const KvsToken *token)
 {
   if (G_UNLIKELY (self->mode != KVS_MODE_EXIT))
@@ -146,7 +138,7 @@ add_detail (KvsPairer *self, const KvsToken *token)
   kvs_pairer_notice_running (self, token);
   if (!(self->flags & KVS_EXIT_HAS_DETAIL))
     {
-      if (keeps_detail (self, token->kind))
+      if (kvs_pairer_keeps_detail (self, token->kind))
         kvs_class_key_set_detail (&self->exit, kvs_token_get_key (token));
       self->flags |= token->kind != KVS_KEY_NONE ? KVS_EXIT_HAS_DETAIL : 0;
     }
@@ -196,7 +188,7 @@ change_mode (KvsPairer *self, KvsVcpuMode mode, const KvsToken *token)
   self->mode = mode;
   self->since = token->time;
   self->since_cpu = token->cpu;
-  self->early_write = no_key;
+  self->early_write.kind = KVS_KEY_NONE;
 }
 
 static void
@@ -242,7 +234,7 @@ take_exit (KvsPairer *self, const KvsToken *token)
   else if (self->mode == KVS_MODE_EXIT)
     {
       leave_unpaired (self);
-      notice_gap (self, token);
+      notice_gap (self, KVS_TOKEN_COPY (token));
       self->open_kinds = 0;
     }
   else
@@ -250,9 +242,11 @@ take_exit (KvsPairer *self, const KvsToken *token)
 
   change_mode (self, KVS_MODE_EXIT, token);
   self->exit = KVS_CLASS_KEY_INIT;
+  if (G_UNLIKELY (self->runs_l2))
+    self->exit.level = KVS_LEVEL_L2_HANDLED;
   kvs_class_key_set_reason (&self->exit, kvs_token_get_key (token));
-  kvs_class_key_set_detail (&self->exit, detail);
-  self->exit.level = self->runs_l2 ? KVS_LEVEL_L2_HANDLED : KVS_LEVEL_L1;
+  if (G_UNLIKELY (detail.kind != KVS_KEY_NONE))
+    kvs_class_key_set_detail (&self->exit, detail);
   self->pc = token->pc;
   self->flags = KVS_EXIT_MAY_BE_READ;
   self->work = self->state = KVS_STATE_TIMED;
@@ -261,7 +255,7 @@ take_exit (KvsPairer *self, const KvsToken *token)
 }
 
 /* A nested guest, the VMM or a reset can move the guest, whatever the exit's reason. */
-static gboolean
+KVS_HOT_INLINE gboolean
 can_check_resume_address (const KvsPairer *self, const KvsToken *entry)
 {
   return self->pc != KVS_ABSENT && entry->pc != KVS_ABSENT && entry->pc >= REAL_MODE_END &&
@@ -292,7 +286,7 @@ close_exit (KvsPairer *self, const KvsToken *entry)
 
   if (facts.is_idle || self->state != KVS_STATE_TIMED || self->n_stretches > 0)
     {
-      kvs_pairer_add_parts (self, entry, facts.is_idle);
+      kvs_pairer_add_parts (self, KVS_TOKEN_COPY (entry), facts.is_idle);
       self->n_stretches = 0;
     }
   self->counts.n_spans[KVS_KIND_EXITS]++;
@@ -374,7 +368,7 @@ take_entry (KvsPairer *self, const KvsToken *token)
 
   end_deferred_read (self);
   for (guint64 kinds = self->open_kinds & self->kinds_until_entry; kinds; kinds &= kinds - 1)
-    end_span (self, __builtin_ctzll (kinds), token, no_key);
+    end_span (self, __builtin_ctzll (kinds), KVS_TOKEN_COPY (token), no_key);
   self->open_kinds &= ~KVS_KIND_BIT (KVS_KIND_MMIO);
 
   if (G_LIKELY (self->mode == KVS_MODE_EXIT &&
@@ -382,13 +376,15 @@ take_entry (KvsPairer *self, const KvsToken *token)
                 !is_lost (self, self->since, self->since_cpu, token)))
     close_exit (self, token);
   else
-    add_lone_entry (self, token);
+    add_lone_entry (self, KVS_TOKEN_COPY (token));
   change_mode (self, KVS_MODE_GUEST, token);
 }
 
-static void
-change_process (KvsPairer *self, gint32 pid)
+static G_GNUC_NO_INLINE void
+check_process (KvsPairer *self, guint role, gint32 pid)
 {
+  if (pid == KVS_UNKNOWN || !kvs_role_has_pid (role))
+    return;
   if (self->pid != KVS_UNKNOWN)
     end_thread (self);
   else if (self->lane)
@@ -397,7 +393,7 @@ change_process (KvsPairer *self, gint32 pid)
 }
 
 /* The open exit's fields are reset by the next exit, so they may be set when there is none. */
-static inline void
+KVS_HOT_INLINE void
 take_other_token (KvsPairer *self, const KvsToken *token)
 {
   const guint kind = kvs_key_get_track_kind (token->kind);
@@ -415,10 +411,10 @@ take_other_token (KvsPairer *self, const KvsToken *token)
       break;
     case KVS_ROLE_READ_DONE:
       add_detail (self, token);
-      take_read (self, kind, token);
+      take_read (self, kind, KVS_TOKEN_COPY (token));
       break;
     case KVS_ROLE_END:
-      end_span (self, kind, token, kvs_token_get_key (token));
+      end_span (self, kind, KVS_TOKEN_COPY (token), kvs_token_get_key (token));
       break;
     case KVS_ROLE_DETAIL:
       add_detail (self, token);
@@ -448,26 +444,53 @@ take_other_token (KvsPairer *self, const KvsToken *token)
       break;
     default:
       if (self->mode == KVS_MODE_EXIT)
-        kvs_pairer_follow_thread (self, token);
+        kvs_pairer_follow_thread (self, KVS_TOKEN_COPY (token));
     }
 }
 
-void
-kvs_pairer_take_tokens (KvsPairer *self, const KvsToken *tokens, guint count)
+KVS_HOT_INLINE void
+take_token (KvsPairer *self, const KvsToken *token)
 {
-  for (guint i = 0; i < count; i++)
+  if (G_UNLIKELY (token->pid != self->pid))
+    check_process (self, token->role, token->pid);
+
+  if (token->role == KVS_ROLE_EXIT)
+    take_exit (self, token);
+  else if (token->role == KVS_ROLE_ENTRY)
+    take_entry (self, token);
+  else
+    take_other_token (self, token);
+}
+
+void
+kvs_pairer_take_token (KvsPairer *self, const KvsToken *token)
+{
+  take_token (self, token);
+}
+
+void
+kvs_pairer_take_tokens (KvsPairer *self, KvsSlice *slice, gint64 end)
+{
+  const gint64 last_time = slice->last_time;
+  /* With its operands, hardly an exit is plain. */
+  const gboolean tries_short_cut = !self->setup->losses &&
+                                   kvs_pairer_keeps (self, KVS_KIND_EXITS) &&
+                                   !(self->setup->contents & KVS_CONTENT_OPERANDS);
+  /* No store to the pairer can change a copy, so it stays in registers. */
+  KvsSlice own = *slice;
+
+  own.last_time = MIN (last_time, end - 1);
+  for (KvsToken token; kvs_slice_next (&own, &token);)
     {
-      const KvsToken *token = &tokens[i];
-
-      if (G_UNLIKELY (token->pid != self->pid) && token->pid != KVS_UNKNOWN &&
-          kvs_role_has_pid (token->role))
-        change_process (self, token->pid);
-
-      if (token->role == KVS_ROLE_EXIT)
-        take_exit (self, token);
-      else if (token->role == KVS_ROLE_ENTRY)
-        take_entry (self, token);
-      else
-        take_other_token (self, token);
+      take_token (self, &token);
+      if (token.role != KVS_ROLE_ENTRY || !tries_short_cut)
+        continue;
+      *slice = own;
+      kvs_pairer_take_plain_exits (self, slice);
+      own.word = slice->word;
+      own.time = slice->time;
+      own.exit_pc = slice->exit_pc;
     }
+  own.last_time = last_time;
+  *slice = own;
 }

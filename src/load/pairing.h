@@ -2,7 +2,7 @@
 
 #include "load/classes.h"
 #include "load/losses.h"
-#include "load/tokens.h"
+#include "load/slice.h"
 #include "model/trace.h"
 #include "model/track-builder.h"
 #include "model/vcpu-state.h"
@@ -75,8 +75,7 @@ KvsPairer *kvs_pairer_new (KvsPairingSetup *setup, gint32 tid, gboolean keeps_sp
 void kvs_pairer_free (KvsPairer *self);
 
 /* The tokens must follow those of earlier calls in time. */
-void kvs_pairer_add_tokens (KvsPairer *self, KvsClassCache *classes, const KvsToken *tokens,
-                            guint count);
+void kvs_pairer_add_tokens (KvsPairer *self, KvsClassCache *classes, KvsSlice *slice);
 /* No more tokens will come. */
 void kvs_pairer_finish (KvsPairer *self, KvsClassCache *classes);
 /* Calls kvs_track_builder_seal () on all its tracks. */

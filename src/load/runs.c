@@ -11,7 +11,7 @@
 KvsRunBuffer *
 kvs_run_buffer_new (guint32 n_words)
 {
-  const KvsRunBuffer memory = { .words = kvs_bulk_alloc (n_words * sizeof (guint64)),
+  const KvsRunBuffer memory = { .words = kvs_bulk_alloc (n_words * sizeof (KvsWord)),
                                 .n_words = n_words,
                                 .n_references = 1 };
 
@@ -23,7 +23,7 @@ kvs_run_buffer_unref (KvsRunBuffer *memory)
 {
   if (--memory->n_references > 0)
     return;
-  kvs_bulk_free (memory->words, memory->n_words * sizeof (guint64));
+  kvs_bulk_free (memory->words, memory->n_words * sizeof (KvsWord));
   g_clear_pointer (&memory->spilled, kvs_spilled_free);
   g_free (memory);
 }
@@ -104,7 +104,7 @@ kvs_run_store_close_runs (KvsRunStore *store)
 }
 
 /* A record whose tokens begin behind this may not fit. */
-static guint64 *
+static KvsWord *
 get_last_place (const KvsRunBuffer *memory)
 {
   return memory->words + memory->n_words - MAX_RECORD_WORDS;
@@ -123,7 +123,7 @@ add_buffer (KvsRunWriter *writer)
 
   if (full && full->n_words >= MIN_SPILLED_WORDS)
     {
-      full->spilled = kvs_spill_if_needed (full->words, full->n_words * sizeof (guint64));
+      full->spilled = kvs_spill_if_needed (full->words, full->n_words * sizeof (KvsWord));
       if (full->spilled)
         full->words = NULL;
     }
@@ -178,7 +178,7 @@ open_run (KvsRunWriter *writer, KvsRunStore *store, gint64 time)
 static void
 put_setting (KvsRunWriter *writer, guint role, guint64 value)
 {
-  writer->word = kvs_token_put (writer->word, kvs_token_make_head (role, 0), value);
+  writer->word = kvs_token_put (writer->word, 0, (KvsTokenType){ .role = role }, value);
 }
 
 gboolean
@@ -198,7 +198,7 @@ kvs_run_writer_prepare (KvsRunWriter *writer, KvsRunStore *store, gint64 time, c
     return FALSE;
   writer->is_past_range |= is_exit_or_entry && time >= store->range.to;
 
-  if ((guint64) (time - writer->time) >> KVS_TOKEN_DELTA_BITS)
+  if ((guint64) (time - writer->time) > KVS_TOKEN_MAX_DELTA)
     {
       writer->time = time;
       put_setting (writer, KVS_TOKEN_SET_TIME, time);

@@ -41,8 +41,8 @@ typedef struct
 /* Where one worker stands with one thread. */
 typedef struct
 {
-  guint64 *word;
-  guint64 *quick_end; /* Below it, a record's tokens fit in the open run. NULL without one. */
+  KvsWord *word;
+  KvsWord *quick_end; /* Below it, a record's tokens fit in the open run. NULL without one. */
   gint64 time;
   guint64 exit_pc; /* That of the open run's last exit, or 0. */
   gint32 cpu;
@@ -76,19 +76,19 @@ kvs_run_writer_add (KvsRunWriter *writer, KvsRunStore *store, gint64 time, const
 {
   const gboolean is_quick =
       (guintptr) writer->word < (guintptr) writer->quick_end &&
-      (guint64) (time - writer->time) < 1 << KVS_TOKEN_DELTA_BITS &&
+      (guint64) (time - writer->time) <= KVS_TOKEN_MAX_DELTA &&
       (!own || (own->cpu == writer->cpu && (own->pid == writer->pid || !kvs_role_has_pid (role))));
-  guint64 delta;
+  const KvsTokenType type = { .role = role, .kind = key.kind };
+  guint32 delta;
 
   if (G_UNLIKELY (!is_quick) && !kvs_run_writer_prepare (writer, store, time, own, role))
     return FALSE;
   delta = time - writer->time;
-  writer->word =
-      role == KVS_ROLE_ENTRY
-          ? kvs_token_put_entry (writer->word, delta, key.value, pc, writer->exit_pc)
-          : kvs_token_put (writer->word, kvs_token_make_head (role, key.kind) | delta, key.value);
+  writer->word = role == KVS_ROLE_ENTRY
+                     ? kvs_token_put_entry (writer->word, delta, key.value, pc, writer->exit_pc)
+                     : kvs_token_put (writer->word, delta, type, key.value);
   if (role == KVS_ROLE_EXIT)
-    *writer->word++ = writer->exit_pc = pc;
+    writer->word++->whole = writer->exit_pc = pc;
   writer->time = time;
   return TRUE;
 }

@@ -3,18 +3,13 @@
 
 #include "load/sorter.h"
 
-#include "base/compiler.h"
 #include "base/out-of-memory.h"
 
 typedef struct
 {
-  gint64 time; /* That of the token at @word. */
+  gint64 time; /* That of its next token. */
   guint64 order;
-  const guint64 *word;
-  const guint64 *end;
-  gint32 pid;
-  gint32 cpu;
-  guint64 exit_pc;
+  KvsSlice slice;
   KvsRunBuffer *memory;
 } Cursor;
 
@@ -22,7 +17,8 @@ struct _KvsSorter
 {
   GArray *runs; /* Sorted by their first time. */
   guint n_begun;
-  GArray *heap; /* A Cursor for each run that has begun and not ended. */
+  GArray *heap;          /* A Cursor for each run that has begun and not ended. */
+  gboolean is_top_stale; /* Its slice was handed out, so its place in the heap may be wrong. */
 };
 
 static int
@@ -77,51 +73,22 @@ is_before (const Cursor *a, const Cursor *b)
   return a->time < b->time || (a->time == b->time && a->order < b->order);
 }
 
-static inline guint
-get_role (guint64 word)
-{
-  return (word >> KVS_TOKEN_ROLE_SHIFT) & ((1 << KVS_TOKEN_ROLE_BITS) - 1);
-}
-
-static inline guint64
-take_value (Cursor *cursor)
-{
-  guint64 value = *cursor->word++ >> KVS_TOKEN_VALUE_SHIFT;
-
-  return value == KVS_TOKEN_WIDE ? *cursor->word++ : value;
-}
-
-static inline guint64
-take_pc (Cursor *cursor, const KvsToken *token)
-{
-  if (token->role == KVS_ROLE_EXIT)
-    return cursor->exit_pc = *cursor->word++;
-  if (token->role != KVS_ROLE_ENTRY)
-    return KVS_ABSENT;
-  if (G_LIKELY (token->kind < KVS_ENTRY_PC_FOLLOWS))
-    return cursor->exit_pc + token->kind;
-  return token->kind == KVS_ENTRY_PC_FOLLOWS ? *cursor->word++ : KVS_ABSENT;
-}
-
-/* Takes the settings up to the next real token. FALSE at the end of the run. */
+/* Takes the settings up to the next real token, and finds its time. FALSE at the end of the run. */
 static inline gboolean
 settle (Cursor *cursor)
 {
-  while (cursor->word < cursor->end)
+  KvsSlice *slice = &cursor->slice;
+
+  while (slice->word < slice->end)
     {
-      guint role = get_role (*cursor->word);
+      const guint role = slice->word->type.role;
 
       if (G_LIKELY (role < KVS_TOKEN_SET_TIME))
         {
-          cursor->time += (gint64) (*cursor->word & ((1 << KVS_TOKEN_DELTA_BITS) - 1));
+          cursor->time = slice->time + slice->word->delta;
           return TRUE;
         }
-      if (role == KVS_TOKEN_SET_TIME)
-        cursor->time = (gint64) take_value (cursor);
-      else if (role == KVS_TOKEN_SET_CPU)
-        cursor->cpu = (gint32) take_value (cursor) - 1;
-      else
-        cursor->pid = (gint32) take_value (cursor) - 1;
+      kvs_slice_apply_setting (slice, role, kvs_slice_take_value (slice));
     }
   return FALSE;
 }
@@ -160,8 +127,8 @@ read_back (KvsRun *run)
 
   if (!copy)
     kvs_exit_out_of_memory ();
-  kvs_spilled_read (run->memory->spilled, run->first_word * sizeof (guint64), copy->words,
-                    copy->n_words * sizeof (guint64));
+  kvs_spilled_read (run->memory->spilled, run->first_word * sizeof (KvsWord), copy->words,
+                    copy->n_words * sizeof (KvsWord));
   kvs_run_buffer_unref (run->memory);
   run->memory = copy;
   run->first_word = 0;
@@ -177,8 +144,7 @@ start_runs (KvsSorter *sorter)
       Cursor cursor = {
         .time = run->first_time,
         .order = run->order,
-        .pid = KVS_UNKNOWN,
-        .cpu = KVS_UNKNOWN,
+        .slice = { .time = run->first_time, .pid = KVS_UNKNOWN, .cpu = KVS_UNKNOWN },
       };
 
       if (sorter->heap->len > 0 && is_before (&g_array_index (sorter->heap, Cursor, 0), &cursor))
@@ -186,8 +152,8 @@ start_runs (KvsSorter *sorter)
       if (run->memory->spilled)
         read_back (run);
       cursor.memory = run->memory;
-      cursor.word = run->memory->words + run->first_word;
-      cursor.end = cursor.word + run->n_words;
+      cursor.slice.word = run->memory->words + run->first_word;
+      cursor.slice.end = cursor.slice.word + run->n_words;
       if (settle (&cursor))
         push (sorter->heap, &cursor);
       else
@@ -196,50 +162,37 @@ start_runs (KvsSorter *sorter)
   return (Cursor){ .time = G_MAXINT64 };
 }
 
-guint
-kvs_sorter_read (KvsSorter *sorter, gint64 watermark, KvsToken *tokens, guint max_tokens)
+static void
+move_top (KvsSorter *sorter)
 {
-  KvsToken *token = tokens, *end = tokens + max_tokens;
+  Cursor *heap = (gpointer) sorter->heap->data;
+  Cursor cursor = heap[0];
 
-  while (token < end)
+  if (!settle (&cursor))
     {
-      Cursor limit = start_runs (sorter);
-      Cursor *heap = (gpointer) sorter->heap->data;
-      guint length = sorter->heap->len;
-      gboolean has_more;
-      Cursor cursor;
-      gint64 last_time;
-
-      if (length == 0 || heap[0].time >= watermark)
-        break;
-      for (guint child = 1; child < MIN (length, 3); child++)
-        if (is_before (&heap[child], &limit))
-          limit = heap[child];
-
-      cursor = heap[0];
-      last_time = MIN (limit.time - (cursor.order > limit.order), watermark - 1);
-      do
-        {
-          guint64 word = *cursor.word;
-
-          token->time = cursor.time;
-          token->cpu = (gint16) cursor.cpu;
-          token->pid = cursor.pid;
-          token->role = get_role (word);
-          token->kind = (word >> KVS_TOKEN_KIND_SHIFT) & ((1 << KVS_TOKEN_KIND_BITS) - 1);
-          token->value = take_value (&cursor);
-          token->pc = take_pc (&cursor, token);
-          has_more = settle (&cursor);
-        }
-      while (++token < end && has_more && cursor.time <= last_time);
-
-      if (!has_more)
-        {
-          kvs_run_buffer_unref (cursor.memory);
-          cursor = heap[--length];
-          g_array_set_size (sorter->heap, length);
-        }
-      replace_top (heap, length, &cursor);
+      kvs_run_buffer_unref (cursor.memory);
+      cursor = heap[sorter->heap->len - 1];
+      g_array_set_size (sorter->heap, sorter->heap->len - 1);
     }
-  return token - tokens;
+  replace_top (heap, sorter->heap->len, &cursor);
+  sorter->is_top_stale = FALSE;
+}
+
+KvsSlice *
+kvs_sorter_next_slice (KvsSorter *sorter, gint64 watermark)
+{
+  Cursor limit, *heap;
+
+  if (sorter->is_top_stale)
+    move_top (sorter);
+  limit = start_runs (sorter);
+  heap = (gpointer) sorter->heap->data;
+  if (sorter->heap->len == 0 || heap->time >= watermark)
+    return NULL;
+  for (guint child = 1; child < MIN (sorter->heap->len, 3); child++)
+    if (is_before (&heap[child], &limit))
+      limit = heap[child];
+  heap->slice.last_time = MIN (limit.time - (heap->order > limit.order), watermark - 1);
+  sorter->is_top_stale = TRUE;
+  return &heap->slice;
 }

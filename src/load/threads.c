@@ -7,8 +7,6 @@
 
 #include <glib/gi18n.h>
 
-#define TOKENS_PER_REPLAY 256
-
 KvsRunWriter *
 kvs_tokenizer_add_writer (Worker *worker, guint key)
 {
@@ -78,20 +76,18 @@ gather_runs (KvsTokenizer *tokenizer)
 static void
 replay_run (Worker *worker, KvsSorter *sorter, const ThreadFilter *wanted, guint *key)
 {
-  KvsToken tokens[TOKENS_PER_REPLAY];
-
-  for (guint count; (count = kvs_sorter_read (sorter, G_MAXINT64, tokens, TOKENS_PER_REPLAY)) > 0;)
-    for (const KvsToken *token = tokens; token < tokens + count; token++)
+  for (KvsSlice *slice; (slice = kvs_sorter_next_slice (sorter, G_MAXINT64));)
+    for (KvsToken token; kvs_slice_next (slice, &token);)
       {
-        const gboolean is_handler = kvs_role_is_handler (token->role);
-        const gboolean is_own = token->role != KVS_ROLE_WAKEUP && token->role != KVS_ROLE_WAKING;
+        const gboolean is_handler = kvs_role_is_handler (token.role);
+        const gboolean is_own = token.role != KVS_ROLE_WAKEUP && token.role != KVS_ROLE_WAKING;
 
         if (!is_handler)
-          *key = token->value;
-        if (token->role != KVS_TOKEN_THREAD && (!wanted || thread_filter_has (wanted, *key)))
-          kvs_run_writer_add (get_writer (worker, *key), &worker->store, token->time,
-                              is_own ? &(KvsRecord){ .cpu = token->cpu, .pid = token->pid } : NULL,
-                              token->role, is_handler ? kvs_token_get_key (token) : no_key, 0);
+          *key = token.value;
+        if (token.role != KVS_TOKEN_THREAD && (!wanted || thread_filter_has (wanted, *key)))
+          kvs_run_writer_add (get_writer (worker, *key), &worker->store, token.time,
+                              is_own ? &(KvsRecord){ .cpu = token.cpu, .pid = token.pid } : NULL,
+                              token.role, is_handler ? kvs_token_get_key (&token) : no_key, 0);
       }
 }
 

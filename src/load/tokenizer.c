@@ -321,10 +321,10 @@ add_records (Worker *worker, const KvsRecord *records, guint count)
 
 /* Half of all events mean nothing here, and a branch could not tell which. */
 #pragma GCC unroll 4
-  for (const KvsRecord *record = records; record < records + count; record++)
+  for (gsize i = 0; i < count; i++)
     {
-      wanted[n_wanted] = record;
-      n_wanted += tables[record->type] != NULL;
+      wanted[n_wanted] = &records[i];
+      n_wanted += tables[records[i].type] != NULL;
     }
   for (const KvsRecord *const *next = wanted, *const *end = wanted + n_wanted; next < end; next++)
     {

@@ -14,24 +14,36 @@ enum
   KVS_TOKEN_SWITCH_IN,
   KVS_TOKEN_RUN,    /* The value is the thread that the CPU runs next. */
   KVS_TOKEN_THREAD, /* In the log of bystanders, the value is the thread of the next token. */
-  /* These hold for the tokens that follow them, and the sorter takes them out. */
+  /* These hold for the tokens that follow them, and a KvsSlice takes them out. */
   KVS_TOKEN_SET_TIME,
   KVS_TOKEN_SET_CPU,
   KVS_TOKEN_SET_PID,
   KVS_N_TOKEN_ROLES,
 };
 
-#define KVS_TOKEN_DELTA_BITS 28
-#define KVS_TOKEN_ROLE_SHIFT KVS_TOKEN_DELTA_BITS
-#define KVS_TOKEN_ROLE_BITS 6
-#define KVS_TOKEN_KIND_SHIFT (KVS_TOKEN_ROLE_SHIFT + KVS_TOKEN_ROLE_BITS)
-#define KVS_TOKEN_KIND_BITS 6
-#define KVS_TOKEN_VALUE_SHIFT (KVS_TOKEN_KIND_SHIFT + KVS_TOKEN_KIND_BITS)
-/* This stands in place of a value that is in the next word. */
-#define KVS_TOKEN_WIDE (G_MAXUINT64 >> KVS_TOKEN_VALUE_SHIFT)
+typedef struct
+{
+  guint8 role;
+  guint8 kind;
+} KvsTokenType;
 
-G_STATIC_ASSERT (KVS_N_TOKEN_ROLES <= 1 << KVS_TOKEN_ROLE_BITS &&
-                 KVS_N_KEY_KINDS <= 1 << KVS_TOKEN_KIND_BITS);
+/* A token's first word uses the fields, which are whole so that each is one load. */
+typedef union
+{
+  struct
+  {
+    guint32 delta; /* The time since the token before. */
+    KvsTokenType type;
+    guint16 value;
+  };
+  guint64 whole;
+} KvsWord;
+
+#define KVS_TOKEN_MAX_DELTA G_MAXUINT32
+/* This stands in place of a value that is in the next word. */
+#define KVS_TOKEN_WIDE G_MAXUINT16
+
+G_STATIC_ASSERT (KVS_N_TOKEN_ROLES <= G_MAXUINT8 && KVS_N_KEY_KINDS <= G_MAXUINT8);
 
 /* An entry has no key. In place of a kind it has the distance of its address from that of the run's
  * last exit, which nearly always spares it a word, or else one of these. */
@@ -41,36 +53,35 @@ enum
   KVS_ENTRY_HAS_NO_PC = 32,
 };
 
-static inline guint64
-kvs_token_make_head (guint role, guint kind)
+/* This and the next return the end of the token. */
+static inline KvsWord *
+kvs_token_put (KvsWord *word, guint32 delta, KvsTokenType type, guint64 value)
 {
-  return (guint64) role << KVS_TOKEN_ROLE_SHIFT | (guint64) kind << KVS_TOKEN_KIND_SHIFT;
-}
-
-/* @head includes the time since the token before. This returns the end of the token. */
-static inline guint64 *
-kvs_token_put (guint64 *word, guint64 head, guint64 value)
-{
+  word->delta = delta;
+  word->type = type;
   if (value < KVS_TOKEN_WIDE)
     {
-      word[0] = head | value << KVS_TOKEN_VALUE_SHIFT;
+      word->value = value;
       return word + 1;
     }
-  word[0] = head | KVS_TOKEN_WIDE << KVS_TOKEN_VALUE_SHIFT;
-  word[1] = value;
+  word->value = KVS_TOKEN_WIDE;
+  word[1].whole = value;
   return word + 2;
 }
 
-/* @head has only the time. @exit_pc is that of the run's last exit. */
-static inline guint64 *
-kvs_token_put_entry (guint64 *word, guint64 head, guint64 value, guint64 pc, guint64 exit_pc)
+/* @exit_pc is that of the run's last exit. */
+static inline KvsWord *
+kvs_token_put_entry (KvsWord *word, guint32 delta, guint64 value, guint64 pc, guint64 exit_pc)
 {
-  const guint kind =
-      pc == KVS_ABSENT ? KVS_ENTRY_HAS_NO_PC : MIN (pc - exit_pc, KVS_ENTRY_PC_FOLLOWS);
+  const guint64 distance = pc - exit_pc;
+  KvsTokenType type = { .role = KVS_ROLE_ENTRY, .kind = distance };
 
-  word = kvs_token_put (word, head | kvs_token_make_head (KVS_ROLE_ENTRY, kind), value);
-  if (kind == KVS_ENTRY_PC_FOLLOWS)
-    *word++ = pc;
+  if (G_LIKELY (distance < KVS_ENTRY_PC_FOLLOWS))
+    return kvs_token_put (word, delta, type, value);
+  type.kind = pc == KVS_ABSENT ? KVS_ENTRY_HAS_NO_PC : KVS_ENTRY_PC_FOLLOWS;
+  word = kvs_token_put (word, delta, type, value);
+  if (pc != KVS_ABSENT)
+    word++->whole = pc;
   return word;
 }
 
@@ -87,9 +98,9 @@ typedef struct
   guint64 value; /* That of the key. An entry has its vCPU id plus 1. */
   guint64 pc;    /* Only exits and entries have one. It may be KVS_ABSENT. */
   gint32 pid;
-  gint16 cpu;
-  guint8 role;
-  guint8 kind;
+  gint32 cpu;
+  guint role;
+  KvsKeyKind kind;
 } KvsToken;
 
 static inline KvsKey
@@ -102,7 +113,7 @@ kvs_token_get_key (const KvsToken *token)
  * that still fills it. */
 typedef struct
 {
-  guint64 *words; /* NULL once they are spilled. */
+  KvsWord *words; /* NULL once they are spilled. */
   KvsSpilled *spilled;
   guint32 n_words;
   guint32 n_references;

@@ -3,6 +3,7 @@ foreach name : [
   'base',
   'loader',
   'new-kind',
+  'plain-exits',
   'queries',
   'runs',
   'scatter',

@@ -14,10 +14,10 @@ make_token (guint number)
   static const guint8 roles[] = { KVS_ROLE_EXIT, KVS_ROLE_ACCESS, KVS_ROLE_ENTRY };
   guint64 scrambled = number * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
 
-  return (KvsToken){ .time = (gint64) number * 10 + ((gint64) (number / 50000) << 30),
+  return (KvsToken){ .time = (gint64) number * 10 + ((gint64) (number / 50000) << 33),
                      .value = scrambled >> number % 64,
                      .pid = 7,
-                     .cpu = (gint16) (number / TOKENS_PER_CPU % 2),
+                     .cpu = (gint32) (number / TOKENS_PER_CPU % 2),
                      .pc = number % 11 == 0 ? KVS_ABSENT : 0x1000 + scrambled % 40,
                      .role = roles[number % G_N_ELEMENTS (roles)],
                      .kind = KVS_KEY_PORT_IN };
@@ -27,7 +27,6 @@ static void
 test_round_trip (gconstpointer is_limited)
 {
   KvsRunWriter *writer = kvs_run_writer_new (1, 1, KVS_UNKNOWN);
-  KvsToken tokens[100];
   KvsRunStore store;
   const KvsRun *middle;
   KvsSorter *sorter;
@@ -53,18 +52,17 @@ test_round_trip (gconstpointer is_limited)
 
   sorter = kvs_sorter_new ();
   kvs_sorter_take_runs (sorter, writer->thread.runs);
-  for (guint count;
-       (count = kvs_sorter_read (sorter, G_MAXINT64, tokens, G_N_ELEMENTS (tokens))) > 0;)
-    for (guint i = 0; i < count; i++)
+  for (KvsSlice *slice; (slice = kvs_sorter_next_slice (sorter, G_MAXINT64));)
+    for (KvsToken token; kvs_slice_next (slice, &token);)
       {
         KvsToken expected = make_token (n_read++);
 
         /* Only exits and entries have an address, and an entry has no kind. */
         if (expected.role == KVS_ROLE_ACCESS)
-          tokens[i].pc = expected.pc;
+          token.pc = expected.pc;
         if (expected.role == KVS_ROLE_ENTRY)
-          tokens[i].kind = expected.kind;
-        g_assert_cmpmem (&tokens[i], sizeof expected, &expected, sizeof expected);
+          token.kind = expected.kind;
+        g_assert_cmpmem (&token, sizeof expected, &expected, sizeof expected);
       }
   g_assert_cmpuint (n_read, ==, N_TOKENS);
   kvs_sorter_free (sorter);
