@@ -80,7 +80,7 @@ kvs_cpu_tasks_add_tokens (KvsCpuTasks *tasks, KvsClassCache *classes, KvsSlice *
         continue;
       end_task (tasks, classes, token.time);
       tasks->since = token.time;
-      tasks->tid = token.value;
+      tasks->tid = kvs_token_get_thread (&token);
     }
 }
 

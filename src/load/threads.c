@@ -83,7 +83,7 @@ replay_run (Worker *worker, KvsSorter *sorter, const ThreadFilter *wanted, guint
         const gboolean is_own = token.role != KVS_ROLE_WAKEUP && token.role != KVS_ROLE_WAKING;
 
         if (!is_handler)
-          *key = token.value;
+          *key = kvs_token_get_thread (&token);
         if (token.role != KVS_TOKEN_THREAD && (!wanted || thread_filter_has (wanted, *key)))
           kvs_run_writer_add (get_writer (worker, *key), &worker->store, token.time,
                               is_own ? &(KvsRecord){ .cpu = token.cpu, .pid = token.pid } : NULL,

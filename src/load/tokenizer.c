@@ -82,7 +82,7 @@ add_host_token (Worker *worker, guint tid, const KvsRecord *record, const KvsRec
 
   if (!is_direct)
     {
-      const KvsKey thread = { .value = tid };
+      const KvsKey thread = kvs_token_pack_thread (tid);
 
       if (kvs_role_is_handler (role))
         kvs_run_writer_add (writer, &worker->store, record->time, NULL, KVS_TOKEN_THREAD, thread,
@@ -135,7 +135,7 @@ add_switch (Worker *worker, const KvsRecord *record, guint64 prev, guint64 state
   if (is_thread (next))
     add_switch_token (worker, record, next, KVS_TOKEN_SWITCH_IN, bindings->next_comm_offset);
   if ((bindings->contents & KVS_CONTENT_KIND (KVS_KIND_TASKS)) && next <= KVS_MAX_THREAD_ID)
-    add_cpu_token (worker, record, KVS_TOKEN_RUN, (KvsKey){ .value = next });
+    add_cpu_token (worker, record, KVS_TOKEN_RUN, kvs_token_pack_thread (next));
 }
 
 static inline KvsRunWriter *

@@ -12,8 +12,8 @@ enum
   KVS_TOKEN_PREEMPT = KVS_N_ROLES,
   KVS_TOKEN_SLEEP,
   KVS_TOKEN_SWITCH_IN,
-  KVS_TOKEN_RUN,    /* The value is the thread that the CPU runs next. */
-  KVS_TOKEN_THREAD, /* In the log of bystanders, the value is the thread of the next token. */
+  KVS_TOKEN_RUN,    /* It has the thread that the CPU runs next. */
+  KVS_TOKEN_THREAD, /* In the log of bystanders, it has the thread of the next token. */
   /* These hold for the tokens that follow them, and a KvsSlice takes them out. */
   KVS_TOKEN_SET_TIME,
   KVS_TOKEN_SET_CPU,
@@ -107,6 +107,23 @@ static inline KvsKey
 kvs_token_get_key (const KvsToken *token)
 {
   return (KvsKey){ .value = token->value, .kind = token->kind };
+}
+
+/* Where a token is about a thread, the kind holds the high bits of its id, which spares a word. */
+#define KVS_THREAD_LOW_BITS 15
+
+G_STATIC_ASSERT (KVS_MAX_THREAD_ID >> KVS_THREAD_LOW_BITS <= G_MAXUINT8);
+
+static inline KvsKey
+kvs_token_pack_thread (guint tid)
+{
+  return (KvsKey){ .value = tid % (1 << KVS_THREAD_LOW_BITS), .kind = tid >> KVS_THREAD_LOW_BITS };
+}
+
+static inline guint
+kvs_token_get_thread (const KvsToken *token)
+{
+  return token->kind << KVS_THREAD_LOW_BITS | token->value;
 }
 
 /* The memory of some runs of one thread. Each of them holds a reference, and so does the writer
