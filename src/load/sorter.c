@@ -5,6 +5,9 @@
 
 #include "base/out-of-memory.h"
 
+#define WORDS_PER_LINE 8
+#define PREFETCHED_WORDS (4 * WORDS_PER_LINE)
+
 typedef struct
 {
   gint64 time; /* That of its next token. */
@@ -134,6 +137,18 @@ read_back (KvsRun *run)
   run->first_word = 0;
 }
 
+/* On a crowded host a run is a few cache lines, far from the last. This asks for the words of
+ * @runs[0], and for where those of @runs[1] are. */
+KVS_HOT_INLINE void
+prefetch_runs (const KvsRun *runs)
+{
+  const KvsWord *words = runs->memory->words;
+
+  for (guint i = 0; words && i < MIN (runs->n_words, PREFETCHED_WORDS); i += WORDS_PER_LINE)
+    __builtin_prefetch (words + runs->first_word + i);
+  __builtin_prefetch (runs[1].memory);
+}
+
 /* Starts the runs that are due, and returns the first that is not. */
 static Cursor
 start_runs (KvsSorter *sorter)
@@ -149,6 +164,8 @@ start_runs (KvsSorter *sorter)
 
       if (sorter->heap->len > 0 && is_before (&g_array_index (sorter->heap, Cursor, 0), &cursor))
         return cursor;
+      if (sorter->n_begun + 2 < sorter->runs->len)
+        prefetch_runs (run + 1);
       if (run->memory->spilled)
         read_back (run);
       cursor.memory = run->memory;
