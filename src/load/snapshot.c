@@ -14,11 +14,14 @@ typedef struct
   const KvsPairer *pairer; /* That of the lane. */
 } Source;
 
+/* The work of making one trace, which workers share by owner. */
 typedef struct
 {
-  const KvsTrace *trace;
+  const KvsLoader *loader;
+  KvsTrace *trace;
   const GArray *sources;
-} Join;
+  GMutex lock; /* Over the trace's counts of spans. */
+} Assembly;
 
 /* The names that VMMs give their vCPU threads, around the id. */
 static const struct
@@ -150,59 +153,46 @@ collect_sources (const KvsLoader *loader, KvsTraceInfo *info, KvsPairingCounts *
 }
 
 static gboolean
-add_track (const KvsLoader *loader, KvsTrace *trace, guint owner, guint kind,
-           KvsTrackBuilder *builder)
+add_track (Assembly *assembly, guint owner, guint kind, KvsTrackBuilder *builder)
 {
   KvsTrack *track;
 
   if (!builder)
     return TRUE;
-  track = loader->is_finished ? kvs_track_builder_finish (builder)
-                              : kvs_track_builder_snapshot (builder);
-  if (track)
-    kvs_trace_take_track (trace, owner, kind, track);
-  return track != NULL;
+  track = assembly->loader->is_finished ? kvs_track_builder_finish (builder)
+                                        : kvs_track_builder_snapshot (builder);
+  if (!track)
+    return FALSE;
+  g_mutex_lock (&assembly->lock);
+  kvs_trace_take_track (assembly->trace, owner, kind, track);
+  g_mutex_unlock (&assembly->lock);
+  return TRUE;
 }
 
 static gboolean
-add_paired_tracks (const KvsLoader *loader, KvsTrace *trace, const Source *source)
+add_paired_tracks (guint worker, gsize owner, gpointer user_data, GError **error)
 {
-  const guint owner = kvs_trace_add_owner (trace, &source->owner);
+  Assembly *assembly = user_data;
+  const Source *source = &g_array_index (assembly->sources, Source, owner);
   gboolean has_room = TRUE;
 
   if (source->tasks)
-    return add_track (loader, trace, owner, KVS_KIND_TASKS, source->tasks->track) &&
-           add_track (loader, trace, owner, KVS_KIND_GUEST_HANDLERS, source->tasks->handlers);
-  for (guint kind = 0; kind < loader->setup.n_kinds; kind++)
+    return add_track (assembly, owner, KVS_KIND_TASKS, source->tasks->track) &&
+           add_track (assembly, owner, KVS_KIND_GUEST_HANDLERS, source->tasks->handlers);
+  for (guint kind = 0; kind < assembly->loader->setup.n_kinds; kind++)
     if (kind != KVS_KIND_THROTTLED)
-      has_room &= add_track (loader, trace, owner, kind, source->lane->tracks[kind]);
+      has_room &= add_track (assembly, owner, kind, source->lane->tracks[kind]);
   return has_room;
 }
 
 static gboolean
-join_vcpu (guint worker, gsize owner, gpointer user_data, GError **error)
+add_joined_tracks (guint worker, gsize owner, gpointer user_data, GError **error)
 {
-  const Join *join = user_data;
+  Assembly *assembly = user_data;
+  KvsLane *lane = g_array_index (assembly->sources, Source, owner).lane;
 
-  return kvs_join_throttling (join->trace, owner,
-                              g_array_index (join->sources, Source, owner).lane);
-}
-
-/* Joins read the paired tracks of all owners, so they come last. */
-static gboolean
-add_joined_tracks (const KvsLoader *loader, KvsTrace *trace, const GArray *sources)
-{
-  const guint n_vcpus = kvs_trace_count_vcpus (trace);
-  gboolean has_room;
-
-  if (!(loader->setup.contents & KVS_CONTENT_KIND (KVS_KIND_THROTTLED)))
-    return TRUE;
-  has_room = kvs_parallel_for (n_vcpus, join_vcpu, &(Join){ .trace = trace, .sources = sources },
-                               NULL, NULL);
-  for (guint owner = 0; has_room && owner < n_vcpus; owner++)
-    has_room = add_track (loader, trace, owner, KVS_KIND_THROTTLED,
-                          g_array_index (sources, Source, owner).lane->tracks[KVS_KIND_THROTTLED]);
-  return has_room;
+  return kvs_join_throttling (assembly->trace, owner, lane) &&
+         add_track (assembly, owner, KVS_KIND_THROTTLED, lane->tracks[KVS_KIND_THROTTLED]);
 }
 
 static void
@@ -237,19 +227,26 @@ kvs_loader_make_trace (KvsLoader *loader, GArray *states, GError **error)
   KvsTraceInfo *info = kvs_trace_edit_info (trace);
   KvsPairingCounts counts = { 0 };
   g_autoptr (GArray) sources = collect_sources (loader, info, &counts);
-  gboolean has_room = TRUE;
+  Assembly assembly = { .loader = loader, .trace = trace, .sources = sources };
+  gboolean has_room;
 
   info->arch = loader->bindings->arch;
   info->loaded = loader->range;
   info->n_exits = counts.n_spans[KVS_KIND_EXITS];
   add_pair_kinds (loader, trace);
-  for (guint i = 0; has_room && i < sources->len; i++)
-    has_room = add_paired_tracks (loader, trace, &g_array_index (sources, Source, i));
+  for (guint i = 0; i < sources->len; i++)
+    kvs_trace_add_owner (trace, &g_array_index (sources, Source, i).owner);
+  has_room = kvs_parallel_for (sources->len, add_paired_tracks, &assembly, NULL, NULL);
 
   kvs_loader_find_needs (loader, &counts, trace);
   kvs_loader_add_notes (loader, &counts, trace);
   kvs_loader_add_classes (loader, trace);
-  if (!has_room || !add_joined_tracks (loader, trace, sources))
+  /* Joins read the paired tracks of all owners, so they come last. */
+  if (has_room && (loader->setup.contents & KVS_CONTENT_KIND (KVS_KIND_THROTTLED)))
+    has_room =
+        kvs_parallel_for (kvs_trace_count_vcpus (trace), add_joined_tracks, &assembly, NULL, NULL);
+  g_mutex_clear (&assembly.lock);
+  if (!has_room)
     {
       kvs_fail_out_of_memory (error);
       return NULL;

@@ -1,5 +1,6 @@
 #include "query/budgets.h"
 
+#include "base/parallel.h"
 #include "query/matcher.h"
 #include "query/parts.h"
 
@@ -9,7 +10,7 @@ typedef struct
   KvsMatcher matcher; /* It also accepts idle exits, since they have a column of their own. */
   gboolean is_by_span;
   guint8 *accepts_busy; /* By class: those that are accepted and not idle. */
-  guint64 *by_reason;
+  KvsBudget *budgets;   /* By owner. */
 } Audit;
 
 static void
@@ -17,7 +18,7 @@ audit_clear (Audit *audit)
 {
   kvs_matcher_clear (&audit->matcher);
   g_free (audit->accepts_busy);
-  g_free (audit->by_reason);
+  g_free (audit->budgets);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Audit, audit_clear)
@@ -47,7 +48,7 @@ add_parts_of_exit (const Audit *audit, const KvsSpan *exit, KvsBudget *budget)
 }
 
 static void
-add_exits (const Audit *audit, KvsRange range, KvsBudget *budget)
+add_exits (const Audit *audit, KvsRange range, KvsBudget *budget, guint64 *by_reason)
 {
   const KvsMatcher *matcher = &audit->matcher;
   const KvsTrackRef track = { .owner = budget->owner, .kind = KVS_KIND_EXITS };
@@ -75,7 +76,7 @@ add_exits (const Audit *audit, KvsRange range, KvsBudget *budget)
       *(class->is_idle ? &budget->idle : &budget->exit) += totals.total;
       if (class->is_idle || class->state != KVS_STATE_TIMED)
         continue;
-      audit->by_reason[class->reason] += totals.total;
+      by_reason[class->reason] += totals.total;
       if (totals.max > max || !budget->has_longest)
         {
           max = totals.max;
@@ -93,14 +94,14 @@ find_budget (const Audit *audit, guint owner)
   const KvsRange range = { .from = audit->query->from, .to = audit->query->to };
   const KvsIndexRange migrations = kvs_query_find_spans (audit->query, owner, KVS_KIND_MIGRATIONS);
   const guint n_reasons = kvs_trace_count_reasons (trace);
+  g_autofree guint64 *by_reason = g_new0 (guint64, n_reasons + 1);
   KvsBudget budget = {
     .owner = owner,
     .guest = kvs_track_get_guest_time (kvs_trace_get_track (trace, owner, KVS_KIND_EXITS), range),
     .n_migrations = migrations.end - migrations.first,
   };
 
-  memset (audit->by_reason, 0, (n_reasons + 1) * sizeof *audit->by_reason);
-  add_exits (audit, range, &budget);
+  add_exits (audit, range, &budget, by_reason);
   /* The spans within an exit have its class, so they need not be matched with it. */
   if (!audit->is_by_span)
     {
@@ -109,9 +110,19 @@ find_budget (const Audit *audit, guint owner)
     }
   kvs_complete_parts (budget.parts, budget.exit, budget.idle);
   for (guint32 reason = 1; reason <= n_reasons; reason++)
-    if (audit->by_reason[reason] > audit->by_reason[budget.top_reason])
+    if (by_reason[reason] > by_reason[budget.top_reason])
       budget.top_reason = reason;
   return budget;
+}
+
+static gboolean
+audit_vcpu (guint worker, gsize owner, gpointer user_data, GError **error)
+{
+  const Audit *audit = user_data;
+
+  if (kvs_query_has_owner (audit->query, owner))
+    audit->budgets[owner] = find_budget (audit, owner);
+  return TRUE;
 }
 
 /* A search or a key can single out a handler, and then the exit around it is not accepted. */
@@ -127,6 +138,7 @@ kvs_query_budgets (const KvsQuery *query, KvsJob *job, GError **error)
 {
   const KvsTrace *trace = query->trace;
   const guint n_classes = kvs_trace_count_classes (trace);
+  const guint n_vcpus = query->from < query->to ? kvs_trace_count_vcpus (trace) : 0;
   g_autoptr (GArray) budgets = g_array_new (FALSE, FALSE, sizeof (KvsBudget));
   g_autoptr (KvsQuery) with_idle = kvs_query_copy (query);
   g_auto (Audit) audit = { .query = query };
@@ -137,22 +149,19 @@ kvs_query_budgets (const KvsQuery *query, KvsJob *job, GError **error)
   kvs_matcher_init (&audit.matcher, with_idle);
   audit.is_by_span =
       audit.matcher.needs_spans || query->kind != KVS_KIND_EXITS || names_a_handler (query);
-  audit.by_reason = g_new (guint64, kvs_trace_count_reasons (trace) + 1);
+  audit.budgets = g_new0 (KvsBudget, n_vcpus);
   audit.accepts_busy = g_new (guint8, n_classes + 1);
   for (guint32 id = 0; id < n_classes; id++)
     audit.accepts_busy[id] = audit.matcher.accepts[id] && !audit.matcher.classes[id].is_idle;
 
-  for (guint owner = 0; query->from < query->to && owner < kvs_trace_count_vcpus (trace); owner++)
+  if (!kvs_parallel_for (n_vcpus, audit_vcpu, &audit, job, error))
+    return NULL;
+  for (guint owner = 0; owner < n_vcpus; owner++)
     {
-      KvsBudget budget;
+      const KvsBudget *budget = &audit.budgets[owner];
 
-      if (!kvs_job_check (job, error))
-        return NULL;
-      if (!kvs_query_has_owner (query, owner))
-        continue;
-      budget = find_budget (&audit, owner);
-      if (budget.count || budget.n_unpaired || budget.guest || budget.idle || budget.exit)
-        g_array_append_val (budgets, budget);
+      if (budget->count || budget->n_unpaired || budget->guest || budget->idle || budget->exit)
+        g_array_append_vals (budgets, budget, 1);
     }
   return g_steal_pointer (&budgets);
 }
