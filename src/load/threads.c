@@ -29,16 +29,21 @@ kvs_tokenizer_add_writer (Worker *worker, guint key)
 void
 kvs_tokenizer_store_name (Worker *worker, RecentName *name)
 {
-  KvsThread *thread;
+  KvsThread *thread = &get_writer (worker, name->tid)->thread;
 
-  if (!name->tid)
-    return;
-  thread = &get_writer (worker, name->tid)->thread;
   name->tid = 0;
   if (name->time < thread->comm_time)
     return;
   thread->comm_time = name->time;
   memcpy (thread->comm, name->comm, KVS_COMM_SIZE);
+}
+
+static void
+store_names (Worker *worker)
+{
+  for (guint i = 0; i < worker->used_names->len; i++)
+    kvs_tokenizer_store_name (worker, worker->used_names->pdata[i]);
+  g_ptr_array_set_size (worker->used_names, 0);
 }
 
 gboolean
@@ -144,8 +149,8 @@ kvs_tokenizer_collect (KvsTokenizer *tokenizer, gint64 watermark, GError **error
   Replay replay = { .tokenizer = tokenizer, .watermark = watermark };
 
   for (guint i = 0; i < KVS_MAX_WORKERS; i++)
-    for (guint slot = 0; tokenizer->workers[i] && slot < N_RECENT_NAMES; slot++)
-      kvs_tokenizer_store_name (tokenizer->workers[i], &tokenizer->workers[i]->names[slot]);
+    if (tokenizer->workers[i])
+      store_names (tokenizer->workers[i]);
   gather_runs (tokenizer);
   for (guint i = 0; i < tokenizer->threads->len; i++)
     if (((const KvsThread *) tokenizer->threads->pdata[i])->is_vcpu)

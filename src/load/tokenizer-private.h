@@ -57,6 +57,7 @@ typedef struct
   GHashTable *handlers; /* A KvsIrqHandler for each key's value. */
   guint64 n_malformed;
   gboolean has_tokens[KVS_MAX_BUFFERS];
+  GPtrArray *used_names;
   RecentName names[N_RECENT_NAMES];
 } Worker;
 
@@ -74,7 +75,7 @@ struct _KvsTokenizer
 static const KvsKey no_key = { .kind = KVS_KEY_NONE };
 
 KvsRunWriter *kvs_tokenizer_add_writer (Worker *worker, guint key);
-/* Moves @name, if the slot has one, to its thread. */
+/* Moves @name, which is not empty, to its thread. */
 void kvs_tokenizer_store_name (Worker *worker, RecentName *name);
 gboolean kvs_check_thread_count (guint count, GError **error);
 

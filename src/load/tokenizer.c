@@ -38,6 +38,7 @@ worker_new (const KvsTokenizer *tokenizer)
     memset (&worker->direct, 0xff, sizeof worker->direct);
   kvs_run_store_init (&worker->store, tokenizer->range);
   worker->writers = g_ptr_array_new_with_free_func ((GDestroyNotify) kvs_run_writer_free);
+  worker->used_names = g_ptr_array_new ();
   worker->handlers = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   return worker;
 }
@@ -48,6 +49,7 @@ worker_free (Worker *worker)
   for (guint page = 0; page < G_N_ELEMENTS (worker->pages); page++)
     g_free (worker->pages[page]);
   g_ptr_array_unref (worker->writers);
+  g_ptr_array_unref (worker->used_names);
   g_hash_table_unref (worker->handlers);
   kvs_run_store_clear (&worker->store);
   g_free (worker);
@@ -104,7 +106,9 @@ add_switch_token (Worker *worker, const KvsRecord *record, guint64 tid, guint ro
     add_host_token (worker, tid, record, record, role, no_key);
   if (!comm_offset)
     return;
-  if (G_UNLIKELY (name->tid != tid))
+  if (G_UNLIKELY (!name->tid))
+    g_ptr_array_add (worker->used_names, name);
+  else if (G_UNLIKELY (name->tid != tid))
     kvs_tokenizer_store_name (worker, name);
   if (name->tid != tid || record->time >= name->time)
     {
