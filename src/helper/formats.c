@@ -102,15 +102,12 @@ kvs_describe_layout (const struct tep_event *event)
 }
 
 static gboolean
-answer (GVariant *request)
+answer (GVariant *text, gboolean big_endian, guint long_size)
 {
-  g_autoptr (GVariant) text = NULL;
   struct tep_handle *tep = tep_alloc ();
   struct tep_event *event = NULL;
-  gboolean big_endian, is_parsed, is_sent;
-  guint long_size;
+  gboolean is_parsed, is_sent;
 
-  g_variant_get (request, "(bu@ay)", &big_endian, &long_size, &text);
   tep_set_file_bigendian (tep, big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
   tep_set_long_size (tep, (int) long_size);
   is_parsed = tep_parse_format (tep, &event, g_variant_get_data (text), g_variant_get_size (text),
@@ -135,8 +132,19 @@ kvs_serve_formats (const char *const *arguments)
     {
       g_autoptr (GVariant) request =
           kvs_message_receive (KVS_HELPER_SOCKET_FD, KVS_FORMAT_REQUEST_TYPE, -1, NULL);
+      g_autoptr (GVariant) texts = NULL;
+      gboolean big_endian;
+      guint long_size;
 
-      if (!request || !answer (request))
+      if (!request)
         return 0;
+      g_variant_get (request, "(bu@aay)", &big_endian, &long_size, &texts);
+      for (gsize i = 0; i < g_variant_n_children (texts); i++)
+        {
+          g_autoptr (GVariant) text = g_variant_get_child_value (texts, i);
+
+          if (!answer (text, big_endian, long_size))
+            return 0;
+        }
     }
 }

@@ -34,52 +34,82 @@ kvs_format_take_layout (KvsFormat *format, GVariant *layout)
   format->state = KVS_FORMAT_PARSED;
 }
 
-static GVariant *
-ask (const KvsSchema *schema, const KvsFormat *format)
+static gboolean
+start_parser (GError **error)
 {
-  int socket_fd = kvs_helper_get_socket (parser);
-  GVariant *text = g_variant_new_from_bytes (G_VARIANT_TYPE_BYTESTRING, format->source, TRUE);
+  static const char *const arguments[] = { "formats", NULL };
 
-  if (!kvs_message_send (socket_fd,
-                         g_variant_new ("(bu@ay)", schema->big_endian, schema->long_size, text)))
-    return NULL;
-  return kvs_message_receive (socket_fd, KVS_FORMAT_REPLY_TYPE, TIMEOUT_MS, NULL);
+  if (!parser)
+    parser = kvs_helper_start (arguments, -1, error);
+  return parser != NULL;
 }
 
 static gboolean
-parse (const KvsSchema *schema, KvsFormat *format, GError **error)
+send_formats (const KvsSchema *schema, const GPtrArray *formats)
 {
-  static const char *const arguments[] = { "formats", NULL };
-  g_autoptr (GVariant) reply = parser ? ask (schema, format) : NULL;
-  g_autoptr (GVariant) layout = NULL;
+  GVariantBuilder texts;
 
-  /* An earlier format may have crashed the child, so try once more with a new one. */
-  if (!reply)
+  g_variant_builder_init (&texts, G_VARIANT_TYPE_BYTESTRING_ARRAY);
+  for (guint i = 0; i < formats->len; i++)
+    g_variant_builder_add_value (
+        &texts, g_variant_new_from_bytes (G_VARIANT_TYPE_BYTESTRING,
+                                          ((const KvsFormat *) formats->pdata[i])->source, TRUE));
+  return kvs_message_send (
+      kvs_helper_get_socket (parser),
+      g_variant_new ("(buaay)", schema->big_endian, schema->long_size, &texts));
+}
+
+/* Returns how many of @formats the child has answered for before it died, if it did. */
+static guint
+ask (const KvsSchema *schema, const GPtrArray *formats)
+{
+  guint count = 0;
+
+  for (const gboolean is_sent = send_formats (schema, formats); is_sent && count < formats->len;
+       count++)
     {
-      g_clear_pointer (&parser, kvs_helper_free);
-      parser = kvs_helper_start (arguments, -1, error);
-      if (!parser)
-        return FALSE;
-      reply = ask (schema, format);
-    }
-  if (!reply)
-    g_clear_pointer (&parser, kvs_helper_free);
+      g_autoptr (GVariant) reply = kvs_message_receive (kvs_helper_get_socket (parser),
+                                                        KVS_FORMAT_REPLY_TYPE, TIMEOUT_MS, NULL);
+      g_autoptr (GVariant) layout = reply ? g_variant_get_maybe (reply) : NULL;
+      KvsFormat *format = formats->pdata[count];
 
-  layout = reply ? g_variant_get_maybe (reply) : NULL;
-  if (layout)
-    kvs_format_take_layout (format, layout);
-  else
-    format->state = KVS_FORMAT_BROKEN;
-  return TRUE;
+      if (!reply)
+        break;
+      if (layout)
+        kvs_format_take_layout (format, layout);
+      else
+        format->state = KVS_FORMAT_BROKEN;
+    }
+  if (count < formats->len)
+    g_clear_pointer (&parser, kvs_helper_free);
+  return count;
+}
+
+gboolean
+kvs_schema_parse_all (const KvsSchema *schema, KvsFormat *const *formats, guint n_formats,
+                      GError **error)
+{
+  g_autoptr (GPtrArray) left = g_ptr_array_new ();
+
+  G_LOCK (parser);
+  for (guint i = 0; i < n_formats; i++)
+    if (formats[i]->state == KVS_FORMAT_UNPARSED && !g_ptr_array_find (left, formats[i], NULL))
+      g_ptr_array_add (left, formats[i]);
+  for (gboolean is_new = !parser; left->len > 0 && start_parser (error); is_new = TRUE)
+    {
+      const guint count = ask (schema, left);
+
+      /* An earlier format may have harmed the child, so only a new child's first is to blame. */
+      if (count == 0 && is_new)
+        ((KvsFormat *) g_ptr_array_steal_index (left, 0))->state = KVS_FORMAT_BROKEN;
+      g_ptr_array_remove_range (left, 0, count);
+    }
+  G_UNLOCK (parser);
+  return left->len == 0;
 }
 
 gboolean
 kvs_schema_parse (const KvsSchema *schema, KvsFormat *format, GError **error)
 {
-  gboolean ran;
-
-  G_LOCK (parser);
-  ran = format->state != KVS_FORMAT_UNPARSED || parse (schema, format, error);
-  G_UNLOCK (parser);
-  return ran;
+  return kvs_schema_parse_all (schema, &format, 1, error);
 }

@@ -7,8 +7,9 @@
 /* Fields (name, offset, size, signed, number) and tables (field, flags, symbols). */
 #define KVS_LAYOUT_TYPE "(a(ayuubb)a(ayba(tay)))"
 
-/* Mode "formats": byte order, long size and format text, answered by a layout or nothing. */
-#define KVS_FORMAT_REQUEST_TYPE "(buay)"
+/* Mode "formats": byte order, long size and the texts of some formats. Each text is answered by a
+ * message of its own, with a layout or nothing. */
+#define KVS_FORMAT_REQUEST_TYPE "(buaay)"
 #define KVS_FORMAT_REPLY_TYPE "m" KVS_LAYOUT_TYPE
 
 /* Mode "libtracecmd" sends a stream of these, each with its payload. */

@@ -80,6 +80,9 @@ kvs_schema_get (const KvsSchema *schema, guint id)
 /* Fills in @format's fields and tables, once. libtraceevent does the parsing in the helper process,
  * so a damaged format ends as KVS_FORMAT_BROKEN. Fails only where the helper cannot be run. */
 gboolean kvs_schema_parse (const KvsSchema *schema, KvsFormat *format, GError **error);
+/* The same for several, in one round trip. A format may come more than once. */
+gboolean kvs_schema_parse_all (const KvsSchema *schema, KvsFormat *const *formats, guint n_formats,
+                               GError **error);
 
 void kvs_format_add_field (KvsFormat *format, const char *name, guint offset, guint size,
                            gboolean is_signed, gboolean is_number);

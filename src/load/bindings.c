@@ -104,13 +104,21 @@ find_format (const KvsBindings *bindings, const KvsProbe *probe)
   return kvs_schema_find (bindings->recording->schema, probe->system, probe->event);
 }
 
-/* Parsing takes a round trip to the helper process, so it is left to the formats that are used. */
-static gboolean
-parse_format (const KvsBindings *bindings, const KvsProbe *probe, GError **error)
+static void
+add_format (GPtrArray *formats, const KvsBindings *bindings, const KvsProbe *probe)
 {
   KvsFormat *format = find_format (bindings, probe);
 
-  return !format || kvs_schema_parse (bindings->recording->schema, format, error);
+  if (format)
+    g_ptr_array_add (formats, format);
+}
+
+/* Parsing takes the helper process some time, so it is left to the formats that are used. */
+static gboolean
+parse_formats (const KvsBindings *bindings, const GPtrArray *formats, GError **error)
+{
+  return kvs_schema_parse_all (bindings->recording->schema, (KvsFormat *const *) formats->pdata,
+                               formats->len, error);
 }
 
 static gboolean
@@ -120,9 +128,24 @@ is_operand_or_ending (guint role)
 }
 
 static gboolean
+tells_architecture (const KvsProbe *probe)
+{
+  return !kvs_role_is_handler (probe->role) && !is_operand_or_ending (probe->role) &&
+         !kvs_role_is_interrupt (probe->role);
+}
+
+static gboolean
 choose_architecture (KvsBindings *bindings, GError **error)
 {
+  g_autoptr (GPtrArray) formats = g_ptr_array_new ();
   guint best_score = 0;
+
+  for (const KvsArch *const *arch = kvs_architectures; *arch; arch++)
+    for (gsize i = 0; i < (*arch)->n_probes; i++)
+      if (tells_architecture (&(*arch)->probes[i]))
+        add_format (formats, bindings, &(*arch)->probes[i]);
+  if (!parse_formats (bindings, formats, error))
+    return FALSE;
 
   for (const KvsArch *const *arch = kvs_architectures; *arch; arch++)
     {
@@ -133,12 +156,8 @@ choose_architecture (KvsBindings *bindings, GError **error)
           const KvsProbe *probe = &(*arch)->probes[i];
           KvsBinding binding;
 
-          if (kvs_role_is_handler (probe->role) || is_operand_or_ending (probe->role) ||
-              kvs_role_is_interrupt (probe->role))
-            continue;
-          if (!parse_format (bindings, probe, error))
-            return FALSE;
-          if (kvs_binding_init (&binding, find_format (bindings, probe), probe))
+          if (tells_architecture (probe) &&
+              kvs_binding_init (&binding, find_format (bindings, probe), probe))
             score +=
                 probe->role == KVS_ROLE_EXIT || probe->role == KVS_ROLE_ENTRY ? BOUNDARY_SCORE : 1;
         }
@@ -257,6 +276,7 @@ kvs_bindings_new (const KvsRecording *recording, KvsContents contents,
                   const KvsLoadOptions *options, GError **error)
 {
   g_autoptr (KvsBindings) bindings = g_new0 (KvsBindings, 1);
+  g_autoptr (GPtrArray) formats = g_ptr_array_new ();
 
   bindings->recording = recording;
   bindings->contents = contents;
@@ -277,15 +297,17 @@ kvs_bindings_new (const KvsRecording *recording, KvsContents contents,
   for (guint i = 0; i < bindings->probes->len; i++)
     {
       const KvsProbe *probe = bindings->probes->pdata[i];
-      const gboolean is_bound = is_wanted (bindings, probe->role);
 
       /* The list of events reads the scheduler's fields too. */
-      if ((is_bound || (bindings->arch && g_str_equal (probe->system, "sched"))) &&
-          !parse_format (bindings, probe, error))
-        return NULL;
-      if (is_bound)
-        add_binding (bindings, probe);
+      if (is_wanted (bindings, probe->role) ||
+          (bindings->arch && g_str_equal (probe->system, "sched")))
+        add_format (formats, bindings, probe);
     }
+  if (!parse_formats (bindings, formats, error))
+    return NULL;
+  for (guint i = 0; i < bindings->probes->len; i++)
+    if (is_wanted (bindings, ((const KvsProbe *) bindings->probes->pdata[i])->role))
+      add_binding (bindings, bindings->probes->pdata[i]);
   bind_scheduler (bindings);
 
   for (const char *const *pairs = options->pairs; pairs && *pairs; pairs++)

@@ -10,6 +10,7 @@ foreach name : [
   'containers',
   'damage',
   'field-cases',
+  'formats',
   'guests',
   'interrupts',
   'memory',
@@ -25,7 +26,7 @@ foreach name : [
   'streams',
   'writer',
 ]
-  calls_library = name in ['memory', 'open-file', 'output']
+  calls_library = name in ['formats', 'memory', 'open-file', 'output']
   program = executable('test-' + name, 'test-@0@.c'.format(name),
     link_with: readers_common,
     dependencies: calls_library ? support_dep : synth_dep,
