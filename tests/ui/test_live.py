@@ -68,6 +68,18 @@ class Live(WindowTest):
         self.stream.write(make_exits(3, 4, reason="CPUID") + make_exits(4, 5))
         self.app.wait(lambda: [row.get("Samples") for row in self.app.rows()] == ["200"])
 
+    def test_offers_a_reason_that_comes_later(self) -> None:
+        self.follow()
+        self.stream.write(make_exits(1, 2))
+        self.wait_for_counts(IO_INSTRUCTION="100")
+        self.stream.write(make_exits(2, 3, reason="CPUID"))
+        self.wait_for_counts(IO_INSTRUCTION="100", CPUID="100")
+        self.app.key("ctrl+f")
+        self.app.choose("Reason", "CPUID")
+        self.wait_for_counts(CPUID="100")
+        self.stream.write(make_exits(3, 4, reason="CPUID") + make_exits(4, 5, reason="HLT"))
+        self.wait_for_counts(CPUID="200")
+
     def test_typing_in_a_tab_pauses(self) -> None:
         self.follow()
         self.stream.write(make_exits(1, 2))

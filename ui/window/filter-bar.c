@@ -202,35 +202,6 @@ show_choice (GtkDropDown *choice, const GPtrArray *names, const KvsQuery *filter
   gtk_drop_down_set_selected (choice, position);
 }
 
-/* Shows a filter that was changed elsewhere. */
-static void
-on_state_changed (KvsFilterBar *self, KvsChange changes)
-{
-  const KvsQuery *filter = kvs_view_state_get_filter (self->state);
-  g_autofree char *vcpus = NULL, *duration = NULL, *detail = NULL;
-  guint level = G_N_ELEMENTS (level_choices) - 1;
-
-  if (!(changes & KVS_CHANGE_FILTER) || self->is_syncing)
-    return;
-
-  detail = get_shown_name (filter, KVS_BY_DETAIL, filter->detail);
-  vcpus = kvs_ids_format (filter->vcpus);
-  duration =
-      filter->min_duration ? kvs_describe_duration (filter->trace, filter->min_duration) : NULL;
-  while (level > 0 && level_choices[level].levels != filter->levels)
-    level--;
-
-  self->is_syncing = TRUE;
-  show_text (self, self->search, filter->search);
-  show_text (self, self->detail, detail);
-  show_text (self, self->vcpus, vcpus);
-  show_text (self, self->duration, duration);
-  show_choice (self->reason, self->reasons, filter, KVS_BY_REASON, filter->reason);
-  show_choice (self->ending, self->endings, filter, KVS_BY_ENDING, filter->ending);
-  gtk_drop_down_set_selected (self->level, level);
-  self->is_syncing = FALSE;
-}
-
 static void
 list_reasons (KvsFilterBar *self, const KvsTrace *trace)
 {
@@ -245,7 +216,7 @@ list_reasons (KvsFilterBar *self, const KvsTrace *trace)
   for (guint rank = 0; rank < MAX_LISTED_REASONS; rank++)
     if (names[rank])
       {
-        g_ptr_array_add (self->reasons, names[rank]);
+        g_ptr_array_add (self->reasons, g_strdup (names[rank]));
         gtk_string_list_take (titles, kvs_text_for_display (names[rank]));
       }
   gtk_drop_down_set_model (self->reason, G_LIST_MODEL (titles));
@@ -285,6 +256,51 @@ list_endings (KvsFilterBar *self, const KvsTrace *trace)
 }
 
 static void
+list_choices (KvsFilterBar *self)
+{
+  const KvsTrace *trace = kvs_view_state_get_trace (self->state);
+
+  self->is_syncing = TRUE;
+  g_ptr_array_set_size (self->reasons, 0);
+  g_ptr_array_set_size (self->endings, 0);
+  list_reasons (self, trace);
+  list_levels (self, trace);
+  list_endings (self, trace);
+  self->is_syncing = FALSE;
+}
+
+/* Shows a filter that was changed elsewhere. */
+static void
+on_state_changed (KvsFilterBar *self, KvsChange changes)
+{
+  const KvsQuery *filter = kvs_view_state_get_filter (self->state);
+  g_autofree char *vcpus = NULL, *duration = NULL, *detail = NULL;
+  guint level = G_N_ELEMENTS (level_choices) - 1;
+
+  if (!(changes & KVS_CHANGE_FILTER) || self->is_syncing)
+    return;
+  if (changes & KVS_CHANGE_TRACE)
+    list_choices (self);
+
+  detail = get_shown_name (filter, KVS_BY_DETAIL, filter->detail);
+  vcpus = kvs_ids_format (filter->vcpus);
+  duration =
+      filter->min_duration ? kvs_describe_duration (filter->trace, filter->min_duration) : NULL;
+  while (level > 0 && level_choices[level].levels != filter->levels)
+    level--;
+
+  self->is_syncing = TRUE;
+  show_text (self, self->search, filter->search);
+  show_text (self, self->detail, detail);
+  show_text (self, self->vcpus, vcpus);
+  show_text (self, self->duration, duration);
+  show_choice (self->reason, self->reasons, filter, KVS_BY_REASON, filter->reason);
+  show_choice (self->ending, self->endings, filter, KVS_BY_ENDING, filter->ending);
+  gtk_drop_down_set_selected (self->level, level);
+  self->is_syncing = FALSE;
+}
+
+static void
 kvs_filter_bar_dispose (GObject *object)
 {
   KvsFilterBar *self = KVS_FILTER_BAR (object);
@@ -320,7 +336,7 @@ kvs_filter_bar_init (KvsFilterBar *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_search_bar_connect_entry (self->search_bar, self->search);
-  self->reasons = g_ptr_array_new ();
+  self->reasons = g_ptr_array_new_with_free_func (g_free);
   self->endings = g_ptr_array_new_with_free_func (g_free);
   self->edited = g_ptr_array_new ();
 }
@@ -333,9 +349,7 @@ kvs_filter_bar_new (KvsViewState *state)
   GtkDropDown *choices[] = { self->reason, self->level, self->ending };
 
   self->state = g_object_ref (state);
-  list_reasons (self, kvs_view_state_get_trace (state));
-  list_levels (self, kvs_view_state_get_trace (state));
-  list_endings (self, kvs_view_state_get_trace (state));
+  list_choices (self);
   for (guint i = 0; i < G_N_ELEMENTS (entries); i++)
     g_signal_connect_swapped (entries[i], "changed", G_CALLBACK (on_edited), self);
   for (guint i = 0; i < G_N_ELEMENTS (choices); i++)

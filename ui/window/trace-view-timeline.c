@@ -158,6 +158,8 @@ on_state_changed (KvsTraceView *self, KvsChange changes)
 {
   if (changes & KVS_CHANGE_MODE)
     show_mode (self);
+  kvs_trace_view_set_enabled (self, "show-senders", self->document->senders->len > 0);
+  kvs_trace_view_set_enabled (self, "hide-senders", self->document->senders->len > 0);
   kvs_trace_view_set_enabled (self, "back", kvs_view_state_can_retrace (self->state, FALSE));
   kvs_trace_view_set_enabled (self, "forward", kvs_view_state_can_retrace (self->state, TRUE));
 }
@@ -178,8 +180,6 @@ kvs_trace_view_add_timeline_actions (KvsTraceView *self)
 {
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     kvs_trace_view_add_action (self, commands[i].name, NULL, G_CALLBACK (commands[i].run));
-  kvs_trace_view_set_enabled (self, "show-senders", self->document->senders->len > 0);
-  kvs_trace_view_set_enabled (self, "hide-senders", self->document->senders->len > 0);
   add_mode_action (self, kvs_trace_count_vcpus (self->document->trace) > 0);
   g_signal_connect_object (self->state, "changed", G_CALLBACK (on_state_changed), self,
                            G_CONNECT_SWAPPED);
