@@ -63,6 +63,21 @@ class Large(driver.WindowTest):
                 app.close()
                 (self.home / "guest").unlink()
 
+    def test_typing_goes_on_while_the_rest_arrives(self) -> None:
+        app = self.start_held_up("host.trace.dat")
+        app.key("ctrl+f")
+        app.find(type="GtkText", focused=True)
+        app.type("cpu")
+        self.pipe.write((SWITCH.format(1) + SWITCH.format(2)).encode())
+        self.pipe.close()
+        app.find(text=re.compile(" 1 guest "))
+        app.type("id")
+        app.find(type="GtkText", focused=True, text="cpuid")
+        app.find(type="GtkLabel", text="Guest Tasks")
+        app.wait(lambda: [row["Reason"] for row in app.rows()] == ["CPUID"])
+        self.assertEqual(app.export(), driver.cli("report", self.folder / "host.trace.dat",
+                                                  "--format=csv", "--reason=CPUID"))
+
     def test_a_part_does_not_outlast_a_failed_load(self) -> None:
         app = self.start_held_up("host.trace.dat")
         self.pipe.close()

@@ -237,17 +237,24 @@ replace_child (GtkBox *box, GtkWidget **child, GtkWidget *successor)
   *child = successor;
 }
 
+/* Whether the tables that were made for @before have all the controls that @after calls for. */
 static gboolean
-have_same_tabs (const KvsDocument *a, const KvsDocument *b)
+tables_still_fit (const KvsDocument *before, const KvsDocument *after)
 {
-  const KvsTraceInfo *left = kvs_trace_get_info (a->trace), *right = kvs_trace_get_info (b->trace);
+  const KvsTraceInfo *had = kvs_trace_get_info (before->trace),
+                     *has = kvs_trace_get_info (after->trace);
 
-  for (guint kind = 0; kind < kvs_trace_count_kinds (a->trace); kind++)
-    if (kvs_trace_has_report (a->trace, kind) != kvs_trace_has_report (b->trace, kind))
+  for (guint kind = 0; kind < kvs_trace_count_kinds (before->trace); kind++)
+    if (kvs_trace_has_report (before->trace, kind) != kvs_trace_has_report (after->trace, kind))
       return FALSE;
-  return left->has_entries == right->has_entries &&
-         left->has_part[KVS_PART_PREEMPTED] == right->has_part[KVS_PART_PREEMPTED] &&
-         a->analysis_results->len == b->analysis_results->len;
+  if (kvs_trace_count_spans (before->trace, KVS_KIND_TIMERS) == 0 &&
+      kvs_trace_count_spans (after->trace, KVS_KIND_TIMERS) > 0)
+    return FALSE;
+  return had->has_entries == has->has_entries && had->has_guests == has->has_guests &&
+         memcmp (had->has_part, has->has_part, sizeof has->has_part) == 0 &&
+         had->has_endings >= has->has_endings && had->has_gaps >= has->has_gaps &&
+         had->has_nested_exits >= has->has_nested_exits &&
+         before->analysis_results->len == after->analysis_results->len;
 }
 
 /* The tables ask the state, and so stay as the user has set them up. The tabs of analyses are made
@@ -271,7 +278,7 @@ kvs_trace_view_renew (KvsTraceView *self, KvsDocument *document, KvsRange visibl
   const guint report = kvs_view_state_get_report (self->state);
   KvsDocument *before = self->document;
 
-  remove_outdated_tabs (self, have_same_tabs (before, document));
+  remove_outdated_tabs (self, tables_still_fit (before, document));
   self->document = kvs_document_ref (document);
   kvs_lanes_set_document (self->lanes, document);
   gtk_box_remove (self->overview_row, self->overview);
@@ -287,6 +294,32 @@ kvs_trace_view_renew (KvsTraceView *self, KvsDocument *document, KvsRange visibl
     kvs_view_state_set_report (self->state, report);
   kvs_worker_cancel (self->seeker);
   kvs_free_in_background (before, (GDestroyNotify) kvs_document_unref);
+}
+
+static gboolean
+has_only_timed_vcpus (const KvsDocument *document)
+{
+  return kvs_trace_count_vcpus (document->trace) > 0 &&
+         kvs_trace_get_info (document->trace)->has_entries && document->lane_groups->len == 0;
+}
+
+gboolean
+kvs_trace_view_grow (KvsTraceView *self, KvsDocument *document)
+{
+  const KvsRange whole = kvs_view_state_get_whole (self->state);
+  const KvsRange visible = kvs_view_state_get_visible (self->state);
+  const gboolean is_zoomed = visible.to - visible.from < whole.to - whole.from;
+
+  /* Only a new view opens at a flight recorder's exit. */
+  if (!has_only_timed_vcpus (self->document) || !has_only_timed_vcpus (document) ||
+      kvs_trace_get_recording (document->trace)->mark.tid)
+    return FALSE;
+  kvs_trace_view_renew (self, document, is_zoomed ? visible : document->whole);
+  if (kvs_view_state_get_origin (self->state) == whole.from)
+    kvs_view_state_set_origin (self->state, document->whole.from);
+  if (kvs_trace_get_info (document->trace)->has_guests)
+    kvs_view_state_set_names (self->state, document->names);
+  return TRUE;
 }
 
 gboolean

@@ -10,6 +10,8 @@ G_DECLARE_FINAL_TYPE (KvsTraceView, kvs_trace_view, KVS, TRACE_VIEW, AdwBin)
 KvsTraceView *kvs_trace_view_new (KvsDocument *document, const KvsRequest *request);
 /* Shows @visible of a later snapshot of the same recording, with the same filter, lanes and tab. */
 void kvs_trace_view_renew (KvsTraceView *self, KvsDocument *document, KvsRange visible);
+/* Goes over from a preview to more of its file. FALSE if that takes a new view. */
+gboolean kvs_trace_view_grow (KvsTraceView *self, KvsDocument *document);
 /* Whether the user is typing or choosing in a part that renewing would make anew. */
 gboolean kvs_trace_view_is_in_use (KvsTraceView *self);
 KvsViewState *kvs_trace_view_get_state (KvsTraceView *self);

@@ -12,6 +12,19 @@
 
 G_DEFINE_FINAL_TYPE (KvsWindow, kvs_window, ADW_TYPE_APPLICATION_WINDOW)
 
+/* Follows the state of the load, and leaves the focus where it is. */
+static void
+update_page (KvsWindow *self)
+{
+  if (!kvs_worker_get_job (self->loader))
+    {
+      g_clear_handle_id (&self->progress_timer, g_source_remove);
+      /* A bar that has pulsed keeps the frame clock running, even out of sight. */
+      gtk_progress_bar_set_fraction (self->progress, 0);
+    }
+  kvs_window_update_actions (self);
+}
+
 static void
 show_page (KvsWindow *self, const char *name)
 {
@@ -25,13 +38,7 @@ show_page (KvsWindow *self, const char *name)
     gtk_widget_grab_focus (GTK_WIDGET (self->view));
   else
     gtk_widget_child_focus (gtk_stack_get_visible_child (self->pages), GTK_DIR_TAB_FORWARD);
-  if (!kvs_worker_get_job (self->loader))
-    {
-      g_clear_handle_id (&self->progress_timer, g_source_remove);
-      /* A bar that has pulsed keeps the frame clock running, even out of sight. */
-      gtk_progress_bar_set_fraction (self->progress, 0);
-    }
-  kvs_window_update_actions (self);
+  update_page (self);
 }
 
 static void
@@ -87,10 +94,9 @@ carry_over (KvsWindow *self, KvsTraceView *view, const KvsRequest *request)
                          : gtk_widget_get_name (GTK_WIDGET (kvs_trace_view_get_tab (self->view))));
 }
 
-void
-kvs_window_show_document (KvsWindow *self, KvsDocument *document, const KvsRequest *request)
+static void
+replace_view (KvsWindow *self, KvsDocument *document, const KvsRequest *request)
 {
-  g_autofree char *summary = kvs_document_summarize (document);
   KvsTraceView *view = kvs_trace_view_new (document, request);
   g_autoptr (KvsTraceView) before = self->view ? g_object_ref (self->view) : NULL;
 
@@ -102,9 +108,20 @@ kvs_window_show_document (KvsWindow *self, KvsDocument *document, const KvsReque
   else if (document->filter->kind != KVS_KIND_EXITS)
     kvs_trace_view_show_tab (view,
                              kvs_trace_get_kind (document->trace, document->filter->kind)->name);
+  self->view = view;
+}
+
+void
+kvs_window_show_document (KvsWindow *self, KvsDocument *document, const KvsRequest *request)
+{
+  g_autofree char *summary = kvs_document_summarize (document);
+  const gboolean keeps_view =
+      kvs_window_shows_preview (self) && kvs_trace_view_grow (self->view, document);
+
+  if (!keeps_view)
+    replace_view (self, document, request);
   g_clear_pointer (&self->request, kvs_request_free);
   self->request = kvs_request_copy (request);
-  self->view = view;
   set_titles (self, document->title, summary);
   gtk_info_bar_set_revealed (self->preview_bar, request->preview_size > 0);
   if (!request->preview_size)
@@ -114,7 +131,10 @@ kvs_window_show_document (KvsWindow *self, KvsDocument *document, const KvsReque
       kvs_window_offer_guests (self, document);
       watch_file (self);
     }
-  show_page (self, "trace");
+  if (keeps_view)
+    update_page (self);
+  else
+    show_page (self, "trace");
 }
 
 void
