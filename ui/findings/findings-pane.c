@@ -40,6 +40,7 @@ add_text (GtkBox *box, const char *text, const char *css_class)
 
   if (css_class)
     gtk_widget_add_css_class (label, css_class);
+  kvs_label_keep_together (GTK_LABEL (label));
   gtk_box_append (box, label);
   return GTK_LABEL (label);
 }

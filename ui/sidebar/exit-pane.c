@@ -90,6 +90,7 @@ show_title (KvsExitPane *self)
   brief.detail = NULL;
   title = kvs_describe_span (self->span.trace, self->span.ref.kind, &brief);
   gtk_label_set_text (self->title, title);
+  kvs_label_keep_together (self->title);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->details),
                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description, -1);
   adw_bin_set_child (self->swatch, self->span.ref.kind == KVS_KIND_EXITS

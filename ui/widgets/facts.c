@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ui/state/describe.h"
+#include "ui/widgets/style.h"
 
 KvsFacts
 kvs_facts_begin (AdwBin *place)
@@ -20,6 +21,8 @@ create_label (const char *text, const char *css_class, gboolean wraps)
                     "wrap-mode", PANGO_WRAP_WORD_CHAR, "hexpand", wraps, NULL);
 
   gtk_widget_add_css_class (label, css_class);
+  if (wraps)
+    kvs_label_keep_together (GTK_LABEL (label));
   return label;
 }
 

@@ -38,6 +38,30 @@ kvs_set_accessible_label (gpointer widget, const char *label)
 }
 
 void
+kvs_label_keep_together (GtkLabel *label)
+{
+  static GRegex *pair;
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+  g_autoptr (GMatchInfo) match = NULL;
+
+  if (!pair)
+    pair = g_regex_new ("[0-9] (ns|µs|ms|s|ticks)\\b|(?<= )-e [a-z]", 0, 0, NULL);
+  /* A no-break space would be copied with the text, and a duration could not be pasted. */
+  for (g_regex_match (pair, gtk_label_get_text (label), 0, &match); g_match_info_matches (match);
+       g_match_info_next (match, NULL))
+    {
+      PangoAttribute *unbroken = pango_attr_allow_breaks_new (FALSE);
+      int start, end;
+
+      g_match_info_fetch_pos (match, 0, &start, &end);
+      unbroken->start_index = start;
+      unbroken->end_index = end;
+      pango_attr_list_insert (attributes, unbroken);
+    }
+  gtk_label_set_attributes (label, attributes);
+}
+
+void
 kvs_show_toast (GtkWidget *widget, const char *text)
 {
   g_autofree char *safe = kvs_text_for_display (text);

@@ -38,5 +38,8 @@ GtkWidget *kvs_icon_button_new (const char *icon, const char *title);
 gpointer kvs_add_controller (gpointer widget, gpointer controller);
 /* The name that a screen reader gives @widget. */
 void kvs_set_accessible_label (gpointer widget, const char *label);
+/* Keeps a wrapping label from parting a number from its unit, or a command's -e from its event.
+ * Call it once the text is set. */
+void kvs_label_keep_together (GtkLabel *label);
 /* Shows plain @text briefly in the window of @widget. */
 void kvs_show_toast (GtkWidget *widget, const char *text);
