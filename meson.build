@@ -61,13 +61,9 @@ endif
 
 gio_pch = meson.project_source_root() / 'build-aux/pch/gio-pch.h'
 
-# Together these take a quarter off a load. The second spares Skylake its slow jumps. The third keeps
-# GCC from loading a struct as a vector just after it has stored the fields, which stalls.
+# Together these take a quarter off a load. The second spares Skylake its slow jumps.
 library_args = get_option('optimization') == '2' ? ['-O3'] : []
-library_args += cc.get_supported_arguments(
-  '-Wa,-mbranches-within-32B-boundaries',
-  '-fno-tree-slp-vectorize',
-)
+library_args += cc.get_supported_arguments('-Wa,-mbranches-within-32B-boundaries')
 
 # The one list of analyses, in the order of their commands and tabs. Each NAME has a library in
 # src/analyses/NAME/, a command in src/cli/command-NAME.c and its part of the window in ui/NAME/.
