@@ -2,8 +2,11 @@
 
 #include <string.h>
 
-/* With more classes than this, a block's totals would take as long to read as its spans. */
-#define MAX_BLOCK_CLASSES (KVS_BLOCK_SPANS / 8)
+/* With fewer spans to a class, a block's totals would take as long to read as its spans. */
+#define MIN_SPANS_PER_CLASS 8
+#define MAX_BLOCK_CLASSES (KVS_BLOCK_SPANS / MIN_SPANS_PER_CLASS)
+/* Totals of fewer spans would cost more memory than they save time. */
+#define MIN_SUMMED_SPANS 256
 #define N_SLOTS (MAX_BLOCK_CLASSES * 4)
 
 static gsize
@@ -113,7 +116,7 @@ add_up_block (const KvsBlock *block, KvsTotals *totals)
         slot = (slot + 1) % N_SLOTS;
       if (G_UNLIKELY (!slots[slot]))
         {
-          if (n_totals == MAX_BLOCK_CLASSES)
+          if (n_totals == block->count / MIN_SPANS_PER_CLASS)
             return 0;
           totals[n_totals] = (KvsTotals){
             .class_id = class_id, .min = duration, .max = duration, .longest = block->first + i
@@ -149,8 +152,7 @@ kvs_chunk_seal (KvsChunk *chunk, const KvsChunk *previous)
       g_auto (KvsBlock) block =
           kvs_chunk_get_columns (chunk, first, MIN (first + KVS_BLOCK_SPANS, chunk->length));
 
-      /* Totals of the last few spans would cost more memory than they save time. */
-      if (block.count == KVS_BLOCK_SPANS)
+      if (block.count >= MIN_SUMMED_SPANS)
         n_totals += add_up_block (&block, totals + n_totals);
       chunk->first_totals[i + 1] = n_totals;
       chunk->states[i + 1] = kvs_track_state_advance (chunk->states[i], &block);

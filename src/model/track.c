@@ -123,7 +123,9 @@ read_block (const KvsTrack *track, guint32 first, guint32 end, gboolean totals_s
 {
   const KvsChunk *chunk = get_chunk (track, first);
   const guint32 *first_totals = &chunk->first_totals[(first - chunk->first) / KVS_BLOCK_SPANS];
-  const gboolean has_totals = end - first == KVS_BLOCK_SPANS && first_totals[1] > first_totals[0];
+  const gboolean is_whole =
+      first % KVS_BLOCK_SPANS == 0 && end == MIN (first + KVS_BLOCK_SPANS, track->length);
+  const gboolean has_totals = is_whole && first_totals[1] > first_totals[0];
 
   kvs_block_clear (block);
   *block = has_totals && totals_suffice

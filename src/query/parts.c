@@ -13,6 +13,8 @@ kvs_track_iterate_clipped (const KvsTrack *track, KvsRange range, gboolean is_by
     .spans = kvs_track_iterate (track, spans, is_by_span),
     .range = range,
     .first_inside = first_inside,
+    .cuts_last =
+        spans.first < spans.end && kvs_track_get_span (track, spans.end - 1).end > range.to,
   };
 }
 
@@ -22,14 +24,15 @@ kvs_clipped_iter_next (KvsClippedIter *iter, KvsTotals *totals)
   KvsTotalsIter *spans = &iter->spans;
   const KvsBlock *block = &spans->block;
 
-  /* Only the first and the last span can be cut, so only their blocks are read span by span. */
+  /* Only the first and the last span can be cut, and only then is its block read span by span. */
   if (spans->position == spans->n_positions)
     {
       const gboolean is_by_span = spans->is_by_span;
       gboolean has_more;
 
-      spans->is_by_span |= spans->rest.first < iter->first_inside ||
-                           spans->rest.end - spans->rest.first <= KVS_BLOCK_SPANS;
+      spans->is_by_span |=
+          spans->rest.first < iter->first_inside ||
+          (iter->cuts_last && spans->rest.end - spans->rest.first <= KVS_BLOCK_SPANS);
       has_more = kvs_totals_iter_next (spans, totals);
       spans->is_by_span = is_by_span;
       if (!has_more)

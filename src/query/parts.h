@@ -11,6 +11,7 @@ typedef struct
   KvsTotalsIter spans;
   KvsRange range;
   guint32 first_inside; /* An earlier span began before the range. */
+  gboolean cuts_last;
 } KvsClippedIter;
 
 KvsClippedIter kvs_track_iterate_clipped (const KvsTrack *track, KvsRange range,
