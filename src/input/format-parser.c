@@ -63,10 +63,10 @@ send_formats (const KvsSchema *schema, const GPtrArray *formats)
 static guint
 ask (const KvsSchema *schema, const GPtrArray *formats)
 {
+  const gboolean is_sent = send_formats (schema, formats);
   guint count = 0;
 
-  for (const gboolean is_sent = send_formats (schema, formats); is_sent && count < formats->len;
-       count++)
+  for (; is_sent && count < formats->len; count++)
     {
       g_autoptr (GVariant) reply = kvs_message_receive (kvs_helper_get_socket (parser),
                                                         KVS_FORMAT_REPLY_TYPE, TIMEOUT_MS, NULL);

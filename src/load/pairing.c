@@ -380,8 +380,9 @@ take_entry (KvsPairer *self, const KvsToken *token)
   change_mode (self, KVS_MODE_GUEST, token);
 }
 
+/* Takes a token whose process is not the thread's so far. */
 static G_GNUC_NO_INLINE void
-check_process (KvsPairer *self, guint role, gint32 pid)
+follow_process (KvsPairer *self, guint role, gint32 pid)
 {
   if (pid == KVS_UNKNOWN || !kvs_role_has_pid (role))
     return;
@@ -452,7 +453,7 @@ KVS_HOT_INLINE void
 take_token (KvsPairer *self, const KvsToken *token)
 {
   if (G_UNLIKELY (token->pid != self->pid))
-    check_process (self, token->role, token->pid);
+    follow_process (self, token->role, token->pid);
 
   if (token->role == KVS_ROLE_EXIT)
     take_exit (self, token);

@@ -35,6 +35,7 @@ kvs_pairer_take_plain_exits (KvsPairer *self, KvsSlice *slice)
       KvsClassKey class = KVS_CLASS_KEY_INIT;
       KvsClassFacts facts;
       gint64 end = start;
+      KvsSpan span;
 
       if (word->type.role != KVS_ROLE_EXIT || word->value == KVS_TOKEN_WIDE)
         break;
@@ -42,10 +43,10 @@ kvs_pairer_take_plain_exits (KvsPairer *self, KvsSlice *slice)
       if (entry->type.role != KVS_ROLE_ENTRY)
         {
           const KvsWord *detail = entry++;
-          const KvsKey key = { .value =
-                                   detail->value == KVS_TOKEN_WIDE ? entry++->whole : detail->value,
-                               .kind = detail->type.kind };
+          KvsKey key = { .value = detail->value, .kind = detail->type.kind };
 
+          if (key.value == KVS_TOKEN_WIDE)
+            key.value = entry++->whole;
           if (entry->type.role != KVS_ROLE_ENTRY || !is_bare_detail (self, detail->type))
             break;
           if (kvs_pairer_keeps_detail (self, key.kind))
@@ -62,10 +63,10 @@ kvs_pairer_take_plain_exits (KvsPairer *self, KvsSlice *slice)
 
       pc = word[1].whole;
       kvs_track_builder_add_gap (exits, KVS_SPAN_THEN_GUEST, start);
-      if (G_UNLIKELY (!kvs_track_builder_append (
-              exits,
-              (KvsSpan){
-                  .start = start, .end = end, .pc = pc, .class_id = facts.id, .cpu = slice->cpu })))
+      span = (KvsSpan){
+        .start = start, .end = end, .pc = pc, .class_id = facts.id, .cpu = slice->cpu
+      };
+      if (G_UNLIKELY (!kvs_track_builder_append (exits, span)))
         self->is_out_of_memory = TRUE;
       self->counts.n_coarse += (guint64) (end - start) < self->setup->coarse_duration;
       time = end;

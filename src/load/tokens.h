@@ -27,7 +27,7 @@ typedef struct
   guint8 kind;
 } KvsTokenType;
 
-/* A token's first word uses the fields, which are whole so that each is one load. */
+/* A token's first word uses the fields, and the others are whole values. */
 typedef union
 {
   struct
