@@ -8,6 +8,9 @@
 #include "load/sorter.h"
 
 #define N_EXITS 20000
+#define SOMETIMES 12
+#define RARELY 60
+#define VERY_RARELY 3600
 #define VMX_CPUID 10
 #define VMX_HLT 12
 #define VMX_MSR_WRITE 32
@@ -26,9 +29,9 @@ typedef struct
   ((choices)[g_rand_int_range ((thread)->random, 0, G_N_ELEMENTS (choices))])
 
 static gboolean
-is_rare (const Thread *thread)
+happens (const Thread *thread, int once_in)
 {
-  return g_rand_int_range (thread->random, 0, 60) == 0;
+  return g_rand_int_range (thread->random, 0, once_in) == 0;
 }
 
 static void
@@ -37,16 +40,16 @@ put (Thread *thread, guint role, KvsKey key, guint64 pc)
   static const guint64 vcpus[] = { KVS_ABSENT, 0, 1, KVS_TOKEN_WIDE - 1 };
 
   thread->record.time += g_rand_int_range (thread->random, 1, 40);
-  if (is_rare (thread) && is_rare (thread))
+  if (happens (thread, VERY_RARELY))
     thread->record.time += G_GINT64_CONSTANT (1) << 33;
-  thread->record.cpu ^= is_rare (thread);
-  if (is_rare (thread) && is_rare (thread))
+  thread->record.cpu ^= happens (thread, RARELY);
+  if (happens (thread, VERY_RARELY))
     thread->record.pid++;
-  if (is_rare (thread) && is_rare (thread))
+  if (happens (thread, VERY_RARELY))
     thread->vcpu = CHOOSE (thread, vcpus);
-  if (is_rare (thread) && is_rare (thread))
+  if (happens (thread, VERY_RARELY))
     kvs_run_store_close_runs (&thread->store);
-  if (!is_rare (thread))
+  if (!happens (thread, RARELY))
     g_assert_true (kvs_run_writer_add (thread->writer, &thread->store, thread->record.time,
                                        &thread->record, role, key, pc));
 }
@@ -61,13 +64,13 @@ put_oddity (Thread *thread)
   };
   static const KvsKeyKind kinds[] = { KVS_KEY_MSR_WRITE, KVS_KEY_HCALL, KVS_KEY_PAIR };
 
-  if (g_rand_int_range (thread->random, 0, 12) == 0)
+  if (happens (thread, SOMETIMES))
     {
       const guint role = CHOOSE (thread, roles);
       const KvsKey key = { .value = 3, .kind = CHOOSE (thread, kinds) };
 
       put (thread, role, key, 0);
-      if (role == KVS_ROLE_BEGIN && !is_rare (thread))
+      if (role == KVS_ROLE_BEGIN && !happens (thread, RARELY))
         put (thread, KVS_ROLE_END, key, 0);
     }
 }
@@ -85,12 +88,12 @@ put_exit (Thread *thread)
   const guint64 pc = like_entry.whole + g_rand_int_range (thread->random, 0, 1000);
 
   put (thread, KVS_ROLE_EXIT, (KvsKey){ CHOOSE (thread, reasons), REASON_VMX }, pc);
-  for (int n_details = g_rand_boolean (thread->random) + is_rare (thread); n_details-- > 0;)
+  for (int n_details = g_rand_boolean (thread->random) + happens (thread, RARELY); n_details-- > 0;)
     put (thread, CHOOSE (thread, roles),
          (KvsKey){ CHOOSE (thread, values), CHOOSE (thread, kinds) }, 0);
   put_oddity (thread);
   put (thread, KVS_ROLE_ENTRY, (KvsKey){ .value = thread->vcpu + 1 },
-       pc + (is_rare (thread) ? 500 : 2));
+       pc + (happens (thread, RARELY) ? 500 : 2));
   put_oddity (thread);
 }
 
