@@ -10,7 +10,7 @@
 #define N_EXITS 20000
 #define SOMETIMES 12
 #define RARELY 60
-#define VERY_RARELY 3600
+#define VERY_RARELY 600
 #define VMX_CPUID 10
 #define VMX_HLT 12
 #define VMX_MSR_WRITE 32
@@ -82,9 +82,9 @@ put_exit (Thread *thread)
   static const guint roles[] = { KVS_ROLE_ACCESS, KVS_ROLE_READ_DONE, KVS_ROLE_DETAIL };
   static const KvsKeyKind kinds[] = { KVS_KEY_MMIO_READ, KVS_KEY_PORT_OUT, KVS_KEY_MSR_WRITE,
                                       KVS_KEY_CPUID, KVS_KEY_PAIR };
-  static const guint64 values[] = { 0x3f8, KVS_TOKEN_WIDE, 0xfee000b0 };
-  /* The address must not be taken for a token, however much it looks like one. */
+  /* An address must not be taken for a token, however much it looks like one. */
   const KvsWord like_entry = { .delta = 1, .type.role = KVS_ROLE_ENTRY, .value = 1 };
+  const guint64 values[] = { 0x3f8, KVS_TOKEN_WIDE, 0xfee000b0, like_entry.whole };
   const guint64 pc = like_entry.whole + g_rand_int_range (thread->random, 0, 1000);
 
   put (thread, KVS_ROLE_EXIT, (KvsKey){ CHOOSE (thread, reasons), REASON_VMX }, pc);
