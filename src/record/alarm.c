@@ -23,6 +23,7 @@ struct _KvsAlarm
   KvsInstance *bell; /* It logs nothing but the slow exits, so its reader sleeps until then. */
   int fd;
   GString *text;
+  gint64 armed_time; /* In nanoseconds of the triggers' clock. */
 };
 
 static const KvsExitTrigger *
@@ -103,7 +104,6 @@ arm (KvsAlarm *self, guint64 limit, GError **error)
        *option; option++)
     kvs_instance_write (self->bell, "trace_options", *option, NULL);
   self->fd = kvs_instance_open (self->bell, "trace_pipe", error);
-  /* An exit is timed only once the instance is tracing, and so is in the trace. */
   return self->fd >= 0 && kvs_instance_enable (self->bell, events, error) &&
          kvs_instance_write (self->bell, "tracing_on", "1", error) &&
          kvs_instance_write (self->timed, "tracing_on", "1", error) &&
@@ -122,7 +122,10 @@ kvs_alarm_new (const KvsHost *host, const char *tracefs, KvsInstance *instance, 
                       .timed = instance,
                       .fd = -1,
                       .text = g_string_new (NULL) };
-  return arm (self, limit, error) ? g_steal_pointer (&self) : NULL;
+  if (!arm (self, limit, error))
+    return NULL;
+  self->armed_time = g_get_monotonic_time () * 1000;
+  return g_steal_pointer (&self);
 }
 
 void
@@ -180,7 +183,9 @@ kvs_alarm_read (KvsAlarm *self, KvsSlowExit *exit)
         g_string_append_len (self->text, bytes, size);
       else
         return FALSE;
-      if (line && parse_line (line, exit))
+      /* Each new trigger sets the clock, which empties the buffers. So an exit that began between
+       * the two was timed, but is not in the trace. */
+      if (line && parse_line (line, exit) && exit->start >= self->armed_time)
         return TRUE;
     }
 }

@@ -86,8 +86,8 @@ class Live(HostTest):
         self.assertEqual(count(HOST.query("report", "slow"))["io"], 200 + 1)
 
     def test_several_slow_exits(self):
-        self.assert_outcome("several", 0, "Wrote several-2.dat")
-        for case in ("several-1", "several-2"):
+        self.assert_outcome("several", 0, "Wrote several-6.dat")
+        for case in (f"several-{number}" for number in range(1, 7)):
             self.assertGreater(int(HOST.query("exits", case, "--slowest=1")[0]["duration_ns"]), 3e8)
 
     def test_killed_runs_stop_tracing_and_are_cleared_away(self):
