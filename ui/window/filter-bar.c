@@ -202,6 +202,21 @@ show_choice (GtkDropDown *choice, const GPtrArray *names, const KvsQuery *filter
   gtk_drop_down_set_selected (choice, position);
 }
 
+/* A new model makes GTK build its rows again, which a live window would do each second. */
+static void
+offer (GtkDropDown *choice, GtkStringList *titles)
+{
+  GListModel *present = gtk_drop_down_get_model (choice);
+  const guint count = g_list_model_get_n_items (G_LIST_MODEL (titles));
+  gboolean is_same = present && g_list_model_get_n_items (present) == count;
+
+  for (guint i = 0; is_same && i < count; i++)
+    is_same = g_str_equal (gtk_string_list_get_string (GTK_STRING_LIST (present), i),
+                           gtk_string_list_get_string (titles, i));
+  if (!is_same)
+    gtk_drop_down_set_model (choice, G_LIST_MODEL (titles));
+}
+
 static void
 list_reasons (KvsFilterBar *self, const KvsTrace *trace)
 {
@@ -219,7 +234,7 @@ list_reasons (KvsFilterBar *self, const KvsTrace *trace)
         g_ptr_array_add (self->reasons, g_strdup (names[rank]));
         gtk_string_list_take (titles, kvs_text_for_display (names[rank]));
       }
-  gtk_drop_down_set_model (self->reason, G_LIST_MODEL (titles));
+  offer (self->reason, titles);
 }
 
 static void
@@ -229,7 +244,7 @@ list_levels (KvsFilterBar *self, const KvsTrace *trace)
 
   for (guint i = 0; i < G_N_ELEMENTS (level_choices); i++)
     gtk_string_list_append (titles, _ (level_choices[i].title));
-  gtk_drop_down_set_model (self->level, G_LIST_MODEL (titles));
+  offer (self->level, titles);
   gtk_widget_set_visible (GTK_WIDGET (self->level), kvs_trace_get_info (trace)->has_nested_exits);
 }
 
@@ -251,7 +266,7 @@ list_endings (KvsFilterBar *self, const KvsTrace *trace)
       g_ptr_array_add (self->endings, g_strdup (term->description.name));
       gtk_string_list_take (titles, kvs_text_for_display (term->description.name));
     }
-  gtk_drop_down_set_model (self->ending, G_LIST_MODEL (titles));
+  offer (self->ending, titles);
   gtk_widget_set_visible (GTK_WIDGET (self->ending), kvs_trace_get_info (trace)->has_endings);
 }
 
